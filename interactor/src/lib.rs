@@ -1,0 +1,1 @@
+//! A strict token reader and the ICPC exit protocol, for interactors, checkers and validators.

@@ -1,0 +1,1 @@
+//! Judge, generate and verify programming problems: one binary, no root, no set-up.

@@ -1,0 +1,1 @@
+//! Runs a program under limits without root, and reports what it used.

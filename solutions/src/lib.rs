@@ -1,0 +1,1 @@
+//! Reference, brute-force and wrong solutions to the problems that judge ships.
