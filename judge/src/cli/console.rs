@@ -1,0 +1,128 @@
+//! The terminal: results on stdout, progress and warnings on stderr.
+
+use std::collections::HashSet;
+use std::fmt::Display;
+use std::io::{IsTerminal, Write};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use crate::engine::Event;
+use crate::{lock, text};
+
+#[derive(Clone)]
+pub(super) struct Console {
+    /// Stdout is kept for one JSON document.
+    pub json: bool,
+    shows_progress: bool,
+    bar: Arc<Mutex<Option<ProgressBar>>>,
+    warned: Arc<Mutex<HashSet<String>>>,
+}
+
+impl Console {
+    pub fn new(json: bool) -> Self {
+        Self {
+            json,
+            shows_progress: std::io::stderr().is_terminal(),
+            bar: Arc::default(),
+            warned: Arc::default(),
+        }
+    }
+
+    /// Prints a line of results, except under `--json`. Text from programs,
+    /// packages and file names must have gone through [`text::printable`].
+    pub fn line(&self, line: impl Display) {
+        if !self.json {
+            let line = format!("{line}\n");
+            // A closed stdout, as under `| head`, must not change the exit status.
+            self.above_bar(|| drop(anstream::stdout().write_all(line.as_bytes())));
+        }
+    }
+
+    /// Prints the command's one document, only under `--json`.
+    pub fn document(&self, document: &impl Serialize) {
+        if self.json {
+            self.end_progress();
+            let mut out = std::io::BufWriter::new(std::io::stdout().lock());
+            let _ = serde_json::to_writer(&mut out, document);
+            let _ = writeln!(out).and_then(|()| out.flush());
+        }
+    }
+
+    /// A line on stderr that is neither a result nor a warning.
+    pub fn note(&self, message: &str) {
+        self.above_bar(|| drop(writeln!(anstream::stderr(), "{}", text::printable(message))));
+    }
+
+    pub fn warn(&self, message: &str) {
+        if lock(&self.warned).insert(message.to_owned()) {
+            self.labelled("warning", AnsiColor::Yellow, message);
+        }
+    }
+
+    pub fn error(&self, message: &str) {
+        self.end_progress();
+        self.labelled("error", AnsiColor::Red, message);
+    }
+
+    /// Shows a bar with the time left on a terminal, or a spinner if `total` is 0.
+    pub fn progress(&self, label: &str, done: u64, total: u64) {
+        if !self.shows_progress {
+            return;
+        }
+        let mut slot = lock(&self.bar);
+        let bar = slot.get_or_insert_with(|| {
+            let bar = ProgressBar::no_length();
+            bar.enable_steady_tick(Duration::from_millis(100));
+            bar
+        });
+        if bar.length() != Some(total) {
+            let template = match total {
+                0 => "{spinner} {wide_msg}",
+                _ => "{bar:24} {pos}/{len}, {eta} left  {wide_msg}",
+            };
+            bar.set_style(
+                ProgressStyle::with_template(template)
+                    .unwrap_or_else(|_| ProgressStyle::default_bar()),
+            );
+            bar.set_length(total);
+            bar.reset();
+        }
+        bar.set_message(text::one_line(label, 120));
+        bar.set_position(done);
+    }
+
+    pub fn end_progress(&self) {
+        if let Some(bar) = lock(&self.bar).take() {
+            bar.finish_and_clear();
+        }
+    }
+
+    pub fn event(&self, event: Event<'_>) {
+        match event {
+            Event::Warning(message) => self.warn(message),
+            Event::Progress { label, done, total } => self.progress(label, done, total),
+        }
+    }
+
+    fn labelled(&self, label: &str, colour: AnsiColor, message: &str) {
+        let style = Style::new().bold().fg_color(Some(colour.into()));
+        let message = text::printable(message);
+        self.above_bar(|| {
+            drop(writeln!(
+                anstream::stderr(),
+                "{style}{label}:{style:#} {message}"
+            ))
+        });
+    }
+
+    fn above_bar(&self, print: impl FnOnce()) {
+        match &*lock(&self.bar) {
+            Some(bar) => bar.suspend(print),
+            None => print(),
+        }
+    }
+}

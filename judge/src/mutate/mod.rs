@@ -1,0 +1,1 @@
+//! Plants mistakes in accepted solutions.

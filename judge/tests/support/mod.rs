@@ -1,0 +1,120 @@
+//! Drives the real `judge` binary in a scratch folder.
+// Each test binary uses its own part of this.
+#![allow(dead_code)]
+
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const JUDGE: &str = env!("CARGO_BIN_EXE_judge");
+
+pub struct Scratch {
+    folder: TempDir,
+    cache: PathBuf,
+}
+
+pub struct Outcome {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Scratch {
+    /// Shares a cache with the other tests, so that each program compiles once.
+    pub fn new() -> Self {
+        let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache");
+        Self { folder: TempDir::new().unwrap(), cache }
+    }
+
+    /// For tests that look at what is cached.
+    pub fn with_own_cache() -> Self {
+        let folder = TempDir::new().unwrap();
+        Self { cache: folder.path().join(".cache"), folder }
+    }
+
+    pub fn path(&self, relative: &str) -> PathBuf {
+        self.folder.path().join(relative)
+    }
+
+    pub fn write(&self, relative: &str, contents: impl AsRef<[u8]>) -> &Self {
+        let path = self.path(relative);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
+        self
+    }
+
+    pub fn write_executable(&self, relative: &str, contents: impl AsRef<[u8]>) -> &Self {
+        self.write(relative, contents);
+        fs::set_permissions(self.path(relative), fs::Permissions::from_mode(0o755)).unwrap();
+        self
+    }
+
+    pub fn read(&self, relative: &str) -> String {
+        fs::read_to_string(self.path(relative)).unwrap()
+    }
+
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(JUDGE);
+        command.args(args).current_dir(self.folder.path()).stdin(Stdio::null());
+        command.env("JUDGE_CACHE_DIR", &self.cache).env("JUDGE_LANGUAGES", "").env("NO_COLOR", "1");
+        command
+    }
+
+    pub fn judge(&self, args: &[&str]) -> Outcome {
+        Outcome::of(&mut self.command(args))
+    }
+}
+
+impl Outcome {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    /// Asserts that stdout or stderr contains the text.
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        let found = self.stdout.contains(text) || self.stderr.contains(text);
+        assert!(found, "no {text:?} in\nstdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}\nstdout:\n{}\nstderr:\n{}", self.stdout, self.stderr))
+    }
+}
+
+/// Whether the programs are on `PATH`. If not, the caller skips its test and this says so.
+pub fn have(programs: &[&str]) -> bool {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let on_path = |program: &&str| std::env::split_paths(&path).any(|folder| folder.join(program).is_file());
+    match programs.iter().find(|program| !on_path(program)) {
+        Some(missing) => skip(&format!("{missing} is not installed")),
+        None => return true,
+    }
+    false
+}
+
+/// Reports a skipped test, or fails it where `JUDGE_TEST_NO_SKIP` is set, as in CI.
+pub fn skip(reason: &str) {
+    let test = std::thread::current().name().unwrap_or("a test").to_owned();
+    assert!(std::env::var_os("JUDGE_TEST_NO_SKIP").is_none(), "{test} cannot run: {reason}");
+    // Written directly, since the test harness hides `eprintln!`.
+    writeln!(std::io::stderr(), "skipped {test}: {reason}").unwrap();
+}
