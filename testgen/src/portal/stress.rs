@@ -1,0 +1,31 @@
+//! Random walks for stress tests.
+
+use super::script::{MAX_OPERATIONS, Script, Style};
+use crate::Choices;
+use crate::values::{Values, count_up_to};
+
+/// A [`Generator`](crate::Generator) of at most `size` operations.
+pub fn generate(choices: &mut Choices, size: u64) -> String {
+    let size = size.clamp(1, MAX_OPERATIONS);
+    let (style, count) =
+        choices.unrecorded(|choices| (any_style(choices), count_up_to(choices, size)));
+    let mut script = Script::new();
+    choices.repeat(1..=size, count, |choices| {
+        script.random_operation(choices, style)
+    });
+    script.finish()
+}
+
+fn any_style(choices: &mut Choices) -> Style {
+    Style {
+        weights: choices.pick(&[
+            [1, 1, 1, 1],
+            [2, 4, 3, 1],
+            [1, 3, 3, 0],
+            [3, 6, 1, 2],
+            [1, 3, 8, 1],
+        ]),
+        percent_aimed: choices.pick(&[0, 60, 90, 100]),
+        values: Values::any(choices),
+    }
+}
