@@ -1,5 +1,8 @@
 //! Loaders: each reads one format and yields the same [`Problem`].
 
+pub(crate) mod boundary;
+pub(crate) mod yaml;
+
 use std::path::Path;
 use std::time::Duration;
 
@@ -32,4 +35,16 @@ pub(crate) async fn load(
     _overrides: &Overrides,
 ) -> Result<Problem> {
     Err(Error::at(problem, "no loader"))
+}
+
+/// Whether the folder is an ICPC or Polygon package, as the members of a contest are.
+pub(crate) fn is_package(path: &Path) -> bool {
+    let marks = [
+        "problem.yaml",
+        "problem.xml",
+        "domjudge-problem.ini",
+        "data/secret",
+        "data/sample",
+    ];
+    marks.iter().any(|mark| path.join(mark).exists())
 }

@@ -48,6 +48,8 @@ pub(crate) struct Problem {
     pub languages: Vec<String>,
     /// Where `stress` gets fresh inputs.
     pub generators: Vec<Generator>,
+    /// What generators made that `root` lacks, by path from `root`: `data/secret/1.in`.
+    pub generated: Vec<(String, Data)>,
     /// Harmless ways in which the package strays from its format; `verify` shows them.
     pub warnings: Vec<String>,
 }

@@ -1,14 +1,14 @@
 //! Turns the results of tests into the verdict and score of a solution.
 
+mod model;
+
+pub(crate) use model::*;
+
 use crate::engine::Judging;
 use crate::error::Result;
 use crate::problem::Problem;
 use crate::report::{GroupResult, TestResult};
 use crate::verdict::Verdict;
-
-/// How a scoring problem's tests are grouped and scored.
-#[derive(Clone, Debug)]
-pub(crate) struct Scoring {}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Grade {
