@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 #![allow(dead_code)]
 
+mod archive;
 mod cache;
 mod cli;
 mod data;

@@ -2,6 +2,7 @@
 
 pub(crate) mod boundary;
 pub(crate) mod yaml;
+mod plain;
 
 use std::path::Path;
 use std::time::Duration;

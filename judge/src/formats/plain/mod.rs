@@ -1,0 +1,234 @@
+//! A folder of input and answer files, with no configuration.
+
+mod naming;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use walkdir::{DirEntry, WalkDir};
+
+use super::Overrides;
+use crate::data::Data;
+use crate::error::{Error, Explain, Result};
+use crate::problem::{Format, Limits, Problem, Test, TestSettings};
+use crate::text;
+use naming::Role;
+pub(crate) use naming::natural_order;
+
+const MAX_DEPTH: usize = 6;
+const MAX_FILES: usize = 1_000_000;
+const MEMORY_MIB: u64 = 1024;
+const LEAST_OUTPUT_MIB: u64 = 64;
+const BUILD_FOLDERS: [&str; 4] = ["__MACOSX", "__pycache__", "node_modules", "target"];
+
+struct Found {
+    /// Relative to the root.
+    path: String,
+    name: String,
+    role: Role,
+}
+
+/// Reads the tests under `root`. Answers may be missing where the user names a
+/// checker or an interactor; the overrides are otherwise left to the caller.
+pub(crate) fn load(root: &Path, overrides: &Overrides) -> Result<Problem> {
+    let compares_tokens = overrides.checker.is_none() && overrides.interactor.is_none();
+    let mut warnings = Vec::new();
+    let mut files = find_files(root, &mut warnings)?;
+    files.sort_unstable_by(|a, b| {
+        natural_order(&a.name, &b.name).then_with(|| (a.role, &a.path).cmp(&(b.role, &b.path)))
+    });
+    let pairs = pair_up(&files, &mut warnings);
+    if pairs.is_empty() {
+        let cause = "no problem.yaml, no problem.xml, and no tests such as 1.in with 1.ans";
+        return Err(Error::at(root, cause));
+    }
+    if compares_tokens {
+        require_answers(root, &pairs)?;
+    }
+    let tests = make_tests(root, &pairs, compares_tokens);
+    let full_path = root.canonicalize().at(root)?;
+    Ok(Problem {
+        name: full_path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned(),
+        format: Format::Plain,
+        root: root.to_owned(),
+        limits: Limits {
+            memory_mib: MEMORY_MIB,
+            output_mib: room_for_answers(&tests)?,
+            ..Limits::default()
+        },
+        tests,
+        warnings,
+        ..Problem::default()
+    })
+}
+
+/// An output limit for a format that states none, in MiB: twice the largest
+/// answer, as a right output may have more blanks or digits.
+pub(super) fn room_for_answers(tests: &[Test]) -> Result<u64> {
+    tests.iter().try_fold(LEAST_OUTPUT_MIB, |room, test| {
+        Ok(room.max(2 * test.answer.size()?.div_ceil(1 << 20)))
+    })
+}
+
+fn find_files(root: &Path, warnings: &mut Vec<String>) -> Result<Vec<Found>> {
+    let walk = WalkDir::new(root).follow_links(true).max_depth(MAX_DEPTH);
+    let mut files = Vec::new();
+    for (seen, entry) in walk.into_iter().filter_entry(is_wanted).enumerate() {
+        if seen > MAX_FILES {
+            let cause = format!("a folder of tests may hold at most {MAX_FILES} files");
+            return Err(Error::at(root, cause));
+        }
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) if error.loop_ancestor().is_some() => continue,
+            Err(error) => {
+                let path = error.path().unwrap_or(root).to_owned();
+                return Err(error
+                    .into_io_error()
+                    .unwrap_or(std::io::ErrorKind::Other.into()))
+                .at(path);
+            }
+        };
+        let path = entry.path().strip_prefix(root).at(root)?.to_string_lossy();
+        if entry.file_type().is_dir() {
+            if entry.depth() == MAX_DEPTH {
+                warnings.push(format!(
+                    "{path} is not searched: it lies {MAX_DEPTH} folders deep"
+                ));
+            }
+        } else if path == "task.yaml" {
+            warnings
+                .push("task.yaml is not read: its limits, groups and checker do not apply".into());
+        } else if let Some((role, name)) = naming::classify(&path) {
+            if role != Role::Bare && entry.file_name().to_str().is_none() {
+                return Err(Error::at(
+                    entry.path(),
+                    "the name is not UTF-8; rename the file",
+                ));
+            }
+            if entry.file_type().is_file() && !is_compiled_program(&entry) {
+                let path = path.into_owned();
+                files.push(Found { path, name, role });
+            }
+        }
+    }
+    Ok(files)
+}
+
+/// Leaves out hidden files, editors' leftovers and build folders.
+fn is_wanted(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    let is_litter = name.starts_with(['.', '#']) || name.ends_with('~');
+    entry.depth() == 0 || !(is_litter || BUILD_FOLDERS.contains(&&*name))
+}
+
+fn is_compiled_program(entry: &DirEntry) -> bool {
+    let head = || Data::File(entry.path().to_owned()).head(4);
+    entry.file_name() == "a.out" && head().is_ok_and(|head| head == b"\x7fELF")
+}
+
+/// Gives each input its answer. The files come sorted by name and then by role.
+fn pair_up<'a>(
+    files: &'a [Found],
+    warnings: &mut Vec<String>,
+) -> Vec<(&'a Found, Option<&'a Found>)> {
+    let has_sure_inputs = files.iter().any(|file| file.role == Role::Input);
+    let mut pairs = Vec::new();
+    let (mut no_input, mut no_answer) = (Vec::new(), Vec::new());
+    for group in files.chunk_by(|a, b| a.name.eq_ignore_ascii_case(&b.name)) {
+        let (inputs, answers) =
+            group.split_at(group.partition_point(|file| file.role <= Role::Bare));
+        let before = pairs.len();
+        for input in inputs {
+            let answer = answers
+                .iter()
+                .min_by_key(|answer| distance(input, answer, inputs.len()));
+            match (input.role, answer) {
+                (Role::Bare, _) if answer.is_none() || pairs.len() > before => {}
+                (Role::LikelyInput, None) if has_sure_inputs => no_answer.push(input),
+                _ => pairs.push((input, answer)),
+            }
+        }
+        no_input.extend(answers.first().filter(|_| pairs.len() == before));
+    }
+    for (strays, lack) in [(no_input, "input"), (no_answer, "answer")] {
+        if let Some(first) = strays.first() {
+            let more = and_more(strays.len(), "file");
+            warnings.push(format!(
+                "{} has no {lack} and is left out{more}",
+                first.path
+            ));
+        }
+    }
+    pairs
+}
+
+/// Where inputs share a name, as `1.in` and `input1.txt` do, each takes the answer spelled like it.
+fn distance(input: &Found, answer: &Found, rivals: usize) -> (bool, usize) {
+    let distance = match rivals {
+        1 => 0,
+        _ => strsim::levenshtein(&input.path, &answer.path),
+    };
+    (input.name != answer.name, distance)
+}
+
+fn require_answers(root: &Path, pairs: &[(&Found, Option<&Found>)]) -> Result<()> {
+    let mut lacking = pairs.iter().filter(|(_, answer)| answer.is_none());
+    let Some((input, _)) = lacking.next() else {
+        return Ok(());
+    };
+    let stem = input.name.rsplit('/').next().unwrap_or_default();
+    let expected = match input.role {
+        Role::Input => format!(" {stem}.ans or {stem}.out"),
+        _ => String::new(),
+    };
+    let more = and_more(lacking.count() + 1, "input");
+    let cause =
+        format!("no answer file{expected}{more}; add it, or pass --checker or --interactor");
+    Err(Error::at(root.join(&input.path), cause))
+}
+
+fn and_more(total: usize, noun: &str) -> String {
+    match total {
+        1 => String::new(),
+        _ => format!(
+            " (likewise {})",
+            text::count(total - 1, &format!("other {noun}"))
+        ),
+    }
+}
+
+fn make_tests(root: &Path, pairs: &[(&Found, Option<&Found>)], compares_tokens: bool) -> Vec<Test> {
+    let [hidden, public] = [false, true].map(|public| {
+        Arc::new(TestSettings {
+            public,
+            checker_args: Vec::from_iter(compares_tokens.then(|| "case_sensitive".to_owned())),
+            ..TestSettings::default()
+        })
+    });
+    let mut tests = Vec::with_capacity(pairs.len());
+    for namesakes in pairs.chunk_by(|a, b| a.0.name == b.0.name) {
+        for (input, answer) in namesakes {
+            let is_unique = namesakes.len() == 1 && !input.name.is_empty();
+            let name = if is_unique { &input.name } else { &input.path };
+            let is_sample = name.split(|c: char| !c.is_alphabetic()).any(|word| {
+                matches!(
+                    &*word.to_lowercase(),
+                    "sample" | "samples" | "example" | "examples"
+                )
+            });
+            tests.push(Test {
+                name: name.clone(),
+                input: Data::File(root.join(&input.path)),
+                answer: answer
+                    .map_or_else(Data::empty, |answer| Data::File(root.join(&answer.path))),
+                settings: if is_sample { &public } else { &hidden }.clone(),
+            });
+        }
+    }
+    tests
+}
