@@ -1,1 +1,108 @@
-//! Self-contained report pages.
+//! Reports as one HTML page that needs no other file and no network.
+
+mod plot;
+mod view;
+
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use askama::Template;
+
+use crate::error::{Explain, Result};
+use crate::report::{Report, TestResult};
+use crate::verdict::Verdict;
+
+/// The bytes of differences, dialogues and stderr that the rows of a page share.
+const EVIDENCE_BYTES: usize = 6 << 20;
+
+/// Every text is escaped on the way out, so any may come from a contestant.
+pub(crate) struct Page<'a> {
+    pub title: String,
+    /// The rows of each problem get a section of their own.
+    pub rows: Vec<Row<'a>>,
+    /// Shown above the results; empty ones are left out.
+    pub lists: Vec<List>,
+}
+
+pub(crate) struct Row<'a> {
+    pub name: String,
+    pub report: &'a Report,
+    /// Short remarks, such as "late" or "expected WA".
+    pub notes: Vec<String>,
+}
+
+/// Remarks that belong to no row, such as warnings.
+pub(crate) struct List {
+    pub heading: String,
+    pub items: Vec<String>,
+}
+
+impl<'a> Page<'a> {
+    pub fn new(title: impl Into<String>, rows: impl IntoIterator<Item = Row<'a>>) -> Self {
+        Self {
+            title: title.into(),
+            rows: rows.into_iter().collect(),
+            lists: Vec::new(),
+        }
+    }
+
+    pub fn list(mut self, heading: impl Into<String>, items: Vec<String>) -> Self {
+        if !items.is_empty() {
+            let heading = heading.into();
+            self.lists.push(List { heading, items });
+        }
+        self
+    }
+}
+
+impl<'a> Row<'a> {
+    /// A row named after the report's solution.
+    pub fn new(report: &'a Report) -> Self {
+        Self {
+            name: report.solution.clone(),
+            report,
+            notes: Vec::new(),
+        }
+    }
+}
+
+pub(crate) fn write(path: &Path, page: &Page<'_>) -> Result<()> {
+    let mut file = BufWriter::new(std::fs::File::create(path).at(path)?);
+    render(page, &mut file).and_then(|()| file.flush()).at(path)
+}
+
+pub(crate) fn render(page: &Page<'_>, to: &mut impl Write) -> std::io::Result<()> {
+    view::Document::new(page).write_into(to)
+}
+
+/// Which tests of a report keep their evidence on a page of `rows` rows: the
+/// first of each verdict, and others in order while the row's share lasts.
+pub(crate) fn evidence_shown(report: &Report, rows: usize) -> Vec<bool> {
+    let mut left = EVIDENCE_BYTES / rows.max(1);
+    let mut seen = vec![Verdict::Ac];
+    let shown = |test: &TestResult| {
+        let size = evidence_size(test);
+        let is_first = !seen.contains(&test.verdict);
+        if is_first {
+            seen.push(test.verdict);
+        }
+        let shown = is_first || size <= left;
+        left = left.saturating_sub(size);
+        shown
+    };
+    report.tests.iter().map(shown).collect()
+}
+
+/// Roughly what a test's evidence adds to a page, markup included.
+fn evidence_size(test: &TestResult) -> usize {
+    const PER_TEST: usize = 250;
+    const PER_LINE: usize = 40;
+    let Some(detail) = &test.detail else { return 0 };
+    let context = detail
+        .difference
+        .iter()
+        .flat_map(|both| both.expected_context.iter().chain(&both.found_context));
+    let lines = context.map(|line| &line.text).chain(&detail.dialogue);
+    let in_lines: usize = lines.map(|line| line.len() + PER_LINE).sum();
+    PER_TEST + in_lines + detail.stderr.len() + detail.checker_message.len()
+}

@@ -1,0 +1,242 @@
+//! Arranges a page's reports for the template.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use askama::Template;
+use base64::Engine as _;
+use sha2::{Digest, Sha256};
+
+use super::plot::Plot;
+use super::{Page, Row, evidence_shown};
+use crate::report::{Detail, Report, TestResult};
+use crate::text;
+use crate::verdict::Verdict;
+
+const STYLE: &str = include_str!("page.css");
+const SCRIPT: &str = include_str!("page.js");
+/// Up to this many results, accepted tests are listed one by one as well.
+const LIST_ALL_UP_TO: usize = 2000;
+/// Up to this many rows, the details start unfolded.
+const UNFOLD_UP_TO: usize = 3;
+
+#[derive(Template)]
+#[template(path = "page.html")]
+pub(super) struct Document<'a> {
+    page: &'a Page<'a>,
+    sections: Vec<Section<'a>>,
+    unfolded: bool,
+}
+
+/// The rows of one problem.
+struct Section<'a> {
+    problem: &'a str,
+    facts: String,
+    tally: Vec<(Verdict, usize)>,
+    columns: Vec<Column<'a>>,
+    has_scores: bool,
+    has_notes: bool,
+    lines: Vec<Line<'a>>,
+    plot: Option<Plot>,
+}
+
+struct Column<'a> {
+    name: &'a str,
+    label: String,
+    starts_group: bool,
+    passed: usize,
+    judged: usize,
+}
+
+struct Line<'a> {
+    id: usize,
+    row: &'a Row<'a>,
+    report: &'a Report,
+    passed: usize,
+    slowest_ms: f64,
+    memory_kib: u64,
+    /// One for each column.
+    cells: Vec<Option<&'a TestResult>>,
+    listed: Vec<Listed<'a>>,
+    /// How many tests have evidence that the page has no room for.
+    cut: usize,
+}
+
+struct Listed<'a> {
+    column: usize,
+    test: &'a TestResult,
+    detail: Option<&'a Detail>,
+}
+
+impl<'a> Document<'a> {
+    pub fn new(page: &'a Page<'a>) -> Self {
+        let mut problems: Vec<&str> = Vec::new();
+        for row in &page.rows {
+            if !problems.contains(&row.report.problem.as_str()) {
+                problems.push(&row.report.problem);
+            }
+        }
+        let section = |problem| Section::new(page, problem);
+        Self {
+            page,
+            sections: problems.into_iter().map(section).collect(),
+            unfolded: page.rows.len() <= UNFOLD_UP_TO,
+        }
+    }
+
+    /// Lets the page's own style and script run, and nothing else.
+    fn policy(&self) -> String {
+        let hash = |text| base64::engine::general_purpose::STANDARD.encode(Sha256::digest(text));
+        format!(
+            "default-src 'none'; base-uri 'none'; form-action 'none'; \
+             style-src 'sha256-{}'; script-src 'sha256-{}'",
+            hash(STYLE),
+            hash(SCRIPT)
+        )
+    }
+}
+
+impl<'a> Section<'a> {
+    fn new(page: &'a Page<'a>, problem: &'a str) -> Self {
+        let rows = page.rows.iter().enumerate();
+        let rows: Vec<_> = rows
+            .filter(|(_, row)| row.report.problem == problem)
+            .collect();
+        let reports: Vec<_> = rows.iter().map(|(_, row)| row.report).collect();
+        let names = test_order(&reports);
+        let places: HashMap<_, _> = names.iter().copied().zip(0..).collect();
+        let list_all = page.rows.len() * names.len() <= LIST_ALL_UP_TO;
+        let lines: Vec<_> = rows
+            .iter()
+            .map(|&(id, row)| Line::new(id, row, &places, page.rows.len(), list_all))
+            .collect();
+        let mut tally = BTreeMap::new();
+        for report in &reports {
+            *tally.entry(report.verdict).or_insert(0) += 1;
+        }
+        Self {
+            problem,
+            facts: facts(&reports),
+            tally: tally.into_iter().collect(),
+            columns: columns(&names, &lines),
+            has_scores: reports.iter().any(|report| report.score.is_some()),
+            has_notes: rows.iter().any(|(_, row)| !row.notes.is_empty()),
+            plot: Plot::new(&reports, &places),
+            lines,
+        }
+    }
+}
+
+impl<'a> Line<'a> {
+    fn new(
+        id: usize,
+        row: &'a Row<'a>,
+        places: &HashMap<&str, usize>,
+        rows: usize,
+        list_all: bool,
+    ) -> Self {
+        let report = row.report;
+        let mut line = Self {
+            id,
+            row,
+            report,
+            passed: 0,
+            slowest_ms: 0.0,
+            memory_kib: 0,
+            cells: vec![None; places.len()],
+            listed: Vec::new(),
+            cut: 0,
+        };
+        for (test, shown) in report.tests.iter().zip(evidence_shown(report, rows)) {
+            let column = places[test.name.as_str()];
+            line.cells[column] = Some(test);
+            line.passed += usize::from(test.verdict == Verdict::Ac);
+            line.slowest_ms = line.slowest_ms.max(test.cpu_ms);
+            line.memory_kib = line.memory_kib.max(test.memory_kib);
+            line.cut += usize::from(!shown);
+            if list_all || test.verdict != Verdict::Ac {
+                let detail = test.detail.as_deref().filter(|_| shown);
+                line.listed.push(Listed {
+                    column,
+                    test,
+                    detail,
+                });
+            }
+        }
+        line
+    }
+}
+
+/// The names of all tests that any report has, in an order that agrees with each.
+fn test_order<'a>(reports: &[&'a Report]) -> Vec<&'a str> {
+    let mut longest_first = reports.to_vec();
+    longest_first.sort_by_key(|report| std::cmp::Reverse(report.tests.len()));
+    let mut order = Vec::new();
+    let mut known = HashSet::new();
+    for report in longest_first {
+        for (index, test) in report.tests.iter().enumerate() {
+            if known.insert(test.name.as_str()) {
+                let before = index.checked_sub(1).map(|index| &report.tests[index].name);
+                let place = before.and_then(|before| order.iter().rposition(|name| name == before));
+                order.insert(place.map_or(0, |place| place + 1), test.name.as_str());
+            }
+        }
+    }
+    order
+}
+
+fn columns<'a>(names: &[&'a str], lines: &[Line<'_>]) -> Vec<Column<'a>> {
+    let split = |name: &'a str| name.rsplit_once('/').unwrap_or(("", name));
+    let column = |(index, &name): (usize, &&'a str)| {
+        let results = || lines.iter().filter_map(|line| line.cells[index]);
+        Column {
+            name,
+            label: text::one_line(split(name).1, 18),
+            starts_group: index == 0 || split(names[index - 1]).0 != split(name).0,
+            passed: results().filter(|test| test.verdict == Verdict::Ac).count(),
+            judged: results().count(),
+        }
+    };
+    names.iter().enumerate().map(column).collect()
+}
+
+fn facts(reports: &[&Report]) -> String {
+    let limits = || reports.iter().map(|report| report.time_limit_ms);
+    let (low, high) = (
+        limits().fold(f64::MAX, f64::min),
+        limits().fold(0.0, f64::max),
+    );
+    let time = match low < high {
+        true => format!("{} to {}", text::millis(low), text::millis(high)),
+        false => text::millis(high),
+    };
+    let tests = reports.iter().map(|report| report.tests_total).max();
+    let memory = reports.iter().map(|report| report.memory_limit_mib).max();
+    let mut sandboxes: Vec<_> = reports.iter().map(|report| &*report.sandbox).collect();
+    sandboxes.sort_unstable();
+    sandboxes.dedup();
+    format!(
+        "{} · {} · time limit {time} · memory limit {} MiB · sandbox {}",
+        text::count(reports.len(), "submission"),
+        text::count(tests.unwrap_or(0), "test"),
+        memory.unwrap_or(0),
+        sandboxes.join(", "),
+    )
+}
+
+/// What a cell of the grid shows, so that colour is never the only sign.
+fn letter(verdict: &Verdict) -> &'static str {
+    match verdict {
+        Verdict::Ac => "",
+        other => &other.code()[..1],
+    }
+}
+
+/// "87.5 / 100", or nothing without a score.
+fn score_text(score: &Option<f64>, most: &Option<f64>) -> String {
+    let short = |number: &f64| (number * 100.0).round() / 100.0;
+    match (score, most) {
+        (Some(score), Some(most)) => format!("{} / {}", short(score), short(most)),
+        (Some(score), None) => short(score).to_string(),
+        (None, _) => String::new(),
+    }
+}
