@@ -2,6 +2,7 @@
 
 pub(crate) mod boundary;
 pub(crate) mod yaml;
+mod bundled;
 mod plain;
 
 use std::path::Path;

@@ -1,1 +1,3 @@
-//! Writes problem packages.
+//! Writes a problem as a complete ICPC package: `judge gen`.
+
+pub(crate) mod manifest;

@@ -1,0 +1,127 @@
+//! Writes a bundled problem into the cache as an ordinary ICPC package.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use judge_problems::{PackageFile, TestSpec};
+
+use crate::data::Data;
+use crate::digest::Key;
+use crate::engine::{Call, Engine, Event, Program, blocking};
+use crate::error::{Error, Explain, Result};
+use crate::pack::manifest::Manifest;
+use crate::source::{Source, SourceFile};
+
+const KIND: &str = "bundled";
+const REFERENCE: &str = "submissions/accepted/reference.rs";
+const WRITE: &str = "write to the cache";
+
+/// The folder of the problem's package with the random tests of `seed`, named after the problem.
+pub(crate) async fn materialize(engine: &Engine, name: &str, seed: u64) -> Result<PathBuf> {
+    let bundled = judge_problems::find(name)
+        .ok_or_else(|| Error::input(format!("no bundled problem is called {name}")))?;
+    let name = bundled.name();
+    let key = Key::new("bundled 1")
+        .add(name)
+        .add(seed.to_le_bytes())
+        .add(judge_problems::fingerprint())
+        .finish();
+    if let Some(stored) = engine.cache().get(KIND, key) {
+        return Ok(stored.join(name));
+    }
+
+    let draft = engine.cache().draft()?;
+    let root = draft.path().join(name);
+    let files = bundled.files();
+    for file in &files {
+        write(&root.join(&file.path), &file.contents, file.executable)?;
+    }
+    let reference = build_reference(engine, &files).await?;
+    let tests = bundled.tests();
+    let (label, total) = (
+        format!("generating the tests of {name}"),
+        tests.len() as u64,
+    );
+    let mut written = stream::iter(tests)
+        .map(|test| write_test(engine, &root, test, seed, reference.as_ref()))
+        .buffer_unordered(2 * engine.jobs());
+    let mut done = 0;
+    while written.try_next().await?.is_some() {
+        done += 1;
+        let label = &label;
+        engine.emit(Event::Progress { label, done, total });
+    }
+    Ok(engine.cache().publish(draft, KIND, key)?.join(name))
+}
+
+/// The bundled problem from which `judge gen` wrote the pack at `root`, if it did.
+pub(crate) fn origin(root: &Path) -> Option<&'static str> {
+    let name = Manifest::read(root).ok()??.bundled?;
+    judge_problems::find(&name).map(|bundled| bundled.name())
+}
+
+/// `None` for an interactive problem, whose answer files are empty.
+async fn build_reference(engine: &Engine, files: &[PackageFile]) -> Result<Option<Program>> {
+    if files.iter().any(|file| file.path.ends_with(".interaction")) {
+        return Ok(None);
+    }
+    let file = files.iter().find(|file| file.path == REFERENCE);
+    let file = file.ok_or_else(|| Error::judge(format!("a bundled problem lacks {REFERENCE}")))?;
+    let source = Source::new(
+        REFERENCE,
+        vec![SourceFile::new("reference.rs", &file.contents)],
+    );
+    let built = engine.build(&source).await;
+    built.map(Some).map_err(|error| error.of_helper(REFERENCE))
+}
+
+async fn write_test(
+    engine: &Engine,
+    root: &Path,
+    test: TestSpec,
+    seed: u64,
+    reference: Option<&Program>,
+) -> Result<()> {
+    let name = test.name().to_owned();
+    let [input, answer, settings] =
+        ["in", "ans", "yaml"].map(|extension| root.join(format!("data/{name}.{extension}")));
+    let description = serde_json::Value::from(test.description());
+    write(
+        &settings,
+        format!("description: {description}\n").as_bytes(),
+        false,
+    )?;
+    let path = input.clone();
+    blocking(move || write(&path, test.generate(seed).as_bytes(), false)).await?;
+
+    let mut answer = File::create(answer).cannot(WRITE)?;
+    if let Some(reference) = reference {
+        let call = Call {
+            stdin: Data::File(input),
+            ..Call::default()
+        };
+        let run = engine.execute(reference, call).await?;
+        if let Some((_, cause)) = run.fault {
+            return Err(Error::judge(format!(
+                "the reference failed on {name}: {cause}"
+            )));
+        }
+        io::copy(&mut run.stdout.reader()?, &mut answer).cannot(WRITE)?;
+    }
+    Ok(())
+}
+
+fn write(path: &Path, contents: &[u8], executable: bool) -> Result<()> {
+    fs::create_dir_all(path.parent().unwrap_or(path)).cannot(WRITE)?;
+    let mode = if executable { 0o755 } else { 0o644 };
+    let file = File::options()
+        .write(true)
+        .create_new(true)
+        .mode(mode)
+        .open(path);
+    file.and_then(|mut file| file.write_all(contents))
+        .cannot(WRITE)
+}
