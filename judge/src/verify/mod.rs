@@ -1,1 +1,175 @@
-//! Checks that a package is sound.
+//! Checks that a package is sound, and looks for the ways in which it is weak.
+
+mod answers;
+mod blame;
+mod files;
+mod findings;
+mod inputs;
+mod junk;
+mod memo;
+mod programs;
+mod rules;
+mod solutions;
+mod spoil;
+mod strength;
+mod summary;
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use futures_util::future::try_join3;
+
+use crate::data::Data;
+use crate::engine::{Engine, Event, Judging};
+use crate::error::Result;
+use crate::lock;
+use crate::problem::{Problem, Reference};
+use findings::Findings;
+pub(crate) use findings::{Finding, Kind};
+use solutions::Trials;
+pub(crate) use summary::{Cell, Outcome, Row, Soundness, Verification};
+
+/// Verifies the problem with the given ones of its solutions. `whole_reports`
+/// keeps every result with its evidence, which takes memory.
+pub(crate) async fn verify(
+    engine: &Engine,
+    problem: &Problem,
+    solutions: &[&Reference],
+    whole_reports: bool,
+) -> Result<Verification> {
+    let audit = Audit {
+        engine,
+        problem,
+        judging: Judging::new(engine, problem),
+        whole_reports,
+        findings: Mutex::default(),
+        steps_done: AtomicU64::new(0),
+        steps: (problem.tests.len() * (solutions.len() + 1)) as u64,
+    };
+    for warning in &problem.warnings {
+        audit.found(Finding::new(Kind::Format, &problem.name, warning));
+    }
+    let (inputs, (answers, trials), ()) = try_join3(
+        inputs::check(&audit),
+        judge_outputs(&audit, solutions),
+        files::check(&audit),
+    )
+    .await?;
+
+    let mut bad_tests = inputs.refused;
+    bad_tests.extend(answers.blame(&audit, &trials.judged));
+    bad_tests.extend(blame::answer_files(&audit, &trials.judged, &bad_tests).await?);
+    blame::solutions(&audit, &trials.judged, &bad_tests).await?;
+    for trial in &trials.judged {
+        strength::check(&audit, trial)?;
+    }
+    let checked = summary::Checked {
+        inputs: inputs.validated,
+        validator_cases: inputs.cases + answers.cases,
+        answers: answers.checked,
+        solutions: trials
+            .judged
+            .iter()
+            .filter(|trial| !trial.reference.rules.is_empty())
+            .count(),
+    };
+    Ok(Verification::new(&audit, checked, trials))
+}
+
+/// Everything that needs the checker or the interactor.
+async fn judge_outputs<'a>(
+    audit: &Audit<'a>,
+    solutions: &[&'a Reference],
+) -> Result<(answers::Answers, Trials<'a>)> {
+    if !programs::build_checkers(audit).await? {
+        audit.unchecked(
+            "the answers and solutions, as the program that judges them does not compile",
+        );
+        return Ok(Default::default());
+    }
+    let (answers, trials, ()) = try_join3(
+        answers::check(audit),
+        solutions::run_all(audit, solutions),
+        junk::probe(audit),
+    )
+    .await?;
+    let accepted = audit.problem.accepted();
+    let was_judged = |solution: &&Reference| {
+        trials
+            .judged
+            .iter()
+            .any(|trial| trial.name() == solution.source.name)
+    };
+    if !accepted.iter().any(was_judged) {
+        audit.unchecked(match accepted.len() {
+            0 => "that the tests can be passed, as there is no accepted solution",
+            _ => "that the tests can be passed, as no accepted solution was run",
+        });
+    }
+    Ok((answers, trials))
+}
+
+/// What the checks share while they run side by side.
+struct Audit<'a> {
+    engine: &'a Engine,
+    problem: &'a Problem,
+    judging: Judging<'a>,
+    whole_reports: bool,
+    findings: Mutex<Findings>,
+    steps_done: AtomicU64,
+    /// One for each test with the validators, and with each solution.
+    steps: u64,
+}
+
+impl Audit<'_> {
+    fn found(&self, finding: Finding) {
+        lock(&self.findings).add(finding);
+    }
+
+    /// Records what could not be checked, and why.
+    fn unchecked(&self, what: impl Into<String>) {
+        lock(&self.findings).unchecked.insert(what.into());
+    }
+
+    fn advance(&self, steps: usize) {
+        let before = self.steps_done.fetch_add(steps as u64, Ordering::Relaxed);
+        self.engine.emit(Event::Progress {
+            label: &self.problem.name,
+            done: before + steps as u64,
+            total: self.steps,
+        });
+    }
+
+    /// How many runs to have waiting, so that no core goes idle between two.
+    fn width(&self) -> usize {
+        self.engine.jobs() * 2
+    }
+
+    /// Whether a checker can be given an output by itself, without a solution.
+    fn is_batch(&self) -> bool {
+        self.problem.interactor.is_none() && self.problem.passes.is_none()
+    }
+
+    /// The file's path inside the package, or `NAME.EXTENSION` for generated data.
+    fn file_name(&self, data: &Data, name: &str, extension: &str) -> String {
+        match data.location().strip_prefix(&self.problem.root) {
+            Ok(inside) => inside.to_string_lossy().into_owned(),
+            Err(_) => format!("{name}.{extension}"),
+        }
+    }
+
+    /// The names of the interactor and the checkers.
+    fn checker_name(&self) -> String {
+        let helpers = self.problem.interactor.iter().chain(&self.problem.checkers);
+        let names: Vec<_> = helpers.map(|helper| helper.source.name.as_str()).collect();
+        if names.is_empty() {
+            return "the token comparison".to_owned();
+        }
+        names.join(", ")
+    }
+}
+
+/// The group that a test's name puts it in: `secret/large` for `secret/large/03`.
+pub(crate) fn group_of(test: &str) -> &str {
+    test.rsplit_once('/').map_or("", |(group, _)| group)
+}

@@ -1,0 +1,246 @@
+//! `judge verify`.
+
+mod page;
+mod print;
+mod table;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use globset::{Glob, GlobBuilder};
+use serde::Serialize;
+
+use super::args::ProblemFlags;
+use super::console::Console;
+use super::{Context, Status};
+use crate::engine::Engine;
+use crate::error::{Error, Explain, Result};
+use crate::problem::{Problem, Reference};
+use crate::report::SCHEMA;
+use crate::verify::{self, Soundness, Verification};
+use crate::{formats, text};
+
+const EXAMPLES: &str = "\
+Examples:
+  judge verify portal                        a bundled problem
+  judge verify .                             the package in this folder
+  judge verify sum.zip --html sum.html       also write the results as a page
+  judge verify sum --solution 'accepted/*'   only some of the solutions
+  judge verify contest/                      every package and zip in a folder
+
+Exit status: 0 sound (warnings allowed), 1 unsound, 2 unreadable, 3 judge error.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// A bundled name, a package folder or zip, or a contest's folder of them
+    problem: PathBuf,
+    /// Run only the solutions whose path, folder or file name matches; may be repeated
+    #[arg(long, value_name = "GLOB", value_parser = glob)]
+    solution: Vec<Glob>,
+    /// Also write the results as one HTML page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    #[command(flatten)]
+    flags: ProblemFlags,
+}
+
+/// One problem of a contest.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Member {
+    Verified(Box<Verification>),
+    Failed {
+        problem: String,
+        status: Soundness,
+        error: String,
+        #[serde(skip)]
+        exit: Status,
+    },
+}
+
+#[derive(Serialize)]
+struct Contest<'a> {
+    schema: u32,
+    status: Soundness,
+    problems: &'a [Member],
+}
+
+pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
+    let engine = context.engine().await?;
+    let console = &context.console;
+    let packages = contest_packages(&args.problem)?;
+    let members = if packages.is_empty() {
+        let problem = args.flags.load(&engine, &args.problem).await?;
+        let solutions = args.select(&problem);
+        if solutions.is_empty() {
+            args.refuse_globs(
+                problem
+                    .solutions
+                    .iter()
+                    .map(|solution| &*solution.source.name),
+            )?;
+        }
+        let verification =
+            verify::verify(&engine, &problem, &solutions, args.html.is_some()).await?;
+        print::verification(console, &verification, false);
+        console.document(&verification);
+        vec![Member::Verified(verification.into())]
+    } else {
+        verify_contest(&args, &engine, console, &packages).await?
+    };
+    if let Some(path) = &args.html {
+        page::write(path, &members)?;
+    }
+    Ok(members
+        .iter()
+        .map(Member::exit)
+        .max()
+        .unwrap_or(Status::Passed))
+}
+
+async fn verify_contest(
+    args: &Args,
+    engine: &Engine,
+    console: &Console,
+    packages: &[PathBuf],
+) -> Result<Vec<Member>> {
+    let overrides = args.flags.overrides()?;
+    let mut members = Vec::new();
+    let mut any_selected = false;
+    for path in packages {
+        let verified = async {
+            let problem = formats::load(engine, path, &overrides).await?;
+            let solutions = args.select(&problem);
+            any_selected |= !solutions.is_empty();
+            verify::verify(engine, &problem, &solutions, args.html.is_some()).await
+        };
+        members.push(match verified.await {
+            Ok(verification) => {
+                print::verification(console, &verification, true);
+                console.line("");
+                Member::Verified(verification.into())
+            }
+            Err(error) => {
+                let member = Member::failed(path, &error);
+                console.error(&format!("{}: {error}", member.name()));
+                member
+            }
+        });
+    }
+    if !any_selected {
+        args.refuse_globs([])?;
+    }
+    print::contest(console, &members);
+    console.document(&Contest {
+        schema: SCHEMA,
+        status: members
+            .iter()
+            .map(Member::status)
+            .max()
+            .unwrap_or(Soundness::Unchecked),
+        problems: &members,
+    });
+    Ok(members)
+}
+
+/// The packages and zips in a folder that is no package itself.
+fn contest_packages(folder: &Path) -> Result<Vec<PathBuf>> {
+    if !folder.is_dir() || formats::is_package(folder) {
+        return Ok(Vec::new());
+    }
+    let mut packages = Vec::new();
+    let mut has_tests = false;
+    for entry in fs::read_dir(folder).at(folder)? {
+        let entry = entry.at(folder)?;
+        let path = entry.path();
+        let is = |kind: &str| {
+            path.extension()
+                .is_some_and(|found| found.eq_ignore_ascii_case(kind))
+        };
+        has_tests |= is("in");
+        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        if !is_hidden && (formats::is_package(&path) || (is("zip") && path.is_file())) {
+            packages.push(path);
+        }
+    }
+    // A folder of tests may still hold the zip that they came in.
+    packages.retain(|_| !has_tests);
+    packages.sort();
+    Ok(packages)
+}
+
+fn glob(text: &str) -> Result<Glob, globset::Error> {
+    let text = text.trim_start_matches("./").trim_end_matches('/');
+    let text = text
+        .rsplit_once("submissions/")
+        .map_or(text, |(_, inside)| inside);
+    GlobBuilder::new(text).case_insensitive(true).build()
+}
+
+impl Args {
+    fn select<'a>(&self, problem: &'a Problem) -> Vec<&'a Reference> {
+        let matchers = Vec::from_iter(self.solution.iter().map(Glob::compile_matcher));
+        let is_selected = |solution: &&Reference| {
+            let name = &*solution.source.name;
+            let mut names = name.split('/').chain([name]);
+            matchers.is_empty() || names.any(|name| matchers.iter().any(|glob| glob.is_match(name)))
+        };
+        problem.solutions.iter().filter(is_selected).collect()
+    }
+
+    /// For when no solution was selected: fails if `--solution` is the reason.
+    fn refuse_globs<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Result<()> {
+        let Some(glob) = self.solution.first() else {
+            return Ok(());
+        };
+        let names = names
+            .into_iter()
+            .flat_map(|name| name.split('/').chain([name]));
+        let hint = text::nearest(glob.glob(), names).map(|name| format!("; did you mean {name}?"));
+        let hint = hint.unwrap_or_default();
+        Err(Error::input(format!(
+            "no solution matches --solution {glob}{hint}"
+        )))
+    }
+}
+
+impl Member {
+    fn failed(path: &Path, error: &Error) -> Self {
+        Self::Failed {
+            problem: path
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
+            status: Soundness::Error,
+            error: error.to_string(),
+            exit: match error {
+                Error::Input(_) => Status::BadInput,
+                Error::Judge(_) => Status::JudgeError,
+            },
+        }
+    }
+
+    fn name(&self) -> &str {
+        match self {
+            Self::Verified(verification) => &verification.problem,
+            Self::Failed { problem, .. } => problem,
+        }
+    }
+
+    fn status(&self) -> Soundness {
+        match self {
+            Self::Verified(verification) => verification.status,
+            Self::Failed { status, .. } => *status,
+        }
+    }
+
+    fn exit(&self) -> Status {
+        match self {
+            Self::Failed { exit, .. } => *exit,
+            _ if self.status() == Soundness::Unsound => Status::Failed,
+            _ => Status::Passed,
+        }
+    }
+}

@@ -1,0 +1,276 @@
+//! Decides who is at fault when a solution does not do what its package expects.
+
+use std::collections::{BTreeSet, HashSet};
+
+use futures_util::{StreamExt, stream};
+
+use super::findings::{because, listed};
+use super::memo::Memo;
+use super::rules::{self, Breach};
+use super::solutions::Trial;
+use super::{Audit, Finding, Kind};
+use crate::digest::{Digest, Key};
+use crate::engine::{Dialogue, Program};
+use crate::error::Result;
+use crate::problem::Test;
+use crate::report::TestResult;
+use crate::text;
+use crate::verdict::Verdict;
+
+/// How many solutions are run again to see whether they agree.
+const MOST_WITNESSES: usize = 4;
+
+/// Finds the answer files that the trusted solutions contradict with one voice.
+pub(super) async fn answer_files(
+    audit: &Audit<'_>,
+    trials: &[Trial<'_>],
+    bad_tests: &BTreeSet<usize>,
+) -> Result<Vec<usize>> {
+    let disputed = (0..audit.problem.tests.len())
+        .filter(|test| !bad_tests.contains(test))
+        .map(|test| (test, witnesses_against(audit, trials, test)))
+        .filter(|(_, witnesses)| witnesses.len() >= 2);
+    let memo = Memo::open(audit, "agreement");
+    let mut hearings = stream::iter(disputed)
+        .map(async |(index, witnesses)| {
+            let agreed = agree(audit, &memo, &audit.problem.tests[index], &witnesses).await;
+            (index, witnesses, agreed)
+        })
+        .buffered(audit.width());
+    let mut suspects = Vec::new();
+    while let Some((index, witnesses, agreed)) = hearings.next().await {
+        if !agreed? {
+            continue;
+        }
+        let test = &audit.problem.tests[index];
+        let names = listed(witnesses.iter().map(|witness| witness.name()), "and");
+        let evidence = witnesses[0].evidence(&test.name).cloned();
+        let cause = because(evidence.as_ref().map_or("", |result| &result.message));
+        let file = audit.file_name(&test.answer, &test.name, "ans");
+        let predicate =
+            format!("is the suspect, as {names} agree with each other against it{cause}");
+        let finding = Finding::that(Kind::WrongAnswerFile, &file, predicate).on(&test.name);
+        audit.found(Finding {
+            evidence,
+            ..finding
+        });
+        suspects.push(index);
+    }
+    Ok(suspects)
+}
+
+/// The solutions that may never be wrong on the test but get WA, unless one like them gets AC.
+fn witnesses_against<'t, 'a>(
+    audit: &Audit<'_>,
+    trials: &'t [Trial<'a>],
+    test: usize,
+) -> Vec<&'t Trial<'a>> {
+    let trusted = trials.iter().filter(|trial| {
+        let mut rules = trial.reference.rules.iter();
+        rules.any(|rule| !rules::permits(rule, test, Verdict::Wa))
+    });
+    let with = |verdict| {
+        trusted
+            .clone()
+            .filter(move |trial| trial.verdict_on(test) == Some(verdict))
+    };
+    if !audit.is_batch() || with(Verdict::Ac).next().is_some() {
+        return Vec::new();
+    }
+    with(Verdict::Wa).take(MOST_WITNESSES).collect()
+}
+
+/// Whether the others are accepted when the first one's output stands in for the answer.
+async fn agree(
+    audit: &Audit<'_>,
+    memo: &Memo<'_>,
+    test: &Test,
+    witnesses: &[&Trial<'_>],
+) -> Result<bool> {
+    let judging = &audit.judging;
+    let work = async || {
+        let first = rebuild(audit, witnesses[0]).await?;
+        let (_, answer) = judging
+            .test_with_output(&first, test, Dialogue::Never)
+            .await;
+        let amended = Test {
+            answer,
+            ..test.clone()
+        };
+        for witness in &witnesses[1..] {
+            let program = rebuild(audit, witness).await?;
+            if judging
+                .test(&program, &amended, Dialogue::Never)
+                .await
+                .verdict
+                != Verdict::Ac
+            {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    };
+    memo.recall(key_of(audit, test, witnesses)?, work).await
+}
+
+/// Reports each solution that is at fault itself, and not through one of `bad_tests`.
+pub(super) async fn solutions(
+    audit: &Audit<'_>,
+    trials: &[Trial<'_>],
+    bad_tests: &BTreeSet<usize>,
+) -> Result<()> {
+    let memo = Memo::open(audit, "dialogues");
+    let mut errors_seen = HashSet::new();
+    for trial in trials {
+        if trial.report.verdict == Verdict::Ce {
+            if !trial.is_as_expected() {
+                let words = trial.report.compiler_output.clone();
+                audit.found(Finding::not_compiling(
+                    Kind::CompileError,
+                    trial.name(),
+                    words,
+                ));
+            }
+        } else if trial.has_judge_error() {
+            let error = judge_error(audit, trial, bad_tests);
+            // A broken checker tends to fail on the same test for every solution.
+            if let Some(error) = error.filter(|error| errors_seen.insert(error.test.clone())) {
+                audit.found(error);
+            }
+        } else if let Some((breach, tests)) = own_breach(trial, bad_tests) {
+            let finding = unexpected(audit, trials, trial, breach, &tests);
+            let finding = match tests.first() {
+                Some(&test) => with_dialogue(audit, &memo, trial, test, finding).await?,
+                None => finding,
+            };
+            audit.found(finding);
+        }
+    }
+    Ok(())
+}
+
+/// The first breach that bad tests do not explain, with the good tests that show it.
+fn own_breach<'t>(
+    trial: &'t Trial<'_>,
+    bad_tests: &BTreeSet<usize>,
+) -> Option<(&'t Breach, Vec<usize>)> {
+    trial.breaches.iter().find_map(|breach| {
+        let good = breach.tests.iter().filter(|test| !bad_tests.contains(test));
+        let good = Vec::from_iter(good.copied());
+        (breach.tests.is_empty() || !good.is_empty()).then_some((breach, good))
+    })
+}
+
+fn unexpected(
+    audit: &Audit<'_>,
+    trials: &[Trial<'_>],
+    trial: &Trial<'_>,
+    breach: &Breach,
+    tests: &[usize],
+) -> Finding {
+    let finding = |predicate| Finding::that(Kind::UnexpectedResult, trial.name(), predicate);
+    let expected = &breach.expected;
+    let (None, Some(&index)) = (&breach.found, tests.first()) else {
+        let found = breach.found.as_deref().unwrap_or_default();
+        return finding(format!("{found}, but {expected}"));
+    };
+    let test = &audit.problem.tests[index];
+    let verdict = trial.verdict_on(index).unwrap_or(trial.report.verdict);
+    let evidence = trial.evidence(&test.name).cloned();
+    let mut predicate = format!("gets {verdict} on {}", test.name);
+    if tests.len() > 1 {
+        predicate += &format!(
+            " (and breaks the rule on {})",
+            text::count(tests.len() - 1, "more test")
+        );
+    }
+    predicate += &format!(", but {expected}");
+    predicate += &because(evidence.as_ref().map_or("", |result| &result.message));
+    if verdict == Verdict::Wa && witnesses_against(audit, trials, index).len() == 1 {
+        let file = audit.file_name(&test.answer, &test.name, "ans");
+        predicate +=
+            &format!("; no trusted solution confirms {file}, so that file may be the wrong one");
+    }
+    Finding {
+        evidence,
+        ..finding(predicate).on(&test.name)
+    }
+}
+
+/// Runs an interactive test again for its last exchanges.
+async fn with_dialogue(
+    audit: &Audit<'_>,
+    memo: &Memo<'_>,
+    trial: &Trial<'_>,
+    test: usize,
+    mut finding: Finding,
+) -> Result<Finding> {
+    let test = &audit.problem.tests[test];
+    if let Some(evidence) = finding
+        .evidence
+        .as_mut()
+        .filter(|_| audit.problem.interactor.is_some())
+    {
+        let work = async || {
+            let program = rebuild(audit, trial).await?;
+            Ok(audit
+                .judging
+                .test(&program, test, Dialogue::OnFailure)
+                .await)
+        };
+        let again: TestResult = memo.recall(key_of(audit, test, &[trial])?, work).await?;
+        if again.verdict == evidence.verdict {
+            evidence.detail = again.detail;
+        }
+    }
+    Ok(finding)
+}
+
+fn judge_error(
+    audit: &Audit<'_>,
+    trial: &Trial<'_>,
+    bad_tests: &BTreeSet<usize>,
+) -> Option<Finding> {
+    let (problem, solution) = (audit.problem, trial.name());
+    let mut errors = trial
+        .runs()
+        .filter(|(_, cell)| cell.verdict == Verdict::Je)
+        .peekable();
+    if errors.peek().is_none() {
+        let grader = problem
+            .scoring
+            .as_ref()
+            .and_then(|scoring| scoring.grader.as_ref());
+        let culprit = grader.map_or_else(|| audit.checker_name(), |grader| grader.name.clone());
+        let message = format!(
+            "{solution} cannot be graded{}",
+            because(&trial.report.message)
+        );
+        return Some(Finding::new(Kind::JudgeError, &culprit, message));
+    }
+    let (index, _) = errors.find(|(test, _)| !bad_tests.contains(test))?;
+    let test = &problem.tests[index].name;
+    let evidence = trial.evidence(test).cloned();
+    let cause = because(evidence.as_ref().map_or("", |result| &result.message));
+    let predicate = format!("gives no verdict on {test} for {solution}{cause}");
+    let finding = Finding::that(Kind::JudgeError, &audit.checker_name(), predicate).on(test);
+    Some(Finding {
+        evidence,
+        ..finding
+    })
+}
+
+/// Takes a solution that has run back from the cache of builds.
+async fn rebuild(audit: &Audit<'_>, trial: &Trial<'_>) -> Result<Program> {
+    let built = audit.judging.build(&trial.reference.source).await;
+    built.map_err(|error| error.of_helper(trial.name()))
+}
+
+fn key_of(audit: &Audit<'_>, test: &Test, trials: &[&Trial<'_>]) -> Result<Digest> {
+    let mut key = Key::new("runs");
+    key.add(audit.judging.test_key(test)?);
+    for program in trials.iter().filter_map(|trial| trial.program) {
+        key.add(program);
+    }
+    Ok(key.finish())
+}

@@ -1,0 +1,175 @@
+//! Reads the package's files for duplicate tests, and for text that its format forbids.
+
+use std::collections::hash_map::{Entry, HashMap};
+use std::collections::{BTreeMap, HashSet};
+use std::io;
+use std::path::Path;
+
+use super::memo::Memo;
+use super::{Audit, Finding, Kind, group_of};
+use crate::data::{Data, Flaws};
+use crate::digest::{Digest, Key};
+use crate::engine::blocking;
+use crate::error::Result;
+use crate::problem::{Format, Test};
+use crate::text;
+
+pub(super) async fn check(audit: &Audit<'_>) -> Result<()> {
+    let problem = audit.problem;
+    let memo = Memo::open(audit, "files");
+    let mut flawed = Flawed::default();
+    let mut first_with: HashMap<Digest, &Test> = HashMap::new();
+    for test in &problem.tests {
+        let mut read = async |data: &Data, extension: &str| {
+            let (digest, flaws) = scan(audit, &memo, data).await?;
+            flawed.add(flaws, || audit.file_name(data, &test.name, extension));
+            Result::<_>::Ok(digest)
+        };
+        let (input, answer) = (
+            read(&test.input, "in").await?,
+            read(&test.answer, "ans").await?,
+        );
+        match first_with.entry(identity(audit, test, input, answer)?) {
+            Entry::Vacant(slot) => drop(slot.insert(test)),
+            Entry::Occupied(mut slot) => {
+                report_duplicate(audit, slot.get(), test);
+                // A later copy is compared with the one in its own group.
+                slot.insert(test);
+            }
+        }
+    }
+    if !matches!(problem.format, Format::Polygon | Format::Plain) {
+        add_other_files(audit, &mut flawed);
+        flawed.report(audit);
+    }
+    Ok(())
+}
+
+/// The hash of the data as programs get it, and what had to be mended for that.
+async fn scan(audit: &Audit<'_>, memo: &Memo<'_>, data: &Data) -> Result<(Digest, Flaws)> {
+    let raw = audit.engine.digest(data)?;
+    let work = async || {
+        let data = data.clone();
+        blocking(move || {
+            let flaws = data.write_clean(&mut io::sink())?;
+            if flaws == Flaws::default() {
+                return Ok(None);
+            }
+            let mut hasher = blake3::Hasher::new();
+            data.write_clean(&mut hasher)?;
+            let clean = Digest::from(hasher.finalize());
+            Ok(Some((clean, flaws.bom, flaws.crlf, flaws.no_last_newline)))
+        })
+        .await
+    };
+    Ok(match memo.recall(raw, work).await? {
+        None => (raw, Flaws::default()),
+        Some((clean, bom, crlf, no_last_newline)) => (
+            clean,
+            Flaws {
+                bom,
+                crlf,
+                no_last_newline,
+            },
+        ),
+    })
+}
+
+/// Equal for two tests that no solution can tell apart.
+fn identity(audit: &Audit<'_>, test: &Test, input: Digest, answer: Digest) -> Result<Digest> {
+    let settings = &test.settings;
+    let mut key = Key::new("test");
+    key.add(input)
+        .add_debug((&settings.args, &settings.checker_args));
+    for (path, data) in &settings.files {
+        key.add(path).add(audit.engine.digest(data)?);
+    }
+    // An interactor may keep its secret in the answer file.
+    if !audit.is_batch() {
+        key.add(answer);
+    }
+    Ok(key.finish())
+}
+
+fn report_duplicate(audit: &Audit<'_>, earlier: &Test, test: &Test) {
+    let is_link = |test: &Test| test.input.location().is_symlink();
+    let base_name = |test: &'_ Test| test.name[group_of(&test.name).len()..].to_owned();
+    let is_shared = group_of(&earlier.name) != group_of(&test.name)
+        && (audit.problem.scoring.is_some()
+            || earlier.input.location() == test.input.location()
+            || base_name(earlier) == base_name(test));
+    if !(is_shared || is_link(earlier) || is_link(test)) {
+        let same = format!("has the same input as {}", earlier.name);
+        audit.found(Finding::that(Kind::DuplicateTest, &test.name, same).on(&test.name));
+    }
+}
+
+fn add_other_files(audit: &Audit<'_>, flawed: &mut Flawed) {
+    let problem = audit.problem;
+    // What cannot be read as text is for its loader or compiler to refuse.
+    let flaws_of = |data: &Data| data.write_clean(&mut io::sink()).unwrap_or_default();
+    let metadata = Data::File(problem.root.join("problem.yaml"));
+    for data in problem.statement.iter().chain([&metadata]) {
+        flawed.add(flaws_of(data), || audit.file_name(data, "statement", "txt"));
+    }
+    let helpers = problem.input_validators.iter().chain(&problem.checkers);
+    let helpers = helpers
+        .chain(&problem.interactor)
+        .map(|helper| &helper.source);
+    for source in helpers.chain(problem.solutions.iter().map(|solution| &solution.source)) {
+        for file in &source.files {
+            let name = || match Path::new(&source.name).ends_with(&file.path) {
+                true => source.name.clone(),
+                false => format!("{} of {}", file.path, source.name),
+            };
+            flawed.add(flaws_of(&Data::Bytes(file.contents.clone())), name);
+        }
+    }
+}
+
+/// For each flaw, the first file that has it and how many do.
+#[derive(Default)]
+struct Flawed {
+    first_and_count: BTreeMap<Kind, (String, usize)>,
+    /// Tests may share a file.
+    seen: HashSet<Digest>,
+}
+
+impl Flawed {
+    fn add(&mut self, flaws: Flaws, name: impl FnOnce() -> String) {
+        if flaws == Flaws::default() {
+            return;
+        }
+        let name = name();
+        if !self.seen.insert(Digest::of(name.as_bytes())) {
+            return;
+        }
+        let kinds = [
+            (flaws.bom, Kind::Bom),
+            (flaws.crlf, Kind::Crlf),
+            (flaws.no_last_newline, Kind::NoLastNewline),
+        ];
+        for (_, kind) in kinds.into_iter().filter(|(has, _)| *has) {
+            self.first_and_count
+                .entry(kind)
+                .or_insert_with(|| (name.clone(), 0))
+                .1 += 1;
+        }
+    }
+
+    fn report(self, audit: &Audit<'_>) {
+        for (kind, (first, count)) in self.first_and_count {
+            let flaw = match kind {
+                Kind::Bom => "a byte-order mark",
+                Kind::Crlf => "CRLF line ends",
+                _ => "no newline at the end",
+            };
+            let have = match count - 1 {
+                0 => "has".to_owned(),
+                others => format!("and {} have", text::count(others, "other file")),
+            };
+            let predicate = format!("{have} {flaw}, which the format forbids");
+            audit.found(Finding::that(kind, &first, predicate));
+        }
+    }
+}

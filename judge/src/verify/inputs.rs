@@ -1,0 +1,197 @@
+//! Runs the input validators on the tests, and on the cases that test the validators.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use futures_util::{StreamExt, stream};
+
+use super::findings::because;
+use super::memo::Memo;
+use super::programs::{self, Validators};
+use super::{Audit, Finding, Kind, spoil};
+use crate::digest::Key;
+use crate::engine::{Bound, Refusal, ValidateAs};
+use crate::error::Result;
+use crate::problem::{CaseKind, Test, ValidatorCase};
+
+#[derive(Default)]
+pub(super) struct Inputs {
+    pub validated: usize,
+    pub cases: usize,
+    /// The tests whose input is not valid.
+    pub refused: BTreeSet<usize>,
+}
+
+pub(super) async fn check(audit: &Audit<'_>) -> Result<Inputs> {
+    let validators = programs::build_validators(audit).await?;
+    if validators == Validators::None {
+        audit.advance(audit.problem.tests.len());
+        return Ok(Inputs::default());
+    }
+    let validator = Validator {
+        audit,
+        memo: Memo::open(audit, "inputs"),
+        complete: validators == Validators::All,
+    };
+    let refused = validator.check_tests().await?;
+    let cases = validator.check_cases().await?;
+    if validator.complete {
+        spoil::probe(audit, &validator, &refused).await?;
+    }
+    Ok(Inputs {
+        validated: audit.problem.tests.len(),
+        cases,
+        refused,
+    })
+}
+
+/// All the input validators that run here, as one.
+pub(super) struct Validator<'a> {
+    audit: &'a Audit<'a>,
+    memo: Memo<'a>,
+    /// If one is missing, what the others accept may be for it to refuse.
+    complete: bool,
+}
+
+impl Validator<'_> {
+    /// Validates an input that is meant to be invalid, byte for byte as it is.
+    pub async fn refusal_of_raw(&self, test: &Test) -> Result<Option<Refusal>> {
+        let how = ValidateAs {
+            raw: true,
+            with_bounds: false,
+        };
+        Ok(self.validate(test, how).await?.0)
+    }
+
+    async fn validate(
+        &self,
+        test: &Test,
+        how: ValidateAs,
+    ) -> Result<(Option<Refusal>, Vec<Bound>)> {
+        let judging = &self.audit.judging;
+        let key = Key::new("validation")
+            .add(judging.validation_key(test).await?)
+            .add([u8::from(how.raw), u8::from(how.with_bounds)])
+            .finish();
+        let work = async || {
+            let validation = judging.validate(test, how).await?;
+            Ok((validation.refusal, validation.bounds))
+        };
+        // A crash on a real test may be a limit that a busy machine tripped.
+        let is_sure = |(refusal, _): &(Option<Refusal>, _)| {
+            how.raw || !refusal.as_ref().is_some_and(|refusal| refusal.crashed)
+        };
+        self.memo.recall_if(key, work, is_sure).await
+    }
+
+    async fn check_tests(&self) -> Result<BTreeSet<usize>> {
+        let audit = self.audit;
+        let how = ValidateAs {
+            raw: false,
+            with_bounds: true,
+        };
+        let mut validations = stream::iter(audit.problem.tests.iter().enumerate())
+            .map(async |(index, test)| (index, test, self.validate(test, how).await))
+            .buffered(audit.width());
+        let mut refused = BTreeSet::new();
+        let mut reached = Reached::default();
+        while let Some((index, test, validation)) = validations.next().await {
+            audit.advance(1);
+            match validation? {
+                (None, bounds) => reached.add(bounds),
+                (Some(refusal), _) => {
+                    audit.found(self.refused(Kind::InvalidInput, test, &refusal));
+                    refused.insert(index);
+                }
+            }
+        }
+        // The test that was refused may be the one that reaches a bound.
+        if refused.is_empty() {
+            reached.report(audit);
+        }
+        Ok(refused)
+    }
+
+    /// Returns how many cases for the input validators were tried.
+    async fn check_cases(&self) -> Result<usize> {
+        let cases = &self.audit.problem.validator_cases;
+        let mut findings = stream::iter(cases)
+            .map(|case| self.check_case(case))
+            .buffered(self.audit.width());
+        while let Some(finding) = findings.next().await {
+            if let Some(finding) = finding? {
+                self.audit.found(finding);
+            }
+        }
+        let is_input = |case: &&ValidatorCase| {
+            matches!(case.kind, CaseKind::InvalidInput | CaseKind::ValidInput)
+        };
+        Ok(cases.iter().filter(is_input).count())
+    }
+
+    async fn check_case(&self, case: &ValidatorCase) -> Result<Option<Finding>> {
+        let test = &case.test;
+        if !matches!(case.kind, CaseKind::InvalidInput) {
+            let (refusal, _) = self.validate(test, ValidateAs::default()).await?;
+            return Ok(refusal.map(|refusal| self.refused(Kind::ValidInputRefused, test, &refusal)));
+        }
+        let file = self.audit.file_name(&test.input, &test.name, "in");
+        let finding = match self.refusal_of_raw(test).await? {
+            Some(refusal) if refusal.crashed => Finding::that(
+                Kind::SpoiledInputCrash,
+                &refusal.validator,
+                format_args!("crashes on {file}{}", because(&refusal.message)),
+            ),
+            Some(_) => return Ok(None),
+            None if self.complete => Finding::that(
+                Kind::InvalidInputAccepted,
+                &file,
+                "is meant to be invalid, but no input validator refuses it",
+            ),
+            None => {
+                let why = "which only a validator that cannot run here might refuse";
+                self.audit.unchecked(format!("{file}, {why}"));
+                return Ok(None);
+            }
+        };
+        Ok(Some(finding.on(&test.name)))
+    }
+
+    fn refused(&self, kind: Kind, test: &Test, refusal: &Refusal) -> Finding {
+        let file = self.audit.file_name(&test.input, &test.name, "in");
+        let (validator, cause) = (&refusal.validator, because(&refusal.message));
+        let finding = if refusal.crashed {
+            let crashes = format!("crashes on {file}{cause}");
+            Finding::that(Kind::ValidatorCrash, validator, crashes)
+        } else {
+            Finding::that(kind, &file, format!("is refused by {validator}{cause}"))
+        };
+        finding.on(&test.name)
+    }
+}
+
+/// By variable, whether some test has its least and its greatest value.
+#[derive(Default)]
+struct Reached(BTreeMap<String, (bool, bool)>);
+
+impl Reached {
+    fn add(&mut self, bounds: Vec<Bound>) {
+        for bound in bounds {
+            let (min, max) = self.0.entry(bound.variable).or_default();
+            *min |= bound.min_hit;
+            *max |= bound.max_hit;
+        }
+    }
+
+    fn report(&self, audit: &Audit<'_>) {
+        for (variable, reached) in &self.0 {
+            let bound = match reached {
+                (true, true) => continue,
+                (false, true) => "the lower bound",
+                (true, false) => "the upper bound",
+                (false, false) => "either bound",
+            };
+            let message = format!("no test reaches {bound} of {variable}");
+            audit.found(Finding::new(Kind::BoundNotReached, variable, message));
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! Spoils valid inputs slightly, to see whether the validators notice.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use futures_util::future::try_join_all;
+
+use super::findings::{because, listed};
+use super::inputs::Validator;
+use super::{Audit, Finding, Kind};
+use crate::data::Data;
+use crate::engine::Refusal;
+use crate::error::Result;
+use crate::problem::Test;
+
+/// How many tests are looked at to learn what the input format allows.
+const TESTS_SEEN: usize = 64;
+const BYTES_SEEN: u64 = 4 << 10;
+/// Each spoil goes into the first of this many tests that has a place for it.
+const VICTIMS: usize = 4;
+const LARGEST_VICTIM: u64 = 1 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Spoil {
+    LeadingBlank,
+    DoubleBlank,
+    TrailingBlank,
+    EmptyLine,
+    LeadingZero,
+    TrailingText,
+}
+
+impl Spoil {
+    const ALL: [Self; 6] = [
+        Self::LeadingBlank,
+        Self::DoubleBlank,
+        Self::TrailingBlank,
+        Self::EmptyLine,
+        Self::LeadingZero,
+        Self::TrailingText,
+    ];
+
+    fn description(self) -> &'static str {
+        match self {
+            Self::LeadingBlank => "a blank before the first line",
+            Self::DoubleBlank => "a doubled blank",
+            Self::TrailingBlank => "a blank at the end of the last line",
+            Self::EmptyLine => "an empty line at the end",
+            Self::LeadingZero => "a leading zero on the first number",
+            Self::TrailingText => "a line of text after the end",
+        }
+    }
+
+    /// `None` if the text, which ends in a newline, has no place for it.
+    fn apply(self, text: &[u8]) -> Option<Vec<u8>> {
+        let (at, inserted) = match self {
+            Self::LeadingBlank => (0, " "),
+            Self::DoubleBlank => (memchr::memchr(b' ', text)?, " "),
+            Self::TrailingBlank => (text.len().checked_sub(1)?, " "),
+            Self::EmptyLine => (text.len(), "\n"),
+            Self::LeadingZero => (first_number(text)?.start, "0"),
+            Self::TrailingText => (text.len(), "~trailing~ #text#\n"),
+        };
+        Some([&text[..at], inserted.as_bytes(), &text[at..]].concat())
+    }
+
+    /// Whether a valid input already looks like this, as free text and strings of digits do.
+    fn occurs_in(self, text: &[u8]) -> bool {
+        let contains = |part: &str| memchr::memmem::find(text, part.as_bytes()).is_some();
+        match self {
+            Self::LeadingBlank => text.starts_with(b" "),
+            Self::DoubleBlank => contains("  "),
+            Self::TrailingBlank => contains(" \n"),
+            Self::EmptyLine => text.ends_with(b"\n\n"),
+            Self::LeadingZero => {
+                first_number(text).is_some_and(|digits| matches!(text[digits], [b'0', _, ..]))
+            }
+            Self::TrailingText => false,
+        }
+    }
+}
+
+/// The digits of the first token that is a whole number. More than fit in 64 bits are a string.
+fn first_number(text: &[u8]) -> Option<Range<usize>> {
+    let mut start = 0;
+    text.split(u8::is_ascii_whitespace).find_map(|token| {
+        let end = start + token.len();
+        start = end + 1;
+        let digits = token.strip_prefix(b"-").unwrap_or(token);
+        let is_number = (1..=19).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit);
+        is_number.then(|| end - digits.len()..end)
+    })
+}
+
+/// What the validators said of one spoiled test.
+struct Attempt<'a> {
+    spoil: Spoil,
+    test: &'a Test,
+    refusal: Option<Refusal>,
+}
+
+pub(super) async fn probe(
+    audit: &Audit<'_>,
+    validator: &Validator<'_>,
+    refused: &BTreeSet<usize>,
+) -> Result<()> {
+    let tests = &audit.problem.tests;
+    let mut spoils = Spoil::ALL.to_vec();
+    let mut victims = Vec::new();
+    for index in (0..tests.len()).step_by(tests.len().div_ceil(TESTS_SEEN).max(1)) {
+        let test = &tests[index];
+        let mut head = test.input.head(BYTES_SEEN)?;
+        head.retain(|&byte| byte != b'\r');
+        if refused.contains(&index) || head.contains(&0) {
+            continue;
+        }
+        spoils.retain(|spoil| !spoil.occurs_in(&head));
+        if victims.len() < VICTIMS && (1..=LARGEST_VICTIM).contains(&test.input.size()?) {
+            victims.push((test, test.input.read_clean()?));
+        }
+    }
+    let attempts = spoils.into_iter().filter_map(|spoil| {
+        let (test, input) = victims
+            .iter()
+            .find_map(|(test, text)| Some((*test, spoil.apply(text)?)))?;
+        let spoiled = Test {
+            input: Data::bytes(input),
+            ..test.clone()
+        };
+        Some(async move {
+            let refusal = validator.refusal_of_raw(&spoiled).await?;
+            Result::<_>::Ok(Attempt {
+                spoil,
+                test,
+                refusal,
+            })
+        })
+    });
+    let attempts = try_join_all(attempts).await?;
+    report_accepted(audit, &attempts);
+    report_crashes(audit, &attempts);
+    Ok(())
+}
+
+fn report_accepted(audit: &Audit<'_>, attempts: &[Attempt<'_>]) {
+    let accepted = || attempts.iter().filter(|attempt| attempt.refusal.is_none());
+    let Some(first) = accepted().next() else {
+        return;
+    };
+    let validators = audit.problem.input_validators.iter();
+    let names = listed(validators.map(|validator| &validator.source.name), "and");
+    let message = format!("an input with {} gets past {names}", spoils(accepted()));
+    audit.found(Finding::new(Kind::SpoiledInputAccepted, &names, message).on(&first.test.name));
+}
+
+fn report_crashes(audit: &Audit<'_>, attempts: &[Attempt<'_>]) {
+    let crashes = attempts.iter().filter_map(|attempt| {
+        let refusal = attempt.refusal.as_ref()?;
+        refusal.crashed.then_some((attempt, refusal))
+    });
+    let Some((
+        first,
+        Refusal {
+            validator, message, ..
+        },
+    )) = crashes.clone().next()
+    else {
+        return;
+    };
+    let its_own = crashes.filter(|(_, refusal)| refusal.validator == *validator);
+    let spoils = spoils(its_own.map(|(attempt, _)| attempt));
+    let crashes = format!("crashes on an input with {spoils}{}", because(message));
+    audit.found(Finding::that(Kind::SpoiledInputCrash, validator, crashes).on(&first.test.name));
+}
+
+fn spoils<'a>(attempts: impl Iterator<Item = &'a Attempt<'a>>) -> String {
+    listed(attempts.map(|attempt| attempt.spoil.description()), "or")
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn only_a_number_gets_a_leading_zero() {
+        let spoiled = |text: &str| Spoil::LeadingZero.apply(text.as_bytes());
+        assert_eq!(spoiled("a1 1.5 -7 3\n").unwrap(), b"a1 1.5 -07 3\n");
+        assert_eq!(spoiled("abc - x9\n"), None);
+        assert_eq!(spoiled("10101010101010101010101\n"), None);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_spoiled_text_shows_its_spoil(text in "[a-c0-9 \n-]{0,15}\n") {
+            for spoil in Spoil::ALL.into_iter().filter(|spoil| *spoil != Spoil::TrailingText) {
+                if let Some(spoiled) = spoil.apply(text.as_bytes()) {
+                    prop_assert_eq!(spoiled.len(), text.len() + 1);
+                    prop_assert!(spoil.occurs_in(&spoiled), "{:?}", spoil);
+                }
+            }
+        }
+    }
+}

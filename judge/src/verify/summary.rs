@@ -1,0 +1,226 @@
+//! What verifying a problem found. These types are the JSON that `verify` prints.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+
+use super::solutions::{Trial, Trials};
+use super::{Audit, Finding, Kind};
+use crate::lock;
+use crate::report::{GroupResult, Report, SCHEMA, TestResult};
+use crate::verdict::Verdict;
+
+#[derive(Serialize)]
+pub(crate) struct Verification {
+    pub schema: u32,
+    pub problem: String,
+    pub status: Soundness,
+    pub sandbox: &'static str,
+    pub time_limit_ms: f64,
+    pub time_limit_derived: bool,
+    pub memory_limit_mib: u64,
+    pub checked: Checked,
+    pub not_checked: BTreeSet<String>,
+    pub faults: Vec<Finding>,
+    pub warnings: Vec<Finding>,
+    /// How many findings of each kind are left out of the two lists.
+    pub omitted: BTreeMap<Kind, usize>,
+    pub tests: Arc<[String]>,
+    pub solutions: Vec<Row>,
+}
+
+/// From best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Soundness {
+    Sound,
+    /// No fault was found, since nothing could be checked.
+    Unchecked,
+    Unsound,
+    /// The package could not be read, or the judge failed.
+    Error,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub(crate) struct Checked {
+    pub inputs: usize,
+    pub validator_cases: usize,
+    pub answers: usize,
+    pub solutions: usize,
+}
+
+/// One solution.
+#[derive(Serialize)]
+pub(crate) struct Row {
+    pub name: String,
+    pub status: Outcome,
+    pub verdict: Option<Verdict>,
+    /// Why it was skipped, or why the verdict is not AC.
+    pub message: String,
+    pub score: Option<f64>,
+    pub max_score: Option<f64>,
+    pub slowest_ms: Option<f64>,
+    /// Whether every result is from an earlier run.
+    pub cached: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<GroupResult>,
+    pub tests: Cells,
+    /// Only where whole reports were asked for.
+    #[serde(skip)]
+    pub report: Option<Report>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Outcome {
+    Expected,
+    Unexpected,
+    /// The package says nothing of how it should do.
+    NoExpectation,
+    Skipped,
+}
+
+/// One solution on one test, small enough to keep for them all.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Cell {
+    pub verdict: Verdict,
+    pub cached: bool,
+    pub cpu_ms: f32,
+}
+
+/// By test; `None` was not run.
+pub(crate) struct Cells {
+    names: Arc<[String]>,
+    pub cells: Vec<Option<Cell>>,
+}
+
+impl Cell {
+    pub(super) fn of(result: &TestResult) -> Self {
+        Self {
+            verdict: result.verdict,
+            cached: result.cached,
+            cpu_ms: result.cpu_ms as f32,
+        }
+    }
+}
+
+impl Serialize for Cells {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Named<'a> {
+            name: &'a str,
+            verdict: Verdict,
+            cpu_ms: f32,
+            cached: bool,
+        }
+        serializer.collect_seq(
+            self.names
+                .iter()
+                .zip(&self.cells)
+                .filter_map(|(name, cell)| {
+                    let Cell {
+                        verdict,
+                        cached,
+                        cpu_ms,
+                    } = (*cell)?;
+                    Some(Named {
+                        name,
+                        verdict,
+                        cpu_ms,
+                        cached,
+                    })
+                }),
+        )
+    }
+}
+
+impl Verification {
+    pub(super) fn new(audit: &Audit<'_>, checked: Checked, trials: Trials<'_>) -> Self {
+        let problem = audit.problem;
+        let findings = std::mem::take(&mut *lock(&audit.findings));
+        let all = findings.by_kind.into_values().flatten();
+        let (faults, warnings): (Vec<_>, _) = all.partition(|finding| finding.kind.is_fault());
+        let tests: Arc<[String]> = problem.tests.iter().map(|test| test.name.clone()).collect();
+        let judged = trials
+            .judged
+            .into_iter()
+            .map(|trial| Row::judged(trial, &tests, audit.whole_reports));
+        let skipped = trials
+            .skipped
+            .into_iter()
+            .map(|(solution, why)| Row::skipped(&solution.source.name, why));
+        let mut solutions = Vec::from_iter(judged.chain(skipped));
+        solutions.sort_by(|a, b| a.name.cmp(&b.name));
+        let status = if !faults.is_empty() {
+            Soundness::Unsound
+        } else if checked == Checked::default() {
+            Soundness::Unchecked
+        } else {
+            Soundness::Sound
+        };
+        Self {
+            schema: SCHEMA,
+            problem: problem.name.clone(),
+            status,
+            sandbox: audit.engine.sandbox_level(),
+            time_limit_ms: problem.limits.time.as_secs_f64() * 1000.0,
+            time_limit_derived: problem.timing.derived,
+            memory_limit_mib: problem.limits.memory_mib,
+            checked,
+            not_checked: findings.unchecked,
+            faults,
+            warnings,
+            omitted: findings.omitted,
+            tests,
+            solutions,
+        }
+    }
+}
+
+impl Row {
+    fn judged(trial: Trial<'_>, names: &Arc<[String]>, keep_report: bool) -> Self {
+        let status = match trial.is_as_expected() {
+            false => Outcome::Unexpected,
+            true if trial.reference.rules.is_empty() => Outcome::NoExpectation,
+            true => Outcome::Expected,
+        };
+        let slowest = trial.runs().map(|(_, cell)| cell.cpu_ms).reduce(f32::max);
+        let report = &trial.report;
+        Self {
+            name: trial.name().to_owned(),
+            status,
+            verdict: Some(report.verdict),
+            message: report.message.clone(),
+            score: report.score,
+            max_score: report.max_score,
+            slowest_ms: slowest.map(|ms| (f64::from(ms) * 1000.0).round() / 1000.0),
+            cached: slowest.is_some() && trial.runs().all(|(_, cell)| cell.cached),
+            groups: report.groups.clone(),
+            tests: Cells {
+                names: names.clone(),
+                cells: trial.cells,
+            },
+            report: keep_report.then_some(trial.report),
+        }
+    }
+
+    fn skipped(name: &str, why: String) -> Self {
+        Self {
+            name: name.to_owned(),
+            status: Outcome::Skipped,
+            verdict: None,
+            message: why,
+            score: None,
+            max_score: None,
+            slowest_ms: None,
+            cached: false,
+            groups: Vec::new(),
+            tests: Cells {
+                names: Arc::default(),
+                cells: Vec::new(),
+            },
+            report: None,
+        }
+    }
+}
