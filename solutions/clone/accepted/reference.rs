@@ -1,119 +1,184 @@
-//! A wavelet tree whose nodes are stacks, so the line can grow and shrink at its end.
+//! A wavelet tree that is never stored: the list of operations is passed down it instead.
 //!
-//! All operations are read first, to give every value that ever joins the line a rank of
-//! its own, 0 for the largest. Each operation then takes O(log(N + Q)).
+//! Every value that ever joins the line gets a rank of its own, 0 for the largest. A node
+//! replays its operations in order and hands each to the child whose ranks it concerns, so
+//! an operation costs O(log(N + Q)) and memory is read mostly in sequence.
 
+use std::cmp::Reverse;
 use std::fmt::Write as _;
 use std::io::{self, Read, Write};
 
-/// A leaf holds up to 2^4 ranks: selecting among so few beats four more cache misses.
-const LEAF_BITS: u32 = 4;
+/// A node has 2^4 children, so that the counters of one prefix fill one cache line.
+const DIGIT_BITS: u32 = 4;
+const CHILDREN: usize = 1 << DIGIT_BITS;
+/// A leaf has 2^6 ranks, so that any set of them fits in a `u64`.
+const LEAF_BITS: u32 = 6;
 
+#[derive(Clone, Copy)]
 enum Operation {
-    /// Holds the index of the value among all that are ever appended.
-    Append(usize),
+    Append {
+        rank: u32,
+    },
     Remove,
-    /// The positions are `start..end`, counted from 0, and `skip` is K - 1.
+    /// Asks for the least rank in `start..end`, counted from 0, but for the `skip` least.
     Query {
         start: u32,
         end: u32,
         skip: u32,
+        index: u32,
     },
 }
 
-struct WaveletTree {
-    height: u32,
-    /// For each inner node in heap order, how many of its first `i` ranks went left.
-    went_left: Vec<Vec<u32>>,
-    /// The ranks in each leaf, in the order of the line.
-    leaves: Vec<Vec<u32>>,
+/// Answers the queries of a node whose ranks start at `first` and number `1 << bits`.
+fn descend(operations: Vec<Operation>, first: u32, bits: u32, answers: &mut [u32]) {
+    if bits == LEAF_BITS {
+        return answer_in_leaf(&operations, first, answers);
+    }
+    let child_bits = bits - DIGIT_BITS;
+    for (operations, child) in split(operations, first, child_bits).into_iter().zip(0..) {
+        descend(
+            operations,
+            first + (child << child_bits),
+            child_bits,
+            answers,
+        );
+    }
 }
 
-impl WaveletTree {
-    fn new(ranks: usize) -> Self {
-        let leaves = ((ranks >> LEAF_BITS) + 1).next_power_of_two();
-        WaveletTree {
-            height: leaves.trailing_zeros(),
-            went_left: vec![vec![0]; leaves],
-            leaves: vec![Vec::new(); leaves],
-        }
-    }
-
-    fn push(&mut self, rank: u32) {
-        let leaf = (rank >> LEAF_BITS) as usize;
-        self.leaves[leaf].push(rank);
-        let mut node = self.leaves.len() + leaf;
-        while node > 1 {
-            let counts = &mut self.went_left[node / 2];
-            counts.push(counts[counts.len() - 1] + u32::from(node & 1 == 0));
-            node /= 2;
-        }
-    }
-
-    fn pop(&mut self, rank: u32) {
-        let leaf = (rank >> LEAF_BITS) as usize;
-        self.leaves[leaf].pop();
-        let mut node = self.leaves.len() + leaf;
-        while node > 1 {
-            node /= 2;
-            self.went_left[node].pop();
-        }
-    }
-
-    /// The least rank in `start..end` once the `skip` least are left out.
-    fn select(&self, mut start: u32, mut end: u32, mut skip: u32) -> u32 {
-        let mut node = 1;
-        for _ in 0..self.height {
-            let counts = &self.went_left[node];
-            let (left_start, left_end) = (counts[start as usize], counts[end as usize]);
-            node *= 2;
-            if skip < left_end - left_start {
-                start = left_start;
-                end = left_end;
-            } else {
-                skip -= left_end - left_start;
-                start -= left_start;
-                end -= left_end;
-                node += 1;
+/// Hands each operation to its child, with positions as that child counts them.
+fn split(operations: Vec<Operation>, first: u32, child_bits: u32) -> Vec<Vec<Operation>> {
+    let mut children = vec![Vec::new(); CHILDREN];
+    // For each prefix of the line, how many of its ranks belong to each child.
+    let mut prefixes = vec![[0u32; CHILDREN]];
+    let mut appended_to = Vec::new();
+    for operation in operations {
+        match operation {
+            Operation::Append { rank } => {
+                let child = ((rank - first) >> child_bits) as usize;
+                let mut counts = prefixes[appended_to.len()];
+                counts[child] += 1;
+                prefixes.push(counts);
+                appended_to.push(child as u8);
+                children[child].push(operation);
+            }
+            Operation::Remove => {
+                prefixes.pop();
+                let child = appended_to.pop().expect("a value to remove");
+                children[usize::from(child)].push(operation);
+            }
+            Operation::Query {
+                start,
+                end,
+                mut skip,
+                index,
+            } => {
+                let (before, through) = (&prefixes[start as usize], &prefixes[end as usize]);
+                let mut child = 0;
+                while skip >= through[child] - before[child] {
+                    skip -= through[child] - before[child];
+                    child += 1;
+                }
+                let (start, end) = (before[child], through[child]);
+                children[child].push(Operation::Query {
+                    start,
+                    end,
+                    skip,
+                    index,
+                });
             }
         }
-        let ranks = &self.leaves[node - self.leaves.len()][start as usize..end as usize];
-        let mut present = ranks
-            .iter()
-            .fold(0u32, |bits, rank| bits | 1 << (rank % (1 << LEAF_BITS)));
-        for _ in 0..skip {
-            present &= present - 1;
+    }
+    children
+}
+
+fn answer_in_leaf(operations: &[Operation], first: u32, answers: &mut [u32]) {
+    // For each prefix of the line, the set of its ranks.
+    let mut prefixes = vec![0u64];
+    for &operation in operations {
+        match operation {
+            Operation::Append { rank } => {
+                prefixes.push(prefixes[prefixes.len() - 1] | 1 << (rank - first))
+            }
+            Operation::Remove => prefixes.truncate(prefixes.len() - 1),
+            Operation::Query {
+                start,
+                end,
+                skip,
+                index,
+            } => {
+                let mut present = prefixes[end as usize] ^ prefixes[start as usize];
+                for _ in 0..skip {
+                    present &= present - 1;
+                }
+                answers[index as usize] = first + present.trailing_zeros();
+            }
         }
-        (ranks[0] >> LEAF_BITS << LEAF_BITS) + present.trailing_zeros()
     }
 }
 
-/// Returns every value that joins the line, and the operations. The line starts empty.
-fn parse(input: &str) -> (Vec<u32>, Vec<Operation>) {
-    let mut tokens = input.split_ascii_whitespace();
-    let mut next = || -> u32 {
-        tokens
-            .next()
-            .and_then(|token| token.parse().ok())
-            .expect("a number")
+/// The task with the first N values as appends to an empty line.
+struct Task {
+    operations: Vec<Operation>,
+    queries: u32,
+    /// Each appended value and the index of its operation, from the largest down.
+    by_rank: Vec<(u32, u32)>,
+}
+
+fn parse(input: &str) -> Task {
+    let mut bytes = input.bytes();
+    let mut next = || {
+        let word = bytes.by_ref().skip_while(u8::is_ascii_whitespace);
+        let digits = word.take_while(u8::is_ascii_digit);
+        digits.fold(0, |number, digit| 10 * number + u32::from(digit - b'0'))
     };
-    let mut values: Vec<u32> = (0..next()).map(|_| next()).collect();
-    let mut operations: Vec<Operation> = (0..values.len()).map(Operation::Append).collect();
+    let unranked = Operation::Append { rank: 0 };
+    let mut by_rank: Vec<(u32, u32)> = (0..next()).map(|index| (next(), index)).collect();
+    let mut operations = vec![unranked; by_rank.len()];
+    let mut queries = 0;
     for _ in 0..next() {
-        operations.push(match next() {
+        match next() {
             1 => {
-                values.push(next());
-                Operation::Append(values.len() - 1)
+                by_rank.push((next(), operations.len() as u32));
+                operations.push(unranked);
             }
-            2 => Operation::Remove,
-            _ => Operation::Query {
-                start: next() - 1,
-                end: next(),
-                skip: next() - 1,
-            },
-        });
+            2 => operations.push(Operation::Remove),
+            _ => {
+                let (left, right, k) = (next(), next(), next());
+                operations.push(Operation::Query {
+                    start: left - 1,
+                    end: right,
+                    skip: k - 1,
+                    index: queries,
+                });
+                queries += 1;
+            }
+        }
     }
-    (values, operations)
+    by_rank.sort_unstable_by_key(|&(value, _)| Reverse(value));
+    for (&(_, index), rank) in by_rank.iter().zip(0..) {
+        operations[index as usize] = Operation::Append { rank };
+    }
+    Task {
+        operations,
+        queries,
+        by_rank,
+    }
+}
+
+pub fn solve(input: &str) -> String {
+    let task = parse(input);
+    let mut bits = LEAF_BITS;
+    while 1 << bits < task.by_rank.len() {
+        bits += DIGIT_BITS;
+    }
+    let mut answers = vec![0; task.queries as usize];
+    descend(task.operations, 0, bits, &mut answers);
+    let mut output = String::new();
+    for rank in answers {
+        let (value, _) = task.by_rank[rank as usize];
+        writeln!(output, "{value}").expect("room for the output");
+    }
+    output
 }
 
 pub fn main() {
@@ -123,32 +188,4 @@ pub fn main() {
     io::stdout()
         .write_all(output.as_bytes())
         .expect("room for the output");
-}
-
-pub fn solve(input: &str) -> String {
-    let (values, operations) = parse(input);
-    let mut by_rank: Vec<(u32, u32)> = values.iter().copied().zip(0..).collect();
-    by_rank.sort_unstable_by_key(|&(value, _)| std::cmp::Reverse(value));
-    let mut ranks = vec![0; values.len()];
-    for (&(_, index), rank) in by_rank.iter().zip(0..) {
-        ranks[index as usize] = rank;
-    }
-
-    let mut tree = WaveletTree::new(ranks.len());
-    let mut line = Vec::new();
-    let mut output = String::new();
-    for operation in operations {
-        match operation {
-            Operation::Append(index) => {
-                line.push(ranks[index]);
-                tree.push(ranks[index]);
-            }
-            Operation::Remove => tree.pop(line.pop().expect("a value to remove")),
-            Operation::Query { start, end, skip } => {
-                let (value, _) = by_rank[tree.select(start, end, skip) as usize];
-                writeln!(output, "{value}").expect("room for the output");
-            }
-        }
-    }
-    output
 }

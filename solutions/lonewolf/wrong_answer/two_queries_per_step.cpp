@@ -1,0 +1,33 @@
+// Mistake: reads both values of a pair to compare them, which takes up to 33
+// queries.
+#include <cstdio>
+#include <cstdlib>
+
+static int read_number() {
+    int number;
+    if (std::scanf("%d", &number) != 1) std::exit(0);
+    return number;
+}
+
+static int ask(int left, int right) {
+    std::printf("0 %d %d\n", left, right);
+    std::fflush(stdout);
+    return read_number();
+}
+
+int main() {
+    const int n = read_number();
+    int low = 0, high = n / 2;  // bounds on the number of pairs before the wolf
+    while (low < high) {
+        const int pairs = (low + high + 1) / 2;
+        const int first = ask(2 * pairs - 1, 2 * pairs - 1);
+        if (first == ask(2 * pairs, 2 * pairs)) {
+            low = pairs;
+        } else {
+            high = pairs - 1;
+        }
+    }
+    const int position = 2 * low + 1;
+    const int value = ask(position, position);
+    std::printf("1 %d %d\n", value, position);
+}
