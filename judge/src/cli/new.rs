@@ -1,11 +1,170 @@
 //! `judge new`.
 
+use std::fs;
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::render::{DIM, styled};
 use super::{Context, Status};
-use crate::error::{Error, Result};
+use crate::error::{Error, Explain, Result};
+use crate::report::SCHEMA;
+use crate::text;
+
+/// A file's path in the package, and its text.
+type File = (&'static str, &'static str);
+
+macro_rules! starter {
+    ($kind:literal: $($path:literal,)*) => {
+        &[$(($path, include_str!(concat!("../../starter/", $kind, "/", $path))),)*]
+    };
+}
+
+const BATCH: &[File] = starter!("batch":
+    "problem.yaml",
+    "statement/problem.en.md",
+    "data/sample/1.ans",
+    "data/sample/1.in",
+    "data/sample/2.ans",
+    "data/sample/2.in",
+    "data/invalid_input/no-values.in",
+    "data/invalid_input/too-few-values.in",
+    "data/invalid_input/value-too-large.in",
+    "generators/generators.yaml",
+    "generators/values.py",
+    "input_validators/validate.py",
+    "submissions/accepted/prefix_sums.py",
+    "submissions/accepted/running_sum.py",
+    "submissions/wrong_answer/allows_empty.py",
+);
+
+const INTERACTIVE: &[File] = starter!("interactive":
+    "problem.yaml",
+    "statement/problem.en.md",
+    "data/sample/1.ans",
+    "data/sample/1.in",
+    "data/sample/1.interaction",
+    "data/invalid_input/n-too-large.in",
+    "data/invalid_input/no-secret.in",
+    "data/invalid_input/secret-above-n.in",
+    "generators/game.py",
+    "generators/generators.yaml",
+    "input_validators/validate.py",
+    "output_validator/interactor.py",
+    "submissions/accepted/halving.py",
+    "submissions/wrong_answer/counts_up.py",
+    "submissions/wrong_answer/never_last.py",
+);
+
+/// What each part of a package is for.
+const PARTS: [(&str, &str); 9] = [
+    ("problem.yaml", "the title and the limits"),
+    ("statement/", "what contestants read"),
+    ("data/sample/", "the tests that they see"),
+    ("generators/", "the secret tests, listed in generators.yaml"),
+    (
+        "input_validators/",
+        "refuses an input that breaks the statement",
+    ),
+    ("data/invalid_input/", "inputs that it must refuse"),
+    ("output_validator/", "the interactor"),
+    ("submissions/accepted/", "solutions that must pass"),
+    (
+        "submissions/wrong_answer/",
+        "solutions that the tests must catch",
+    ),
+];
+
+const EXAMPLES: &str = "\
+Examples:
+  judge new stretch                       a problem with input and answer files
+  judge new contest/guess --interactive   one whose solutions talk to an interactor";
 
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// The folder to make, named in lower-case letters a-z and digits
+    name: PathBuf,
+    /// Start from a problem with an interactor
+    #[arg(long)]
+    interactive: bool,
+}
 
-pub(super) async fn main(_args: Args, _context: &Context) -> Result<Status> {
-    Err(Error::input("this command is not built yet"))
+pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
+    let folder = &args.name;
+    let name = short_name(folder)?;
+    let files = if args.interactive { INTERACTIVE } else { BATCH };
+    create(folder, files)?;
+
+    let console = &context.console;
+    let path = folder.to_string_lossy();
+    console.line(format_args!("Wrote {}:", text::printable(&*path)));
+    for (part, purpose) in PARTS.iter().filter(|(part, _)| folder.join(part).exists()) {
+        console.line(format_args!("  {part:26} {}", styled(DIM, purpose)));
+    }
+    // With a slash, it is never taken for a bundled problem of the same name.
+    let argument = text::shell_word(&Path::new(".").join(folder).to_string_lossy());
+    console.line(format_args!(
+        "Next: judge verify {}",
+        text::printable(argument)
+    ));
+    let files = Vec::from_iter(files.iter().map(|(path, _)| path));
+    console.document(&json!({"schema": SCHEMA, "problem": name, "path": path, "files": files}));
+    Ok(Status::Passed)
+}
+
+fn short_name(folder: &Path) -> Result<String> {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    let allowed =
+        String::from_iter(name.chars().filter(char::is_ascii_alphanumeric)).to_lowercase();
+    if !name.is_empty() && name == allowed {
+        return Ok(allowed);
+    }
+    let rule = "a problem's name must be lower-case letters a-z and digits";
+    Err(match allowed.is_empty() {
+        true => Error::at(folder, rule),
+        false => Error::at(folder, format!("{rule}; try {allowed}")),
+    })
+}
+
+fn create(folder: &Path, files: &[File]) -> Result<()> {
+    if let Some(parent) = folder.parent() {
+        fs::create_dir_all(parent).at(parent)?;
+    }
+    fs::create_dir(folder).map_err(|error| match error.kind() {
+        io::ErrorKind::AlreadyExists => Error::at(folder, "already exists; choose another name"),
+        _ => Error::at(folder, error),
+    })?;
+    let written = files.iter().try_for_each(|file| write(folder, file));
+    if written.is_err() {
+        // The folder was made just now, so all that it holds is ours.
+        let _ = fs::remove_dir_all(folder);
+    }
+    written.at(folder)
+}
+
+fn write(folder: &Path, (path, text): &File) -> io::Result<()> {
+    let path = folder.join(path);
+    fs::create_dir_all(path.parent().unwrap_or(folder))?;
+    let text = text.replace("uuid: UUID", &format!("uuid: {}", random_uuid()));
+    let mode = if text.starts_with("#!") { 0o777 } else { 0o666 };
+    let mut options = fs::File::options();
+    options.write(true).create_new(true).mode(mode);
+    options.open(path)?.write_all(text.as_bytes())
+}
+
+/// A version 4 UUID, from the random keys that the standard library draws for hash maps.
+fn random_uuid() -> String {
+    let [high, low] = [0, 1].map(|half| RandomState::new().hash_one(half));
+    format!(
+        "{:08x}-{:04x}-4{:03x}-{:04x}-{:012x}",
+        high >> 32,
+        (high >> 16) & 0xffff,
+        high & 0xfff,
+        0x8000 | (low >> 50),
+        low & 0xffff_ffff_ffff,
+    )
 }

@@ -1,0 +1,34 @@
+#!/usr/bin/env python3
+"""Reads a test from stdin. Exits with 42 if it is valid, and with 43 if not."""
+
+import re
+import sys
+from typing import NoReturn
+
+
+def refuse(reason: str) -> NoReturn:
+    print(reason, file=sys.stderr)
+    sys.exit(43)
+
+
+def line(count: int) -> list[bytes]:
+    """The next line, which must be `count` tokens with one blank between them."""
+    text = sys.stdin.buffer.readline()
+    tokens = text[:-1].split(b" ")
+    if not text.endswith(b"\n") or len(tokens) != count:
+        refuse(f"expected a line of {count} token(s), found {text[:40]!r}")
+    return tokens
+
+
+def integer(name: str, token: bytes, low: int, high: int) -> int:
+    is_plain = re.fullmatch(rb"0|-?[1-9][0-9]{0,18}", token)
+    if not is_plain or not low <= int(token) <= high:
+        refuse(f"{name} must be an integer from {low} to {high}, not {token[:40]!r}")
+    return int(token)
+
+
+n, secret = line(2)
+integer("the secret", secret, 1, integer("n", n, 1, 1000))
+if sys.stdin.buffer.read(1):
+    refuse("there is text after the last line")
+sys.exit(42)
