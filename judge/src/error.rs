@@ -26,6 +26,14 @@ impl Error {
         Self::Judge(message.to_string())
     }
 
+    /// The same kind of error, in other words.
+    pub(crate) fn map(self, reword: impl FnOnce(String) -> String) -> Self {
+        match self {
+            Self::Input(message) => Self::Input(reword(message)),
+            Self::Judge(message) => Self::Judge(reword(message)),
+        }
+    }
+
     /// An input error that reads `PATH: cause`.
     pub(crate) fn at(path: impl AsRef<Path>, cause: impl Display) -> Self {
         Self::Input(format!("{}: {}", path.as_ref().display(), plain(cause)))

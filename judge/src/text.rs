@@ -46,6 +46,14 @@ fn is_invisible(c: char) -> bool {
     matches!(c, '\u{a0}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
 
+/// The message, followed by the last line that a program wrote to stderr.
+pub(crate) fn with_last_words(message: &str, stderr: &str) -> String {
+    match stderr.lines().map(str::trim).rfind(|line| !line.is_empty()) {
+        Some(line) => format!("{message}: {}", one_line(line, 200)),
+        None => message.to_owned(),
+    }
+}
+
 /// Quotes one word for a POSIX shell.
 pub(crate) fn shell_word(word: &str) -> String {
     shlex::try_quote(word).map_or_else(|_| printable(word), |quoted| quoted.into_owned())

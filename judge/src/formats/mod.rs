@@ -1,52 +1,154 @@
 //! Loaders: each reads one format and yields the same [`Problem`].
 
 pub(crate) mod boundary;
-pub(crate) mod yaml;
 mod bundled;
+mod generators;
+mod icpc;
+mod overrides;
 mod plain;
+mod time_limit;
+pub(crate) mod yaml;
 
+use std::fs;
+use std::io::ErrorKind;
 use std::path::Path;
-use std::time::Duration;
+
+pub(crate) use overrides::Overrides;
 
 use crate::engine::Engine;
-use crate::error::{Error, Result};
-use crate::problem::{Helper, Problem};
+use crate::error::{Error, Explain, Result};
+use crate::problem::{Generator, Problem};
+use crate::{archive, text};
 
-/// What the user lays over a problem.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Overrides {
-    pub time_limit: Option<Duration>,
-    pub memory_limit_mib: Option<u64>,
-    pub output_limit_mib: Option<u64>,
-    pub checker: Option<Helper>,
-    pub interactor: Option<Helper>,
-    /// Absolute or relative, for the token comparison.
-    pub tolerance: Option<f64>,
-    /// The seed of a bundled problem's random tests.
-    pub seed: u64,
-    /// Only describe the problem: generate no test and derive no time limit.
-    pub describe_only: bool,
-    /// The caller does not judge against the time limit, so do not derive one.
-    pub skip_time_limit: bool,
-}
+/// Any of these makes a folder an ICPC package.
+const ICPC_MARKS: [&str; 5] = [
+    "problem.yaml",
+    "domjudge-problem.ini",
+    "data/secret",
+    "data/sample",
+    generators::FILE,
+];
+const POLYGON_MARK: &str = "problem.xml";
 
 /// Loads a bundled name, a folder or a zip, generating missing tests into the cache.
 pub(crate) async fn load(
-    _engine: &Engine,
+    engine: &Engine,
     problem: &Path,
-    _overrides: &Overrides,
+    overrides: &Overrides,
 ) -> Result<Problem> {
-    Err(Error::at(problem, "no loader"))
+    let mut problem = match bundled_name(problem, overrides) {
+        Some(name) => {
+            let root = bundled::materialize(engine, name, overrides.seed).await?;
+            let mut problem = icpc::load(engine, &root, overrides).await?;
+            problem.generators = vec![Generator::Bundled(name)];
+            problem
+        }
+        None => load_path(engine, problem, overrides).await?,
+    };
+    overrides.apply(&mut problem)?;
+    if problem.timing.derived && !overrides.describe_only && !overrides.skip_time_limit {
+        problem.limits.time = time_limit::derive(engine, &problem).await?;
+    }
+    Ok(problem)
 }
 
 /// Whether the folder is an ICPC or Polygon package, as the members of a contest are.
 pub(crate) fn is_package(path: &Path) -> bool {
-    let marks = [
-        "problem.yaml",
-        "problem.xml",
-        "domjudge-problem.ini",
-        "data/secret",
-        "data/sample",
-    ];
-    marks.iter().any(|mark| path.join(mark).exists())
+    is_icpc(path) || path.join(POLYGON_MARK).exists()
+}
+
+fn is_icpc(folder: &Path) -> bool {
+    ICPC_MARKS
+        .iter()
+        .any(|mark| fs::symlink_metadata(folder.join(mark)).is_ok())
+}
+
+/// The bundled problem of this name, unless the name is also the path of a problem.
+fn bundled_name(path: &Path, overrides: &Overrides) -> Option<&'static str> {
+    let name = judge_problems::find(path.to_str()?)?.name();
+    let is_problem = path.is_dir() && (is_package(path) || plain::load(path, overrides).is_ok());
+    (!is_problem).then_some(name)
+}
+
+async fn load_path(engine: &Engine, path: &Path, overrides: &Overrides) -> Result<Problem> {
+    let root = match fs::metadata(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Err(unknown(path)),
+        Err(error) => return Err(Error::at(path, error)),
+        Ok(found) if found.is_dir() => fs::canonicalize(path).at(path)?,
+        Ok(found) if found.is_file() && is_zip(path) => archive::unpack(engine.cache(), path)?,
+        Ok(_) if path.ends_with("problem.yaml") || path.ends_with(POLYGON_MARK) => {
+            fs::canonicalize(folder_of(path)).at(path)?
+        }
+        Ok(_) => {
+            return Err(Error::at(
+                path,
+                "not a problem: expected a bundled name, a folder or a zip",
+            ));
+        }
+    };
+    // Messages call the package what the user did, even when it is a copy in the cache.
+    let as_typed = |message: String| match path.is_dir() || is_zip(path) {
+        true => message.replace(
+            &*root.to_string_lossy(),
+            path.to_string_lossy().trim_end_matches('/'),
+        ),
+        false => message,
+    };
+    load_folder(engine, &root, overrides)
+        .await
+        .map_err(|error| error.map(as_typed))
+}
+
+async fn load_folder(engine: &Engine, root: &Path, overrides: &Overrides) -> Result<Problem> {
+    if !is_icpc(root) {
+        return plain::load(root, overrides);
+    }
+    let mut problem = icpc::load(engine, root, overrides).await?;
+    if let Some(name) = bundled::origin(root) {
+        problem.generators.push(Generator::Bundled(name));
+    }
+    Ok(problem)
+}
+
+fn is_zip(path: &Path) -> bool {
+    archive::has_zip_extension(path)
+        || path
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("kpp"))
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent()
+        .filter(|parent| *parent != Path::new(""))
+        .unwrap_or(Path::new("."))
+}
+
+/// Suggests the nearest bundled name, or folder or zip beside the path.
+fn unknown(path: &Path) -> Error {
+    let typed = path.file_name().unwrap_or_default().to_string_lossy();
+    let entries = fs::read_dir(folder_of(path))
+        .into_iter()
+        .flatten()
+        .flatten()
+        .take(10_000);
+    let siblings = entries.filter(|entry| entry.path().is_dir() || is_zip(&entry.path()));
+    let siblings: Vec<_> = siblings
+        .filter_map(|entry| entry.file_name().into_string().ok())
+        .collect();
+    let bundled: Vec<_> = judge_problems::all()
+        .iter()
+        .map(|problem| problem.name())
+        .collect();
+    let hint = match text::nearest(
+        &typed,
+        siblings
+            .iter()
+            .map(String::as_str)
+            .chain(bundled.iter().copied()),
+    ) {
+        Some(name) if bundled.contains(&name) => format!("did you mean {name}?"),
+        Some(name) => format!("did you mean {}?", path.with_file_name(name).display()),
+        None => format!("the bundled ones are {}", bundled.join(", ")),
+    };
+    Error::at(path, format!("no such problem, folder or zip; {hint}"))
 }

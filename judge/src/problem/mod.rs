@@ -52,6 +52,8 @@ pub(crate) struct Problem {
     pub generated: Vec<(String, Data)>,
     /// Harmless ways in which the package strays from its format; `verify` shows them.
     pub warnings: Vec<String>,
+    /// A sentence for each generator that gave different files in two runs.
+    pub unsteady_generators: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

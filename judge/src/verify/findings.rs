@@ -15,6 +15,7 @@ pub(super) const MOST_OF_A_KIND: usize = 100;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Kind {
     BrokenProgram,
+    NondeterministicGenerator,
     ValidatorCrash,
     InvalidInput,
     InvalidInputAccepted,
@@ -51,6 +52,7 @@ impl Kind {
     pub fn name(self) -> &'static str {
         match self {
             Self::BrokenProgram => "broken-program",
+            Self::NondeterministicGenerator => "nondeterministic-generator",
             Self::ValidatorCrash => "validator-crash",
             Self::InvalidInput => "invalid-input",
             Self::InvalidInputAccepted => "invalid-input-accepted",

@@ -46,6 +46,10 @@ pub(crate) async fn verify(
         steps_done: AtomicU64::new(0),
         steps: (problem.tests.len() * (solutions.len() + 1)) as u64,
     };
+    for fault in &problem.unsteady_generators {
+        let kind = Kind::NondeterministicGenerator;
+        audit.found(Finding::new(kind, "generators/generators.yaml", fault));
+    }
     for warning in &problem.warnings {
         audit.found(Finding::new(Kind::Format, &problem.name, warning));
     }

@@ -1,0 +1,215 @@
+//! Runs one generator, twice to see that it repeats itself, and caches what it makes.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, SystemTime};
+
+use tokio::sync::OnceCell;
+
+use super::case::{self, Case, Command};
+use crate::data::Data;
+use crate::digest::{Digest, Key};
+use crate::engine::{Call, Engine, Execution, Program, blocking};
+use crate::error::{Error, Explain, Result};
+use crate::formats::icpc::Package;
+use crate::source::Source;
+use crate::text;
+use crate::verdict::Verdict;
+
+const CACHE_KIND: &str = "generated";
+/// Lies in a cache entry whose second run differed from the first.
+const UNSTEADY: &str = "unsteady";
+
+/// The files of a case, by extension.
+pub(super) type Files = Vec<(&'static str, Data)>;
+
+pub(super) struct Maker {
+    pub source: Arc<Source>,
+    digest: Digest,
+    /// Built when the cache first lacks a case.
+    program: OnceCell<Result<Program>>,
+    /// It may seed itself from the clock, and was not yet tried in two different seconds.
+    may_read_clock: AtomicBool,
+}
+
+pub(super) struct Made {
+    pub files: Files,
+    pub is_steady: bool,
+}
+
+impl Maker {
+    pub fn new(source: Source) -> Self {
+        let mentions_time = source
+            .files
+            .iter()
+            .filter(|file| file.extension() != "h")
+            .any(|file| {
+                file.contents
+                    .windows(4)
+                    .any(|word| word.eq_ignore_ascii_case(b"time"))
+            });
+        Self {
+            digest: source.digest(),
+            source: source.into(),
+            program: OnceCell::new(),
+            may_read_clock: mentions_time.into(),
+        }
+    }
+
+    pub async fn make(
+        &self,
+        package: &Package<'_>,
+        case: &Case,
+        command: &Command,
+    ) -> Result<Made> {
+        let engine = package.engine;
+        let attempts = case.inherited.retries.unwrap_or(1);
+        let key = Key::new(CACHE_KIND)
+            .add(self.digest)
+            .add_debug((command.args_for(0), attempts))
+            .finish();
+        let folder = match engine.cache().get(CACHE_KIND, key) {
+            Some(folder) => folder,
+            None => {
+                let blame = |cause| {
+                    Error::judge(
+                        case.place
+                            .note(format!("`{}` for {} {cause}", command.text, case.name)),
+                    )
+                };
+                let (attempt, mut files) = self
+                    .first_success(package, command, attempts)
+                    .await?
+                    .map_err(blame)?;
+                self.let_the_clock_move().await;
+                let again = self.run(package, command, attempt).await?;
+                if again.fault.is_some()
+                    || digests(engine, &files)? != digests(engine, &files_of(again)?)?
+                {
+                    files.push((UNSTEADY, Data::empty()));
+                }
+                store(engine, CACHE_KIND, key, files).await?
+            }
+        };
+        let found = case::extensions().map(|extension| (extension, folder.join(extension)));
+        let files = found
+            .filter(|(_, path)| path.exists())
+            .map(|(extension, path)| (extension, Data::File(path)));
+        Ok(Made {
+            files: files.collect(),
+            is_steady: !folder.join(UNSTEADY).exists(),
+        })
+    }
+
+    /// The attempt that worked with its files, or how the last one failed.
+    async fn first_success(
+        &self,
+        package: &Package<'_>,
+        command: &Command,
+        attempts: u32,
+    ) -> Result<Result<(u32, Files), String>> {
+        let mut failure = String::new();
+        for attempt in 0..attempts {
+            let run = self.run(package, command, attempt).await?;
+            if let Some((verdict, cause)) = &run.fault {
+                failure = text::with_last_words(&format!("failed: {cause}"), &run.stderr);
+                if *verdict == Verdict::Tle {
+                    break;
+                }
+                continue;
+            }
+            let files = files_of(run)?;
+            if files.iter().any(|(extension, _)| *extension == "in") {
+                return Ok(Ok((attempt, files)));
+            }
+            failure = "printed nothing and wrote no testcase.in".to_owned();
+        }
+        Ok(Err(failure))
+    }
+
+    async fn run(
+        &self,
+        package: &Package<'_>,
+        command: &Command,
+        attempt: u32,
+    ) -> Result<Execution> {
+        let build = || async {
+            let built = package.engine.build(&self.source).await;
+            built.map_err(|error| error.of_helper(&format!("generators/{}", self.source.name)))
+        };
+        let program = self
+            .program
+            .get_or_init(build)
+            .await
+            .as_ref()
+            .map_err(Error::clone)?;
+        let mut call = Call {
+            args: command.args_for(attempt),
+            collect_files: true,
+            ..Call::default()
+        };
+        call.time = package.config.generator_time.unwrap_or(call.time);
+        package.engine.execute(program, call).await
+    }
+
+    /// `srand(time(0))` repeats itself within a second, so one rerun waits for the next.
+    async fn let_the_clock_move(&self) {
+        if self.may_read_clock.swap(false, Ordering::Relaxed) {
+            let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+            tokio::time::sleep(Duration::from_millis(1020 - u64::from(now.subsec_millis()))).await;
+        }
+    }
+}
+
+/// A written `testcase.in` comes before what was printed.
+fn files_of(run: Execution) -> Result<Files> {
+    let written = |extension| {
+        let file = run
+            .files
+            .iter()
+            .find(|(name, _)| name.strip_prefix("testcase.") == Some(extension));
+        file.map(|(_, data)| (extension, data.clone()))
+    };
+    let mut files: Files = case::extensions().filter_map(written).collect();
+    if written("in").is_none() && run.stdout.size()? > 0 {
+        files.push(("in", run.stdout));
+    }
+    Ok(files)
+}
+
+fn digests(engine: &Engine, files: &Files) -> Result<Vec<(&'static str, Digest)>> {
+    files
+        .iter()
+        .map(|(extension, data)| Ok((*extension, engine.digest(data)?)))
+        .collect()
+}
+
+/// Makes the files one entry of the cache, and gives its folder.
+pub(super) async fn store(
+    engine: &Engine,
+    kind: &str,
+    key: Digest,
+    files: Files,
+) -> Result<PathBuf> {
+    let draft = engine.cache().draft()?;
+    let folder = draft.path().to_owned();
+    blocking(move || {
+        files
+            .iter()
+            .try_for_each(|(name, data)| copy(data, &folder.join(name)))
+    })
+    .await?;
+    engine.cache().publish(draft, kind, key)
+}
+
+fn copy(data: &Data, to: &Path) -> Result<()> {
+    let mut from = data.reader()?;
+    let mut file =
+        io::BufWriter::with_capacity(1 << 16, File::create(to).cannot("write to the cache")?);
+    io::copy(&mut from, &mut file)
+        .and_then(|_| file.flush())
+        .cannot("write to the cache")
+}
