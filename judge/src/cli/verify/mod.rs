@@ -71,7 +71,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     let console = &context.console;
     let packages = contest_packages(&args.problem)?;
     let members = if packages.is_empty() {
-        let problem = args.flags.load(&engine, &args.problem).await?;
+        let problem = formats::load(&engine, &args.problem, &args.overrides()?).await?;
         let solutions = args.select(&problem);
         if solutions.is_empty() {
             args.refuse_globs(
@@ -105,7 +105,7 @@ async fn verify_contest(
     console: &Console,
     packages: &[PathBuf],
 ) -> Result<Vec<Member>> {
-    let overrides = args.flags.overrides()?;
+    let overrides = args.overrides()?;
     let mut members = Vec::new();
     let mut any_selected = false;
     for path in packages {
@@ -179,6 +179,13 @@ fn glob(text: &str) -> Result<Glob, globset::Error> {
 }
 
 impl Args {
+    fn overrides(&self) -> Result<formats::Overrides> {
+        Ok(formats::Overrides {
+            shows_warnings: true,
+            ..self.flags.overrides()?
+        })
+    }
+
     fn select<'a>(&self, problem: &'a Problem) -> Vec<&'a Reference> {
         let matchers = Vec::from_iter(self.solution.iter().map(Glob::compile_matcher));
         let is_selected = |solution: &&Reference| {
