@@ -30,6 +30,8 @@ pub struct Bundled {
 pub(crate) enum Kind {
     Batch {
         sample_answer: &'static str,
+        /// Checks the form of answer files. It is an extension of BAPCtools, which warns without one.
+        answer_validator: &'static str,
         /// Outputs for the sample that must be refused, by name.
         invalid_outputs: &'static [(&'static str, &'static str)],
         /// Outputs for the sample that must be accepted, by name.

@@ -47,15 +47,20 @@ pub(crate) fn files(problem: &Bundled) -> Vec<PackageFile> {
             ref interactor,
         } => {
             files.push(embedded("data/sample/1.ans", ""));
+            // A sample that is displayed as a dialogue must name its downloads too.
+            files.push(embedded("data/sample/1.in.download", problem.sample_input));
+            files.push(embedded("data/sample/1.ans.download", ""));
             files.push(embedded("data/sample/1.interaction", sample_dialogue));
             files.extend(program_files("output_validator", interactor));
         }
         Kind::Batch {
             sample_answer,
+            answer_validator,
             invalid_outputs,
             valid_outputs,
         } => {
             files.push(embedded("data/sample/1.ans", sample_answer));
+            files.push(embedded("answer_validators/answer.py", answer_validator));
             for group in ["sample", "secret", "invalid_output", "valid_output"] {
                 files.push(embedded(
                     format!("data/{group}/test_group.yaml"),
@@ -114,6 +119,9 @@ fn program_files(folder: &'static str, program: &Program) -> impl Iterator<Item 
 }
 
 /// Looks no deeper than the verdict folders, so that a stray `__pycache__` stays out.
+///
+/// JavaScript stays out too: ours needs Node, and BAPCtools fails a package that has it
+/// because it looks for SpiderMonkey.
 fn submissions(problem: &Bundled) -> impl Iterator<Item = PackageFile> {
     let sources = problem
         .solutions
@@ -127,7 +135,7 @@ fn submissions(problem: &Bundled) -> impl Iterator<Item = PackageFile> {
                 file.contents(),
             )
         })
-        .filter(|(path, _)| !path.contains("/."))
+        .filter(|(path, _)| !path.contains("/.") && !path.ends_with(".js"))
         .map(|(path, contents)| PackageFile {
             path,
             contents: Cow::Borrowed(contents),

@@ -16,6 +16,7 @@ pub(super) const PROBLEM: Bundled = Bundled {
     sample_input: "3\n7 3 5\n7\n3 1 3 2\n1 10\n3 1 4 2\n2\n2\n1 1\n3 2 3 2\n",
     kind: Kind::Batch {
         sample_answer: "5\n7\n1\n",
+        answer_validator: include_str!("../../packages/clone/answer.py"),
         invalid_outputs: &[
             ("decimal-point", "5.0\n7.0\n1.0\n"),
             ("extra-line", "5\n7\n1\n1\n"),

@@ -37,6 +37,7 @@ pub(super) const PROBLEM: Bundled = Bundled {
     sample_input: SAMPLE_INPUT,
     kind: Kind::Batch {
         sample_answer: "0\nInvalid\nInvalid\n10\n40\nInvalid\n35\n",
+        answer_validator: include_str!("../../packages/portal/answer.py"),
         invalid_outputs: &[
             (
                 "extra-line",

@@ -165,7 +165,7 @@ fn parse(input: &str) -> Task {
     }
 }
 
-pub fn solve(input: &str) -> String {
+fn solve(input: &str) -> String {
     let task = parse(input);
     let mut bits = LEAF_BITS;
     while 1 << bits < task.by_rank.len() {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-pub fn main() {
+fn main() {
     let mut input = String::new();
     io::stdin().read_to_string(&mut input).expect("the input");
     print!("{}", solve(&input));
@@ -14,7 +14,7 @@ fn numbers(line: &str) -> Vec<usize> {
         .collect()
 }
 
-pub fn solve(input: &str) -> String {
+fn solve(input: &str) -> String {
     let lines: Vec<&str> = input.lines().collect();
     let mut values = numbers(lines[1]);
     let mut output = String::new();

@@ -17,7 +17,7 @@ pub fn main() {
         .expect("room for the output");
 }
 
-pub fn solve(input: &str) -> String {
+fn solve(input: &str) -> String {
     let mut tokens = input.split_ascii_whitespace();
     let mut next = || -> usize {
         tokens

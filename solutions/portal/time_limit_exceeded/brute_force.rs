@@ -9,7 +9,7 @@ struct Link {
     child: usize,
 }
 
-pub fn main() {
+fn main() {
     let mut input = String::new();
     io::stdin().read_to_string(&mut input).expect("the input");
     print!("{}", solve(&input));
@@ -37,7 +37,7 @@ fn neighbour(links: &[Link], cell: usize, direction: usize) -> Option<usize> {
     found.first().copied()
 }
 
-pub fn solve(input: &str) -> String {
+fn solve(input: &str) -> String {
     let mut values = vec![0];
     let mut links = Vec::new();
     let mut here = 0;

@@ -11,10 +11,12 @@ use crate::{Choices, TestSpec};
 pub fn tests() -> Vec<TestSpec> {
     let mut pack = Pack::default();
     add_small(&mut pack);
+    add_scan_limits(&mut pack);
     add_value_patterns(&mut pack);
     add_powers_of_two(&mut pack);
     add_ends(&mut pack);
     add_deepest(&mut pack);
+    add_slowest_scans(&mut pack);
     add_random(&mut pack);
     pack.finish()
 }
@@ -42,6 +44,18 @@ fn add_small(pack: &mut Pack) {
                 },
             );
         }
+    }
+}
+
+/// The shortest arrays on which a scan of values or of pairs runs out of queries.
+fn add_scan_limits(pack: &mut Pack) {
+    for (pairs, wolf) in [(10, 0), (10, 10), (20, 0), (20, 20)] {
+        let (length, position) = (2 * pairs + 1, 2 * wolf + 1);
+        pack.add(
+            &format!("n{length}-wolf-at-{position}"),
+            &format!("N = {length}, the wolf at {position}: just too long for a scan."),
+            move |choices| render(&ascending(choices, pairs + 1, MAX_VALUE), wolf),
+        );
     }
 }
 
@@ -203,6 +217,21 @@ fn deepest_wolf(choices: &mut Choices, stride: u64, round_up: bool, is_left: boo
         (halvings, last_turns_alike)
     };
     (start..start + 2_000).max_by_key(cost).unwrap_or(start)
+}
+
+/// A search that halves down to a few values and then scans them is at its worst for as
+/// few as one wolf in sixty. These positions were picked greedily, until each such search
+/// met its worst case; `tests/lonewolf_searches.rs` checks that they still do.
+fn add_slowest_scans(pack: &mut Pack) {
+    for position in [11, 13, 25, 53, 143, 187, 397, 2_061, 2_483, 4_379, 83_397] {
+        pack.add(
+            &format!("slow-scan-at-{position}"),
+            &format!(
+                "N = 99,999, the wolf at {position}: a worst case for halving and then scanning."
+            ),
+            move |choices| render(&dense(choices, MAX_PAIRS), position / 2),
+        );
+    }
 }
 
 fn add_random(pack: &mut Pack) {

@@ -5,29 +5,47 @@ use std::ops::Range;
 
 use super::search::Search;
 
-/// Passes with a quadratic number of edits wait until a list is this short.
+/// Passes that take a trial or more for each item wait until a list is this short.
 const SHORT_LIST: usize = 24;
-/// Counts up to this are tried with every value of the choice that follows them.
+/// Counts below this are searched in full at once, and those up to twice this in the end.
 const SWEPT_COUNTS: u64 = 12;
-/// A choice outside any list counts as a length only if it is among the first few.
+/// A choice outside any list is taken for a count only if it is among the first few.
 const LEADING_CHOICES: usize = 4;
 
+/// Starts again from the first pass whenever the input gets shorter, as tidying is wasted
+/// on items that are about to go.
 pub(super) async fn run(mut search: Search) {
     let search = &mut search;
     loop {
         let before = search.best.clone();
-        lower_counts(search).await;
-        delete_items(search).await;
-        // Tidying values is wasted on items that the next round will delete.
+        lower_counts(search, SWEPT_COUNTS).await;
+        delete_runs(search, SHORT_LIST).await;
         if search.best.len() < before.len() {
             continue;
+        }
+        // A list that stays long is usually held in place by something in another one.
+        if search
+            .layout
+            .lists
+            .iter()
+            .any(|items| items.len() > SHORT_LIST)
+        {
+            delete_across_lists(search).await;
+            lower_short_lists(search).await;
+            if search.best == before {
+                delete_runs(search, usize::MAX).await;
+            }
+            if search.best != before {
+                continue;
+            }
         }
         flatten_tail(search).await;
         replace_by_ranks(search).await;
         lower_equal_choices(search).await;
-        lower_each_choice(search).await;
+        lower_each(search, 0..search.best.len()).await;
         if search.best == before {
-            delete_with_repairs(search).await;
+            delete_pairs(search).await;
+            lower_counts(search, 2 * SWEPT_COUNTS).await;
         }
         if search.best == before {
             return;
@@ -39,7 +57,7 @@ pub(super) async fn run(mut search: Search) {
 ///
 /// The choice after a count is often a position within it, and a failure may need both
 /// to be just so. Hence small counts are searched in full.
-async fn lower_counts(search: &mut Search) {
+async fn lower_counts(search: &mut Search, swept: u64) {
     search.begin_pass();
     for index in 0..LEADING_CHOICES {
         let Some(&(least, _)) = search
@@ -52,10 +70,12 @@ async fn lower_counts(search: &mut Search) {
         };
         let mut lowered = search.best.clone();
         lowered[index] = least;
-        if index + 1 == search.best.len() || search.length_of(lowered) >= search.best.len() {
+        if index + 1 == search.best.len() || search.bounds_of(lowered).len() >= search.best.len() {
             continue;
         }
-        if sweep_small_counts(search, index, least).await {
+        let count = search.best[index];
+        let limit = if count <= swept { count } else { SWEPT_COUNTS };
+        if sweep_counts(search, index, least..limit).await {
             continue;
         }
         bisect(search, &[index]).await;
@@ -68,8 +88,8 @@ fn is_before_lists(search: &Search, index: usize) -> bool {
     first_items.all(|item| index < item.start)
 }
 
-async fn sweep_small_counts(search: &mut Search, index: usize, least: u64) -> bool {
-    for count in least..search.best[index].min(SWEPT_COUNTS) {
+async fn sweep_counts(search: &mut Search, index: usize, counts: Range<u64>) -> bool {
+    for count in counts {
         for position in 0..=count {
             if search
                 .attempt(|choices| set_pair(choices, index, count, position))
@@ -84,7 +104,7 @@ async fn sweep_small_counts(search: &mut Search, index: usize, least: u64) -> bo
 
 /// Lowers a count by ever smaller steps, with the position at each likely place.
 async fn lower_count_and_position(search: &mut Search, index: usize) {
-    let mut step = search.best[index] / 2;
+    let mut step = search.best.get(index).map_or(0, |count| count / 2);
     while step > 0 {
         let Some(&[count, position]) = search.best.get(index..index + 2) else {
             return;
@@ -113,21 +133,23 @@ async fn lower_count_and_position(search: &mut Search, index: usize) {
 }
 
 fn set_pair(choices: &mut [u64], index: usize, count: u64, position: u64) {
-    choices[index..index + 2].copy_from_slice(&[count, position]);
+    for (choice, value) in choices.iter_mut().skip(index).zip([count, position]) {
+        *choice = value;
+    }
 }
 
-/// Deletes runs of items, halving their length. Later items go first, as they depend on
-/// earlier ones.
-async fn delete_items(search: &mut Search) {
+/// Deletes runs of items, halving their length until a list has over `most_runs` of them.
+/// Later items go first, as they depend on earlier ones.
+async fn delete_runs(search: &mut Search, most_runs: usize) {
     search.begin_pass();
     for list in (0..search.layout.lists.len()).rev() {
         let mut run = items(search, list).len();
-        while run > 0 {
+        while run > 0 && items(search, list).len().div_ceil(run) <= most_runs {
             let mut end = items(search, list).len();
             while end > 0 && !search.is_stalled() {
                 let start = end.saturating_sub(run);
                 let span = span(search, list, start..end);
-                search.attempt(|choices| drop(choices.drain(span))).await;
+                delete(search, span).await;
                 end = start.min(items(search, list).len());
             }
             run = if run == 1 {
@@ -139,53 +161,72 @@ async fn delete_items(search: &mut Search) {
     }
 }
 
-/// Deletes an item together with another edit that makes up for it.
-async fn delete_with_repairs(search: &mut Search) {
-    search.begin_pass();
-    let all_items: Vec<Range<usize>> = search.layout.lists.concat();
-    if all_items.len() > SHORT_LIST {
+/// Deletes `span`. Failing that, also lowers each later choice by as much as the deletion
+/// lowers its upper bound: it is probably a position that has to follow its item.
+async fn delete(search: &mut Search, span: Range<usize>) {
+    let mut shorter = search.best.clone();
+    shorter.drain(span.clone());
+    if search.attempt(|choices| choices.clone_from(&shorter)).await {
         return;
     }
-    for item in &all_items {
-        if delete_and_renumber(search, item).await {
-            return;
+    let new_bounds = search.bounds_of(shorter.clone());
+    let bounds = search.layout.bounds[span.end..]
+        .iter()
+        .zip(new_bounds.iter().skip(span.start));
+    for (choice, (&(_, old_max), &(_, new_max))) in shorter[span.start..].iter_mut().zip(bounds) {
+        let shift = old_max.saturating_sub(new_max);
+        if *choice > shift {
+            *choice -= shift;
         }
     }
-    // An item and the one that undoes it, such as a step there and a step back.
-    for distance in 1..all_items.len() {
-        for (first, second) in all_items.iter().zip(&all_items[distance..]) {
-            let delete_both = |choices: &mut Vec<u64>| {
-                choices.drain(second.clone());
-                choices.drain(first.clone());
-            };
-            if first.end <= second.start && search.attempt(delete_both).await {
-                return;
+    search.attempt(|choices| *choices = shorter).await;
+}
+
+/// Deletes as many items from the end of one list as from the start of the next, such as
+/// values and the operations that remove them.
+async fn delete_across_lists(search: &mut Search) {
+    search.begin_pass();
+    for list in 1..search.layout.lists.len() {
+        let mut run = usize::MAX;
+        loop {
+            let length = items(search, list - 1).len();
+            run = run.min(length).min(items(search, list).len());
+            if run == 0 {
+                break;
+            }
+            let earlier = span(search, list - 1, length - run..length);
+            let later = span(search, list, 0..run);
+            if !delete_both(search, earlier, later).await {
+                run /= 2;
             }
         }
     }
 }
 
-/// Deletes `item` and lowers by one a few adjacent later choices, which may be positions
-/// that the deletion has moved.
-async fn delete_and_renumber(search: &mut Search, item: &Range<usize>) -> bool {
-    for start in item.end..search.best.len() {
-        for end in start + 1..=search.best.len().min(start + 3) {
-            let is_small = |index: usize| (2..=SHORT_LIST as u64).contains(&search.best[index]);
-            if !(start..end).all(is_small) {
-                break;
-            }
-            let edit = |choices: &mut Vec<u64>| {
-                choices[start..end]
-                    .iter_mut()
-                    .for_each(|choice| *choice -= 1);
-                choices.drain(item.clone());
-            };
-            if search.attempt(edit).await {
-                return true;
+async fn delete_both(search: &mut Search, earlier: Range<usize>, later: Range<usize>) -> bool {
+    // The items of nested lists overlap.
+    let are_apart = earlier.end <= later.start;
+    let edit = |choices: &mut Vec<u64>| {
+        choices.drain(later);
+        choices.drain(earlier);
+    };
+    are_apart && search.attempt(edit).await
+}
+
+/// Deletes an item and one that undoes it, such as a step there and a step back.
+async fn delete_pairs(search: &mut Search) {
+    search.begin_pass();
+    let all_items: Vec<Range<usize>> = search.layout.lists.concat();
+    if all_items.len() > SHORT_LIST {
+        return;
+    }
+    for distance in 1..all_items.len() {
+        for (first, second) in all_items.iter().zip(&all_items[distance..]) {
+            if delete_both(search, first.clone(), second.clone()).await {
+                return;
             }
         }
     }
-    false
 }
 
 fn items(search: &Search, list: usize) -> &[Range<usize>] {
@@ -252,12 +293,22 @@ async fn lower_equal_choices(search: &mut Search) {
     }
 }
 
-async fn lower_each_choice(search: &mut Search) {
+async fn lower_short_lists(search: &mut Search) {
+    for list in 0..search.layout.lists.len() {
+        let length = items(search, list).len();
+        if (1..=SHORT_LIST).contains(&length) {
+            lower_each(search, span(search, list, 0..length)).await;
+        }
+    }
+}
+
+async fn lower_each(search: &mut Search, indices: Range<usize>) {
     search.begin_pass();
-    let mut index = 0;
-    while index < search.best.len() && !search.is_stalled() {
+    for index in indices {
+        if search.is_stalled() {
+            return;
+        }
         bisect(search, &[index]).await;
-        index += 1;
     }
 }
 
@@ -268,7 +319,7 @@ async fn bisect(search: &mut Search, indices: &[usize]) {
         return;
     };
     let mut failing = search.best[indices[0]];
-    // Most choices do not matter, and one that is already least is known by one trial.
+    // Most choices do not matter, or only have to differ from another.
     for value in (least..failing).take(3) {
         if set_all(search, indices, value).await {
             return;
@@ -278,20 +329,21 @@ async fn bisect(search: &mut Search, indices: &[usize]) {
     if failing <= passing {
         return;
     }
-    let mut probe = failing - 1;
-    let mut is_first_probe = true;
+    // Spare the search if the value has to be just what it is.
+    if set_all(search, indices, passing.midpoint(failing)).await {
+        failing = passing.midpoint(failing);
+    } else if set_all(search, indices, failing - 1).await {
+        (passing, failing) = (passing.midpoint(failing), failing - 1);
+    } else {
+        return;
+    }
     while passing + 1 < failing {
-        if set_all(search, indices, probe).await {
-            failing = probe;
-        } else if is_first_probe && !set_all(search, indices, failing / 2).await {
-            return;
-        } else if is_first_probe {
-            failing /= 2;
+        let middle = passing.midpoint(failing);
+        if set_all(search, indices, middle).await {
+            failing = middle;
         } else {
-            passing = probe;
+            passing = middle;
         }
-        is_first_probe = false;
-        probe = passing.midpoint(failing);
     }
 }
 

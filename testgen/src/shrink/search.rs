@@ -91,10 +91,11 @@ impl Search {
         self.idle_work > IDLE_WORK_LIMIT
     }
 
-    /// How many choices the generator makes when given `choices`.
-    pub(super) fn length_of(&mut self, choices: Vec<u64>) -> usize {
+    /// The bounds of each choice that the generator makes when given `choices`.
+    pub(super) fn bounds_of(&mut self, choices: Vec<u64>) -> Vec<(u64, u64)> {
         self.idle_work += self.best.len();
-        replay(self.generator, self.size, choices).1.len()
+        let (_, _, layout) = replay(self.generator, self.size, choices);
+        layout.bounds
     }
 
     /// Adopts the best choices as changed by `edit`, if they are simpler and still fail.
