@@ -60,9 +60,10 @@ enum OnBadEntry {
     Skip,
 }
 
+/// The ICPC format also calls its zips `.kpp`.
 pub(crate) fn has_zip_extension(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("zip"))
+    let extension = path.extension().unwrap_or_default();
+    extension.eq_ignore_ascii_case("zip") || extension.eq_ignore_ascii_case("kpp")
 }
 
 /// The folder of a zipped package, named after its wrapping folder or else after the zip.

@@ -14,6 +14,7 @@ mod grade;
 mod html;
 mod mutate;
 mod pack;
+mod parallel;
 mod problem;
 mod report;
 mod scoring;

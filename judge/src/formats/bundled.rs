@@ -5,14 +5,14 @@ use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
-use futures_util::{StreamExt, TryStreamExt, stream};
 use judge_problems::{PackageFile, TestSpec};
 
 use crate::data::Data;
 use crate::digest::Key;
-use crate::engine::{Call, Engine, Event, Program, blocking};
+use crate::engine::{Call, Engine, Program, blocking};
 use crate::error::{Error, Explain, Result};
 use crate::pack::manifest::Manifest;
+use crate::parallel::in_parallel;
 use crate::source::{Source, SourceFile};
 
 const KIND: &str = "bundled";
@@ -40,20 +40,9 @@ pub(crate) async fn materialize(engine: &Engine, name: &str, seed: u64) -> Resul
         write(&root.join(&file.path), &file.contents, file.executable)?;
     }
     let reference = build_reference(engine, &files).await?;
-    let tests = bundled.tests();
-    let (label, total) = (
-        format!("generating the tests of {name}"),
-        tests.len() as u64,
-    );
-    let mut written = stream::iter(tests)
-        .map(|test| write_test(engine, &root, test, seed, reference.as_ref()))
-        .buffer_unordered(2 * engine.jobs());
-    let mut done = 0;
-    while written.try_next().await?.is_some() {
-        done += 1;
-        let label = &label;
-        engine.emit(Event::Progress { label, done, total });
-    }
+    let tests = bundled.tests().into_iter();
+    let jobs = tests.map(|test| write_test(engine, &root, test, seed, reference.as_ref()));
+    in_parallel(engine, &format!("generating the tests of {name}"), jobs).await?;
     Ok(engine.cache().publish(draft, KIND, key)?.join(name))
 }
 

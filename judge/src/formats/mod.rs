@@ -6,6 +6,7 @@ mod generators;
 mod icpc;
 mod overrides;
 mod plain;
+pub(crate) mod polygon;
 mod time_limit;
 pub(crate) mod yaml;
 
@@ -15,7 +16,8 @@ use std::path::Path;
 
 pub(crate) use overrides::Overrides;
 
-use crate::engine::Engine;
+use crate::archive::has_zip_extension;
+use crate::engine::{Engine, Event};
 use crate::error::{Error, Explain, Result};
 use crate::problem::{Generator, Problem};
 use crate::{archive, text};
@@ -28,7 +30,6 @@ const ICPC_MARKS: [&str; 5] = [
     "data/sample",
     generators::FILE,
 ];
-const POLYGON_MARK: &str = "problem.xml";
 
 /// Loads a bundled name, a folder or a zip, generating missing tests into the cache.
 pub(crate) async fn load(
@@ -54,7 +55,7 @@ pub(crate) async fn load(
 
 /// Whether the folder is an ICPC or Polygon package, as the members of a contest are.
 pub(crate) fn is_package(path: &Path) -> bool {
-    is_icpc(path) || path.join(POLYGON_MARK).exists()
+    is_icpc(path) || path.join(polygon::DESCRIPTOR).exists()
 }
 
 fn is_icpc(folder: &Path) -> bool {
@@ -75,8 +76,10 @@ async fn load_path(engine: &Engine, path: &Path, overrides: &Overrides) -> Resul
         Err(error) if error.kind() == ErrorKind::NotFound => return Err(unknown(path)),
         Err(error) => return Err(Error::at(path, error)),
         Ok(found) if found.is_dir() => fs::canonicalize(path).at(path)?,
-        Ok(found) if found.is_file() && is_zip(path) => archive::unpack(engine.cache(), path)?,
-        Ok(_) if path.ends_with("problem.yaml") || path.ends_with(POLYGON_MARK) => {
+        Ok(found) if found.is_file() && has_zip_extension(path) => {
+            archive::unpack(engine.cache(), path)?
+        }
+        Ok(_) if path.ends_with("problem.yaml") || path.ends_with(polygon::DESCRIPTOR) => {
             fs::canonicalize(folder_of(path)).at(path)?
         }
         Ok(_) => {
@@ -87,7 +90,7 @@ async fn load_path(engine: &Engine, path: &Path, overrides: &Overrides) -> Resul
         }
     };
     // Messages call the package what the user did, even when it is a copy in the cache.
-    let as_typed = |message: String| match path.is_dir() || is_zip(path) {
+    let as_typed = |message: String| match path.is_dir() || has_zip_extension(path) {
         true => message.replace(
             &*root.to_string_lossy(),
             path.to_string_lossy().trim_end_matches('/'),
@@ -101,20 +104,24 @@ async fn load_path(engine: &Engine, path: &Path, overrides: &Overrides) -> Resul
 
 async fn load_folder(engine: &Engine, root: &Path, overrides: &Overrides) -> Result<Problem> {
     if !is_icpc(root) {
-        return plain::load(root, overrides);
+        let problem = match root.join(polygon::DESCRIPTOR).exists() {
+            true => polygon::load(engine, root, overrides).await?,
+            false => plain::load(root, overrides)?,
+        };
+        for warning in problem
+            .warnings
+            .iter()
+            .filter(|_| !overrides.shows_warnings)
+        {
+            engine.emit(Event::Warning(warning));
+        }
+        return Ok(problem);
     }
     let mut problem = icpc::load(engine, root, overrides).await?;
     if let Some(name) = bundled::origin(root) {
         problem.generators.push(Generator::Bundled(name));
     }
     Ok(problem)
-}
-
-fn is_zip(path: &Path) -> bool {
-    archive::has_zip_extension(path)
-        || path
-            .extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("kpp"))
 }
 
 fn folder_of(path: &Path) -> &Path {
@@ -131,7 +138,8 @@ fn unknown(path: &Path) -> Error {
         .flatten()
         .flatten()
         .take(10_000);
-    let siblings = entries.filter(|entry| entry.path().is_dir() || is_zip(&entry.path()));
+    let siblings =
+        entries.filter(|entry| entry.path().is_dir() || has_zip_extension(&entry.path()));
     let siblings: Vec<_> = siblings
         .filter_map(|entry| entry.file_name().into_string().ok())
         .collect();

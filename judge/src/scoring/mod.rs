@@ -7,13 +7,14 @@ mod outcome;
 
 pub(crate) use gate::Gate;
 pub(crate) use model::*;
+pub(crate) use outcome::tidy;
 
 use crate::engine::{Event, Judging};
 use crate::error::Result;
 use crate::report::{GroupResult, TestResult};
 use crate::verdict::Verdict;
 use grader::Grader;
-use outcome::{Outcome, combine, exceeds, first_failure, tidy};
+use outcome::{Outcome, combine, exceeds, first_failure};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Grade {

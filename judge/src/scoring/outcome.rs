@@ -140,7 +140,7 @@ pub(super) fn exceeds(score: f64, most: f64) -> bool {
 }
 
 /// Drops the noise of adding fractions, so that three thirds of 100 are 100.
-pub(super) fn tidy(score: f64) -> f64 {
+pub(crate) fn tidy(score: f64) -> f64 {
     // Adding zero turns -0 into 0.
     format!("{score:.10e}")
         .parse()

@@ -11,6 +11,7 @@ use crate::data::{Data, Flaws};
 use crate::digest::{Digest, Key};
 use crate::engine::blocking;
 use crate::error::Result;
+use crate::pack::manifest;
 use crate::problem::{Format, Test};
 use crate::text;
 
@@ -42,7 +43,26 @@ pub(super) async fn check(audit: &Audit<'_>) -> Result<()> {
         add_other_files(audit, &mut flawed);
         flawed.report(audit);
     }
+    compare_with_manifest(audit).await;
     Ok(())
+}
+
+/// A pack may well be edited, so a difference is only a warning.
+async fn compare_with_manifest(audit: &Audit<'_>) {
+    let root = audit.problem.root.clone();
+    let message = match blocking(move || manifest::differences(&root)).await {
+        Ok(differences) if differences.is_empty() => return,
+        Ok(differences) => {
+            let summary = manifest::summary(&differences);
+            format!("since `judge gen` wrote the pack, {summary}")
+        }
+        Err(error) => error.to_string(),
+    };
+    audit.found(Finding::new(
+        Kind::ChangedPack,
+        manifest::FILE_NAME,
+        message,
+    ));
 }
 
 /// The hash of the data as programs get it, and what had to be mended for that.

@@ -28,6 +28,7 @@ pub(crate) enum Kind {
     UnexpectedResult,
 
     Format,
+    ChangedPack,
     Bom,
     Crlf,
     NoLastNewline,
@@ -64,6 +65,7 @@ impl Kind {
             Self::CompileError => "compile-error",
             Self::UnexpectedResult => "unexpected-result",
             Self::Format => "format",
+            Self::ChangedPack => "changed-pack",
             Self::Bom => "bom",
             Self::Crlf => "crlf",
             Self::NoLastNewline => "no-last-newline",

@@ -8,13 +8,11 @@ mod run;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use futures_util::{StreamExt, TryStreamExt, stream};
-
 use super::icpc::{Folder, Package};
 use super::yaml::Yaml;
 use crate::data::Data;
-use crate::engine::{Engine, Event};
 use crate::error::Result;
+use crate::parallel::in_parallel;
 use crate::problem::{Generator, Problem, Test};
 use crate::source::{self, Source};
 use answers::Solvers;
@@ -63,7 +61,7 @@ impl<'a> Recipe<'a> {
             .iter()
             .filter(|case| !is_complete(data, &case.name))
             .collect();
-        let jobs = missing.iter().map(|case| self.make(case)).collect();
+        let jobs = missing.iter().map(|case| self.make(case));
         let made = in_parallel(self.package.engine, "generating inputs", jobs).await?;
         let (mut unsteady, mut faults) = (HashSet::new(), Vec::new());
         for (case, Made { files, is_steady }) in missing.into_iter().zip(made) {
@@ -193,8 +191,7 @@ impl<'a> Recipe<'a> {
         }
         let jobs = wanted
             .iter()
-            .map(|(test, solution)| solvers.answer(*solution, test))
-            .collect();
+            .map(|(test, solution)| solvers.answer(*solution, test));
         let answers = in_parallel(self.package.engine, "generating answers", jobs).await?;
         for ((test, _), answer) in wanted.iter().zip(answers) {
             data.offer(&format!("{}.ans", test.name), answer);
@@ -287,25 +284,4 @@ fn read_generator(package: &Package<'_>, yaml: &Yaml, name: &str, place: &Yaml) 
         .filter(|file| !has_main && file.extension() == "py");
     source.entry = first.map(|file| file.path.clone());
     Ok(source)
-}
-
-/// Gives the results in order, or the first error.
-async fn in_parallel<T>(
-    engine: &Engine,
-    label: &str,
-    jobs: Vec<impl Future<Output = Result<T>>>,
-) -> Result<Vec<T>> {
-    let total = jobs.len() as u64;
-    // More than the slots, so that one slow job does not leave the others idle.
-    let mut running = stream::iter(jobs).buffered(engine.jobs() * 4);
-    let mut results = Vec::new();
-    while let Some(result) = running.try_next().await? {
-        results.push(result);
-        engine.emit(Event::Progress {
-            label,
-            done: results.len() as u64,
-            total,
-        });
-    }
-    Ok(results)
 }

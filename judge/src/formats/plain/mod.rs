@@ -8,6 +8,7 @@ use std::sync::Arc;
 use walkdir::{DirEntry, WalkDir};
 
 use super::Overrides;
+use super::boundary::Boundary;
 use crate::data::Data;
 use crate::error::{Error, Explain, Result};
 use crate::problem::{Format, Limits, Problem, Test, TestSettings};
@@ -33,7 +34,7 @@ struct Found {
 pub(crate) fn load(root: &Path, overrides: &Overrides) -> Result<Problem> {
     let compares_tokens = overrides.checker.is_none() && overrides.interactor.is_none();
     let mut warnings = Vec::new();
-    let mut files = find_files(root, &mut warnings)?;
+    let (mut files, has_links) = find_files(root, &mut warnings)?;
     files.sort_unstable_by(|a, b| {
         natural_order(&a.name, &b.name).then_with(|| (a.role, &a.path).cmp(&(b.role, &b.path)))
     });
@@ -44,6 +45,16 @@ pub(crate) fn load(root: &Path, overrides: &Overrides) -> Result<Problem> {
     }
     if compares_tokens {
         require_answers(root, &pairs)?;
+    }
+    if has_links {
+        let boundary = Boundary::of(root)?;
+        for file in pairs
+            .iter()
+            .flat_map(|&(input, answer)| [Some(input), answer])
+            .flatten()
+        {
+            boundary.check(&root.join(&file.path))?;
+        }
     }
     let tests = make_tests(root, &pairs, compares_tokens);
     let full_path = root.canonicalize().at(root)?;
@@ -74,49 +85,53 @@ pub(super) fn room_for_answers(tests: &[Test]) -> Result<u64> {
     })
 }
 
-fn find_files(root: &Path, warnings: &mut Vec<String>) -> Result<Vec<Found>> {
+/// The files that may be tests, and whether the way to any of them may lead through a link.
+fn find_files(root: &Path, warnings: &mut Vec<String>) -> Result<(Vec<Found>, bool)> {
     let walk = WalkDir::new(root).follow_links(true).max_depth(MAX_DEPTH);
-    let mut files = Vec::new();
+    let (mut files, mut has_links) = (Vec::new(), false);
     for (seen, entry) in walk.into_iter().filter_entry(is_wanted).enumerate() {
         if seen > MAX_FILES {
             let cause = format!("a folder of tests may hold at most {MAX_FILES} files");
             return Err(Error::at(root, cause));
         }
-        let entry = match entry {
-            Ok(entry) => entry,
-            Err(error) if error.loop_ancestor().is_some() => continue,
-            Err(error) => {
-                let path = error.path().unwrap_or(root).to_owned();
-                return Err(error
-                    .into_io_error()
-                    .unwrap_or(std::io::ErrorKind::Other.into()))
-                .at(path);
+        match entry {
+            Ok(entry) => {
+                has_links |= entry.path_is_symlink();
+                if entry.file_type().is_file() {
+                    files.extend(classify(root, entry.path(), warnings)?);
+                } else if entry.file_type().is_dir() && entry.depth() == MAX_DEPTH {
+                    let path = entry.path().display();
+                    warnings.push(format!(
+                        "{path} is not searched: it lies {MAX_DEPTH} folders deep"
+                    ));
+                }
             }
-        };
-        let path = entry.path().strip_prefix(root).at(root)?.to_string_lossy();
-        if entry.file_type().is_dir() {
-            if entry.depth() == MAX_DEPTH {
-                warnings.push(format!(
-                    "{path} is not searched: it lies {MAX_DEPTH} folders deep"
-                ));
-            }
-        } else if path == "task.yaml" {
-            warnings
-                .push("task.yaml is not read: its limits, groups and checker do not apply".into());
-        } else if let Some((role, name)) = naming::classify(&path) {
-            if role != Role::Bare && entry.file_name().to_str().is_none() {
-                return Err(Error::at(
-                    entry.path(),
-                    "the name is not UTF-8; rename the file",
-                ));
-            }
-            if entry.file_type().is_file() && !is_compiled_program(&entry) {
-                let path = path.into_owned();
-                files.push(Found { path, name, role });
-            }
+            Err(error) => match (error.path().unwrap_or(root), error.io_error()) {
+                // A broken link matters only if it stands for a test.
+                (link, _) if link.is_symlink() => {
+                    has_links = true;
+                    files.extend(classify(root, link, warnings)?);
+                }
+                (path, Some(cause)) => return Err(Error::at(path, cause)),
+                (_, None) => {}
+            },
         }
     }
-    Ok(files)
+    Ok((files, has_links))
+}
+
+fn classify(root: &Path, file: &Path, warnings: &mut Vec<String>) -> Result<Option<Found>> {
+    let relative = file.strip_prefix(root).at(root)?;
+    let path = relative.to_string_lossy().into_owned();
+    if path == "task.yaml" {
+        warnings.push("task.yaml is not read: its limits, groups and checker do not apply".into());
+    }
+    match naming::classify(&path).filter(|_| !is_compiled_program(file)) {
+        Some((role, _)) if role != Role::Bare && relative.to_str().is_none() => {
+            Err(Error::at(file, "the name is not UTF-8; rename the file"))
+        }
+        found => Ok(found.map(|(role, name)| Found { path, name, role })),
+    }
 }
 
 /// Leaves out hidden files, editors' leftovers and build folders.
@@ -126,9 +141,9 @@ fn is_wanted(entry: &DirEntry) -> bool {
     entry.depth() == 0 || !(is_litter || BUILD_FOLDERS.contains(&&*name))
 }
 
-fn is_compiled_program(entry: &DirEntry) -> bool {
-    let head = || Data::File(entry.path().to_owned()).head(4);
-    entry.file_name() == "a.out" && head().is_ok_and(|head| head == b"\x7fELF")
+fn is_compiled_program(file: &Path) -> bool {
+    let head = || Data::File(file.to_owned()).head(4);
+    file.ends_with("a.out") && head().is_ok_and(|head| head == b"\x7fELF")
 }
 
 /// Gives each input its answer. The files come sorted by name and then by role.

@@ -1,0 +1,129 @@
+//! The package's solutions, with their tags as expected verdicts.
+
+use super::files::Files;
+use super::testset::Entry;
+use super::xml::Element;
+use crate::error::Result;
+use crate::problem::Reference;
+use crate::problem::expectation::{Rule, TimeBound};
+use crate::verdict::Verdict::{self, Ac, Ile, Mle, Ole, Rte, Tle, Wa};
+
+const FAILURES: &[Verdict] = &[Wa, Tle, Mle, Ole, Rte, Ile];
+
+/// A tag, the failures that it allows, and whether one of them must occur.
+const TAGS: [(&str, &[Verdict], bool); 11] = [
+    ("main", &[], false),
+    ("accepted", &[], false),
+    ("rejected", FAILURES, true),
+    ("wrong-answer", &[Wa], true),
+    ("presentation-error", &[Wa], true),
+    ("time-limit-exceeded", &[Tle, Ile], true),
+    ("time-limit-exceeded-or-accepted", &[Tle, Ile], false),
+    (
+        "time-limit-exceeded-or-memory-limit-exceeded",
+        &[Tle, Ile, Mle],
+        true,
+    ),
+    ("memory-limit-exceeded", &[Mle], true),
+    ("failed", &[Rte, Mle, Ole], true),
+    ("runtime-error", &[Rte, Mle, Ole], true),
+];
+
+pub(super) fn read(
+    files: &Files<'_>,
+    problem: Element<'_>,
+    testset: Element<'_>,
+    entries: &[Entry],
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Reference>> {
+    let mut solutions = Vec::new();
+    for solution in problem.all("assets/solutions/solution") {
+        if solution.is("tag", "do-not-run") {
+            continue;
+        }
+        let mut rules = extra_rules(solution, testset, entries, warnings)?;
+        let overridden: Vec<_> = rules
+            .iter()
+            .flat_map(|rule| rule.tests.clone())
+            .flatten()
+            .collect();
+        if let Some(mut rule) = rule(solution, warnings)? {
+            if !overridden.is_empty() {
+                // The tag's failure may lie in any group, but it limits only those without their own.
+                let others = (0..entries.len()).filter(|index| !overridden.contains(index));
+                rules.push(Rule {
+                    tests: Some(others.collect()),
+                    required: Vec::new(),
+                    time_bound: None,
+                    ..rule.clone()
+                });
+                (rule.permitted, rule.time_bound) = (Vec::new(), None);
+            }
+            rules.insert(0, rule);
+        }
+        solutions.push(Reference {
+            source: files.program(solution)?,
+            rules,
+            is_model: solution.is("tag", "main"),
+        });
+    }
+    Ok(solutions)
+}
+
+/// The tags that hold for one group.
+fn extra_rules(
+    solution: Element<'_>,
+    testset: Element<'_>,
+    entries: &[Entry],
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Rule>> {
+    let mut rules = Vec::new();
+    for extra in solution.all("extra-tags/extra-tag") {
+        if extra
+            .get("testset")
+            .is_some_and(|name| !testset.is("name", &name))
+        {
+            continue;
+        }
+        let group = extra.get("group");
+        let covered =
+            (0..entries.len()).filter(|&index| group.is_none() || entries[index].group == group);
+        let tests: Vec<_> = covered.collect();
+        let rule = match extra.is("tag", "do-not-run") {
+            true => Some(Rule::default()),
+            false => rule(extra, warnings)?,
+        };
+        rules.extend(rule.filter(|_| !tests.is_empty()).map(|rule| Rule {
+            origin: format!("{} on group {}", rule.origin, group.unwrap_or_default()),
+            tests: Some(tests),
+            ..rule
+        }));
+    }
+    Ok(rules)
+}
+
+fn rule(element: Element<'_>, warnings: &mut Vec<String>) -> Result<Option<Rule>> {
+    let tag = element.require("tag")?;
+    let Some(&(_, failures, must_fail)) = TAGS
+        .iter()
+        .find(|(known, ..)| known.eq_ignore_ascii_case(&tag))
+    else {
+        warnings.push(element.note(format!("the unknown tag `{tag}` expects no verdict")));
+        return Ok(None);
+    };
+    Ok(Some(Rule {
+        origin: format!("the tag {tag}"),
+        permitted: [&[Ac], failures].concat(),
+        required: if must_fail {
+            failures.to_vec()
+        } else {
+            Vec::new()
+        },
+        time_bound: match failures {
+            [] => Some(TimeBound::Lower),
+            [Tle, Ile] if must_fail => Some(TimeBound::Upper),
+            _ => None,
+        },
+        ..Rule::default()
+    }))
+}
