@@ -26,7 +26,7 @@ pub(crate) struct Cache {
     /// Held shared while in use; trimming needs it alone.
     lock: File,
     written: Mutex<HashSet<PathBuf>>,
-    _private: Option<TempDir>,
+    private: Option<TempDir>,
 }
 
 impl Cache {
@@ -69,12 +69,17 @@ impl Cache {
             root,
             lock,
             written: Mutex::default(),
-            _private: private,
+            private,
         })
     }
 
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    /// Whether what is stored outlives this process.
+    pub fn is_shared(&self) -> bool {
+        self.private.is_none()
     }
 
     /// The finished entry, if there is one. It stays until this process ends.

@@ -26,6 +26,22 @@ mod verify;
 
 pub use cli::main;
 
+/// Takes over and never returns if this process was started as a sandbox
+/// launcher or as a built-in program. Call it first thing in `main`.
+pub fn serve_if_helper() {
+    judge_sandbox::serve_if_launcher();
+    let name = std::env::args_os().next().unwrap_or_default();
+    if let Some(id) = name
+        .to_str()
+        .and_then(|name| name.strip_prefix(engine::BUILTIN))
+    {
+        let code = judge_problems::run_builtin(id);
+        // `ExitCode` does not give up its number.
+        let number = (0..=u8::MAX).find(|&number| code == Some(number.into()));
+        std::process::exit(number.map_or(127, i32::from));
+    }
+}
+
 /// Locks a mutex whose data stays valid even if a holder panicked.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex

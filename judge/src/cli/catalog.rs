@@ -1,0 +1,84 @@
+//! `judge list` and `judge show`.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::console::Console;
+use super::render::{BOLD, styled};
+use super::{Context, Status};
+use crate::error::Result;
+use crate::formats::{self, Overrides};
+use crate::report::SCHEMA;
+use crate::text;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  judge show lonewolf")]
+pub(super) struct ShowArgs {
+    /// A bundled name, or a package's folder or zip
+    problem: PathBuf,
+}
+
+pub(super) fn list(console: &Console) -> Status {
+    let mut problems = Vec::new();
+    for problem in judge_problems::all() {
+        console.line(format_args!(
+            "{}  {}",
+            styled(BOLD, format_args!("{:8}", problem.name())),
+            problem.summary()
+        ));
+        problems.push(
+            json!({"name": problem.name(), "title": problem.title(), "summary": problem.summary()}),
+        );
+    }
+    console.document(&json!({"schema": SCHEMA, "problems": problems}));
+    Status::Passed
+}
+
+pub(super) async fn show(args: ShowArgs, context: &Context) -> Result<Status> {
+    let engine = context.engine_with(crate::engine::SandboxMode::Off).await?;
+    let problem = formats::load(
+        &engine,
+        &args.problem,
+        &Overrides {
+            describe_only: true,
+            ..Overrides::default()
+        },
+    )
+    .await?;
+    let statement = problem
+        .statement
+        .as_ref()
+        .map(|statement| statement.read_clean().map(text::printable))
+        .transpose()?;
+    let kind = if problem.interactor.is_some() {
+        "interactive"
+    } else {
+        "batch"
+    };
+    let time_ms = (!problem.timing.derived).then_some(problem.limits.time.as_secs_f64() * 1000.0);
+    let time = time_ms.map_or_else(|| "time limit from its solutions".to_owned(), text::millis);
+
+    let console = &context.console;
+    let name = text::one_line(&problem.name, 100);
+    console.line(format_args!(
+        "{}: {kind}, {time}, {} MiB\n",
+        styled(BOLD, name),
+        problem.limits.memory_mib
+    ));
+    console.line(
+        statement
+            .as_deref()
+            .map_or("(It has no statement in text form.)", str::trim_end),
+    );
+    console.document(&json!({
+        "schema": SCHEMA,
+        "problem": problem.name,
+        "title": problem.title,
+        "kind": kind,
+        "time_limit_ms": time_ms,
+        "memory_limit_mib": problem.limits.memory_mib,
+        "statement": statement,
+    }));
+    Ok(Status::Passed)
+}

@@ -1,0 +1,323 @@
+//! Runs a solution against an interactor, and finds the first cause of what went wrong.
+//!
+//! The judge holds the pipe into the interactor open, so the interactor sees
+//! the end of its input only when the judge passes it on. Whatever it says
+//! before that is about what the solution printed, whichever of the two ends first.
+
+mod deadlock;
+mod transcript;
+mod wiring;
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use judge_sandbox::{Event, Stillness, Stop, Timestamp, Wait};
+
+pub(super) use transcript::Transcript;
+
+use super::attempt::{Pass, explained_fault, solution_job};
+use super::check::{Case, Opinion, Referee};
+use super::decide::{Facts, Word};
+use super::facts::Allowance;
+use super::program::{Lease, Ran};
+use super::{Judging, Program, cores};
+use crate::data::Data;
+use crate::error::{Error, Result};
+use crate::verdict::Verdict;
+use deadlock::{Standoff, Watch};
+use wiring::{Relay, Wiring};
+
+/// How long a solution gets to exit and flush once its input is closed after a deadlock.
+const LAST_WORDS: Duration = Duration::from_millis(500);
+
+impl Judging<'_> {
+    pub(super) async fn converse(
+        &self,
+        program: &Program,
+        interactor: &Referee,
+        case: &Case<'_>,
+        allowance: Allowance,
+        transcript: Option<&mut Transcript>,
+    ) -> Result<Pass> {
+        let mut interactor_job = self.referee_job(interactor, case).await?;
+        let mut solution_job = solution_job(
+            case.test,
+            Allowance {
+                patience: interactor_job.allowance.time,
+                ..allowance
+            },
+        )
+        .await?;
+        interactor_job.allowance.patience = solution_job.allowance.wall() * 2;
+        let relay = transcript.map(|transcript| Mutex::new(Relay::new(transcript)));
+        let (wiring, [solution_ends, interactor_ends]) = Wiring::new(relay.as_ref())?;
+        (solution_job.stdin, interactor_job.stdin) =
+            (Some(solution_ends.stdin), Some(interactor_ends.stdin));
+
+        // On one core a round trip needs no other core to wake, and costs a seventh as much.
+        let claim = cores::claim();
+        let start = |program, job, stdout| {
+            self.engine.launch(program, job, stdout, |launch| {
+                launch.core = claim.as_ref().map(|claim| claim.core);
+                launch.dialogue = Some(Program::quiet_threads(program));
+            })
+        };
+        let (solution, referee) = tokio::join!(
+            start(program, solution_job, solution_ends.stdout),
+            start(&interactor.program, interactor_job, interactor_ends.stdout)
+        );
+        let mut session = Session {
+            solution: Side::new(solution?),
+            interactor: Side::new(referee?),
+            referee: interactor,
+            wiring,
+            allowance,
+            watch: Watch::default(),
+            last_change: Timestamp::now(),
+            opinion: Opinion::default(),
+            facts: Facts {
+                word_came_first: true,
+                ..Facts::default()
+            },
+        };
+        session.run().await?;
+        session.conclude()
+    }
+}
+
+impl Program {
+    fn quiet_threads(&self) -> Vec<String> {
+        self.runtime.quiet_threads.clone()
+    }
+}
+
+/// One of the two programs.
+struct Side<'a> {
+    running: Option<Lease<'a>>,
+    ended: Option<Ran<'a>>,
+    still: Option<Stillness>,
+}
+
+impl<'a> Side<'a> {
+    fn new(lease: Lease<'a>) -> Self {
+        Self {
+            running: Some(lease),
+            ended: None,
+            still: None,
+        }
+    }
+
+    /// Waits for news, for ever once it has ended. Returns whether it has just ended.
+    async fn update(&mut self) -> Result<bool> {
+        let Some(lease) = &mut self.running else {
+            return std::future::pending().await;
+        };
+        match lease.next_event().await? {
+            Event::Still(stillness) => self.still = Some(stillness),
+            Event::Ended(usage, folder) => {
+                (self.ended, self.still) = (
+                    self.running.take().map(|lease| lease.ended(usage, folder)),
+                    None,
+                )
+            }
+        }
+        Ok(self.ended.is_some())
+    }
+
+    async fn kill(&mut self) -> Result<()> {
+        if let Some(lease) = &mut self.running {
+            lease.kill().await?;
+            while !self.update().await? {}
+        }
+        Ok(())
+    }
+}
+
+struct Session<'a, 't> {
+    solution: Side<'a>,
+    interactor: Side<'a>,
+    referee: &'a Referee,
+    wiring: Wiring<'a, 't>,
+    allowance: Allowance,
+    watch: Watch,
+    /// When a side last ended or was sent the end of input; older stillness proves nothing.
+    last_change: Timestamp,
+    opinion: Opinion,
+    facts: Facts,
+}
+
+impl Session<'_, '_> {
+    async fn run(&mut self) -> Result<()> {
+        while self.solution.ended.is_none() || self.interactor.ended.is_none() {
+            tokio::select! {
+                // Bytes on their way through the relay come before any news of stillness.
+                biased;
+                flooded = self.wiring.work() => if flooded? {
+                    self.solution.kill().await?;
+                    self.facts.fault = Some(self.allowance.too_much_output());
+                },
+                ended = self.interactor.update() => if ended? { self.interactor_ended().await? } else { self.consider_stillness().await? },
+                ended = self.solution.update() => if ended? { self.solution_ended()? } else { self.consider_stillness().await? },
+            }
+        }
+        self.wiring.finish().await
+    }
+
+    async fn interactor_ended(&mut self) -> Result<()> {
+        if let Some(ran) = &self.interactor.ended {
+            self.opinion = self.referee.read(ran)?;
+            self.facts.word.clone_from(&self.opinion.word);
+        }
+        self.last_change = Timestamp::now();
+        // After an acceptance, or once it has closed its stdout, the solution may still earn a fault of its own.
+        if self.facts.word_came_first && !matches!(self.facts.word, Some(Word::Accept(_))) {
+            return self.solution.kill().await;
+        }
+        if self.solution.ended.is_none() {
+            self.wiring.drain_solution(self.allowance.output_bytes())?;
+        }
+        Ok(())
+    }
+
+    fn solution_ended(&mut self) -> Result<()> {
+        self.last_change = Timestamp::now();
+        if self.interactor.ended.is_none() {
+            self.wiring.drain_interactor()?;
+            // With no fault to blame, there is no reason to keep the interactor waiting.
+            if self
+                .solution
+                .ended
+                .as_ref()
+                .is_some_and(|ran| ran.fault().is_none())
+            {
+                self.pass_on_end_of_input();
+            }
+        }
+        Ok(())
+    }
+
+    fn pass_on_end_of_input(&mut self) {
+        self.wiring.close_interactor_input();
+        self.facts.word_came_first = false;
+        self.last_change = Timestamp::now();
+    }
+
+    async fn consider_stillness(&mut self) -> Result<()> {
+        let changed = self
+            .wiring
+            .last_move()
+            .map_or(self.last_change, |moved| moved.max(self.last_change));
+        let fresh = |side: &Side<'_>| side.still.filter(|still| still.until > changed);
+        let (solution, interactor) = (fresh(&self.solution), fresh(&self.interactor));
+        if self.solution.ended.is_some() {
+            return match interactor {
+                // It has read all that there is and found nothing wrong, so the solution's fault stands.
+                Some(still) if still.wait == Wait::Input && self.facts.word_came_first => {
+                    self.interactor.kill().await
+                }
+                Some(still)
+                    if still.wait == Wait::Other && !still.timed && still.since <= still.until =>
+                {
+                    self.interactor_hangs().await
+                }
+                _ => Ok(()),
+            };
+        }
+        let (Some(solution), Some(interactor)) = (solution, interactor) else {
+            return Ok(());
+        };
+        if solution.closed_stdout && interactor.wait == Wait::Input && self.facts.word_came_first {
+            self.pass_on_end_of_input();
+            return Ok(());
+        }
+        match self
+            .watch
+            .observe(solution, interactor, self.allowance.wall())
+        {
+            None => Ok(()),
+            Some(Standoff::InteractorHangs) => self.interactor_hangs().await,
+            Some(standoff) => self.explain_deadlock(standoff).await,
+        }
+    }
+
+    async fn interactor_hangs(&mut self) -> Result<()> {
+        self.interactor.kill().await?;
+        self.solution.kill().await?;
+        self.facts.word = Some(Word::Broken(format!(
+            "the interactor {} hangs: it waits for something other than the solution",
+            self.referee.program.name
+        )));
+        self.opinion.stderr = self
+            .interactor
+            .ended
+            .as_ref()
+            .map(Ran::stderr)
+            .unwrap_or_default();
+        Ok(())
+    }
+
+    /// The end of its input makes most programs exit and flush; what shows only then was stuck in a buffer.
+    async fn explain_deadlock(&mut self, standoff: Standoff) -> Result<()> {
+        self.interactor.kill().await?;
+        let mut late = Vec::new();
+        if standoff != Standoff::BothWrite {
+            let mut last_words = self.wiring.last_words()?;
+            let listen = async {
+                while !late.contains(&b'\n') && late.len() < 4096 && self.solution.ended.is_none() {
+                    tokio::select! {
+                        biased;
+                        read = last_words.read(&mut late) => read?,
+                        ended = self.solution.update() => drop(ended?),
+                    }
+                }
+                Ok::<_, Error>(())
+            };
+            tokio::time::timeout(LAST_WORDS, listen)
+                .await
+                .unwrap_or(Ok(()))?;
+            last_words.read_ready(&mut late);
+        }
+        self.solution.kill().await?;
+        self.facts.deadlock = self
+            .solution
+            .ended
+            .as_ref()
+            .map(|ran| deadlock::advice(standoff, &late, ran));
+        Ok(())
+    }
+
+    fn conclude(mut self) -> Result<Pass> {
+        let ran = self
+            .solution
+            .ended
+            .as_ref()
+            .ok_or_else(|| Error::judge("the solution did not end"))?;
+        // What it wrote once the judge had closed its input says nothing about the deadlock.
+        let stderr = if self.facts.deadlock.is_some() {
+            String::new()
+        } else {
+            ran.stderr()
+        };
+        self.facts.fault = self.facts.fault.or_else(|| explained_fault(ran, &stderr));
+        let is_rejected = matches!(self.facts.word, Some(Word::Reject(_)));
+        // It was still running when it was rejected, and already over its time.
+        if is_rejected
+            && ran.usage.stop == Some(Stop::Asked)
+            && self
+                .facts
+                .fault
+                .as_ref()
+                .is_some_and(|fault| fault.verdict == Verdict::Tle)
+        {
+            self.facts.word_came_first = false;
+        }
+        let output = self.opinion.output.take().unwrap_or_else(Data::empty);
+        Ok(Pass {
+            facts: self.facts,
+            usage: ran.usage,
+            opinion: self.opinion,
+            output,
+            stderr,
+        })
+    }
+}

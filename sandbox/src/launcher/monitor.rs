@@ -1,0 +1,207 @@
+//! Watches one run: polls its process tree, and stops it at a limit.
+
+use std::collections::HashMap;
+use std::io;
+use std::os::fd::{BorrowedFd, OwnedFd};
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::fs::FileType;
+use rustix::process::Pid;
+
+use super::procfs::{self, Process};
+use super::reaper::{Reaped, Reaper};
+use super::scratch::Scratch;
+use super::seccomp::MAX_SHARED_MAPPING;
+use super::stillness::Listener;
+use crate::wire::{self, Reply, Request, Run};
+use crate::{Exit, Limits, Stop, Usage, Wait};
+
+const POLL: Duration = Duration::from_millis(10);
+
+pub struct Monitor<'a> {
+    limits: Limits,
+    listener: Option<Listener<'a>>,
+    started: Instant,
+    last_poll: Instant,
+    polls: u64,
+    /// Time in which it neither ran, nor could have, nor waited for the other side.
+    asleep: Duration,
+    /// The last reading of each process, since the kernel forgets one whose parent ignores SIGCHLD.
+    cpu_seen: HashMap<(u32, u64), Duration>,
+    /// The last sum over several processes.
+    last_sum_kib: u64,
+    peak_kib: u64,
+    peak_output: u64,
+}
+
+impl<'a> Monitor<'a> {
+    pub fn new(run: &'a Run, stdio: &[OwnedFd; 3]) -> io::Result<Self> {
+        let listener = run
+            .dialogue
+            .as_deref()
+            .map(|quiet| Listener::new(quiet, stdio))
+            .transpose()?;
+        let started = Instant::now();
+        Ok(Self {
+            limits: run.limits,
+            listener,
+            started,
+            last_poll: started,
+            polls: 0,
+            asleep: Duration::ZERO,
+            cpu_seen: HashMap::new(),
+            last_sum_kib: 0,
+            peak_kib: 0,
+            peak_output: 0,
+        })
+    }
+
+    pub fn watch(
+        mut self,
+        first: Pid,
+        stdio: [OwnedFd; 3],
+        socket: BorrowedFd<'_>,
+        reaper: &mut Reaper,
+        scratch: &Scratch,
+    ) -> io::Result<Usage> {
+        // Pipes are closed here, so that end of input depends on the program alone.
+        let is_file = |stream: &OwnedFd| {
+            rustix::fs::fstat(stream)
+                .is_ok_and(|stat| FileType::from_raw_mode(stat.st_mode).is_file())
+        };
+        let outputs: Vec<OwnedFd> = stdio.into_iter().skip(1).filter(is_file).collect();
+        let output_bytes = || {
+            let sizes = outputs
+                .iter()
+                .filter_map(|output| rustix::fs::fstat(output).ok());
+            sizes.map(|stat| stat.st_size as u64).sum::<u64>() + scratch.written_bytes()
+        };
+        let mut reaped = Reaped::new(first);
+        let (mut stop, mut any_left) = (None, true);
+        while stop.is_none() && reaped.exit.is_none() {
+            let mut ready = [
+                PollFd::new(&socket, PollFlags::IN),
+                PollFd::from_borrowed_fd(reaper.signals(), PollFlags::IN),
+            ];
+            let timeout = Timespec::try_from(POLL.saturating_sub(self.last_poll.elapsed()))
+                .unwrap_or_default();
+            rustix::io::retry_on_intr(|| rustix::event::poll(&mut ready, Some(&timeout)))?;
+            let asked = !ready[0].revents().is_empty();
+            any_left = reaper.collect(&mut reaped);
+            if reaped.exit.is_some() {
+                break;
+            } else if asked {
+                wire::receive::<Request>(socket, &mut [0; 16], &mut Vec::new())?;
+                stop = Some(Stop::Asked);
+            } else if self.last_poll.elapsed() >= POLL {
+                self.peak_output = self.peak_output.max(output_bytes());
+                stop = self.poll(&reaped, socket)?;
+            }
+        }
+        let wall = self.started.elapsed();
+        if any_left {
+            reaper.kill_all(&mut reaped);
+        }
+        let exit = reaped
+            .exit
+            .ok_or_else(|| io::Error::other("the program was lost"))?;
+        Ok(Usage {
+            exit,
+            // It may have ended by itself just before the kill; the figures still show any excess.
+            stop: stop.filter(|&stop| {
+                exit == Exit::Signal(libc::SIGKILL) || matches!(stop, Stop::Tasks | Stop::Wall)
+            }),
+            cpu: reaped.cpu.max(self.cpu_seen.values().sum()),
+            wall,
+            memory_kib: reaped.peak_kib.max(self.peak_kib),
+            output_bytes: output_bytes().max(self.peak_output),
+        })
+    }
+
+    fn poll(&mut self, reaped: &Reaped, socket: BorrowedFd<'_>) -> io::Result<Option<Stop>> {
+        let processes = procfs::descendants();
+        // Capped, so that a stall of the whole machine is not billed as sleep.
+        let interval = std::mem::replace(&mut self.last_poll, Instant::now())
+            .elapsed()
+            .min(POLL * 10);
+        self.polls += 1;
+
+        self.cpu_seen.extend(
+            processes
+                .iter()
+                .map(|process| ((process.pid, process.started), process.own_cpu)),
+        );
+        let in_tree: Duration = processes
+            .iter()
+            .map(|process| process.own_cpu + process.children_cpu)
+            .sum();
+        let cpu = (reaped.cpu + in_tree).max(self.cpu_seen.values().sum());
+        self.measure_memory(&processes);
+
+        let threads = || processes.iter().flat_map(|process| &process.threads);
+        let stillness = self
+            .listener
+            .as_mut()
+            .and_then(|listener| listener.listen(&processes));
+        if let Some(stillness) = stillness {
+            wire::send(socket, &Reply::Still(stillness), &[])?;
+        }
+        let is_asleep = match self.listener {
+            Some(_) => stillness.is_some_and(|stillness| stillness.wait == Wait::Other),
+            None => threads().all(|thread| !matches!(thread.state, b'R' | b'D')),
+        };
+        if is_asleep {
+            self.asleep += interval;
+        }
+
+        let limits = &self.limits;
+        let passed = [
+            (
+                Stop::Memory,
+                self.peak_kib.max(reaped.peak_kib) > limits.memory_kib,
+            ),
+            (Stop::Output, self.peak_output > limits.output_bytes),
+            (Stop::Cpu, cpu > limits.cpu),
+            (Stop::Tasks, threads().count() > limits.tasks as usize),
+            (Stop::Wall, cpu + self.asleep > limits.wall),
+            (Stop::Deadline, self.started.elapsed() > limits.deadline),
+        ];
+        Ok(passed
+            .into_iter()
+            .find_map(|(stop, passed)| passed.then_some(stop)))
+    }
+
+    fn measure_memory(&mut self, processes: &[Process]) {
+        let resident = || processes.iter().map(|process| process.resident_kib);
+        self.peak_kib = self.peak_kib.max(resident().max().unwrap_or(0));
+        // Resident sets count a page once for each process that shares it, so they only bound the sum.
+        let may_be_peak = processes.len() > 1 && resident().sum::<u64>() > self.peak_kib;
+        let sum = if may_be_peak {
+            processes.iter().map(Process::proportional_kib).sum()
+        } else {
+            0
+        };
+        // It must last for two polls: during a `vfork` or an exit, one reading can count memory twice.
+        self.peak_kib = self.peak_kib.max(sum.min(self.last_sum_kib));
+        self.last_sum_kib = sum;
+        if self.polls.is_multiple_of(4) {
+            self.peak_kib = self.peak_kib.max(shared_mappings_kib(processes));
+        }
+    }
+}
+
+/// The most that shared anonymous mappings can hold beyond what resident sets show.
+fn shared_mappings_kib(processes: &[Process]) -> u64 {
+    /// A few are common, for locks and counters, and are nearly empty.
+    const FREE_OF_CHARGE: u64 = 4 * MAX_SHARED_MAPPING;
+    let sizes: HashMap<u64, u64> = processes
+        .iter()
+        .flat_map(Process::shared_mappings)
+        .collect();
+    let held: u64 = sizes
+        .values()
+        .map(|&size| size.max(MAX_SHARED_MAPPING))
+        .sum();
+    held.saturating_sub(FREE_OF_CHARGE) / 1024
+}

@@ -1,0 +1,250 @@
+//! Reads `/proc`. A process may end at any moment, so anything may be missing.
+
+use std::fs;
+use std::io::Read;
+use std::time::Duration;
+
+pub struct Process {
+    pub pid: u32,
+    /// Tells it from an earlier process with the same id.
+    pub started: u64,
+    pub own_cpu: Duration,
+    /// That of the children it has reaped.
+    pub children_cpu: Duration,
+    pub resident_kib: u64,
+    pub threads: Vec<Thread>,
+}
+
+pub struct Thread {
+    pub id: u32,
+    pub name: String,
+    /// As `ps` shows it: R, S, D, T or Z.
+    pub state: u8,
+}
+
+pub fn read(path: &str) -> Option<String> {
+    let mut bytes = Vec::with_capacity(2048);
+    // Through `take`, which does not ask for the size first.
+    fs::File::open(path)
+        .ok()?
+        .take(u64::MAX)
+        .read_to_end(&mut bytes)
+        .ok()?;
+    Some(
+        String::from_utf8(bytes)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()),
+    )
+}
+
+/// The first word after `name` at the start of a line.
+pub fn field<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+    text.lines()
+        .find_map(|line| line.strip_prefix(name))?
+        .split_whitespace()
+        .next()
+}
+
+pub fn numbers_in(folder: &str) -> Vec<u32> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+        .collect()
+}
+
+/// Every descendant of this process, parents first, so that a child reaped meanwhile is not counted twice.
+pub fn descendants() -> Vec<Process> {
+    let mut pids = children(std::process::id());
+    let mut processes = Vec::new();
+    let mut next = 0;
+    while let Some(&pid) = pids.get(next) {
+        next += 1;
+        if let Some(process) = process(pid) {
+            let found = children_of_threads(pid, process.threads.iter().map(|thread| thread.id));
+            let fresh: Vec<u32> = found
+                .into_iter()
+                .filter(|child| !pids.contains(child))
+                .collect();
+            pids.extend(fresh);
+            processes.push(process);
+        }
+    }
+    processes
+}
+
+/// The children of a process with one thread.
+pub fn children(pid: u32) -> Vec<u32> {
+    children_of_threads(pid, [pid])
+}
+
+fn children_of_threads(pid: u32, threads: impl IntoIterator<Item = u32>) -> Vec<u32> {
+    static LISTED: std::sync::LazyLock<bool> =
+        std::sync::LazyLock::new(|| fs::exists("/proc/thread-self/children").unwrap_or(false));
+    if !*LISTED {
+        let is_child = |other: &u32| {
+            Stat::read(&format!("/proc/{other}/stat"))
+                .is_some_and(|stat| stat.number(4) == u64::from(pid))
+        };
+        return numbers_in("/proc").into_iter().filter(is_child).collect();
+    }
+    let lists: String = threads
+        .into_iter()
+        .filter_map(|thread| read(&format!("/proc/{pid}/task/{thread}/children")))
+        .collect();
+    lists
+        .split_whitespace()
+        .filter_map(|child| child.parse().ok())
+        .collect()
+}
+
+fn process(pid: u32) -> Option<Process> {
+    let stat = Stat::read(&format!("/proc/{pid}/stat"))?;
+    let ticks = |first: usize| {
+        let ticks = stat.number(first) + stat.number(first + 1);
+        Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second())
+    };
+    let mut resident_pages = stat.number(24);
+    let threads = match stat.number(20) {
+        ..=1 => vec![stat.thread(pid)],
+        _ => {
+            let thread = |id| {
+                let stat = Stat::read(&format!("/proc/{pid}/task/{id}/stat"))?;
+                // The process shows no memory once its first thread has exited.
+                resident_pages = resident_pages.max(stat.number(24));
+                Some(stat.thread(id))
+            };
+            numbers_in(&format!("/proc/{pid}/task"))
+                .into_iter()
+                .filter_map(thread)
+                .collect()
+        }
+    };
+    Some(Process {
+        pid,
+        started: stat.number(22),
+        own_cpu: ticks(14),
+        children_cpu: ticks(16),
+        resident_kib: resident_pages * rustix::param::page_size() as u64 / 1024,
+        threads,
+    })
+}
+
+struct Stat {
+    name: String,
+    /// From the third field on.
+    fields: String,
+}
+
+impl Stat {
+    fn read(path: &str) -> Option<Self> {
+        let text = read(path)?;
+        // The name may hold anything, parentheses included.
+        let (head, fields) = text.rsplit_once(") ")?;
+        Some(Self {
+            name: head.split_once('(')?.1.to_owned(),
+            fields: fields.to_owned(),
+        })
+    }
+
+    /// By its number in proc_pid_stat(5).
+    fn number(&self, field: usize) -> u64 {
+        self.fields
+            .split(' ')
+            .nth(field - 3)
+            .and_then(|text| text.parse().ok())
+            .unwrap_or(0)
+    }
+
+    fn thread(&self, id: u32) -> Thread {
+        Thread {
+            id,
+            name: self.name.clone(),
+            state: self.fields.bytes().next().unwrap_or(b'R'),
+        }
+    }
+}
+
+impl Process {
+    /// A file of a thread that is still alive.
+    pub fn path(&self, name: &str) -> String {
+        let alive = self.threads.iter().find(|thread| thread.state != b'Z');
+        format!(
+            "/proc/{}/task/{}/{name}",
+            self.pid,
+            alive.map_or(self.pid, |thread| thread.id)
+        )
+    }
+
+    /// Its resident memory, with each shared page split among the processes that map it.
+    pub fn proportional_kib(&self) -> u64 {
+        match fs::read_to_string(self.path("smaps_rollup")) {
+            Ok(rollup) => field(&rollup, "Pss:")
+                .and_then(|kib| kib.parse().ok())
+                .unwrap_or(0),
+            Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => self.resident_kib,
+            // It has ended, and the pages that it shared now count for the others.
+            Err(_) => 0,
+        }
+    }
+
+    /// The inodes behind its shared anonymous mappings, with the size mapped.
+    pub fn shared_mappings(&self) -> Vec<(u64, u64)> {
+        let mapping = |line: &str| {
+            let mut fields = line.split_whitespace();
+            let (start, end) = address_range(fields.next()?)?;
+            Some((fields.nth(3)?.parse().ok()?, (end - start) as u64))
+        };
+        let maps = read(&self.path("maps")).unwrap_or_default();
+        maps.lines()
+            .filter(|line| line.ends_with("/dev/zero (deleted)"))
+            .filter_map(mapping)
+            .collect()
+    }
+}
+
+fn address_range(text: &str) -> Option<(usize, usize)> {
+    let (start, end) = text.split_once('-')?;
+    Some((
+        usize::from_str_radix(start, 16).ok()?,
+        usize::from_str_radix(end, 16).ok()?,
+    ))
+}
+
+pub fn own_peak_kib() -> u64 {
+    // SAFETY: `rusage` is plain data, and the pointer is to a live local.
+    unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
+        usage.ru_maxrss as u64
+    }
+}
+
+/// Unmaps this process's pages of code. They return from the page cache when used.
+pub fn release_own_code() {
+    for line in read("/proc/self/maps").unwrap_or_default().lines() {
+        let mut fields = line.split_whitespace();
+        if let (Some((start, end)), Some("r-xp")) =
+            (fields.next().and_then(address_range), fields.next())
+            && line.contains('/')
+        {
+            // SAFETY: code is mapped from a file and never written, so nothing is lost.
+            unsafe {
+                libc::madvise(
+                    std::ptr::without_provenance_mut(start),
+                    end - start,
+                    libc::MADV_DONTNEED,
+                )
+            };
+        }
+    }
+}
+
+/// Whatever the user's shell left open must not reach a program.
+pub fn close_inherited_descriptors() {
+    for descriptor in numbers_in("/proc/self/fd")
+        .into_iter()
+        .filter(|&descriptor| descriptor > 2)
+    {
+        // SAFETY: runs before this process opens anything of its own.
+        unsafe { libc::close(descriptor as i32) };
+    }
+}

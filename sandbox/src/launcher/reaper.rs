@@ -1,0 +1,146 @@
+//! Reaps a run's processes, which recovers their usage, and kills the leftovers.
+
+use std::collections::HashSet;
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
+
+use super::{checked, procfs};
+use crate::Exit;
+
+pub struct Reaper {
+    /// Readable when a child has ended.
+    signals: OwnedFd,
+    is_init: bool,
+}
+
+/// The usage of the processes reaped so far.
+pub struct Reaped {
+    first: Pid,
+    /// That of the first process.
+    pub exit: Option<Exit>,
+    pub cpu: Duration,
+    pub peak_kib: u64,
+}
+
+impl Reaped {
+    pub fn new(first: Pid) -> Self {
+        Self {
+            first,
+            exit: None,
+            cpu: Duration::ZERO,
+            peak_kib: 0,
+        }
+    }
+
+    /// Reaps every child that has ended, or waits for all. Returns whether any remain.
+    fn collect(&mut self, wait: bool) -> bool {
+        loop {
+            let mut status = 0;
+            // SAFETY: `rusage` is plain data, and both pointers are to live locals.
+            let (pid, usage) = unsafe {
+                let mut usage: libc::rusage = std::mem::zeroed();
+                (
+                    libc::wait4(
+                        -1,
+                        &mut status,
+                        libc::__WALL | if wait { 0 } else { libc::WNOHANG },
+                        &mut usage,
+                    ),
+                    usage,
+                )
+            };
+            if pid <= 0 {
+                return pid == 0;
+            }
+            for time in [usage.ru_utime, usage.ru_stime] {
+                self.cpu += Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+            }
+            self.peak_kib = self.peak_kib.max(usage.ru_maxrss as u64);
+            if pid == self.first.as_raw_nonzero().get() && self.exit.is_none() {
+                self.exit = Some(match libc::WIFEXITED(status) {
+                    true => Exit::Code(libc::WEXITSTATUS(status)),
+                    false => Exit::Signal(libc::WTERMSIG(status)),
+                });
+            }
+        }
+    }
+}
+
+impl Reaper {
+    pub fn new(is_init: bool) -> io::Result<Self> {
+        rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
+        // SAFETY: the set is initialised before use, and the new descriptor has no other owner.
+        let signals = unsafe {
+            let mut set = std::mem::zeroed();
+            libc::sigemptyset(&mut set);
+            libc::sigaddset(&mut set, libc::SIGCHLD);
+            let signals = checked(libc::signalfd(
+                -1,
+                &set,
+                libc::SFD_CLOEXEC | libc::SFD_NONBLOCK,
+            ))?;
+            // A signal meant for every `judge` process must not end this one before it has cleaned up.
+            for signal in [libc::SIGTERM, libc::SIGINT, libc::SIGHUP, libc::SIGPIPE] {
+                libc::sigaddset(&mut set, signal);
+            }
+            libc::sigprocmask(libc::SIG_SETMASK, &set, std::ptr::null_mut());
+            OwnedFd::from_raw_fd(signals)
+        };
+        Ok(Self { signals, is_init })
+    }
+
+    pub fn signals(&self) -> BorrowedFd<'_> {
+        self.signals.as_fd()
+    }
+
+    /// Reaps what has ended, and returns whether anything still runs.
+    pub fn collect(&mut self, reaped: &mut Reaped) -> bool {
+        let _ = rustix::io::read(&self.signals, &mut [0; size_of::<libc::signalfd_siginfo>()]);
+        reaped.collect(false)
+    }
+
+    pub fn kill_all(&mut self, reaped: &mut Reaped) {
+        if self.is_init {
+            // SAFETY: takes no pointer. From PID 1, -1 is all else in the namespace.
+            unsafe { libc::kill(-1, libc::SIGKILL) };
+        } else {
+            kill_generations();
+        }
+        reaped.collect(true);
+    }
+}
+
+impl Drop for Reaper {
+    fn drop(&mut self) {
+        self.kill_all(&mut Reaped::new(Pid::INIT));
+    }
+}
+
+/// Kills only unreaped children, whose ids cannot have been reused; their orphans
+/// become children in turn. The dead keep their slots meanwhile, which starves a fork bomb.
+fn kill_generations() {
+    let mut dead = HashSet::new();
+    loop {
+        let children = procfs::children(std::process::id());
+        let alive: Vec<Pid> = children
+            .into_iter()
+            .filter(|&pid| dead.insert(pid))
+            .filter_map(|pid| Pid::from_raw(pid as i32))
+            .collect();
+        if alive.is_empty() {
+            return;
+        }
+        for &pid in &alive {
+            let _ = rustix::process::kill_process(pid, Signal::KILL);
+        }
+        for &pid in &alive {
+            let _ = rustix::process::waitid(
+                WaitId::Pid(pid),
+                WaitIdOptions::EXITED | WaitIdOptions::NOWAIT,
+            );
+        }
+    }
+}

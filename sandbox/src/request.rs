@@ -1,0 +1,71 @@
+//! What the caller asks of the sandbox.
+
+use std::os::fd::OwnedFd;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// What a cell's program may read, besides [`system_paths`](crate::system_paths).
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct View {
+    /// The program's own folder, seen at [`Cell::program_folder`](crate::Cell::program_folder).
+    pub program: Option<PathBuf>,
+    /// Absolute paths, such as a toolchain's, seen where they are. Missing ones are skipped.
+    pub readable: Vec<PathBuf>,
+}
+
+/// The limits of one run, over its whole process tree.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Limits {
+    /// User and system time.
+    pub cpu: Duration,
+    /// CPU time plus time asleep. Waiting for a core, or for the other side of
+    /// a dialogue, does not count.
+    pub wall: Duration,
+    /// Real time, whatever it was spent on.
+    pub deadline: Duration,
+    /// Resident memory.
+    pub memory_kib: u64,
+    /// The first thread's stack; the host's hard limit may be lower.
+    pub stack_kib: u64,
+    /// Stdout, stderr and files together.
+    pub output_bytes: u64,
+    /// Processes and threads.
+    pub tasks: u32,
+}
+
+/// One run.
+#[derive(Debug)]
+pub struct Launch {
+    /// The file to execute, absolute or relative to the working folder.
+    pub executable: String,
+    /// The arguments, from `argv[0]`.
+    pub args: Vec<String>,
+    /// `NAME=value`. The sandbox adds only `HOME` and `TMPDIR`, both the working folder.
+    pub env: Vec<String>,
+    /// Stdin, stdout and stderr.
+    pub stdio: [OwnedFd; 3],
+    /// What the fresh working folder holds, by relative path.
+    pub entries: Vec<(String, Entry)>,
+    /// The limits.
+    pub limits: Limits,
+    /// The one core to run on.
+    pub core: Option<usize>,
+    /// `Some` if stdin and stdout are pipes to another program. It lists name
+    /// prefixes of the runtime's housekeeping threads, which never speak.
+    pub dialogue: Option<Vec<String>>,
+    /// Whether to hand back the working folder.
+    pub keep_folder: bool,
+}
+
+/// Something in the working folder.
+#[derive(Debug)]
+pub enum Entry {
+    /// A copy of this file, from its start, with its execute bit.
+    File(OwnedFd),
+    /// An empty folder.
+    Folder,
+    /// A symlink to this path.
+    Link(PathBuf),
+}

@@ -1,0 +1,130 @@
+//! The messages between a cell and its launcher, one to a packet, with descriptors beside them.
+
+use std::io::{self, IoSlice, IoSliceMut};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::path::PathBuf;
+
+use rustix::net::{
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, ReturnFlags, SendAncillaryBuffer,
+    SendAncillaryMessage, SendFlags,
+};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::{Layers, Limits, Stillness, Usage, View};
+
+/// Below the kernel's limit of 253 a packet.
+pub const MAX_DESCRIPTORS: usize = 128;
+pub const MAX_REQUEST: usize = 192 << 10;
+pub const MAX_REPLY: usize = 8 << 10;
+
+#[derive(Serialize, Deserialize)]
+pub struct Setup {
+    pub layers: Layers,
+    pub view: View,
+    pub temp_folder: PathBuf,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    /// Only descriptors, for the next run.
+    Hold,
+    /// Its descriptors, after those held, are one for each file and then the standard streams.
+    Run(Box<Run>),
+    Kill,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Run {
+    pub executable: String,
+    pub args: Vec<String>,
+    pub env: Vec<String>,
+    pub entries: Vec<(String, EntryKind)>,
+    pub limits: Limits,
+    pub core: Option<usize>,
+    pub dialogue: Option<Vec<String>>,
+    pub keep_folder: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum EntryKind {
+    File,
+    Folder,
+    Link(PathBuf),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    Ready {
+        working_folder: PathBuf,
+    },
+    Still(Stillness),
+    Ended(Usage),
+    /// Everything was set up, but `execve` gave this error number.
+    CannotExecute(i32),
+    Failed(String),
+}
+
+pub fn send(
+    socket: impl AsFd,
+    message: &impl Serialize,
+    descriptors: &[BorrowedFd<'_>],
+) -> io::Result<()> {
+    let bytes = postcard::to_stdvec(message).map_err(io::Error::other)?;
+    if bytes.len() > MAX_REQUEST {
+        return Err(io::Error::other(
+            "the command line or the list of files is too long",
+        ));
+    }
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MAX_DESCRIPTORS))];
+    let mut control = SendAncillaryBuffer::new(&mut space);
+    if !descriptors.is_empty() {
+        control.push(SendAncillaryMessage::ScmRights(descriptors));
+    }
+    rustix::io::retry_on_intr(|| {
+        rustix::net::sendmsg(
+            &socket,
+            &[IoSlice::new(&bytes)],
+            &mut control,
+            SendFlags::NOSIGNAL,
+        )
+    })?;
+    Ok(())
+}
+
+/// Fails with `UnexpectedEof` once the other side is gone.
+pub fn receive<T: DeserializeOwned>(
+    socket: impl AsFd,
+    buffer: &mut [u8],
+    descriptors: &mut Vec<OwnedFd>,
+) -> io::Result<T> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MAX_DESCRIPTORS))];
+    let mut control = RecvAncillaryBuffer::new(&mut space);
+    let packet = rustix::io::retry_on_intr(|| {
+        rustix::net::recvmsg(
+            &socket,
+            &mut [IoSliceMut::new(buffer)],
+            &mut control,
+            RecvFlags::CMSG_CLOEXEC,
+        )
+    })?;
+    for message in control.drain() {
+        if let RecvAncillaryMessage::ScmRights(received) = message {
+            descriptors.extend(received);
+        }
+    }
+    if packet.bytes == 0 {
+        return Err(io::Error::new(
+            io::ErrorKind::UnexpectedEof,
+            "the sandbox's launcher is gone",
+        ));
+    }
+    if packet
+        .flags
+        .intersects(ReturnFlags::TRUNC | ReturnFlags::CTRUNC)
+    {
+        return Err(io::Error::other("too many open files"));
+    }
+    postcard::from_bytes(&buffer[..packet.bytes]).map_err(io::Error::other)
+}
