@@ -41,9 +41,9 @@ fn add_rules(pack: &mut Pack) {
         "1 / 1000000000 / 1 / 3 1 1 1",
     );
     pack.add_fixed(
-        "no-output",
-        "The line ends empty and nothing is printed.",
-        "1 / 5 / 1 / 2",
+        "ends-empty",
+        "The last operation empties the line.",
+        "1 / 5 / 2 / 3 1 1 1 / 2",
     );
     pack.add_fixed(
         "equal-values-count",
@@ -252,10 +252,10 @@ fn add_longest_lines(pack: &mut Pack) {
     );
     pack.add(
         "long-ascending",
-        "Ascending values up to a length of 195,000, then queries.",
+        "Ascending values up to a length of 199,000, then queries.",
         |choices| {
             let mut script = Script::new(&(1..=MAX_START_LENGTH).collect::<Vec<_>>());
-            while script.length() < 195_000 {
+            while script.length() < 199_000 {
                 script.append(script.length() + 1);
             }
             fill(
@@ -267,6 +267,15 @@ fn add_longest_lines(pack: &mut Pack) {
                 },
                 MAX_OPERATIONS,
             )
+        },
+    );
+    pack.add(
+        "long-random",
+        "Random values up to a length of 198,000, then all three operations.",
+        |choices| {
+            let mut script = Script::new(&draw(choices, Values::Uniform, MAX_START_LENGTH));
+            resize(&mut script, choices, Values::Uniform, 198_000);
+            fill(script, choices, BALANCED, MAX_OPERATIONS)
         },
     );
     pack.add(

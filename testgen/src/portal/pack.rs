@@ -34,11 +34,6 @@ fn add_rules(pack: &mut Pack) {
         "1 / 1 3 1000000000",
     );
     pack.add_fixed(
-        "no-output",
-        "Several operations, none of which prints.",
-        "5 / 3 7 / 1 0 1 / 2 0 / 3 0 / 2 2",
-    );
-    pack.add_fixed(
         "creation-stays",
         "Creating a cell does not move you.",
         "5 / 3 8 / 1 1 9 / 4 / 2 1 / 4",

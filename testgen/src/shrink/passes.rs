@@ -44,6 +44,7 @@ pub(super) async fn run(mut search: Search) {
         lower_equal_choices(search).await;
         lower_each(search, 0..search.best.len()).await;
         if search.best == before {
+            delete_across_lists(search).await;
             delete_pairs(search).await;
             lower_counts(search, 2 * SWEPT_COUNTS).await;
         }
