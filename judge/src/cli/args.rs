@@ -55,6 +55,36 @@ impl ProblemFlags {
         formats::load(engine, problem, &self.overrides()?).await
     }
 
+    /// The flags as they could be typed again.
+    pub fn words(&self) -> Vec<String> {
+        let given = [
+            (
+                "--time-limit",
+                self.time_limit.map(|time| time.as_secs_f64().to_string()),
+            ),
+            (
+                "--memory-limit",
+                self.memory_limit.map(|mib| mib.to_string()),
+            ),
+            (
+                "--output-limit",
+                self.output_limit.map(|mib| mib.to_string()),
+            ),
+            ("--checker", self.checker.as_deref().map(path_word)),
+            ("--interactor", self.interactor.as_deref().map(path_word)),
+            (
+                "--protocol",
+                self.protocol
+                    .map(|protocol| format!("{protocol:?}").to_lowercase()),
+            ),
+            ("--tolerance", self.tolerance.map(|error| error.to_string())),
+        ];
+        let pairs = given
+            .into_iter()
+            .filter_map(|(flag, value)| Some([flag.to_owned(), value?]));
+        pairs.flatten().collect()
+    }
+
     /// Reads a checker, interactor or validator that the user named.
     pub fn helper(&self, path: &Path) -> Result<Helper> {
         let source = Source::read(path)?;
@@ -79,6 +109,16 @@ impl ProblemFlags {
             source,
             protocol: self.protocol.unwrap_or(found),
         })
+    }
+}
+
+/// The path as an argument that cannot pass for a flag.
+pub(super) fn path_word(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    if text.starts_with('-') {
+        format!("./{text}")
+    } else {
+        text.into_owned()
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::args::ProblemFlags;
+use super::args::{ProblemFlags, path_word};
 use super::console::Console;
 use super::render::{self, BOLD, DIM, coloured, styled};
 use super::{Context, Status};
@@ -329,7 +329,7 @@ fn read_input(input: &Path) -> Result<Data> {
 }
 
 /// A pattern may name a whole test or group, or leave out leading groups and the `.in`.
-fn select(problem: &Problem, patterns: &[String]) -> Result<Vec<usize>> {
+pub(super) fn select(problem: &Problem, patterns: &[String]) -> Result<Vec<usize>> {
     let names = || {
         problem
             .tests
@@ -382,51 +382,19 @@ fn select(problem: &Problem, patterns: &[String]) -> Result<Vec<usize>> {
 
 /// This command with its limits and checkers, narrowed to one test.
 fn rerun_command(args: &Args, context: &Context, test: &str) -> String {
-    let path = |path: &Path| {
-        let text = path.to_string_lossy();
-        if text.starts_with('-') {
-            format!("./{text}")
-        } else {
-            text.into_owned()
-        }
-    };
     let mut words = vec![
         "judge".to_owned(),
         "run".to_owned(),
-        path(&args.problem),
-        path(&args.solution),
+        path_word(&args.problem),
+        path_word(&args.solution),
     ];
     words.extend(if test.starts_with('-') {
         vec![format!("--test={test}")]
     } else {
         vec!["--test".to_owned(), test.to_owned()]
     });
-    let flags = &args.flags;
+    words.extend(args.flags.words());
     let options = [
-        (
-            "--time-limit",
-            flags.time_limit.map(|time| time.as_secs_f64().to_string()),
-        ),
-        (
-            "--memory-limit",
-            flags.memory_limit.map(|mib| mib.to_string()),
-        ),
-        (
-            "--output-limit",
-            flags.output_limit.map(|mib| mib.to_string()),
-        ),
-        ("--checker", flags.checker.as_deref().map(path)),
-        ("--interactor", flags.interactor.as_deref().map(path)),
-        (
-            "--protocol",
-            flags
-                .protocol
-                .map(|protocol| format!("{protocol:?}").to_lowercase()),
-        ),
-        (
-            "--tolerance",
-            flags.tolerance.map(|error| error.to_string()),
-        ),
         ("--language", args.language.clone()),
         (
             "--sandbox",

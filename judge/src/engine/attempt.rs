@@ -77,13 +77,30 @@ impl Judging<'_> {
     /// The answer file for a test, from a trusted solution with generous limits: its
     /// output, a testlib interactor's output file, or empty on an ICPC interactive or multi-pass problem.
     pub(crate) async fn answer(&self, reference: &Program, test: &Test) -> Result<Data> {
+        let time = (self.limits.time * 10).max(Duration::from_secs(60));
+        let answer = self.answer_within(reference, test, time).await?;
+        answer.map_err(|(verdict, cause)| {
+            Error::Judge(format!(
+                "the reference {} gets {verdict} on {}: {cause}",
+                reference.name, test.name
+            ))
+        })
+    }
+
+    /// Like [`answer`](Self::answer), with that much time, and with the verdict of a reference that fails.
+    pub(crate) async fn answer_within(
+        &self,
+        reference: &Program,
+        test: &Test,
+        time: Duration,
+    ) -> Result<Result<Data, (Verdict, String)>> {
         let protocol = self
             .problem
             .interactor
             .as_ref()
             .map(|interactor| interactor.protocol);
         if protocol == Some(Protocol::Icpc) || self.problem.passes.is_some() {
-            return Ok(Data::empty());
+            return Ok(Ok(Data::empty()));
         }
         let interactor = if protocol.is_some() {
             self.referees().await?.interactor.as_ref()
@@ -92,7 +109,7 @@ impl Judging<'_> {
         };
         let limits = &self.limits;
         let allowance = Allowance::new(
-            (limits.time * 10).max(Duration::from_secs(60)),
+            time,
             limits.memory_mib.max(2048),
             limits.output_mib.max(1024),
         );
@@ -109,13 +126,10 @@ impl Judging<'_> {
                 pass
             }
         };
-        match decide(pass.facts) {
+        Ok(match decide(pass.facts) {
             (Verdict::Ac, _) => Ok(pass.output),
-            (verdict, cause) => Err(Error::Judge(format!(
-                "the reference {} gets {verdict} on {}: {cause}",
-                reference.name, test.name
-            ))),
-        }
+            failure => Err(failure),
+        })
     }
 
     async fn judge(&self, program: &Program, test: &Test, dialogue: Dialogue) -> Attempt {

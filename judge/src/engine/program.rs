@@ -86,6 +86,19 @@ impl Program {
         }
     }
 
+    /// The hash of the machine code, where the command is one compiled file.
+    pub(crate) fn binary_digest(&self) -> Option<Digest> {
+        let [command] = &self.command[..] else {
+            return None;
+        };
+        let binary = self
+            .view
+            .program
+            .as_ref()?
+            .join(command.strip_prefix("{program}/")?);
+        fs::read(binary).ok().map(|bytes| Digest::of(&bytes))
+    }
+
     fn launch(&self, cell: &Cell, job: Job, stdio: [OwnedFd; 3]) -> Launch {
         /// What the JVM and V8 need beside their heaps.
         const RUNTIME_MIB: u64 = 48;
