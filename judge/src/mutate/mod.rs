@@ -1,1 +1,118 @@
-//! Plants mistakes in accepted solutions.
+//! Measures how strong a pack's tests are: plants mistakes in its accepted solutions,
+//! judges each mutant, and looks for inputs that catch those which the tests miss.
+
+mod holes;
+mod killing;
+mod literals;
+mod mutant;
+mod operators;
+mod outcome;
+mod syntax;
+
+use std::time::Duration;
+
+use crate::engine::{Event, Judging};
+use crate::error::{Error, Result};
+use crate::problem::Reference;
+use crate::stress::Bench;
+use holes::Prober;
+use killing::Subject;
+pub(crate) use outcome::{Fate, Hole, MutantResult, Outcome};
+use syntax::Grammar;
+
+pub(crate) struct Options {
+    /// Indices of the tests that make up the pack.
+    pub tests: Vec<usize>,
+    pub max_mutants: usize,
+    pub seed: u64,
+    /// The search for each survivor.
+    pub stress_runs: u64,
+    pub stress_time: Duration,
+}
+
+pub(crate) async fn mutate(
+    bench: &Bench<'_>,
+    solutions: &[&Reference],
+    options: &Options,
+) -> Result<Outcome> {
+    let subjects = subjects(bench.judging, solutions, &options.tests).await?;
+    let each = subjects.iter().flat_map(|subject| {
+        mutant::all(subject.source, subject.grammar)
+            .into_iter()
+            .map(move |mutant| (subject, mutant))
+    });
+    let mut mutants: Vec<_> = each.enumerate().collect();
+    let possible = mutants.len();
+    mutants.sort_by_cached_key(|(_, (_, mutant))| mutant.lot(options.seed));
+    mutants.truncate(options.max_mutants);
+    mutants.sort_by_key(|(order, _)| *order);
+    let mutants: Vec<_> = mutants.into_iter().map(|(_, mutant)| mutant).collect();
+
+    let mut fates = killing::judge_all(bench.judging, &mutants).await?;
+    let mut prober = Prober::new(bench, options);
+    let mut survivors: Vec<_> = mutants
+        .iter()
+        .zip(&mut fates)
+        .filter(|(_, fate)| matches!(fate, Fate::Survived))
+        .collect();
+    let total = survivors.len() as u64;
+    for (done, ((subject, mutant), fate)) in (0..).zip(&mut survivors) {
+        bench.judging.engine.emit(Event::Progress {
+            label: "looking for inputs that catch the survivors",
+            done,
+            total,
+        });
+        **fate = prober.probe(subject, mutant).await?;
+    }
+    Ok(Outcome {
+        solutions: subjects
+            .iter()
+            .map(|subject| subject.source.name.clone())
+            .collect(),
+        possible,
+        mutants: mutants
+            .iter()
+            .zip(fates)
+            .map(|((_, mutant), fate)| MutantResult::new(mutant, fate))
+            .collect(),
+        holes: prober.into_holes(),
+    })
+}
+
+/// The solutions that can be mutated here and that pass every test as they are.
+async fn subjects<'a>(
+    judging: &Judging<'_>,
+    solutions: &[&'a Reference],
+    tests: &[usize],
+) -> Result<Vec<Subject<'a>>> {
+    let engine = judging.engine;
+    let installed = engine.installed_languages().await;
+    let (mut subjects, mut left_out) = (Vec::new(), Vec::new());
+    for Reference { source, .. } in solutions {
+        let language = engine.language_of(source).unwrap_or_default();
+        let subject = match Grammar::of(&language) {
+            None => Err("only C, C++, Rust and Python can be mutated".to_owned()),
+            Some(_) if !installed.contains(&language) => {
+                Err(format!("{language} is not installed"))
+            }
+            Some(grammar) => Subject::baseline(judging, source, grammar, tests).await?,
+        };
+        match subject {
+            Ok(subject) => subjects.push(subject),
+            Err(cause) => left_out.push(format!("{} is left out: {cause}", source.name)),
+        }
+    }
+    if subjects.is_empty() {
+        let cause = left_out
+            .first()
+            .map_or("it has no accepted solution", String::as_str);
+        return Err(Error::input(format!(
+            "{}: nothing to mutate: {cause}",
+            judging.problem.name
+        )));
+    }
+    left_out
+        .iter()
+        .for_each(|warning| engine.emit(Event::Warning(warning)));
+    Ok(subjects)
+}

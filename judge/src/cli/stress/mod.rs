@@ -1,0 +1,324 @@
+//! `judge stress`.
+
+mod excerpt;
+mod summary;
+
+use std::hash::{BuildHasher, RandomState};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::args::{ProblemFlags, path_word, seconds};
+use super::{Context, Status};
+use crate::data::Data;
+use crate::engine::{BuildError, Dialogue, Engine, Judging, Program};
+use crate::error::{Error, Explain, Result};
+use crate::problem::{Helper, Problem};
+use crate::source::Source;
+use crate::stress::{self, Bench, Budget, Failure, Inputs, Shrunk, Stop};
+use crate::text;
+pub(super) use excerpt::Excerpt;
+use summary::{Finding, Summary};
+
+const EXAMPLES: &str = "\
+Examples:
+  judge stress portal sol.cpp --out found
+  judge stress path/to/package sol.py --seconds 60 --seed 7
+  judge stress --generator gen.py --reference brute.cpp sol.cpp
+  judge stress --generator 'gen.py -n {size} --seed {seed}' --reference brute.py sol.cpp";
+
+const USUAL_TIME: Duration = Duration::from_secs(10);
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, allow_missing_positional = true)]
+pub(super) struct Args {
+    /// A bundled name, a package or a folder of tests; may be left out with --generator
+    problem: Option<PathBuf>,
+    /// A source file or an executable
+    solution: PathBuf,
+    /// Save the failing input here, as NAME.in and NAME.ans
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Give up after this many inputs
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    runs: Option<u64>,
+    /// Give up after this long [default: 10, unless --runs is given]
+    #[arg(long, value_parser = seconds)]
+    seconds: Option<Duration>,
+    /// Repeat an earlier search [default: a new one each time]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Shrink for at most this long
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "10")]
+    shrink_seconds: Duration,
+    /// Show the first failing input as it is
+    #[arg(long, conflicts_with = "shrink_seconds")]
+    no_shrink: bool,
+    #[command(flatten)]
+    inputs: InputFlags,
+    #[command(flatten)]
+    flags: ProblemFlags,
+}
+
+/// Where fresh inputs and their answers come from; `mutate` has these too.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Inputs and answers")]
+pub(super) struct InputFlags {
+    /// Prints an input, given a seed as its first argument; or 'PROGRAM ARGS' with {seed} and {size}
+    #[arg(long, value_name = "PROGRAM")]
+    generator: Option<PathBuf>,
+    /// Gives the right answers [default: the problem's accepted solution]
+    #[arg(long, value_name = "PROGRAM")]
+    reference: Option<PathBuf>,
+    /// Exits 42 (testlib: 0) if the input on its stdin is legal
+    #[arg(long, value_name = "PROGRAM")]
+    validator: Option<PathBuf>,
+    /// The size to start from
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..=1_000_000_000))]
+    min_size: u64,
+    /// The size to rise to [default: the problem's full size, or 100 for {size}]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1_000_000_000))]
+    max_size: Option<u64>,
+}
+
+impl InputFlags {
+    /// Lays the user's validator over the problem's own.
+    pub fn lay_over(&self, problem: &mut Problem, flags: &ProblemFlags) -> Result<()> {
+        if self.max_size.is_some_and(|most| most < self.min_size) {
+            return Err(Error::input("--max-size is less than --min-size"));
+        }
+        let validator: Option<Helper> = self
+            .validator
+            .as_deref()
+            .map(|path| flags.helper(path))
+            .transpose()?;
+        problem.input_validators.extend(validator);
+        Ok(())
+    }
+
+    pub async fn inputs<'a>(&self, judging: &'a Judging<'a>, seed: u64) -> Result<Inputs<'a>> {
+        let settings = || judging.problem.extra_test("", Data::empty()).settings;
+        let generator = self
+            .generator
+            .as_deref()
+            .map(|command| stress::user_generator(command, settings()));
+        Inputs::new(
+            judging,
+            generator.transpose()?,
+            seed,
+            self.min_size,
+            self.max_size,
+        )
+        .await
+    }
+
+    pub async fn bench<'a>(
+        &self,
+        judging: &'a Judging<'a>,
+        inputs: &'a Inputs<'a>,
+        reference: Option<&'a Program>,
+    ) -> Result<Bench<'a>> {
+        // The user's reference is a brute force as a rule, and waiting for it eats the search's time.
+        let patience = judging.limits.time.max(Duration::from_secs(1))
+            * if self.reference.is_some() { 1 } else { 10 };
+        Bench::new(judging, inputs, reference, patience).await
+    }
+
+    /// The user's reference, or else the problem's, if it has one.
+    pub async fn reference(&self, judging: &Judging<'_>) -> Result<Option<Program>> {
+        let Some(path) = &self.reference else {
+            return if judging.problem.accepted().is_empty() {
+                Ok(None)
+            } else {
+                judging.reference().await.map(Some)
+            };
+        };
+        let source = Source::read(path)?;
+        judging
+            .build(&source)
+            .await
+            .map(Some)
+            .map_err(|error| error.of_helper(&source.name))
+    }
+}
+
+pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
+    if args.problem.is_none() && args.inputs.generator.is_none() {
+        return Err(Error::input(
+            "give a problem and a solution, or --generator, --reference and a solution",
+        ));
+    }
+    let source = Source::read(&args.solution)?;
+    let engine = context.engine().await?;
+    let problem = args.problem(&engine).await?;
+    let judging = Judging::new(&engine, &problem);
+    // Short enough to type again.
+    let seed = args
+        .seed
+        .unwrap_or_else(|| RandomState::new().hash_one(0) % 1_000_000);
+    let mut summary = Summary::new(&problem.name, &source.name, seed);
+
+    let (solution, reference, inputs) = tokio::join!(
+        judging.build(&source),
+        args.inputs.reference(&judging),
+        args.inputs.inputs(&judging, seed)
+    );
+    let (reference, mut inputs) = (reference?, inputs?);
+    let solution = match solution {
+        Ok(program) => program,
+        Err(BuildError::Compile(words)) => {
+            return Ok(summary.not_compiled(words).show(&context.console));
+        }
+        Err(BuildError::Unavailable(cause)) => return Err(Error::input(cause)),
+        Err(BuildError::Failed(error)) => return Err(error),
+    };
+    let can_answer = reference.is_some() || args.needs_no_answer(&problem);
+    match (can_answer, &args.inputs.generator) {
+        (false, Some(_)) => return Err(Error::input("nothing gives the right answers: add --reference PROGRAM, or a --checker that needs none")),
+        (false, None) => {
+            context.console.warn("the problem has no accepted solution, so only its own tests are tried and none is shrunk; add --reference PROGRAM");
+            inputs.forget_fresh();
+        }
+        (true, None) if !inputs.has_fresh() => context.console.warn("the problem has no generator, so only its own tests are tried; add --generator PROGRAM"),
+        _ => {}
+    }
+    args.out
+        .as_deref()
+        .map(stress::prepare_folder)
+        .transpose()?;
+
+    let bench = args
+        .inputs
+        .bench(&judging, &inputs, reference.as_ref())
+        .await?;
+    let time = args.seconds.or(args.runs.is_none().then_some(USUAL_TIME));
+    let (tally, found) = stress::search(
+        &bench,
+        &solution,
+        Budget {
+            runs: args.runs,
+            time,
+        },
+    )
+    .await?;
+    summary.searched(tally);
+    let Some(found) = found else {
+        return Ok(summary.show(&context.console));
+    };
+    summary.announce(&context.console, &found, &bench.origin(&found.case));
+    let finding = args
+        .study(&bench, &solution, found, can_answer && !args.no_shrink)
+        .await?;
+    Ok(summary.found(finding).show(&context.console))
+}
+
+impl Args {
+    async fn problem(&self, engine: &Engine) -> Result<Problem> {
+        let mut problem = match &self.problem {
+            Some(path) => self.flags.load(engine, path).await?,
+            None => self.without_package(engine).await?,
+        };
+        self.inputs.lay_over(&mut problem, &self.flags)?;
+        Ok(problem)
+    }
+
+    /// A folder of one blank test that is never run, so that the rules are
+    /// those by which `judge run` will judge the saved tests.
+    async fn without_package(&self, engine: &Engine) -> Result<Problem> {
+        let folder = engine.cache().draft()?;
+        for name in ["blank.in", "blank.ans"] {
+            std::fs::write(folder.path().join(name), "\n").cannot("write to the cache")?;
+        }
+        let problem = self.flags.load(engine, folder.path()).await?;
+        Ok(Problem {
+            name: String::new(),
+            ..problem
+        })
+    }
+
+    /// A package's checker may read the answer file, but the user knows whether their own does.
+    fn needs_no_answer(&self, problem: &Problem) -> bool {
+        self.flags.checker.is_some() || problem.interactor.is_some() && problem.checkers.is_empty()
+    }
+
+    /// Shrinks the failure, runs it again for the evidence, and saves it.
+    async fn study(
+        &self,
+        bench: &Bench<'_>,
+        solution: &Program,
+        found: Failure,
+        shrink: bool,
+    ) -> Result<Finding> {
+        let started = Instant::now();
+        let mut shrunk = match shrink {
+            true => {
+                stress::shrink(bench, solution, found.clone(), self.shrink_seconds, true).await?
+            }
+            false => Shrunk {
+                failure: found.clone(),
+                attempts: 0,
+                stop: Stop::NotShrunk,
+                may_be_illegal: false,
+            },
+        };
+        let elapsed = started.elapsed();
+        let test = &shrunk.failure.case.test;
+        let (again, output) = bench
+            .judging
+            .test_with_output(solution, test, Dialogue::OnFailure)
+            .await;
+        let repeats = again.verdict == shrunk.failure.result.verdict;
+        if repeats {
+            shrunk.failure.result = again;
+        }
+        let is_batch = bench.judging.problem.interactor.is_none();
+        let mut finding = Finding::new(
+            &shrunk,
+            &found,
+            bench.origin(&found.case),
+            elapsed,
+            repeats,
+            (is_batch && repeats).then_some(&output),
+        )?;
+        if let Some(folder) = &self.out {
+            let stem = self
+                .solution
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy();
+            let name = format!("{stem}-{}", found.result.verdict.code().to_lowercase());
+            let saved = stress::save(folder, &name, &shrunk.failure.case.test)?;
+            let original = shrunk
+                .may_be_illegal
+                .then(|| stress::save(folder, &format!("{name}-original"), &found.case.test));
+            finding.saved(
+                self.rerun(folder, &saved.input),
+                saved,
+                original.transpose()?,
+            );
+        }
+        Ok(finding)
+    }
+
+    /// The command that judges the saved test again.
+    fn rerun(&self, folder: &Path, input: &str) -> String {
+        let solution = path_word(&self.solution);
+        let target = match self
+            .problem
+            .as_deref()
+            .filter(|_| self.inputs.reference.is_none())
+        {
+            Some(problem) => vec![
+                path_word(problem),
+                solution,
+                "--input".to_owned(),
+                path_word(Path::new(input)),
+            ],
+            None => vec![path_word(folder), solution],
+        };
+        let words = [target, self.flags.words()].concat();
+        format!(
+            "judge run {}",
+            Vec::from_iter(words.iter().map(|word| text::shell_word(word))).join(" ")
+        )
+    }
+}

@@ -1,0 +1,161 @@
+//! Judges mutants on the pack, each until its first failing test.
+
+use std::sync::Mutex;
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+
+use super::mutant::Mutant;
+use super::outcome::Fate;
+use super::syntax::Grammar;
+use crate::engine::{BuildError, Dialogue, Event, Judging, Plan, Program};
+use crate::error::Result;
+use crate::lock;
+use crate::source::Source;
+use crate::verdict::Verdict;
+
+/// A solution that passes the pack.
+pub(super) struct Subject<'a> {
+    pub source: &'a Source,
+    pub grammar: Grammar,
+    pub program: Program,
+    records: Mutex<Vec<Record>>,
+}
+
+/// How a test has done against one solution's mutants.
+struct Record {
+    test: usize,
+    cost_ms: f64,
+    kills: u32,
+    runs: u32,
+}
+
+impl Record {
+    /// The chance of a kill for each unit of time.
+    fn promise(&self) -> f64 {
+        (f64::from(self.kills) + 0.2) / f64::from(self.runs + 1) / self.cost_ms
+    }
+}
+
+impl<'a> Subject<'a> {
+    /// Runs the solution as it is; the inner error says why its mutants would prove nothing.
+    pub async fn baseline(
+        judging: &Judging<'_>,
+        source: &'a Source,
+        grammar: Grammar,
+        tests: &[usize],
+    ) -> Result<Result<Self, String>> {
+        let label = format!("judging {} as it is", source.name);
+        judging.engine.emit(Event::Progress {
+            label: &label,
+            done: 0,
+            total: 0,
+        });
+        let program = match judging.build(source).await {
+            Ok(program) => program,
+            Err(BuildError::Compile(_)) => return Ok(Err("it does not compile".to_owned())),
+            Err(BuildError::Unavailable(cause)) => return Ok(Err(cause)),
+            Err(BuildError::Failed(error)) => return Err(error),
+        };
+        let plan = Plan {
+            tests: Some(tests.to_vec()),
+            all: true,
+            reuse: true,
+            ..Plan::default()
+        };
+        let mut records = Vec::new();
+        for (test, result) in judging.tests(&program, &plan, |_| {}).await {
+            if result.verdict != Verdict::Ac {
+                return Ok(Err(format!(
+                    "it gets {} on {}: {}",
+                    result.verdict, result.name, result.message
+                )));
+            }
+            records.push(Record {
+                test,
+                cost_ms: result.cpu_ms + 2.0,
+                kills: 0,
+                runs: 0,
+            });
+        }
+        Ok(Ok(Self {
+            source,
+            grammar,
+            program,
+            records: Mutex::new(records),
+        }))
+    }
+
+    /// Places in `records` with their tests, the likeliest killer first.
+    fn order(&self) -> Vec<(usize, usize)> {
+        let records = lock(&self.records);
+        let mut places: Vec<_> = (0..records.len()).collect();
+        places.sort_by(|&a, &b| records[b].promise().total_cmp(&records[a].promise()));
+        places
+            .into_iter()
+            .map(|place| (place, records[place].test))
+            .collect()
+    }
+}
+
+pub(super) async fn judge_all(
+    judging: &Judging<'_>,
+    mutants: &[(&Subject<'_>, Mutant<'_>)],
+) -> Result<Vec<Fate>> {
+    let each = stream::iter(mutants.iter().enumerate());
+    let judged = each.map(|(index, (subject, mutant))| async move {
+        judge(judging, subject, mutant)
+            .await
+            .map(|fate| (index, fate))
+    });
+    let mut running = judged.buffer_unordered(judging.engine.jobs());
+    let (mut fates, mut done) = (vec![Fate::Survived; mutants.len()], 0);
+    while let Some((index, fate)) = running.try_next().await? {
+        fates[index] = fate;
+        done += 1;
+        judging.engine.emit(Event::Progress {
+            label: "judging mutants",
+            done,
+            total: mutants.len() as u64,
+        });
+    }
+    Ok(fates)
+}
+
+/// Under the problem's own limits: a mutant that is slower but in time is not killed.
+async fn judge(judging: &Judging<'_>, subject: &Subject<'_>, mutant: &Mutant<'_>) -> Result<Fate> {
+    let program = match judging.build(&mutant.source()).await {
+        Ok(program) => program,
+        Err(BuildError::Failed(error)) => return Err(error),
+        Err(_) => return Ok(Fate::NotCompiled),
+    };
+    if program
+        .binary_digest()
+        .is_some_and(|binary| Some(binary) == subject.program.binary_digest())
+    {
+        return Ok(Fate::Identical);
+    }
+    for (place, test) in subject.order() {
+        let result = judging
+            .test(&program, &judging.problem.tests[test], Dialogue::Never)
+            .await;
+        let record = &mut lock(&subject.records)[place];
+        record.runs += 1;
+        record.kills += u32::from(result.verdict != Verdict::Ac);
+        match result.verdict {
+            Verdict::Ac => {}
+            Verdict::Je => {
+                return Ok(Fate::JudgeError {
+                    test: result.name,
+                    message: result.message,
+                });
+            }
+            verdict => {
+                return Ok(Fate::Killed {
+                    test: result.name,
+                    verdict,
+                });
+            }
+        }
+    }
+    Ok(Fate::Survived)
+}

@@ -1,0 +1,144 @@
+//! A mutant: a solution with one mistake planted in one of its files.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use serde::Serialize;
+
+use super::operators;
+use super::syntax::Grammar;
+use crate::digest::{Digest, Key};
+use crate::source::{Source, SourceFile};
+use crate::text;
+
+/// A larger file is a library or a table, not a solution.
+pub(super) const MAX_FILE_BYTES: usize = 128 << 10;
+
+/// The kinds of mistake.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Mistake {
+    Comparison,
+    OffByOne,
+    Operator,
+    Constant,
+    Size,
+    NarrowType,
+    DroppedStatement,
+}
+
+/// Puts the same text in each of the spans, which are in order.
+#[derive(Clone, Debug)]
+pub(super) struct Change {
+    pub mistake: Mistake,
+    pub spans: Vec<Range<usize>>,
+    pub text: String,
+}
+
+pub(super) struct Mutant<'a> {
+    pub original: &'a Source,
+    pub file: &'a SourceFile,
+    pub change: Change,
+}
+
+impl Mistake {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Comparison => "comparison",
+            Self::OffByOne => "off by one",
+            Self::Operator => "operator",
+            Self::Constant => "constant",
+            Self::Size => "smaller size",
+            Self::NarrowType => "narrower type",
+            Self::DroppedStatement => "dropped statement",
+        }
+    }
+}
+
+/// Every distinct mutant of the source, in the order of its text.
+pub(super) fn all(original: &Source, grammar: Grammar) -> Vec<Mutant<'_>> {
+    let mut mutants = Vec::new();
+    for file in &original.files {
+        let is_code = original.files.len() == 1 || grammar.owns(file.extension());
+        if !is_code || file.contents.len() > MAX_FILE_BYTES {
+            continue;
+        }
+        let mut changes = operators::changes(grammar, &file.contents);
+        changes.sort_by_key(|change| change.spans[0].start);
+        let mut seen = HashSet::from([Digest::of(&file.contents)]);
+        let planted = changes.into_iter().map(|change| Mutant {
+            original,
+            file,
+            change,
+        });
+        mutants.extend(planted.filter(|mutant| seen.insert(Digest::of(&mutant.contents()))));
+    }
+    mutants
+}
+
+impl Mutant<'_> {
+    pub fn contents(&self) -> Vec<u8> {
+        let mut contents = self.file.contents.to_vec();
+        for span in self.change.spans.iter().rev() {
+            contents.splice(span.clone(), self.change.text.bytes());
+        }
+        contents
+    }
+
+    pub fn source(&self) -> Source {
+        let mut source = self.original.clone();
+        source.overwrite(SourceFile {
+            contents: self.contents().into(),
+            ..self.file.clone()
+        });
+        source
+    }
+
+    /// From 1.
+    pub fn line(&self) -> usize {
+        memchr::memchr_iter(b'\n', &self.file.contents[..self.change.spans[0].start]).count() + 1
+    }
+
+    /// Its place in the random order that `seed` fixes.
+    pub fn lot(&self, seed: u64) -> Digest {
+        let mut key = Key::new("mutant");
+        key.add(seed.to_le_bytes())
+            .add(&self.original.name)
+            .add(&self.file.path)
+            .add_debug(&self.change);
+        key.finish()
+    }
+
+    pub fn summary(&self) -> String {
+        let before = text::one_line(&self.file.contents[self.change.spans[0].clone()], 40);
+        let everywhere = if self.change.spans.len() > 1 {
+            " everywhere"
+        } else {
+            ""
+        };
+        match self.change.mistake {
+            Mistake::DroppedStatement => format!("`{before}`"),
+            _ => format!(
+                "`{before}` becomes `{}`{everywhere}",
+                text::one_line(&self.change.text, 40)
+            ),
+        }
+    }
+
+    /// A unified diff, safe for a terminal.
+    pub fn diff(&self) -> String {
+        let shown = |bytes: &[u8]| {
+            text::printable(
+                String::from_utf8_lossy(bytes)
+                    .trim_start_matches('\u{feff}')
+                    .replace("\r\n", "\n"),
+            )
+        };
+        let (before, after) = (shown(&self.file.contents), shown(&self.contents()));
+        let diff = similar::TextDiff::from_lines(&before, &after);
+        diff.unified_diff()
+            .context_radius(1)
+            .missing_newline_hint(false)
+            .to_string()
+    }
+}

@@ -1,0 +1,429 @@
+//! The directions in which an input can grow or shrink, and how it stays consistent.
+
+use std::ops::Range;
+
+use super::layout::{Height, Width};
+use super::{Cell, Column, Components, Line, Role, Token, View};
+
+/// Things that are numbered together: test cases, the `n` rows of a grid, two
+/// lists of `n` values each, the vertices of a graph.
+#[derive(Clone, Debug)]
+pub(crate) struct Axis {
+    pub len: usize,
+    /// The line and place of the number that says `len`.
+    count: Option<(usize, usize)>,
+    /// The test case and the header's field, where the count is one.
+    field: Option<(usize, Column)>,
+    /// Each with how much shorter than `len` it is.
+    members: Vec<(Member, usize)>,
+}
+
+#[derive(Clone, Debug)]
+enum Member {
+    Cases,
+    Lines(Range<usize>),
+    /// The tokens of each line, from that place on.
+    Tokens(Range<usize>, usize),
+    /// The characters of each line's token at that place.
+    Chars(Range<usize>, usize),
+}
+
+impl Member {
+    fn is_empty(&self) -> bool {
+        match self {
+            Self::Cases => false,
+            Self::Lines(lines) | Self::Tokens(lines, _) | Self::Chars(lines, _) => lines.is_empty(),
+        }
+    }
+}
+
+/// What becomes of the numbers that point at the things along an axis, when some go.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Fix {
+    Nothing,
+    /// Those within the count are renumbered, up to so many on a line.
+    Renumber(usize),
+    /// So are those past the count, as where a list grows.
+    RenumberLoosely(usize),
+    /// Lines that point at what went go too.
+    DropLines,
+    /// The lists are permutations.
+    Rank,
+    /// The line that went had added the thing at `position`, and later lines knew of it.
+    Shift {
+        position: i64,
+        places: usize,
+    },
+}
+
+impl Axis {
+    fn uncounted(len: usize, member: Member) -> Self {
+        Self {
+            len,
+            count: None,
+            field: None,
+            members: vec![(member, 0)],
+        }
+    }
+
+    pub fn has_lines(&self) -> bool {
+        self.members
+            .iter()
+            .any(|(member, _)| matches!(member, Member::Lines(_)))
+    }
+
+    pub fn has_members(&self) -> bool {
+        !self.members.is_empty()
+    }
+
+    /// The fixes worth trying, the likeliest first.
+    pub fn fixes(&self) -> &'static [Fix] {
+        use Fix::*;
+        match self.field {
+            None => &[Nothing],
+            Some(_) => &[
+                Nothing,
+                Renumber(usize::MAX),
+                DropLines,
+                Rank,
+                Renumber(2),
+                RenumberLoosely(2),
+                RenumberLoosely(1),
+                RenumberLoosely(usize::MAX),
+            ],
+        }
+    }
+}
+
+impl View<'_> {
+    /// Outer ones first.
+    pub fn axes(&self) -> Vec<Axis> {
+        let layout = &self.shape.layout;
+        let mut axes = Vec::new();
+        if layout.many_cases {
+            axes.push(Axis {
+                count: Some((0, 0)),
+                ..Axis::uncounted(self.cases.len(), Member::Cases)
+            });
+        }
+        for (case, spans) in self.cases.iter().enumerate() {
+            let first = axes.len();
+            axes.extend(
+                layout
+                    .fields()
+                    .filter_map(|field| self.axis_of(case, field)),
+            );
+            // Operations and edges point at the rest, so they go first.
+            axes[first..].sort_by_key(|axis| !axis.has_lines());
+            for (part, span) in layout.parts.iter().zip(spans) {
+                if part.height == Height::ToTheEnd && part.width != Width::Any {
+                    axes.push(Axis::uncounted(span.len(), Member::Lines(span.clone())));
+                }
+                axes.extend(span.clone().filter_map(|line| {
+                    let (len, tokens) = (self.lines[line].len(), |from| {
+                        Member::Tokens(line..line + 1, from)
+                    });
+                    match (part.height, part.width) {
+                        (_, Width::Own) => Some(Axis {
+                            count: Some((line, 0)),
+                            ..Axis::uncounted(len - 1, tokens(1))
+                        }),
+                        (Height::One, Width::Any) => Some(Axis::uncounted(len, tokens(0))),
+                        _ => None,
+                    }
+                }));
+            }
+        }
+        axes.extend(
+            self.strings()
+                .filter(|cell| cell.role == Role::Value)
+                .map(|cell| {
+                    let chars = Member::Chars(cell.line..cell.line + 1, cell.index);
+                    Axis::uncounted(self.token(cell).chars().len(), chars)
+                }),
+        );
+        axes
+    }
+
+    fn axis_of(&self, case: usize, field: Column) -> Option<Axis> {
+        let spans = &self.cases[case];
+        let len = field.token(self.lines, spans).count()?;
+
+        let mut members = Vec::new();
+        for (part, span) in self.shape.layout.parts.iter().zip(spans) {
+            match part.width {
+                Width::Tokens(count) if count.field == field => {
+                    members.push((Member::Tokens(span.clone(), 0), count.less))
+                }
+                Width::Chars(count) if count.field == field => {
+                    members.push((Member::Chars(span.clone(), 0), count.less))
+                }
+                _ => {}
+            }
+            match part.height {
+                Height::Counted(count) if count.field == field => {
+                    members.push((Member::Lines(span.clone()), count.less))
+                }
+                _ => {}
+            }
+        }
+        // A number that counts nothing here and is far above the input's length is a mere value.
+        if members.iter().all(|(member, _)| member.is_empty())
+            && len > 4 * self.cells_of(case).len()
+        {
+            return None;
+        }
+        let count = Some((spans[field.part].start, field.place));
+        let axis = Axis {
+            len,
+            count,
+            field: Some((case, field)),
+            members,
+        };
+        let points_here =
+            |cell: &Cell| cell.column.part > field.part && self.is_pointer(cell, field, false);
+        (axis.has_members() || self.cells_of(case).iter().any(points_here)).then_some(axis)
+    }
+
+    fn cells_of(&self, case: usize) -> &[Cell] {
+        let start = self.cells.partition_point(|cell| cell.case < case);
+        &self.cells[start..self.cells.partition_point(|cell| cell.case <= case)]
+    }
+
+    fn is_pointer(&self, cell: &Cell, field: Column, loosely: bool) -> bool {
+        let habits = &self.shape.habits;
+        let in_record =
+            || !self.shape.layout.parts[cell.column.part].is_list() && cell.column != field;
+        cell.role == Role::Value
+            && self.token(cell).count().is_some()
+            && if loosely {
+                in_record() && !habits.is_large(cell.column)
+            } else {
+                habits.is_bounded_by(cell.column, field)
+            }
+    }
+
+    /// The numbers that may point along the axis, up to `places` on a line, and what they count from.
+    fn pointers(&self, axis: &Axis, loosely: bool, places: usize) -> (Vec<&Cell>, i64) {
+        let Some((case, field)) = axis.field else {
+            return (Vec::new(), 1);
+        };
+        let rows = self.cells_of(case).chunk_by(|a, b| a.line == b.line);
+        let cells: Vec<_> = rows
+            .flat_map(|row| {
+                row.iter()
+                    .filter(|cell| self.is_pointer(cell, field, loosely))
+                    .take(places)
+            })
+            .collect();
+        let from_zero = cells
+            .iter()
+            .any(|cell| self.shape.habits.has_zero(cell.column));
+        (cells, i64::from(!from_zero))
+    }
+
+    /// The input with the things at `picks` along the axis, in that order.
+    pub fn select(&self, axis: &Axis, picks: &[usize]) -> Option<Vec<Line>> {
+        Draft::new(self).select(axis, picks)
+    }
+
+    /// The input without the things at the `gone` positions; `None` if the fix has nothing to do.
+    pub fn remove(&self, axis: &Axis, gone: impl Fn(usize) -> bool, fix: Fix) -> Option<Vec<Line>> {
+        let picks: Vec<_> = (0..axis.len).filter(|&position| !gone(position)).collect();
+        let mut draft = Draft::new(self);
+        let (mut pointers, base) = match fix {
+            Fix::Nothing | Fix::Rank => (Vec::new(), 1),
+            Fix::Renumber(places) => self.pointers(axis, false, places),
+            Fix::DropLines => self.pointers(axis, false, 2),
+            Fix::RenumberLoosely(places) | Fix::Shift { places, .. } => {
+                self.pointers(axis, true, places)
+            }
+        };
+        if let Fix::Shift { .. } = fix {
+            let line = axis.lines()?.start + (0..axis.len).find(|&position| gone(position))?;
+            pointers.retain(|cell| cell.line > line);
+        }
+        if pointers.is_empty() && !matches!(fix, Fix::Nothing | Fix::Rank) {
+            return None;
+        }
+        for cell in pointers {
+            let value = self.token(cell).integer()?;
+            let old = usize::try_from(value - base).unwrap_or(0);
+            // What pointed at a removed thing points at the one before it.
+            let new =
+                picks.partition_point(|&pick| pick <= old) + (old + 1).saturating_sub(axis.len);
+            draft.dead[cell.line] |= fix == Fix::DropLines && old < axis.len && gone(old);
+            draft.lines[cell.line][cell.index] = Token::Integer(match fix {
+                Fix::Shift { position, .. } => (value - i64::from(value >= position)).max(base),
+                _ => new.saturating_sub(1) as i64 + base,
+            });
+        }
+        if fix == Fix::Rank {
+            draft.rank(axis, &picks)?;
+        }
+        draft.select(axis, &picks)
+    }
+
+    /// The lines that read as edges between the things along the axis.
+    pub fn edges(&self, axis: &Axis) -> Option<Range<usize>> {
+        let (case, field) = axis.field?;
+        let mut parts = self.shape.layout.parts.iter().enumerate();
+        let (part, _) = parts.find(|&(index, part)| {
+            matches!(
+                (part.height, part.width),
+                (Height::Counted(_), Width::Fixed(2..))
+            ) && (0..2).all(|place| {
+                self.shape
+                    .habits
+                    .is_bounded_by(Column::header(index, place), field)
+            })
+        })?;
+        Some(self.cases[case][part].clone())
+    }
+
+    /// The input with both ends of each edge on these lines made one vertex.
+    pub fn contract(&self, axis: &Axis, lines: Range<usize>) -> Option<Vec<Line>> {
+        let edges = self.edges(axis)?;
+        let (mut pointers, base) = self.pointers(axis, false, usize::MAX);
+        pointers.retain(|cell| !edges.contains(&cell.line) || cell.index < 2);
+        let vertex = |token: &Token| {
+            token
+                .count()?
+                .checked_sub(base as usize)
+                .filter(|vertex| *vertex < axis.len)
+        };
+        let mut components = Components::new(axis.len);
+        for edge in &self.lines[lines] {
+            components.join(vertex(&edge[0])?, vertex(&edge[1])?);
+        }
+        let picks: Vec<_> = (0..axis.len)
+            .filter(|&vertex| components.root(vertex) == vertex)
+            .collect();
+        let mut draft = Draft::new(self);
+        for cell in pointers {
+            if let Some(old) = vertex(self.token(cell)) {
+                let new = picks.binary_search(&components.root(old)).ok()?;
+                draft.lines[cell.line][cell.index] = Token::Integer(new as i64 + base);
+            }
+        }
+        for line in edges.clone() {
+            draft.dead[line] = draft.lines[line][0] == draft.lines[line][1];
+        }
+        let mut rest = axis.clone();
+        rest.members
+            .retain(|(member, _)| !matches!(member, Member::Lines(lines) if *lines == edges));
+        draft.select(&rest, &picks)
+    }
+}
+
+impl Axis {
+    fn lines(&self) -> Option<&Range<usize>> {
+        self.members.iter().find_map(|(member, _)| match member {
+            Member::Lines(lines) => Some(lines),
+            _ => None,
+        })
+    }
+}
+
+/// An edited copy whose lines have not moved yet.
+struct Draft<'a> {
+    view: &'a View<'a>,
+    lines: Vec<Line>,
+    dead: Vec<bool>,
+}
+
+impl<'a> Draft<'a> {
+    fn new(view: &'a View<'a>) -> Self {
+        Self {
+            view,
+            lines: view.lines.to_vec(),
+            dead: vec![false; view.lines.len()],
+        }
+    }
+
+    fn rank(&mut self, axis: &Axis, picks: &[usize]) -> Option<()> {
+        let mut ranked = None;
+        for (member, less) in &axis.members {
+            let (Member::Tokens(lines, 0), 0) = (member, less) else {
+                continue;
+            };
+            for line in &mut self.lines[lines.clone()] {
+                let base = line.iter().filter_map(Token::integer).min()?.clamp(0, 1);
+                let mut order = picks.to_vec();
+                order.sort_by_key(|&pick| line[pick].integer());
+                for (rank, pick) in order.into_iter().enumerate() {
+                    line[pick] = Token::Integer(rank as i64 + base);
+                }
+                ranked = Some(());
+            }
+        }
+        ranked
+    }
+
+    fn select(mut self, axis: &Axis, picks: &[usize]) -> Option<Vec<Line>> {
+        if picks.is_empty() && axis.count.is_none() {
+            return None;
+        }
+        self.recount(axis);
+        if let Some((line, place)) = axis.count {
+            self.lines[line][place] = Token::Integer(picks.len() as i64);
+        }
+        let mut order: Vec<usize> = (0..self.lines.len()).collect();
+        // From the last member, so that earlier lines keep their places.
+        for (member, less) in axis.members.iter().rev() {
+            let picks = picks
+                .get(*less..)?
+                .iter()
+                .map(|pick| pick.saturating_sub(*less));
+            match member {
+                Member::Cases => {
+                    let lines = |case: usize| {
+                        Some(
+                            self.view.cases[case].first()?.start..self.view.cases[case].last()?.end,
+                        )
+                    };
+                    order = [0]
+                        .into_iter()
+                        .chain(picks.filter_map(lines).flatten())
+                        .collect();
+                }
+                Member::Lines(lines) => {
+                    let picked = pick_from(&order[lines.clone()], picks)?;
+                    order.splice(lines.clone(), picked);
+                }
+                Member::Tokens(lines, from) => {
+                    for line in &mut self.lines[lines.clone()] {
+                        let picked = pick_from(&line[*from..], picks.clone())?;
+                        line.splice(from.., picked);
+                    }
+                }
+                Member::Chars(lines, place) => {
+                    for line in &mut self.lines[lines.clone()] {
+                        line[*place] =
+                            Token::from_chars(pick_from(&line[*place].chars(), picks.clone())?);
+                    }
+                }
+            }
+        }
+        let alive = order.into_iter().filter(|&line| !self.dead[line]);
+        let lines: Vec<_> = alive.map(|line| self.lines[line].clone()).collect();
+        self.view.shape.layout.read(&lines).map(|_| lines)
+    }
+
+    /// Lowers the counts of the blocks that lost lines.
+    fn recount(&mut self, axis: &Axis) {
+        let Some((case, _)) = axis.field else { return };
+        let spans = &self.view.cases[case];
+        for (part, span) in self.view.shape.layout.parts.iter().zip(spans) {
+            if let Height::Counted(count) = part.height {
+                let alive = span.clone().filter(|&line| !self.dead[line]).count();
+                self.lines[spans[count.field.part].start][count.field.place] =
+                    Token::Integer((alive + count.less) as i64);
+            }
+        }
+    }
+}
+
+fn pick_from<T: Clone>(items: &[T], picks: impl Iterator<Item = usize>) -> Option<Vec<T>> {
+    picks.map(|pick| items.get(pick).cloned()).collect()
+}
