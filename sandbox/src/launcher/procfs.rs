@@ -209,35 +209,6 @@ fn address_range(text: &str) -> Option<(usize, usize)> {
     ))
 }
 
-pub fn own_peak_kib() -> u64 {
-    // SAFETY: `rusage` is plain data, and the pointer is to a live local.
-    unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
-        usage.ru_maxrss as u64
-    }
-}
-
-/// Unmaps this process's pages of code. They return from the page cache when used.
-pub fn release_own_code() {
-    for line in read("/proc/self/maps").unwrap_or_default().lines() {
-        let mut fields = line.split_whitespace();
-        if let (Some((start, end)), Some("r-xp")) =
-            (fields.next().and_then(address_range), fields.next())
-            && line.contains('/')
-        {
-            // SAFETY: code is mapped from a file and never written, so nothing is lost.
-            unsafe {
-                libc::madvise(
-                    std::ptr::without_provenance_mut(start),
-                    end - start,
-                    libc::MADV_DONTNEED,
-                )
-            };
-        }
-    }
-}
-
 /// Whatever the user's shell left open must not reach a program.
 pub fn close_inherited_descriptors() {
     for descriptor in numbers_in("/proc/self/fd")

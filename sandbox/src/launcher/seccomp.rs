@@ -51,27 +51,13 @@ impl Filters {
         ]))
     }
 
-    /// Allocates nothing, so it may run between `clone` and `execve`.
+    /// Confines this process, which then has no more use for the filters.
     pub fn install(&mut self) -> io::Result<()> {
-        let pid = rustix::process::getpid().as_raw_nonzero().get() as u32;
         for program in &mut self.0 {
-            const SPOTS: usize = 8;
-            let mut spots = [None; SPOTS];
-            let placeholders = program
-                .iter_mut()
-                .enumerate()
-                .filter(|(_, step)| step.k == OWN_PID);
-            for (spot, (index, step)) in spots.iter_mut().zip(placeholders) {
-                step.k = pid;
-                *spot = Some(index);
+            for step in program.iter_mut().filter(|step| step.k == OWN_PID) {
+                step.k = std::process::id();
             }
-            let installed =
-                seccompiler::apply_filter(program).map_err(|_| io::Error::last_os_error());
-            spots
-                .into_iter()
-                .flatten()
-                .for_each(|index| program[index].k = OWN_PID);
-            installed?;
+            seccompiler::apply_filter(program).map_err(|_| io::Error::last_os_error())?;
         }
         Ok(())
     }

@@ -1,24 +1,33 @@
-//! Starts a program. The child shares the launcher's memory until `execve`, as
-//! with `vfork`, so it allocates nothing and reports failure by writing there.
+//! Starts a program.
+//!
+//! The child gets a copy of the launcher's memory and not a share of it, as
+//! `vfork` would give: the kernel counts what a process held before `execve`
+//! towards its peak, and a copy holds none of the launcher's code.
 
 use std::ffi::{CString, c_char, c_int, c_void};
-use std::fs::File;
-use std::io::{self, Write};
+use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::Path;
+use std::sync::atomic::{AtomicI32, Ordering};
 use std::time::Duration;
 
+use rustix::mm::{MapFlags, ProtFlags};
 use rustix::process::{Pid, Resource, Rlimit, Signal, WaitOptions};
 use rustix::thread::CpuSet;
 
 use super::seccomp::Filters;
-use super::{Doing, checked, procfs};
+use super::{Doing, checked};
 use crate::wire::Run;
 use crate::{Layers, Limits};
 
 const CHILD_STACK: usize = 64 << 10;
 const MAX_OPEN_FILES: u64 = 1024;
-const EXECUTE: &str = "execute the program";
+const STEPS: [&str; 3] = [
+    "set up the process",
+    "enforce Landlock",
+    "install a seccomp filter",
+];
+const EXECUTE: usize = STEPS.len();
 
 /// The layers that each child applies to itself.
 #[derive(Default)]
@@ -38,9 +47,7 @@ pub struct Spawner {
     shares_task_count: bool,
     /// At least as many tasks as count against the limit before a run.
     other_tasks: u64,
-    /// Resets this process's peak memory, which `execve` passes on as the child's.
-    peak_reset: Option<File>,
-    runs: u64,
+    failure: &'static Failure,
 }
 
 struct Child<'a> {
@@ -52,8 +59,12 @@ struct Child<'a> {
     rlimits: [(Resource, u64); 6],
     core: Option<usize>,
     confinement: &'a mut Confinement,
-    failure: Option<(&'static str, io::Error)>,
+    failure: &'static Failure,
 }
+
+/// Memory shared with the child, for a step's index and its error number.
+/// A pipe would do, at several more system calls a run.
+type Failure = [AtomicI32; 2];
 
 impl Spawner {
     pub fn new(layers: Layers) -> io::Result<Self> {
@@ -62,15 +73,22 @@ impl Spawner {
             // SAFETY: restores the default action; no handler is involved.
             unsafe { libc::signal(signal, libc::SIG_DFL) };
         }
+        // SAFETY: a fresh mapping is zeroed, which suits atomics, and is never unmapped.
+        let failure = unsafe {
+            let access = ProtFlags::READ | ProtFlags::WRITE;
+            &*rustix::mm::mmap_anonymous(
+                std::ptr::null_mut(),
+                size_of::<Failure>(),
+                access,
+                MapFlags::SHARED,
+            )?
+            .cast()
+        };
         Ok(Self {
             stack: vec![0; CHILD_STACK],
             shares_task_count: !layers.namespaces,
             other_tasks: 0,
-            peak_reset: File::options()
-                .write(true)
-                .open("/proc/self/clear_refs")
-                .ok(),
-            runs: 0,
+            failure,
         })
     }
 
@@ -94,36 +112,28 @@ impl Spawner {
             rlimits: rlimits(&run.limits, self.task_limit(run.limits.tasks)?),
             core: run.core,
             confinement,
-            failure: None,
+            failure: self.failure,
         };
-        self.shrink();
         // A file that was just written stays busy until every process forked meanwhile has executed.
         for _ in 0..1000 {
             let pid = self
                 .clone_into(child_main, (&raw mut child).cast())
                 .doing("start a process")?;
-            let Some((step, error)) = child.failure.take() else {
+            let [step, code] = self
+                .failure
+                .each_ref()
+                .map(|part| part.swap(0, Ordering::SeqCst));
+            if code == 0 {
                 return Ok(Spawned::Running(pid));
-            };
+            }
             rustix::process::waitpid(Some(pid), WaitOptions::empty())?;
-            match error.raw_os_error() {
-                Some(libc::ETXTBSY) => std::thread::sleep(Duration::from_millis(2)),
-                Some(code) if step == EXECUTE => return Ok(Spawned::CannotExecute(code)),
-                _ => return Err(error).doing(step),
+            match STEPS.get(step as usize) {
+                Some(step) => return Err(io::Error::from_raw_os_error(code)).doing(step),
+                None if code == libc::ETXTBSY => std::thread::sleep(Duration::from_millis(2)),
+                None => return Ok(Spawned::CannotExecute(code)),
             }
         }
         Ok(Spawned::CannotExecute(libc::ETXTBSY))
-    }
-
-    /// Keeps this process smaller than any program, whose peak starts from it.
-    fn shrink(&mut self) {
-        self.runs += 1;
-        if let Some(reset) = &mut self.peak_reset
-            && (self.runs == 1 || procfs::own_peak_kib() > 1536 && self.runs.is_multiple_of(16))
-        {
-            procfs::release_own_code();
-            let _ = reset.write(b"5");
-        }
     }
 
     /// Where the count is shared, the kernel's limit is only a backstop behind the monitor's.
@@ -166,13 +176,13 @@ impl Spawner {
             .as_mut_ptr_range()
             .end
             .map_addr(|address| address & !15);
-        // SAFETY: this process is suspended until the child executes or exits,
-        // so the stack and the argument are the child's alone meanwhile.
+        // SAFETY: this process has one thread, and the child runs on its own copy
+        // of the stack and the argument. The call returns when it executes or exits.
         let pid = checked(unsafe {
             libc::clone(
                 main,
                 top.cast(),
-                libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD,
+                libc::CLONE_VFORK | libc::SIGCHLD,
                 argument,
             )
         })?;
@@ -199,28 +209,32 @@ extern "C" fn exit_at_once(_: *mut c_void) -> c_int {
 }
 
 extern "C" fn child_main(child: *mut c_void) -> c_int {
-    // SAFETY: `spawn` passes its `Child`, and does not run until this process executes or exits.
+    // SAFETY: `spawn` passes its `Child`, of which this process has the only copy in use.
     let child = unsafe { &mut *child.cast::<Child<'_>>() };
-    child.failure = child.execute().err();
+    if let Err((step, error)) = child.execute() {
+        child.failure[0].store(step as i32, Ordering::SeqCst);
+        child.failure[1].store(
+            error.raw_os_error().unwrap_or(libc::EINVAL),
+            Ordering::SeqCst,
+        );
+    }
     127
 }
 
 impl Child<'_> {
-    /// Returns only on failure, with the step that failed.
-    fn execute(&mut self) -> Result<(), (&'static str, io::Error)> {
+    /// Returns only on failure, with the index of the step that failed.
+    fn execute(&mut self) -> Result<(), (usize, io::Error)> {
         self.take_surroundings()
-            .map_err(|error| ("set up the process", error.into()))?;
+            .map_err(|error| (0, error.into()))?;
         if let Some(ruleset) = &self.confinement.ruleset {
             // SAFETY: takes a descriptor and no pointer.
             checked(unsafe {
                 libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0)
             })
-            .map_err(|error| ("enforce Landlock", error))?;
+            .map_err(|error| (1, error))?;
         }
         if let Some(filters) = &mut self.confinement.filters {
-            filters
-                .install()
-                .map_err(|error| ("install a seccomp filter", error))?;
+            filters.install().map_err(|error| (2, error))?;
         }
         // SAFETY: a zeroed set is empty; the strings outlive the call, and both lists end in null.
         unsafe {
