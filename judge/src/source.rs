@@ -180,7 +180,7 @@ fn too_large(path: &Path) -> Error {
     )
 }
 
-fn is_header(path: &Path) -> bool {
+pub(crate) fn is_header(path: &Path) -> bool {
     path.extension().is_some_and(|found| {
         HEADER_EXTENSIONS
             .iter()

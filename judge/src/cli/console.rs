@@ -79,6 +79,10 @@ impl Console {
             bar.enable_steady_tick(Duration::from_millis(100));
             bar
         });
+        // A step within counted work, such as compiling, must not reset the time left.
+        if total == 0 && bar.length().is_some_and(|length| bar.position() < length) {
+            return;
+        }
         if bar.length() != Some(total) {
             let template = match total {
                 0 => "{spinner} {wide_msg}",

@@ -29,7 +29,7 @@ use rustix::process::{Resource, Rlimit};
 use tokio::sync::{OnceCell, Semaphore, SemaphorePermit};
 
 pub(crate) use attempt::Dialogue;
-pub(crate) use build::{BUILTIN, BuildError};
+pub(crate) use build::{BUILTIN, BuildError, EXECUTABLE};
 pub(crate) use execute::{Call, Execution};
 pub(crate) use judging::Judging;
 pub(crate) use program::Program;

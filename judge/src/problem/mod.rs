@@ -66,7 +66,7 @@ pub(crate) enum Format {
     Plain,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Limits {
     /// CPU time for one test, or one pass.
     pub time: Duration,
@@ -126,7 +126,9 @@ pub(crate) struct Helper {
     pub protocol: Protocol,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize,
+)]
 pub(crate) enum Protocol {
     /// Exit 42 accepts and 43 rejects
     Icpc,

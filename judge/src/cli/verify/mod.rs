@@ -145,7 +145,7 @@ async fn verify_contest(
 }
 
 /// The packages and zips in a folder that is no package itself.
-fn contest_packages(folder: &Path) -> Result<Vec<PathBuf>> {
+pub(super) fn contest_packages(folder: &Path) -> Result<Vec<PathBuf>> {
     if !folder.is_dir() || formats::is_package(folder) {
         return Ok(Vec::new());
     }
