@@ -1,11 +1,239 @@
 //! `judge grade`.
 
+use std::collections::BTreeMap;
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use super::args::ProblemFlags;
+use super::console::Console;
+use super::render::{BOLD, DIM, coloured, styled};
+use super::worker::AccessFlags;
 use super::{Context, Status};
+use crate::engine::Engine;
 use crate::error::{Error, Result};
+use crate::grade::{self, Entry, Feedback, Notice, Results, Settings};
+use crate::{html, text};
+
+const EXAMPLES: &str = "\
+Examples:
+  judge grade lonewolf submissions/ --out results
+  judge grade hw1/ moodle-download.zip --out results --time-factor python=3
+  judge grade sum/ sort/ submissions/ --out results
+  judge grade contest/ submissions/ --out results --nats nats://queue.example.org
+
+Run the same command again to go on after an interruption or a change.
+The exit status is 0 whatever the students' verdicts, and 3 if any is a judge error.";
+/// How often progress is written to a stderr that is not a terminal.
+const LOG_EVERY: Duration = Duration::from_secs(5);
+/// Longer lists are cut short; the files hold them whole.
+const MAX_LISTED: usize = 100;
 
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// A bundled name, a package, a folder of tests or a folder of packages; one or more
+    #[arg(value_name = "PROBLEM", required = true, num_args = 1..)]
+    problems: Vec<PathBuf>,
+    /// A folder or zip: a file or folder for each student, or a Moodle or Canvas download
+    submissions: PathBuf,
+    /// The folder for the results, the report and the feedback
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Multiply the time limit for a language, such as python=3; may be repeated
+    #[arg(long, value_name = "LANGUAGE=FACTOR", value_parser = time_factor, value_delimiter = ',')]
+    time_factor: Vec<(String, f64)>,
+    /// What each student's page shows
+    #[arg(
+        long,
+        value_name = "WHAT",
+        default_value = "public",
+        ignore_case = true
+    )]
+    feedback: Feedback,
+    /// Run everything again, whatever results DIR holds
+    #[arg(long)]
+    fresh: bool,
+    /// Send the work to the workers on this NATS server
+    #[arg(long, value_name = "URL")]
+    nats: Option<String>,
+    #[command(flatten)]
+    flags: ProblemFlags,
+    #[command(flatten)]
+    access: AccessFlags,
+}
 
-pub(super) async fn main(_args: Args, _context: &Context) -> Result<Status> {
-    Err(Error::input("this command is not built yet"))
+pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
+    let engine = context.engine().await?;
+    let console = &context.console;
+    let settings = Settings {
+        time_factors: by_language_id(&engine, args.time_factor)?,
+        submissions: args.submissions,
+        out: args.out,
+        feedback: args.feedback,
+        reuse: !args.fresh,
+        server: args.nats.map(|url| args.access.server(url, console)),
+    };
+    let mut problems = Vec::new();
+    for given in &args.problems {
+        let mut paths = super::verify::contest_packages(given)?;
+        if paths.is_empty() {
+            paths.push(given.clone());
+        }
+        for path in paths {
+            problems.push(args.flags.load(&engine, &path).await?);
+        }
+    }
+    let progress = Progress::new(console);
+    let observer = |notice: Notice<'_>| progress.show(notice);
+    let results = grade::grade(&engine, &problems, &settings, &observer).await?;
+    console.end_progress();
+    console.document(&results);
+    print(console, &results, &settings.out);
+    let entries = &results.submissions.all;
+    match entries
+        .iter()
+        .filter(|entry| entry.has_judge_error())
+        .count()
+    {
+        0 => Ok(Status::Passed),
+        open => {
+            let open = text::count(open, "submission");
+            console.warn(&format!(
+                "a judge error left {open} without a score; mend its cause and grade again"
+            ));
+            Ok(Status::JudgeError)
+        }
+    }
+}
+
+fn time_factor(text: &str) -> Result<(String, f64), String> {
+    let parsed = text.split_once(['=', ':']).and_then(|(language, factor)| {
+        let factor = factor.trim().trim_end_matches(['x', 'X']).parse().ok()?;
+        (0.1..=100.0)
+            .contains(&factor)
+            .then(|| (language.trim().to_owned(), factor))
+    });
+    parsed.ok_or_else(|| {
+        "expected a language and a factor from 0.1 to 100, such as python=2.5".into()
+    })
+}
+
+fn by_language_id(engine: &Engine, factors: Vec<(String, f64)>) -> Result<Vec<(String, f64)>> {
+    let by_id = |(name, factor): (String, f64)| match engine.language_id(&name) {
+        Some(id) => Ok((id, factor)),
+        None => Err(Error::input(format!(
+            "--time-factor: no language is called {name}; `judge doctor` lists them"
+        ))),
+    };
+    factors.into_iter().map(by_id).collect()
+}
+
+/// A bar on a terminal, and elsewhere a line now and then.
+struct Progress<'a> {
+    console: &'a Console,
+    started: Instant,
+    logged: Option<Mutex<Instant>>,
+}
+
+impl<'a> Progress<'a> {
+    fn new(console: &'a Console) -> Self {
+        let started = Instant::now();
+        Self {
+            console,
+            started,
+            logged: (!std::io::stderr().is_terminal()).then(|| Mutex::new(started)),
+        }
+    }
+
+    fn show(&self, notice: Notice<'_>) {
+        match (notice, &self.logged) {
+            (Notice::Note(line), _) => self.console.note(line),
+            (Notice::Progress { done, total }, None) => self.console.progress("tests", done, total),
+            (Notice::Progress { done, total }, Some(logged)) => {
+                let mut logged = crate::lock(logged);
+                if logged.elapsed() >= LOG_EVERY && done > 0 {
+                    *logged = Instant::now();
+                    let left = self
+                        .started
+                        .elapsed()
+                        .mul_f64((total - done) as f64 / done as f64);
+                    let left = indicatif::HumanDuration(left);
+                    self.console
+                        .note(&format!("{done}/{total} tests, {left} left"));
+                }
+            }
+            (Notice::Ready, _) => {}
+        }
+    }
+}
+
+fn print(console: &Console, results: &Results<'_>, out: &Path) {
+    let entries = &results.submissions.all;
+    for (index, problem) in results.problems.iter().enumerate() {
+        console.line(styled(BOLD, text::printable(problem)));
+        let own = entries
+            .iter()
+            .filter(|entry| entry.submission.problem == index);
+        print_entries(console, &own.collect::<Vec<_>>());
+    }
+    let strays = results.strays.iter().map(ToString::to_string);
+    print_list(console, "Not graded", strays.collect());
+    let changes = results.changes.iter().map(ToString::to_string);
+    print_list(console, "Changed since the last grading", changes.collect());
+
+    let mut tally = BTreeMap::new();
+    for entry in entries {
+        *tally.entry(entry.report.verdict).or_insert(0) += 1;
+    }
+    let tally = tally.into_iter();
+    let tally: Vec<_> = tally
+        .map(|(verdict, count)| format!("{count} {}", coloured(verdict, verdict)))
+        .collect();
+    console.line(format_args!(
+        "\n{}: {}. Tests run: {}, reused: {}.\nReport: {}",
+        text::count(entries.len(), "submission"),
+        tally.join(", "),
+        results.tests_run,
+        results.tests_reused,
+        text::printable(out.join(grade::REPORT).as_os_str().as_encoded_bytes()),
+    ));
+}
+
+fn print_entries(console: &Console, entries: &[&Entry]) {
+    let label = |entry: &Entry| text::one_line(&entry.submission.label, 50);
+    let width = entries
+        .iter()
+        .map(|entry| label(entry).chars().count())
+        .max();
+    let width = width.unwrap_or(0);
+    for entry in entries {
+        let report = &entry.report;
+        let line = format!(
+            "  {:width$}  {}  {:>11}",
+            label(entry),
+            coloured(report.verdict, format_args!("{:3}", report.verdict)),
+            html::score_text(&report.score, &report.max_score),
+        );
+        match text::one_line(&report.message, 100) {
+            message if message.is_empty() => console.line(line),
+            message => console.line(format_args!("{line}  {}", styled(DIM, message))),
+        }
+    }
+}
+
+fn print_list(console: &Console, heading: &str, items: Vec<String>) {
+    if !items.is_empty() {
+        console.line(format_args!("\n{}", styled(BOLD, heading)));
+    }
+    for item in items.iter().take(MAX_LISTED) {
+        console.line(format_args!("  {}", text::one_line(item, 400)));
+    }
+    if items.len() > MAX_LISTED {
+        console.line(format_args!(
+            "  and {} more, in the report",
+            items.len() - MAX_LISTED
+        ));
+    }
 }

@@ -7,9 +7,10 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use askama::Template;
+pub(crate) use view::score_text;
 
 use crate::error::{Explain, Result};
-use crate::report::{Report, TestResult};
+use crate::report::{Detail, Report, TestResult};
 use crate::verdict::Verdict;
 
 /// The bytes of differences, dialogues and stderr that the rows of a page share.
@@ -75,9 +76,22 @@ pub(crate) fn render(page: &Page<'_>, to: &mut impl Write) -> std::io::Result<()
     view::Document::new(page).write_into(to)
 }
 
+/// Empties the evidence that a page of `rows` rows has no room for, to save memory.
+pub(crate) fn trim(report: &mut Report, rows: usize) {
+    let shown = evidence_shown(report, rows);
+    for (test, _) in report
+        .tests
+        .iter_mut()
+        .zip(shown)
+        .filter(|(_, shown)| !shown)
+    {
+        test.detail = Some(Box::default());
+    }
+}
+
 /// Which tests of a report keep their evidence on a page of `rows` rows: the
 /// first of each verdict, and others in order while the row's share lasts.
-pub(crate) fn evidence_shown(report: &Report, rows: usize) -> Vec<bool> {
+fn evidence_shown(report: &Report, rows: usize) -> Vec<bool> {
     let mut left = EVIDENCE_BYTES / rows.max(1);
     let mut seen = vec![Verdict::Ac];
     let shown = |test: &TestResult| {
@@ -86,7 +100,8 @@ pub(crate) fn evidence_shown(report: &Report, rows: usize) -> Vec<bool> {
         if is_first {
             seen.push(test.verdict);
         }
-        let shown = is_first || size <= left;
+        let was_trimmed = test.detail.as_deref() == Some(&Detail::default());
+        let shown = is_first || (size <= left && !was_trimmed);
         left = left.saturating_sub(size);
         shown
     };

@@ -1,0 +1,347 @@
+//! The durable store of a grading: a file of JSON lines that only ever grows.
+//!
+//! The first line names the format. Each later one is a [`Record`], written
+//! with one call, and the last record with a key stands. So a kill can at worst
+//! tear the last line, which the next start cuts off. Only an index stays in memory.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+
+use serde::{Deserialize, Serialize};
+
+use crate::digest::{Digest, Key};
+use crate::error::{Error, Explain, Result};
+use crate::report::TestResult;
+use crate::verdict::Verdict;
+
+const FILE: &str = "journal.jsonl";
+const FORMAT: &str = "judge-journal";
+const VERSION: u32 = 1;
+const STANDINGS_KEY: &str = "standings";
+/// Bounds what a power cut loses. A kill loses nothing that was written.
+const SYNC_EVERY: Duration = Duration::from_secs(1);
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    format: String,
+    version: u32,
+    #[serde(default)]
+    id: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Record {
+    key: String,
+    #[serde(flatten)]
+    pub origin: Origin,
+    #[serde(flatten)]
+    pub fact: Fact,
+}
+
+/// What a result was made with.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Origin {
+    /// A hash of the compiler and its flags.
+    pub toolchain: String,
+    pub sandbox: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Fact {
+    Test(TestResult),
+    /// The submission got CE or JE before any test.
+    Unrun {
+        verdict: Verdict,
+        words: String,
+    },
+    /// How the last whole grading ended.
+    Standings(Vec<Standing>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Standing {
+    pub problem: String,
+    pub label: String,
+    pub verdict: Verdict,
+    pub score: Option<f64>,
+    /// The name of the student's page in `feedback/`.
+    pub feedback: String,
+}
+
+pub(super) struct Journal {
+    path: PathBuf,
+    file: File,
+    id: String,
+    length: u64,
+    index: HashMap<Digest, Place>,
+    /// Records from this offset on are this run's.
+    run_start: u64,
+    /// Whether earlier runs' results count.
+    reuse: bool,
+    synced: Instant,
+    pub damaged_lines: usize,
+}
+
+struct Place {
+    offset: u64,
+    length: usize,
+    toolchain: Digest,
+    /// Another run might give another result.
+    unsure: bool,
+}
+
+impl Journal {
+    /// Opens or starts the journal of a results folder, and keeps other processes out.
+    pub fn open(folder: &Path, reuse: bool) -> Result<Self> {
+        let path = folder.join(FILE);
+        let options = File::options().read(true).append(true).create(true).clone();
+        let file = options.open(&path).at(&path)?;
+        if let Err(std::fs::TryLockError::WouldBlock) = file.try_lock() {
+            return Err(Error::at(folder, "another `judge grade` is writing here"));
+        }
+        let mut journal = Self {
+            path,
+            file,
+            id: String::new(),
+            length: 0,
+            index: HashMap::new(),
+            run_start: 0,
+            reuse,
+            synced: Instant::now(),
+            damaged_lines: 0,
+        };
+        journal.load()?;
+        if journal.length == 0 {
+            journal.start(folder)?;
+        }
+        journal.run_start = journal.length;
+        Ok(journal)
+    }
+
+    /// Stays the same across restarts, and differs between gradings and copies of one.
+    pub fn identity(&self) -> Digest {
+        let place = std::fs::canonicalize(&self.path).ok();
+        Key::new("grading").add(&self.id).add_debug(place).finish()
+    }
+
+    /// Whether there is a result to go by: one of this run, or a sure one
+    /// from before that was made with `toolchain`, if that is given.
+    pub fn has(&self, key: Digest, toolchain: Option<&str>) -> bool {
+        self.index
+            .get(&slot(&key.to_string()))
+            .is_some_and(|place| {
+                let same_tools =
+                    toolchain.is_none_or(|toolchain| slot(toolchain) == place.toolchain);
+                place.offset >= self.run_start || (self.reuse && !place.unsure && same_tools)
+            })
+    }
+
+    pub fn get(&self, key: Digest) -> Result<Option<Record>> {
+        self.read(&key.to_string())
+    }
+
+    pub fn put(&mut self, key: Digest, origin: &Origin, fact: Fact) -> Result<()> {
+        self.append(key.to_string(), origin.clone(), fact)
+    }
+
+    pub fn standings(&self) -> Result<Vec<Standing>> {
+        Ok(match self.read(STANDINGS_KEY)?.map(|record| record.fact) {
+            Some(Fact::Standings(standings)) => standings,
+            _ => Vec::new(),
+        })
+    }
+
+    pub fn set_standings(&mut self, standings: Vec<Standing>) -> Result<()> {
+        if standings != self.standings()? {
+            let fact = Fact::Standings(standings);
+            self.append(STANDINGS_KEY.to_owned(), Origin::default(), fact)?;
+        }
+        self.sync()
+    }
+
+    pub fn sync(&mut self) -> Result<()> {
+        self.file.sync_data().at(&self.path)?;
+        self.synced = Instant::now();
+        Ok(())
+    }
+
+    fn load(&mut self) -> Result<()> {
+        let mut reader = BufReader::new(self.file.try_clone().at(&self.path)?);
+        let mut line = Vec::new();
+        while reader.read_until(b'\n', &mut line).at(&self.path)? > 0 {
+            let is_whole = line.ends_with(b"\n");
+            if self.length == 0 && (is_whole || !line.starts_with(b"{")) {
+                self.id = self.check_header(&line)?;
+            } else if !is_whole {
+                return self.file.set_len(self.length).at(&self.path);
+            } else if let Ok(record) = serde_json::from_slice(&line) {
+                self.note(&record, line.len());
+            } else {
+                self.damaged_lines += 1;
+            }
+            self.length += line.len() as u64;
+            line.clear();
+        }
+        Ok(())
+    }
+
+    fn check_header(&self, line: &[u8]) -> Result<String> {
+        let header = serde_json::from_slice::<Header>(line).ok();
+        let cause = match header.filter(|header| header.format == FORMAT) {
+            Some(header) if header.version <= VERSION => return Ok(header.id),
+            Some(header) => format!(
+                "has format version {}, which needs a newer judge",
+                header.version
+            ),
+            None => {
+                "is not a journal of `judge grade`; move it away or choose another --out".to_owned()
+            }
+        };
+        Err(Error::at(&self.path, cause))
+    }
+
+    fn start(&mut self, folder: &Path) -> Result<()> {
+        let unique = (SystemTime::now(), std::process::id());
+        self.id = Key::new("journal").add_debug(unique).finish().to_string();
+        self.length = self.write_line(&Header {
+            format: FORMAT.to_owned(),
+            version: VERSION,
+            id: self.id.clone(),
+        })? as u64;
+        // Some file systems cannot sync a folder, and the file is there all the same.
+        let _ = File::open(folder).and_then(|folder| folder.sync_all());
+        Ok(())
+    }
+
+    fn append(&mut self, key: String, origin: Origin, fact: Fact) -> Result<()> {
+        let record = Record { key, origin, fact };
+        let length = self.write_line(&record)?;
+        self.note(&record, length);
+        self.length += length as u64;
+        if self.synced.elapsed() > SYNC_EVERY {
+            self.sync()?;
+        }
+        Ok(())
+    }
+
+    fn write_line(&mut self, value: &impl Serialize) -> Result<usize> {
+        let mut line = serde_json::to_vec(value).cannot("encode a result")?;
+        line.push(b'\n');
+        // On a full disk, half a line must not run into the next.
+        let written = self.file.write_all(&line);
+        written
+            .inspect_err(|_| drop(self.file.set_len(self.length)))
+            .at(&self.path)?;
+        Ok(line.len())
+    }
+
+    /// Indexes the record that starts at the present end.
+    fn note(&mut self, record: &Record, length: usize) {
+        let place = Place {
+            offset: self.length,
+            length,
+            toolchain: slot(&record.origin.toolchain),
+            unsure: match &record.fact {
+                Fact::Test(result) => result.unsure || result.verdict == Verdict::Je,
+                Fact::Unrun { verdict, .. } => *verdict == Verdict::Je,
+                Fact::Standings(_) => false,
+            },
+        };
+        self.index.insert(slot(&record.key), place);
+    }
+
+    fn read(&self, key: &str) -> Result<Option<Record>> {
+        let Some(place) = self.index.get(&slot(key)) else {
+            return Ok(None);
+        };
+        let mut line = vec![0; place.length];
+        self.file
+            .read_exact_at(&mut line, place.offset)
+            .at(&self.path)?;
+        serde_json::from_slice(&line).map(Some).at(&self.path)
+    }
+}
+
+/// A text of the file in a form that is small and has no heap part.
+fn slot(text: &str) -> Digest {
+    Digest::of(text.as_bytes())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Written by version 0.1.0. Never edit it: every release must still read it.
+    const FIRST_FORMAT: &str = include_str!("../../tests/fixtures/journal-1.jsonl");
+
+    fn open(contents: &[u8]) -> (tempfile::TempDir, Result<Journal>) {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join(FILE), contents).unwrap();
+        let journal = Journal::open(folder.path(), true);
+        (folder, journal)
+    }
+
+    #[test]
+    fn the_first_format_still_opens() {
+        let (_folder, journal) = open(FIRST_FORMAT.as_bytes());
+        let journal = journal.unwrap();
+        assert_eq!(journal.damaged_lines, 0);
+        let mut facts = Vec::new();
+        for line in FIRST_FORMAT.lines().skip(1) {
+            let key = serde_json::from_str::<Record>(line).unwrap().key;
+            facts.push(match journal.read(&key).unwrap().unwrap().fact {
+                Fact::Test(result) => {
+                    let found = result.detail.and_then(|detail| detail.difference?.found);
+                    format!("{} {}", result.verdict, found.unwrap_or_default())
+                }
+                Fact::Unrun { verdict, words } => format!("{verdict} {}", words.contains("error")),
+                Fact::Standings(all) => format!("{:?} {}", all[0].score, all[1].label),
+            });
+        }
+        facts.sort();
+        assert_eq!(facts, ["AC ", "CE true", "Some(50.0) student-02", "WA 7"]);
+    }
+
+    #[test]
+    fn a_cut_at_any_byte_keeps_the_whole_lines_before_it() {
+        let key = Digest::of(b"new");
+        for cut in 0..FIRST_FORMAT.len() {
+            let kept = &FIRST_FORMAT.as_bytes()[..cut];
+            let (folder, journal) = open(kept);
+            let result = TestResult::unrun("1", Verdict::Wa, String::new());
+            let fact = Fact::Test(result);
+            journal.unwrap().put(key, &Origin::default(), fact).unwrap();
+            let journal = Journal::open(folder.path(), true).unwrap();
+            let lines = kept.iter().filter(|&&byte| byte == b'\n').count();
+            assert_eq!(
+                (journal.index.len(), journal.damaged_lines),
+                (lines.max(1), 0)
+            );
+            assert!(journal.has(key, Some("")) && !journal.has(key, Some("other")));
+        }
+    }
+
+    #[test]
+    fn foreign_and_newer_files_are_refused_untouched() {
+        for (contents, cause) in [
+            ("my notes", "is not a journal"),
+            (
+                "{\"format\":\"judge-journal\",\"version\":2}\n",
+                "needs a newer judge",
+            ),
+        ] {
+            let (folder, journal) = open(contents.as_bytes());
+            assert!(journal.err().unwrap().to_string().contains(cause));
+            assert_eq!(
+                std::fs::read_to_string(folder.path().join(FILE)).unwrap(),
+                contents
+            );
+        }
+    }
+}

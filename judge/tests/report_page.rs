@@ -1,0 +1,179 @@
+//! The HTML report in a real Chromium, driven over its DevTools pipe.
+
+mod class;
+mod support;
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use class::{GRADE, classroom, half_right, right, wait_until};
+use serde_json::{Value, json};
+
+const MARKUP: &str = "<img src=x onerror=document.title='hacked'>";
+
+struct Browser {
+    child: Child,
+    answers: BufReader<ChildStdout>,
+    session: Option<Value>,
+    sent: u64,
+    /// What the page logged or threw, such as a breach of its policy.
+    complaints: Vec<Value>,
+    _profile: tempfile::TempDir,
+}
+
+impl Browser {
+    fn open(page: &Path) -> Self {
+        let profile = tempfile::tempdir().unwrap();
+        let mut command = Command::new("sh");
+        command.args(["-c", r#"exec chromium "$@" 3<&0 4>&1 <&- >&2"#, "sh"]);
+        command.args([
+            "--headless",
+            "--disable-background-networking",
+            "--remote-debugging-pipe",
+        ]);
+        command.arg(format!("--user-data-dir={}", profile.path().display()));
+        command.args(
+            rustix::process::geteuid()
+                .is_root()
+                .then_some("--no-sandbox"),
+        );
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
+        let mut child = command.arg("about:blank").spawn().unwrap();
+        let mut browser = Self {
+            answers: BufReader::new(child.stdout.take().unwrap()),
+            child,
+            session: None,
+            sent: 0,
+            complaints: Vec::new(),
+            _profile: profile,
+        };
+        let tab = browser.call("Target.createTarget", json!({"url": "about:blank"}));
+        let attach = json!({"targetId": tab["targetId"], "flatten": true});
+        browser.session = Some(browser.call("Target.attachToTarget", attach)["sessionId"].take());
+        browser.call("Log.enable", json!({}));
+        browser.call("Runtime.enable", json!({}));
+        browser.call(
+            "Page.navigate",
+            json!({"url": format!("file://{}", page.display())}),
+        );
+        let loaded = "location.protocol === 'file:' && document.readyState === 'complete'";
+        wait_until("the page's load", || browser.evaluate(loaded) == true);
+        browser
+    }
+
+    fn call(&mut self, method: &str, params: Value) -> Value {
+        self.sent += 1;
+        let mut request = json!({"id": self.sent, "method": method, "params": params});
+        if let Some(session) = &self.session {
+            request["sessionId"] = session.clone();
+        }
+        let requests = self.child.stdin.as_mut().unwrap();
+        requests
+            .write_all(format!("{request}\0").as_bytes())
+            .unwrap();
+        loop {
+            let mut bytes = Vec::new();
+            self.answers.read_until(0, &mut bytes).unwrap();
+            assert_eq!(bytes.pop(), Some(0), "Chromium ended");
+            let mut message: Value = serde_json::from_slice(&bytes).unwrap();
+            if message["id"] == self.sent {
+                return message["result"].take();
+            }
+            if let Some("Log.entryAdded" | "Runtime.exceptionThrown") = message["method"].as_str() {
+                self.complaints.push(message);
+            }
+        }
+    }
+
+    fn evaluate(&mut self, script: &str) -> Value {
+        let params = json!({"expression": script, "returnByValue": true});
+        let mut answer = self.call("Runtime.evaluate", params);
+        assert!(answer["exceptionDetails"].is_null(), "{script}: {answer}");
+        answer["result"]["value"].take()
+    }
+
+    fn names(&mut self) -> Value {
+        let rows = "[...document.querySelectorAll('.results tbody tr:not([hidden])')]";
+        self.evaluate(&format!("{rows}.map(row => row.cells[0].textContent)"))
+    }
+
+    fn sorted_by(&mut self, column: &str) -> Value {
+        let buttons = "[...document.querySelectorAll('th button')]";
+        self.evaluate(&format!(
+            "{buttons}.find(b => b.textContent === '{column}').click()"
+        ));
+        self.names()
+    }
+}
+
+impl Drop for Browser {
+    /// Chromium ends, with all its processes, when its pipe closes.
+    fn drop(&mut self) {
+        drop(self.child.stdin.take());
+        let _ = self.child.wait();
+    }
+}
+
+#[test]
+fn the_report_sorts_filters_and_shows_markup_as_text() {
+    if !support::have(&["chromium"]) {
+        return;
+    }
+    let scratch = classroom();
+    let output = format!("</pre></script>{MARKUP}");
+    let prints = class::program(&format!(r#"puts("{output}"); fputs("{output}", stderr);"#));
+    scratch
+        .write(&format!("class/{MARKUP}.c"), prints)
+        .write(&format!("class/{MARKUP}.txt"), "")
+        .write(&format!("sum/z\"{MARKUP}.in"), "1 1\n")
+        .write(&format!("sum/z\"{MARKUP}.ans"), "2\n")
+        .write("class/s10.c", half_right())
+        .write("class/s9.c", right())
+        .write("class/s8.c", format!("#error \"{output}\"\n"));
+    scratch.judge(&GRADE).exits(0);
+    let mut page = Browser::open(&scratch.path("out/report.html"));
+
+    assert_eq!(page.evaluate("document.title"), "Results: sum");
+    assert_eq!(
+        page.evaluate("[document.images.length, document.scripts.length]"),
+        json!([0, 1])
+    );
+    let blocks = "[...document.querySelectorAll('pre')].map(block => block.textContent)";
+    let blocks: Vec<String> = serde_json::from_value(page.evaluate(blocks)).unwrap();
+    assert!(blocks.contains(&output), "{blocks:?}");
+    assert!(
+        blocks
+            .iter()
+            .any(|block| block.contains("#error") && block.contains(&output))
+    );
+    let colour = "getComputedStyle(document.querySelector('.c.WA')).backgroundColor";
+    assert_eq!(page.evaluate(colour), "rgb(210, 53, 47)");
+    assert_eq!(
+        page.evaluate("document.querySelectorAll('svg .dots').length"),
+        2
+    );
+
+    assert_eq!(
+        page.sorted_by("Submission"),
+        json!([MARKUP, "s8", "s9", "s10"])
+    );
+    assert_eq!(page.sorted_by("Score"), json!([MARKUP, "s8", "s10", "s9"]));
+    assert_eq!(page.sorted_by("Score"), json!(["s9", "s10", MARKUP, "s8"]));
+
+    page.evaluate("document.querySelector('.c.WA').click()");
+    let shown = page.evaluate("document.querySelector('details[open] :target').innerText");
+    assert!(shown.as_str().unwrap().contains("Expected"), "{shown}");
+
+    page.evaluate("filter.value = 'wa'; filter.dispatchEvent(new Event('input'))");
+    assert_eq!(page.names(), json!(["s10", MARKUP]));
+    assert!(page.complaints.is_empty(), "{:?}", page.complaints);
+
+    // Were markup ever to get through, the policy would still stop it.
+    let inject = "document.head.append(Object.assign(document.createElement('script'), \
+                  {text: 'document.title = 1'})); document.title";
+    assert_eq!(page.evaluate(inject), "Results: sum");
+}
