@@ -81,8 +81,8 @@ fn recipe(
     let (file, class) = (shell_word(&format!("./{main}")), shell_word(stem(main)));
     let native = |command: String| (Some(command), None);
     Ok(match &*language {
-        "c" => native(format!("cc -O2 -o {program} {file} -lm")),
-        "cpp" => native(format!("c++ -O2 -std=gnu++20 -I. -o {program} {file}")),
+        "c" => native(format!("cc -O2 -DONLINE_JUDGE -I. -o {program} {file} -lm")),
+        "cpp" => native(format!("c++ -O2 -std=gnu++2a -DONLINE_JUDGE -I. -o {program} {file}")),
         "rust" => native(format!("rustc --edition 2021 -O -o {program} {file}")),
         "java" => (
             Some(format!("javac -encoding UTF-8 {file}")),

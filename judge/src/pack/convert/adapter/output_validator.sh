@@ -28,7 +28,7 @@ settle() {
     case $1 in
     0) ;;
     7)
-        points=$(awk '$1 == "points" { print $2; exit }' "$message")
+        points=$(awk '{ for (i = 1; i < NF; i++) if ($i == "points") { print $(i + 1); exit } }' "$message")
         [ -n "$points" ] || finish 1
         ;;
     1 | 2 | 4 | 8) finish 43 ;;
@@ -50,7 +50,7 @@ else
 fi
 
 if [ -e "$here/testlib-checker" ]; then
-    "$here/testlib-checker" "$input" "$output" "$answer" </dev/null >/dev/null 2>>"$message"
+    "$here/testlib-checker" "$input" "$output" "$answer" </dev/null >/dev/null 2>"$message"
     settle $?
 fi
 
@@ -58,7 +58,7 @@ if [ -n "$out_of" ]; then
     score=${worth:+score.txt}
     LC_ALL=C awk -v points="$points" -v out_of="$out_of" -v worth="${worth:-1}" 'BEGIN {
         share = points == "" || out_of == 0 ? 1 : points / out_of
-        printf "%.10f\n", worth * (share > 1 ? 1 : share < 0 ? 0 : share)
+        printf "%.17g\n", worth * (share > 1 ? 1 : share < 0 ? 0 : share)
     }' >"$feedback/${score:-score_multiplier.txt}" || finish 1
 fi
 finish 42
