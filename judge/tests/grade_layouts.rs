@@ -219,6 +219,34 @@ fn several_problems_are_matched_by_folder_or_file_name() {
 }
 
 #[test]
+fn a_teams_name_picks_no_problem_and_its_headers_serve_every_one() {
+    let scratch = Scratch::new();
+    for (problem, answer) in [("a", "1\n"), ("b", "2\n")] {
+        let program = format!("#include \"say.h\"\nint main(void) {{ SAY({answer}); }}");
+        scratch
+            .write(&format!("{problem}/1.in"), "0\n")
+            .write(&format!("{problem}/1.ans"), answer)
+            .write(&format!("class/team-a/{problem}.c"), program);
+    }
+    scratch
+        .write(
+            "class/team-a/say.h",
+            "#include <stdio.h>\n#define SAY(x) puts(#x)\n",
+        )
+        .write(
+            "class/s2-b/main.c",
+            "#include <stdio.h>\nint main(void) { puts(\"2\"); }",
+        );
+    scratch
+        .judge(&["grade", "a", "b", "class", "--out", "out"])
+        .exits(0);
+    assert_eq!(
+        scratch.read("out/totals.csv"),
+        "student,a,b,total\ns2,,100,100\nteam-a,100,100,200\n"
+    );
+}
+
+#[test]
 fn bad_usage_is_refused_before_anything_is_written() {
     let scratch = classroom();
     scratch.judge(&GRADE).exits(2).says("class: No such file");

@@ -140,6 +140,27 @@ fn results_through_workers_equal_local_ones() {
 }
 
 #[test]
+fn grading_again_queues_only_what_changed_unless_told_to_start_afresh() {
+    let Some(cluster) = sleepy_class(2, 0) else {
+        return;
+    };
+    let (scratch, url) = (&cluster.scratch, cluster.url());
+    let _worker = cluster.worker();
+    let grade = with(&GRADE, &["--nats", &url]);
+    scratch.judge(&grade).exits(0).says("run: 8, reused: 0");
+    scratch
+        .judge(&with(&grade, &["--fresh"]))
+        .exits(0)
+        .says("run: 8, reused: 0");
+    scratch.write("sum/2.ans", "0\n");
+    scratch
+        .judge(&grade)
+        .exits(0)
+        .says("run: 2, reused: 6")
+        .says("s2 on sum: AC (100) -> WA (75)");
+}
+
+#[test]
 fn a_bundled_interactive_problem_travels_too() {
     let Some(cluster) = Cluster::start(Scratch::new(), &[]) else {
         return;

@@ -119,6 +119,35 @@ impl Drop for Browser {
 }
 
 #[test]
+fn a_large_class_with_loud_failures_gets_a_page_of_bounded_size() {
+    let scratch = classroom();
+    for number in 5..=50 {
+        scratch.write(&format!("sum/{number}.in"), format!("{number} 0\n"));
+        scratch.write(&format!("sum/{number}.ans"), "1\n");
+    }
+    let loud = class::program(r#"for (int i = 0; i < 999; i++) fputs("noise\n", stderr);"#);
+    for number in 0..100 {
+        scratch.write(&format!("class/s{number}/main.c"), &loud);
+    }
+    let grade = class::with(&GRADE, &["--feedback", "none"]);
+    scratch
+        .judge(&grade)
+        .exits(0)
+        .says("100 WA. Tests run: 50,");
+    let page = scratch.read("out/report.html");
+    assert!(page.len() < 9 << 20, "{} bytes", page.len());
+    assert_eq!(page.matches("class=\"run\"").count(), 5000);
+    assert_eq!(page.matches("The JSON results hold all of it").count(), 100);
+    assert_eq!(
+        scratch
+            .read("out/results.json")
+            .matches("\"stderr\"")
+            .count(),
+        5000
+    );
+}
+
+#[test]
 fn the_report_sorts_filters_and_shows_markup_as_text() {
     if !support::have(&["chromium"]) {
         return;

@@ -108,6 +108,11 @@ fn evidence_shown(report: &Report, rows: usize) -> Vec<bool> {
     report.tests.iter().map(shown).collect()
 }
 
+/// A test's folder and its own name.
+fn split_name(name: &str) -> (&str, &str) {
+    name.rsplit_once('/').unwrap_or(("", name))
+}
+
 /// Roughly what a test's evidence adds to a page, markup included.
 fn evidence_size(test: &TestResult) -> usize {
     const PER_TEST: usize = 250;

@@ -2,14 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use super::split_name;
 use crate::report::Report;
 use crate::text;
 use crate::verdict::Verdict;
 
 pub(super) const WIDTH: u32 = 1200;
-pub(super) const HEIGHT: u32 = 230;
+pub(super) const HEIGHT: u32 = 240;
 pub(super) const LEFT: u32 = 96;
-const MARGIN: f64 = 10.0;
+const TOP: f64 = 8.0;
+const BOTTOM: f64 = HEIGHT as f64 - 22.0;
+/// About the width of a letter in a label.
+const LETTER: f64 = 8.0;
 /// The range shown, as shares of the limit; what lies outside sits on the edge.
 const LOWEST: f64 = 0.0005;
 const HIGHEST: f64 = 2.5;
@@ -17,6 +21,8 @@ const HIGHEST: f64 = 2.5;
 pub(super) struct Plot {
     pub limit: Tick,
     pub ticks: Vec<Tick>,
+    /// Where each folder of tests starts, and its name if that fits.
+    pub groups: Vec<(u32, String)>,
     /// An SVG path of dots for each verdict. Dots on one spot are drawn once,
     /// which bounds the size whatever the number of results.
     pub dots: Vec<(Verdict, String)>,
@@ -29,7 +35,7 @@ pub(super) struct Tick {
 
 impl Plot {
     /// `None` if no test was run.
-    pub fn new(reports: &[&Report], places: &HashMap<&str, usize>) -> Option<Self> {
+    pub fn new(reports: &[&Report], names: &[&str], places: &HashMap<&str, usize>) -> Option<Self> {
         let limit_ms = reports
             .first()
             .filter(|_| !places.is_empty())?
@@ -51,9 +57,27 @@ impl Plot {
                 ..tick(1.0)
             },
             ticks: [0.5, 0.1, 0.01, 0.001].map(tick).into(),
+            groups: groups(names),
             dots: dots(reports, places),
         })
     }
+}
+
+fn groups(names: &[&str]) -> Vec<(u32, String)> {
+    let step = f64::from(WIDTH - LEFT) / names.len() as f64;
+    let mut groups = Vec::new();
+    let mut start = 0;
+    for tests in names.chunk_by(|one, other| split_name(one).0 == split_name(other).0) {
+        let name = split_name(split_name(tests[0]).0).1;
+        let room = (tests.len() as f64 * step / LETTER) as usize;
+        let label = match room {
+            ..4 => String::new(),
+            _ => text::one_line(name, room - 1),
+        };
+        groups.push((LEFT + (start as f64 * step) as u32, label));
+        start += tests.len();
+    }
+    groups
 }
 
 fn dots(reports: &[&Report], places: &HashMap<&str, usize>) -> Vec<(Verdict, String)> {
@@ -77,5 +101,5 @@ fn dots(reports: &[&Report], places: &HashMap<&str, usize>) -> Vec<(Verdict, Str
 
 fn height_of(share: f64) -> u32 {
     let from_top = (HIGHEST / share.clamp(LOWEST, HIGHEST)).ln() / (HIGHEST / LOWEST).ln();
-    (MARGIN + from_top * (f64::from(HEIGHT) - 2.0 * MARGIN)).round() as u32
+    (TOP + from_top * (BOTTOM - TOP)).round() as u32
 }

@@ -7,7 +7,7 @@ use base64::Engine as _;
 use sha2::{Digest, Sha256};
 
 use super::plot::Plot;
-use super::{Page, Row, evidence_shown};
+use super::{Page, Row, evidence_shown, split_name};
 use crate::report::{Detail, Report, TestResult};
 use crate::text;
 use crate::verdict::Verdict;
@@ -120,7 +120,7 @@ impl<'a> Section<'a> {
             columns: columns(&names, &lines),
             has_scores: reports.iter().any(|report| report.score.is_some()),
             has_notes: rows.iter().any(|(_, row)| !row.notes.is_empty()),
-            plot: Plot::new(&reports, &places),
+            plot: Plot::new(&reports, &names, &places),
             lines,
         }
     }
@@ -185,18 +185,28 @@ fn test_order<'a>(reports: &[&'a Report]) -> Vec<&'a str> {
 }
 
 fn columns<'a>(names: &[&'a str], lines: &[Line<'_>]) -> Vec<Column<'a>> {
-    let split = |name: &'a str| name.rsplit_once('/').unwrap_or(("", name));
     let column = |(index, &name): (usize, &&'a str)| {
         let results = || lines.iter().filter_map(|line| line.cells[index]);
         Column {
             name,
-            label: text::one_line(split(name).1, 18),
-            starts_group: index == 0 || split(names[index - 1]).0 != split(name).0,
+            label: label(name),
+            starts_group: index == 0 || split_name(names[index - 1]).0 != split_name(name).0,
             passed: results().filter(|test| test.verdict == Verdict::Ac).count(),
             judged: results().count(),
         }
     };
     names.iter().enumerate().map(column).collect()
+}
+
+/// A test's own name, with its folder if it is only a short number.
+fn label(name: &str) -> String {
+    const ROOM: usize = 14;
+    let shown = if split_name(name).1.len() <= 2 && name.len() <= ROOM {
+        name
+    } else {
+        split_name(name).1
+    };
+    text::one_line(shown, ROOM)
 }
 
 fn facts(reports: &[&Report]) -> String {

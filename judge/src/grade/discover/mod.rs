@@ -138,34 +138,21 @@ impl Finder<'_> {
                     Err(error) => self.tree.unreadable(&node, &error),
                 }
             } else {
-                bundles.push(self.plain_bundle(node, problem));
+                bundles.push(Bundle::plain(node, problem));
             }
         }
         bundles.extend(downloads.into_values());
         bundles
     }
 
-    /// A folder, zip or file that is named after its student, and perhaps its problem.
-    fn plain_bundle(&self, node: Node, problem: Option<usize>) -> Bundle {
-        let both = names::problem_in(node.stem(), self.problems).filter(|(_, student)| {
-            problem.is_none() && self.problems.len() > 1 && !student.is_empty()
-        });
-        let mut bundle = match both {
-            Some((problem, student)) => Bundle::new(Student::named(student), Some(problem)),
-            None => Bundle::new(Student::named(node.stem()), problem),
-        };
-        bundle.is_loose = !node.has_children();
-        let name = if bundle.is_loose { &node.name } else { "" };
-        bundle.nodes.push((name.to_owned(), node));
-        bundle
-    }
-
-    fn take(&mut self, bundle: Bundle) {
+    fn take(&mut self, mut bundle: Bundle) {
         let (known_strays, known) = (self.tree.strays.len(), self.found.len());
-        let by_problem = self.code_by_problem(&bundle);
-        let has_code = by_problem.iter().flatten().any(|code| !code.is_header());
+        let code = self.code(&bundle);
+        self.split_name(&mut bundle, &code);
+        let has_code = code.iter().any(|code| !code.is_header());
         let by_name = programs::language_of(self.engine, &bundle.nodes[0].0, b"");
         let is_someones = !bundle.is_loose || has_code || by_name.is_some();
+        let by_problem = self.by_problem(code, bundle.problem);
         for (problem, files) in by_problem.iter().enumerate() {
             for program in programs::programs(&mut self.tree, files, self.problems[problem]) {
                 let path = program.main_file().shown.clone();
@@ -199,24 +186,52 @@ impl Finder<'_> {
         }
     }
 
-    fn code_by_problem(&mut self, bundle: &Bundle) -> Vec<Vec<Code>> {
-        let mut by_problem: Vec<_> = self.problems.iter().map(|_| Vec::new()).collect();
-        let only = bundle.problem.or((self.problems.len() == 1).then_some(0));
+    fn code(&mut self, bundle: &Bundle) -> Vec<Code> {
+        let mut code = Vec::new();
         for (name, node) in &bundle.nodes {
             for (path, file) in self.tree.files(node.clone(), name.clone()) {
-                let Some(code) = Code::read(self.engine, &mut self.tree, path, file) else {
-                    continue;
-                };
-                let mut parts = code.path.split('/').map(names::stem);
-                let named = parts.find_map(|part| names::problem_in(part, self.problems));
-                match only.or(named.map(|(problem, _)| problem)) {
-                    Some(problem) => by_problem[problem].push(code),
-                    None => {
-                        let reason = format!("is named after none of {}", self.problems.join(", "));
-                        self.tree.stray(&code.node, reason);
-                    }
-                }
+                code.extend(Code::read(self.engine, &mut self.tree, path, file));
             }
+        }
+        code
+    }
+
+    /// Reads `student_problem` as both, but not if the files inside name their
+    /// problems: `team-a/b.cpp` is for problem b.
+    fn split_name(&self, bundle: &mut Bundle, code: &[Code]) {
+        let names_problem =
+            |code: &Code| names::problem_on_path(&code.path, self.problems).is_some();
+        let is_open =
+            bundle.problem.is_none() && bundle.student.id.is_none() && self.problems.len() > 1;
+        if is_open
+            && (bundle.is_loose || !code.iter().any(names_problem))
+            && let Some((problem, student)) = names::problem_in(&bundle.student.name, self.problems)
+            && !student.is_empty()
+        {
+            (bundle.student, bundle.problem) = (Student::named(student), Some(problem));
+        }
+    }
+
+    /// A header or module that names no problem goes to each program that may use it.
+    fn by_problem(&mut self, code: Vec<Code>, known: Option<usize>) -> Vec<Vec<Code>> {
+        let known = known.or((self.problems.len() == 1).then_some(0));
+        let mut by_problem = vec![Vec::new(); self.problems.len()];
+        let mut unnamed = Vec::new();
+        for code in code {
+            match known.or_else(|| names::problem_on_path(&code.path, self.problems)) {
+                Some(problem) => by_problem[problem].push(code),
+                None => unnamed.push(code),
+            }
+        }
+        for code in unnamed {
+            let users = by_problem.iter_mut();
+            let users = users.filter(|files| files.iter().any(|file| code.serves(file)));
+            let users: Vec<_> = users.collect();
+            if users.is_empty() {
+                let reason = format!("is named after none of {}", self.problems.join(", "));
+                self.tree.stray(&code.node, reason);
+            }
+            users.into_iter().for_each(|files| files.push(code.clone()));
         }
         by_problem
     }
@@ -231,6 +246,15 @@ impl Bundle {
             nodes: Vec::new(),
             is_loose: false,
         }
+    }
+
+    /// A folder, zip or file that is named after its student.
+    fn plain(node: Node, problem: Option<usize>) -> Self {
+        let mut bundle = Self::new(Student::named(node.stem()), problem);
+        bundle.is_loose = !node.has_children();
+        let name = if bundle.is_loose { &node.name } else { "" };
+        bundle.nodes.push((name.to_owned(), node));
+        bundle
     }
 
     /// Gives the file its own name back, unless another of the student's has that.

@@ -116,6 +116,15 @@ pub(super) fn problem_in<'a>(name: &'a str, problems: &[&str]) -> Option<(usize,
     matches.max_by_key(|(problem, _)| problems[*problem].len())
 }
 
+/// The problem that a path names: by a whole part of it, or else by a piece, the file's first.
+pub(super) fn problem_on_path(path: &str, problems: &[&str]) -> Option<usize> {
+    let matches = path
+        .rsplit('/')
+        .filter_map(|part| problem_in(stem(part), problems));
+    let (problem, _) = matches.min_by_key(|(_, rest)| !rest.is_empty())?;
+    Some(problem)
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

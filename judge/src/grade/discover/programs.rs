@@ -1,6 +1,6 @@
 //! Picks out the programs among the files that one student handed in for one problem.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use super::names;
@@ -17,6 +17,7 @@ const MAX_PROGRAMS: usize = 50;
 const USUAL_NAMES: [&str; 2] = ["main", "solution"];
 
 /// A file of source code, a header or an executable.
+#[derive(Clone)]
 pub(super) struct Code {
     /// From the top of what the student handed in.
     pub path: String,
@@ -54,13 +55,15 @@ impl Code {
             language = Some(known);
         }
         let text = String::from_utf8_lossy(&head);
+        let mut imports = imports(&text);
+        imports.retain(|word| word != file_stem(&path));
         Some(Self {
             path,
             node,
             language,
             bytes,
             has_main: has_main(&text),
-            imports: imports(&text),
+            imports,
         })
     }
 
@@ -82,11 +85,17 @@ impl Code {
     }
 
     fn stem(&self) -> &str {
-        names::stem(self.path.rsplit('/').next().unwrap_or_default())
+        file_stem(&self.path)
     }
 
     fn folder(&self) -> &Path {
         Path::new(&self.path).parent().unwrap_or(Path::new(""))
+    }
+
+    /// Whether this file, which is named after no problem, is there for `other` to use.
+    pub fn serves(&self, other: &Self) -> bool {
+        let is_imported = || other.imports.iter().any(|word| word == self.stem());
+        self.family() == other.family() && (!self.can_start() || is_imported())
     }
 
     /// Whether a program can start here, whatever imports it.
@@ -181,12 +190,9 @@ fn starts(files: &[Code]) -> Vec<usize> {
     }
     let mut starts = Vec::new();
     for members in families.values() {
-        let is_imported = |index: usize| {
-            let mut others = members.iter().filter(|&&other| other != index);
-            let stem = files[index].stem();
-            stem == "__init__"
-                || others.any(|&other| files[other].imports.iter().any(|word| word == stem))
-        };
+        let imported = members.iter().flat_map(|&index| &files[index].imports);
+        let imported: HashSet<_> = imported.map(String::as_str).chain(["__init__"]).collect();
+        let is_imported = |index: usize| imported.contains(files[index].stem());
         let found = members.iter().copied();
         let mut found = found.filter(|&index| files[index].can_start() && !is_imported(index));
         starts.push(found.next().unwrap_or(members[0]));
@@ -237,6 +243,10 @@ fn assemble(parts: &[&Code]) -> Program {
         language: languages.find(|other| other == "cpp").unwrap_or(first),
         files: parts.iter().map(placed).collect(),
     }
+}
+
+fn file_stem(path: &str) -> &str {
+    names::stem(path.rsplit('/').next().unwrap_or_default())
 }
 
 fn has_main(text: &str) -> bool {

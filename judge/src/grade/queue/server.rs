@@ -79,7 +79,7 @@ impl Server {
         let options = ConnectOptions::new()
             .name("judge")
             .connection_timeout(CONNECT_TIMEOUT)
-            .ping_interval(Duration::from_secs(10))
+            .ping_interval(Duration::from_secs(5))
             .reconnect_delay_callback(|tries| {
                 let delay =
                     Duration::from_millis(100).saturating_mul(tries.clamp(1, 100) as u32 - 1);
