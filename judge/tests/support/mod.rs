@@ -2,6 +2,8 @@
 // Each test binary uses its own part of this.
 #![allow(dead_code)]
 
+pub mod programs;
+
 use std::fs;
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
