@@ -286,6 +286,7 @@ impl Cell {
     pub async fn next_event(&mut self) -> io::Result<Event> {
         match self.receive().await? {
             (Reply::Still(stillness), _) => Ok(Event::Still(stillness)),
+            (Reply::MemoryCopied(is_whole), _) => Ok(Event::MemoryCopied(is_whole)),
             (Reply::Ended(usage), folder) => Ok(Event::Ended(usage, folder)),
             (Reply::CannotExecute(code), _) => Err(io::Error::from_raw_os_error(code)),
             _ => Err(out_of_turn()),
@@ -295,6 +296,17 @@ impl Cell {
     /// Kills the run, unless it has just ended. [`Event::Ended`] follows either way.
     pub async fn kill(&mut self) -> io::Result<()> {
         self.send(&Request::Kill, &[]).await
+    }
+
+    /// Sends SIGINT to the first process.
+    pub async fn interrupt(&mut self) -> io::Result<()> {
+        self.send(&Request::Interrupt, &[]).await
+    }
+
+    /// Has the memory that the program wrote copied to a file, up to 32 MiB.
+    /// [`Event::MemoryCopied`] follows, unless the run ends first.
+    pub async fn copy_memory(&mut self, to: BorrowedFd<'_>) -> io::Result<()> {
+        self.send(&Request::CopyMemory, &[to]).await
     }
 
     async fn send(

@@ -18,9 +18,12 @@ pub struct Layers {
 
 /// News of a running program.
 #[derive(Debug)]
+#[non_exhaustive]
 pub enum Event {
     /// Sent at every poll while a program in a dialogue sleeps.
     Still(Stillness),
+    /// Answers [`Cell::copy_memory`](crate::Cell::copy_memory), with whether the copy is whole.
+    MemoryCopied(bool),
     /// The program and everything that it started are gone. The descriptor is
     /// its working folder, if that was asked for, valid until the next run.
     Ended(Usage, Option<OwnedFd>),

@@ -33,6 +33,9 @@ pub enum Request {
     /// Its descriptors, after those held, are one for each file and then the standard streams.
     Run(Box<Run>),
     Kill,
+    Interrupt,
+    /// Its descriptor is the file to copy to.
+    CopyMemory,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -60,6 +63,7 @@ pub enum Reply {
         working_folder: PathBuf,
     },
     Still(Stillness),
+    MemoryCopied(bool),
     Ended(Usage),
     /// Everything was set up, but `execve` gave this error number.
     CannotExecute(i32),

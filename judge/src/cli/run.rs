@@ -187,20 +187,7 @@ async fn try_input(
     } else {
         input.to_string_lossy()
     };
-    let mut test = judging.problem.extra_test(&name, read_input(input)?);
-    if let Some(refusal) = judging
-        .validate(&test, ValidateAs::default())
-        .await?
-        .refusal
-    {
-        return Err(Error::at(
-            &*name,
-            format!(
-                "not a valid input: {}",
-                text::one_line(&refusal.message, 300)
-            ),
-        ));
-    }
+    let mut test = valid_test(judging, &name, read_input(input)?).await?;
     let unrun = |verdict, words| Document {
         report: judging.unrun_report(&source.name, verdict, words),
         rerun: None,
@@ -281,6 +268,38 @@ async fn try_input(
         stdout: Some(stdout),
         stderr: Some(detail.stderr),
     })
+}
+
+/// Stray blanks and empty lines, as people type them, are dropped if the validators object.
+async fn valid_test(judging: &Judging<'_>, name: &str, input: Data) -> Result<Test> {
+    let mut test = judging.problem.extra_test(name, input);
+    let Some(refusal) = judging
+        .validate(&test, ValidateAs::default())
+        .await?
+        .refusal
+    else {
+        return Ok(test);
+    };
+    let text = test.input.read_clean()?;
+    let lines = String::from_utf8_lossy(&text);
+    let lines = lines
+        .lines()
+        .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ") + "\n");
+    test.input = Data::bytes(lines.filter(|line| line != "\n").collect::<String>());
+    match judging
+        .validate(&test, ValidateAs::default())
+        .await?
+        .refusal
+    {
+        None => Ok(test),
+        Some(_) => Err(Error::at(
+            name,
+            format!(
+                "not a valid input: {}",
+                text::one_line(&refusal.message, 300)
+            ),
+        )),
+    }
 }
 
 /// From the reference, or where the problem has none, from a file beside the input.

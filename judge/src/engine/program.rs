@@ -221,7 +221,7 @@ pub(super) enum Form {
     Clean,
 }
 
-fn memory_file() -> Result<File> {
+pub(super) fn memory_file() -> Result<File> {
     let file = rustix::fs::memfd_create("data", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING);
     Ok(file.cannot("make a file in memory")?.into())
 }
@@ -316,24 +316,25 @@ pub(super) fn duplicate(descriptor: impl std::os::fd::AsFd) -> Result<OwnedFd> {
 }
 
 impl<'a> Lease<'a> {
-    pub async fn next_event(&mut self) -> Result<judge_sandbox::Event> {
-        let name = &self.program.name;
-        let cell = self
-            .cell
-            .as_mut()
-            .ok_or_else(|| Error::judge("the sandbox is gone"))?;
-        let event = cell.next_event().await;
-        match event.as_ref().err().and_then(io::Error::raw_os_error) {
-            Some(_) => event.cannot(&format!("execute {name}")),
-            None => event.cannot(&format!("run {name} in the sandbox")),
-        }
+    pub fn program(&self) -> &'a Program {
+        self.program
     }
 
-    pub async fn kill(&mut self) -> Result<()> {
-        match &mut self.cell {
-            Some(cell) => cell.kill().await.cannot("use the sandbox"),
-            None => Ok(()),
-        }
+    pub fn cell(&mut self) -> Result<&mut Cell> {
+        self.cell
+            .as_mut()
+            .ok_or_else(|| Error::judge("the sandbox is gone"))
+    }
+
+    pub async fn next_event(&mut self) -> Result<judge_sandbox::Event> {
+        let name = &self.program.name;
+        self.cell()?
+            .next_event()
+            .await
+            .or_else(|error| match error.raw_os_error() {
+                Some(_) => Err(error).cannot(&format!("execute {name}")),
+                None => Err(error).cannot(&format!("run {name} in the sandbox")),
+            })
     }
 
     pub fn ended(mut self, usage: Usage, folder: Option<OwnedFd>) -> Ran<'a> {

@@ -2,6 +2,7 @@
 
 mod identity;
 mod landlock;
+mod memory;
 mod monitor;
 mod namespaces;
 mod procfs;
@@ -82,8 +83,9 @@ fn serve(socket: BorrowedFd<'static>) -> io::Result<()> {
     loop {
         match wire::receive(socket, &mut buffer, &mut descriptors)? {
             Request::Run(run) => launcher.run(&run, std::mem::take(&mut descriptors))?,
-            // A kill may cross the end of its run.
-            Request::Hold | Request::Kill => {}
+            Request::Hold => {}
+            // These may cross the end of their run.
+            Request::Kill | Request::Interrupt | Request::CopyMemory => descriptors.clear(),
         }
     }
 }

@@ -7,8 +7,9 @@ use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::fs::FileType;
-use rustix::process::Pid;
+use rustix::process::{Pid, Signal};
 
+use super::memory;
 use super::procfs::{self, Process};
 use super::reaper::{Reaped, Reaper};
 use super::scratch::Scratch;
@@ -92,8 +93,7 @@ impl<'a> Monitor<'a> {
             if reaped.exit.is_some() {
                 break;
             } else if asked {
-                wire::receive::<Request>(socket, &mut [0; 16], &mut Vec::new())?;
-                stop = Some(Stop::Asked);
+                stop = obey(socket, first)?;
             } else if self.last_poll.elapsed() >= POLL {
                 self.peak_output = self.peak_output.max(output_bytes());
                 stop = self.poll(&reaped, socket)?;
@@ -189,6 +189,23 @@ impl<'a> Monitor<'a> {
             self.peak_kib = self.peak_kib.max(shared_mappings_kib(processes));
         }
     }
+}
+
+/// Serves a request that arrives during a run.
+fn obey(socket: BorrowedFd<'_>, first: Pid) -> io::Result<Option<Stop>> {
+    let mut descriptors = Vec::new();
+    match (
+        wire::receive(socket, &mut [0; 16], &mut descriptors)?,
+        descriptors.pop(),
+    ) {
+        (Request::Interrupt, _) => rustix::process::kill_process(first, Signal::INT)?,
+        (Request::CopyMemory, Some(file)) => {
+            let is_whole = memory::copy(&procfs::descendants(), file.into()).is_ok();
+            wire::send(socket, &Reply::MemoryCopied(is_whole), &[])?;
+        }
+        _ => return Ok(Some(Stop::Asked)),
+    }
+    Ok(None)
 }
 
 /// The most that shared anonymous mappings can hold beyond what resident sets show.

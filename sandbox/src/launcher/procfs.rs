@@ -201,7 +201,7 @@ impl Process {
     }
 }
 
-fn address_range(text: &str) -> Option<(usize, usize)> {
+pub fn address_range(text: &str) -> Option<(usize, usize)> {
     let (start, end) = text.split_once('-')?;
     Some((
         usize::from_str_radix(start, 16).ok()?,

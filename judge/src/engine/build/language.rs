@@ -34,8 +34,21 @@ pub(crate) struct Language {
     pub out_of_memory: Option<String>,
     pub quiet_threads: Vec<String>,
     pub flush: Option<String>,
-    pub flushes_at_exit: bool,
+    pub buffer: Buffer,
     pub install: String,
+}
+
+/// How a runtime holds output that is not yet flushed, which says how to look for it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Buffer {
+    /// As the very bytes, flushed at exit.
+    Plain,
+    /// As separate strings, flushed at exit and on SIGINT.
+    Pieces,
+    /// It may be lost at exit.
+    #[default]
+    Hidden,
 }
 
 impl Language {

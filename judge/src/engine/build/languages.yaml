@@ -13,7 +13,7 @@
     UBSAN_OPTIONS: print_stacktrace=1:color=never
   sample: "int main(void) { return 0; }"
   flush: fflush(stdout)
-  flushes_at_exit: true
+  buffer: plain
   install: install gcc
 
 - id: cpp
@@ -28,7 +28,7 @@
   env: *sanitizers
   sample: "#include <cstdio>\nint main() {}"
   flush: std::cout << std::flush, std::endl or fflush(stdout)
-  flushes_at_exit: true
+  buffer: plain
   install: install g++
 
 - id: rust
@@ -43,7 +43,7 @@
   main_marker: fn main
   sample: "fn main() {}"
   flush: out.flush() on your writer
-  flushes_at_exit: true
+  buffer: plain
   install: install Rust with rustup
 
 - id: python
@@ -56,7 +56,7 @@
   run: ["{tool}", "{program}/{main}"]
   main_marker: __main__
   flush: print(..., flush=True) or sys.stdout.flush()
-  flushes_at_exit: true
+  buffer: pieces
   install: install python3
 
 - id: pypy
@@ -71,7 +71,7 @@
   env: { PYPY_GC_NURSERY: 4MB }
   main_marker: __main__
   flush: print(..., flush=True) or sys.stdout.flush()
-  flushes_at_exit: true
+  buffer: pieces
   install: install pypy3
 
 - id: python2
@@ -81,7 +81,7 @@
   locate: [-E, -c, "import sys; print(sys.executable); print(sys.prefix)"]
   run: ["{tool}", "{program}/{main}"]
   flush: sys.stdout.flush()
-  flushes_at_exit: true
+  buffer: pieces
   install: install python2
 
 - id: java
@@ -142,7 +142,7 @@
   extensions: [sh, bash]
   tools: [bash, sh]
   run: ["{tool}", "{program}/{main}"]
-  flushes_at_exit: true
+  buffer: plain
   install: install bash
 
 - id: ctd

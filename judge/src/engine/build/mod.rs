@@ -14,7 +14,7 @@ use std::time::Duration;
 use judge_sandbox::View;
 use tokio::sync::OnceCell;
 
-pub(crate) use language::{EXECUTABLE, Language, Languages};
+pub(crate) use language::{Buffer, EXECUTABLE, Language, Languages};
 pub(crate) use toolchain::Toolchain;
 pub(super) use toolchain::identity;
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use judge_sandbox::View;
 
-use super::language::{EXECUTABLE, Language, has_scripts, shebang};
+use super::language::{Buffer, EXECUTABLE, Language, has_scripts, shebang};
 use super::toolchain::{Toolchain, is_program};
 use super::{BuildError, layout};
 use crate::digest::{Digest, Key};
@@ -199,7 +199,10 @@ impl Recipe {
             .map_or(EXECUTABLE, |language| &language.id)
             .to_owned();
         program.source_names = self.files.iter().map(|file| file.path.clone()).collect();
-        program.runtime = self.language.unwrap_or_default();
+        program.runtime = self.language.unwrap_or(Language {
+            buffer: Buffer::Plain,
+            ..Language::default()
+        });
         program.links = links;
         Ok(program)
     }

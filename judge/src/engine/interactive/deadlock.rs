@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use judge_sandbox::{Exit, Stillness, Timestamp, Wait};
+use judge_sandbox::{Stillness, Timestamp, Wait};
 
-use crate::engine::program::Ran;
+use super::unflushed::Unflushed;
+use crate::engine::Program;
 use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,33 +60,29 @@ impl Watch {
     }
 }
 
-/// `late` is what the solution wrote only after its input was closed.
-pub(super) fn advice(standoff: Standoff, late: &[u8], solution: &Ran<'_>) -> String {
-    if standoff == Standoff::BothWrite {
-        return "you keep printing without reading the replies, and both pipes are full".to_owned();
-    }
-    let runtime = &solution.program().runtime;
-    let flush = runtime
+pub(super) fn advice(standoff: Standoff, unflushed: &Unflushed, solution: &Program) -> String {
+    const YOUR_TURN: &str = "you are waiting for input, but it is your turn";
+    let flush = solution
+        .runtime
         .flush
         .as_deref()
-        .unwrap_or("fflush(stdout) in C, std::endl in C++");
-    if let Some(line) = late
-        .split(|&byte| byte == b'\n')
-        .map(<[u8]>::trim_ascii)
-        .find(|line| !line.is_empty())
-    {
-        return format!(
+        .unwrap_or("fflush(stdout) in C, std::endl in C++ or flush() in Rust");
+    let when = if standoff == Standoff::BothReadForTooLong {
+        " (nothing came within the wall limit)"
+    } else {
+        ""
+    };
+    match unflushed {
+        _ if standoff == Standoff::BothWrite => {
+            "you keep printing without reading the replies, and both pipes are full".to_owned()
+        }
+        Unflushed::Line(line) => format!(
             "you printed `{}` but did not flush; use {flush}",
             text::one_line(line, 60)
-        );
+        ),
+        Unflushed::Nothing => format!("{YOUR_TURN}{when}"),
+        Unflushed::Unknown => {
+            format!("{YOUR_TURN}{when}; if you have printed something, flush it with {flush}")
+        }
     }
-    let mut advice = "you are waiting for input, but it is your turn".to_owned();
-    if standoff == Standoff::BothReadForTooLong {
-        advice += " (nothing came within the wall limit)";
-    }
-    let flushes_at_exit = runtime.flushes_at_exit || runtime.id.is_empty();
-    if !(flushes_at_exit && matches!(solution.usage.exit, Exit::Code(_))) {
-        advice += &format!("; if you have printed something, flush it with {flush}");
-    }
-    advice
 }

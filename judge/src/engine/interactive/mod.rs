@@ -5,13 +5,14 @@
 //! before that is about what the solution printed, whichever of the two ends first.
 
 mod deadlock;
+mod side;
 mod transcript;
+mod unflushed;
 mod wiring;
 
 use std::sync::Mutex;
-use std::time::Duration;
 
-use judge_sandbox::{Event, Stillness, Stop, Timestamp, Wait};
+use judge_sandbox::{Stop, Timestamp, Wait};
 
 pub(super) use transcript::Transcript;
 
@@ -19,22 +20,21 @@ use super::attempt::{Pass, explained_fault, solution_job};
 use super::check::{Case, Opinion, Referee};
 use super::decide::{Facts, Word};
 use super::facts::Allowance;
-use super::program::{Lease, Ran};
+use super::program::Ran;
 use super::{Judging, Program, cores};
 use crate::data::Data;
 use crate::error::{Error, Result};
 use crate::verdict::Verdict;
 use deadlock::{Standoff, Watch};
+use side::Side;
+use unflushed::Unflushed;
 use wiring::{Relay, Wiring};
 
-/// How long a solution gets to exit and flush once its input is closed after a deadlock.
-const LAST_WORDS: Duration = Duration::from_millis(500);
-
 impl Judging<'_> {
-    pub(super) async fn converse(
+    pub(super) async fn converse<'p>(
         &self,
-        program: &Program,
-        interactor: &Referee,
+        program: &'p Program,
+        interactor: &'p Referee,
         case: &Case<'_>,
         allowance: Allowance,
         transcript: Option<&mut Transcript>,
@@ -56,10 +56,10 @@ impl Judging<'_> {
 
         // On one core a round trip needs no other core to wake, and costs a seventh as much.
         let claim = cores::claim();
-        let start = |program, job, stdout| {
+        let start = |program: &'p Program, job, stdout| {
             self.engine.launch(program, job, stdout, |launch| {
                 launch.core = claim.as_ref().map(|claim| claim.core);
-                launch.dialogue = Some(Program::quiet_threads(program));
+                launch.dialogue = Some(program.runtime.quiet_threads.clone());
             })
         };
         let (solution, referee) = tokio::join!(
@@ -82,54 +82,6 @@ impl Judging<'_> {
         };
         session.run().await?;
         session.conclude()
-    }
-}
-
-impl Program {
-    fn quiet_threads(&self) -> Vec<String> {
-        self.runtime.quiet_threads.clone()
-    }
-}
-
-/// One of the two programs.
-struct Side<'a> {
-    running: Option<Lease<'a>>,
-    ended: Option<Ran<'a>>,
-    still: Option<Stillness>,
-}
-
-impl<'a> Side<'a> {
-    fn new(lease: Lease<'a>) -> Self {
-        Self {
-            running: Some(lease),
-            ended: None,
-            still: None,
-        }
-    }
-
-    /// Waits for news, for ever once it has ended. Returns whether it has just ended.
-    async fn update(&mut self) -> Result<bool> {
-        let Some(lease) = &mut self.running else {
-            return std::future::pending().await;
-        };
-        match lease.next_event().await? {
-            Event::Still(stillness) => self.still = Some(stillness),
-            Event::Ended(usage, folder) => {
-                (self.ended, self.still) = (
-                    self.running.take().map(|lease| lease.ended(usage, folder)),
-                    None,
-                )
-            }
-        }
-        Ok(self.ended.is_some())
-    }
-
-    async fn kill(&mut self) -> Result<()> {
-        if let Some(lease) = &mut self.running {
-            lease.kill().await?;
-            while !self.update().await? {}
-        }
-        Ok(())
     }
 }
 
@@ -256,33 +208,20 @@ impl Session<'_, '_> {
         Ok(())
     }
 
-    /// The end of its input makes most programs exit and flush; what shows only then was stuck in a buffer.
     async fn explain_deadlock(&mut self, standoff: Standoff) -> Result<()> {
+        let unflushed = match standoff {
+            Standoff::BothWrite => Unflushed::Unknown,
+            _ => {
+                unflushed::find(&mut self.solution, &mut self.interactor, &mut self.wiring).await?
+            }
+        };
         self.interactor.kill().await?;
-        let mut late = Vec::new();
-        if standoff != Standoff::BothWrite {
-            let mut last_words = self.wiring.last_words()?;
-            let listen = async {
-                while !late.contains(&b'\n') && late.len() < 4096 && self.solution.ended.is_none() {
-                    tokio::select! {
-                        biased;
-                        read = last_words.read(&mut late) => read?,
-                        ended = self.solution.update() => drop(ended?),
-                    }
-                }
-                Ok::<_, Error>(())
-            };
-            tokio::time::timeout(LAST_WORDS, listen)
-                .await
-                .unwrap_or(Ok(()))?;
-            last_words.read_ready(&mut late);
-        }
         self.solution.kill().await?;
-        self.facts.deadlock = self
-            .solution
-            .ended
-            .as_ref()
-            .map(|ran| deadlock::advice(standoff, &late, ran));
+        self.facts.deadlock = Some(deadlock::advice(
+            standoff,
+            &unflushed,
+            self.solution.program,
+        ));
         Ok(())
     }
 

@@ -1,8 +1,9 @@
 //! The pipes between the two programs. They run straight from one to the
 //! other, and through a relay only while the dialogue is recorded.
 
+use std::fs::File;
 use std::io;
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::pin::Pin;
 use std::sync::Mutex;
 
@@ -135,6 +136,14 @@ impl<'a, 't> Wiring<'a, 't> {
         self.chores
             .push(Box::pin(discard(receiver(&self.interactor_input)?, limit)));
         Ok(())
+    }
+
+    /// A writing end that keeps the solution from seeing the end of its input.
+    pub fn hold_solution_input(&self) -> Result<File> {
+        File::options()
+            .write(true)
+            .open(format!("/proc/self/fd/{}", self.solution_input.as_raw_fd()))
+            .cannot(PIPES)
     }
 
     /// Stops the relay, which ends the solution's input, and listens to the solution directly.

@@ -1,0 +1,98 @@
+//! Finds out whether a deadlocked solution has printed something that it did not flush.
+//!
+//! The end of its input makes most programs exit and flush. But a program that
+//! read once too often may also go on to print something new, so the late
+//! output counts only if it can be shown to be older than the deadlock.
+
+use std::time::Duration;
+
+use judge_sandbox::{Exit, Timestamp};
+
+use super::side::Side;
+use super::wiring::Wiring;
+use crate::engine::build::Buffer;
+use crate::error::{Error, Result};
+
+/// How long the solution gets to exit and flush.
+const LAST_WORDS: Duration = Duration::from_millis(500);
+const MAX_LINE: usize = 4096;
+
+pub(super) enum Unflushed {
+    Line(Vec<u8>),
+    Nothing,
+    Unknown,
+}
+
+pub(super) async fn find(
+    solution: &mut Side<'_>,
+    interactor: &mut Side<'_>,
+    wiring: &mut Wiring<'_, '_>,
+) -> Result<Unflushed> {
+    let buffer = solution.program.runtime.buffer;
+    let memory = if buffer == Buffer::Plain {
+        solution.memory().await?
+    } else {
+        None
+    };
+    // An interrupt ends Python where it waits, before it can print anything new.
+    let mut open_input = (buffer == Buffer::Pieces)
+        .then(|| wiring.hold_solution_input())
+        .transpose()?;
+    interactor.kill().await?;
+    let mut last_words = wiring.last_words()?;
+    if open_input.is_some() {
+        solution.interrupt().await?;
+    }
+    let interrupted = Timestamp::now();
+
+    let mut late = Vec::new();
+    let listen = async {
+        while !late.contains(&b'\n') && late.len() < MAX_LINE && solution.ended.is_none() {
+            tokio::select! {
+                biased;
+                read = last_words.read(&mut late) => read?,
+                ended = solution.update() => drop(ended?),
+            }
+            // It caught the interrupt, or reads in another thread.
+            open_input.take_if(|_| {
+                solution
+                    .still
+                    .is_some_and(|still| still.since > interrupted)
+            });
+        }
+        Ok::<_, Error>(())
+    };
+    tokio::time::timeout(LAST_WORDS, listen)
+        .await
+        .unwrap_or(Ok(()))?;
+    last_words.read_ready(&mut late);
+
+    let Some(line) = late
+        .split_inclusive(|&byte| byte == b'\n')
+        .find(|line| !line.trim_ascii().is_empty())
+    else {
+        let has_flushed = solution
+            .ended
+            .as_ref()
+            .is_some_and(|ran| match ran.usage.exit {
+                Exit::Code(_) => buffer != Buffer::Hidden,
+                Exit::Signal(signal) => {
+                    buffer == Buffer::Pieces && signal == rustix::process::Signal::INT.as_raw()
+                }
+            });
+        return Ok(if has_flushed {
+            Unflushed::Nothing
+        } else {
+            Unflushed::Unknown
+        });
+    };
+    let is_older = match memory {
+        Some(memory) => memchr::memmem::find(&memory.head(u64::MAX)?, line).is_some(),
+        None => true,
+    };
+    Ok(if is_older {
+        Unflushed::Line(line.trim_ascii().to_vec())
+    } else {
+        Unflushed::Unknown
+    })
+}
