@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use futures_util::{StreamExt, stream};
 
-use super::findings::{MOST_OF_A_KIND, because};
+use super::findings::{MOST_CRASHES, MOST_OF_A_KIND, because};
 use super::memo::Memo;
 use super::solutions::Trial;
 use super::{Audit, Finding, Kind};
@@ -38,8 +38,14 @@ pub(super) async fn check(audit: &Audit<'_>) -> Result<Answers> {
     let mut results = stream::iter(&audit.problem.tests)
         .map(|test| check_output(audit, &memo, test, &test.answer))
         .buffered(audit.width());
+    let mut crashes = 0;
     while let Some(result) = results.next().await {
+        if crashes == MOST_CRASHES {
+            audit.unchecked("any further answer, as the checker keeps failing on them");
+            break;
+        }
         let result = result?;
+        crashes += usize::from(result.verdict == Verdict::Je);
         if result.verdict != Verdict::Ac {
             answers.rejected.push(answers.checked);
             if answers.said.len() < MOST_OF_A_KIND {

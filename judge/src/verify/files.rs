@@ -30,6 +30,9 @@ pub(super) async fn check(audit: &Audit<'_>) -> Result<()> {
             read(&test.input, "in").await?,
             read(&test.answer, "ans").await?,
         );
+        if test.input.location().is_symlink() {
+            continue;
+        }
         match first_with.entry(identity(audit, test, input, answer)?) {
             Entry::Vacant(slot) => drop(slot.insert(test)),
             Entry::Occupied(mut slot) => {
@@ -112,13 +115,12 @@ fn identity(audit: &Audit<'_>, test: &Test, input: Digest, answer: Digest) -> Re
 }
 
 fn report_duplicate(audit: &Audit<'_>, earlier: &Test, test: &Test) {
-    let is_link = |test: &Test| test.input.location().is_symlink();
     let base_name = |test: &'_ Test| test.name[group_of(&test.name).len()..].to_owned();
     let is_shared = group_of(&earlier.name) != group_of(&test.name)
         && (audit.problem.scoring.is_some()
             || earlier.input.location() == test.input.location()
             || base_name(earlier) == base_name(test));
-    if !(is_shared || is_link(earlier) || is_link(test)) {
+    if !is_shared {
         let same = format!("has the same input as {}", earlier.name);
         audit.found(Finding::that(Kind::DuplicateTest, &test.name, same).on(&test.name));
     }

@@ -11,12 +11,16 @@ use crate::text;
 /// Findings of one kind past this many are only counted.
 pub(super) const MOST_OF_A_KIND: usize = 100;
 
+/// A program that has crashed this often is tried no more, since each hang costs its whole limit.
+pub(super) const MOST_CRASHES: usize = 3;
+
 /// In the order in which they are shown: causes before their effects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Kind {
     BrokenProgram,
     NondeterministicGenerator,
     ValidatorCrash,
+    AllInputsRefused,
     InvalidInput,
     InvalidInputAccepted,
     ValidInputRefused,
@@ -55,6 +59,7 @@ impl Kind {
             Self::BrokenProgram => "broken-program",
             Self::NondeterministicGenerator => "nondeterministic-generator",
             Self::ValidatorCrash => "validator-crash",
+            Self::AllInputsRefused => "all-inputs-refused",
             Self::InvalidInput => "invalid-input",
             Self::InvalidInputAccepted => "invalid-input-accepted",
             Self::ValidInputRefused => "valid-input-refused",
@@ -101,8 +106,9 @@ pub(crate) struct Finding {
     pub test: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<TestResult>,
+    /// All that a compiler or a validator said, where `message` does not hold it.
     #[serde(skip_serializing_if = "String::is_empty")]
-    pub compiler_output: String,
+    pub output: String,
 }
 
 impl Finding {
@@ -113,7 +119,7 @@ impl Finding {
             message: text::one_line(message.to_string(), 2000),
             test: None,
             evidence: None,
-            compiler_output: String::new(),
+            output: String::new(),
         }
     }
 
@@ -133,9 +139,16 @@ impl Finding {
         self
     }
 
-    pub(super) fn not_compiling(kind: Kind, program: &str, compiler_output: String) -> Self {
+    pub(super) fn with_output(mut self, output: &str) -> Self {
+        if output.contains('\n') {
+            self.output = output.to_owned();
+        }
+        self
+    }
+
+    pub(super) fn not_compiling(kind: Kind, program: &str, output: String) -> Self {
         Self {
-            compiler_output,
+            output,
             ..Self::that(kind, program, "does not compile")
         }
     }
@@ -169,10 +182,12 @@ pub(super) fn listed(items: impl IntoIterator<Item = impl Display>, conjunction:
     format!("{} {conjunction} {last}", items.join(", "))
 }
 
-/// ": message", unless there is none.
+/// A colon and the line of the message that tells most, unless there is none.
 pub(super) fn because(message: &str) -> String {
-    match message.trim() {
-        "" => String::new(),
-        message => format!(": {message}"),
-    }
+    let mut lines = message.trim().lines();
+    let line = match message.starts_with("Traceback") {
+        true => lines.next_back(),
+        false => lines.next(),
+    };
+    line.map(|line| format!(": {line}")).unwrap_or_default()
 }

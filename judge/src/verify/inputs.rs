@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use futures_util::{StreamExt, stream};
 
-use super::findings::because;
+use super::findings::{MOST_CRASHES, because};
 use super::memo::Memo;
 use super::programs::{self, Validators};
 use super::{Audit, Finding, Kind, spoil};
@@ -19,6 +19,7 @@ pub(super) struct Inputs {
     pub cases: usize,
     /// The tests whose input is not valid.
     pub refused: BTreeSet<usize>,
+    crashes: usize,
 }
 
 pub(super) async fn check(audit: &Audit<'_>) -> Result<Inputs> {
@@ -32,16 +33,16 @@ pub(super) async fn check(audit: &Audit<'_>) -> Result<Inputs> {
         memo: Memo::open(audit, "inputs"),
         complete: validators == Validators::All,
     };
-    let refused = validator.check_tests().await?;
-    let cases = validator.check_cases().await?;
-    if validator.complete {
-        spoil::probe(audit, &validator, &refused).await?;
+    let mut inputs = validator.check_tests().await?;
+    if inputs.crashes == MOST_CRASHES {
+        audit.unchecked("any further input, as a validator keeps crashing");
+        return Ok(inputs);
     }
-    Ok(Inputs {
-        validated: audit.problem.tests.len(),
-        cases,
-        refused,
-    })
+    inputs.cases = validator.check_cases().await?;
+    if validator.complete {
+        spoil::probe(audit, &validator, &inputs.refused).await?;
+    }
+    Ok(inputs)
 }
 
 /// All the input validators that run here, as one.
@@ -83,7 +84,7 @@ impl Validator<'_> {
         self.memo.recall_if(key, work, is_sure).await
     }
 
-    async fn check_tests(&self) -> Result<BTreeSet<usize>> {
+    async fn check_tests(&self) -> Result<Inputs> {
         let audit = self.audit;
         let how = ValidateAs {
             raw: false,
@@ -92,23 +93,37 @@ impl Validator<'_> {
         let mut validations = stream::iter(audit.problem.tests.iter().enumerate())
             .map(async |(index, test)| (index, test, self.validate(test, how).await))
             .buffered(audit.width());
-        let mut refused = BTreeSet::new();
+        let mut inputs = Inputs::default();
         let mut reached = Reached::default();
-        while let Some((index, test, validation)) = validations.next().await {
+        let mut refusers = BTreeSet::new();
+        while inputs.crashes < MOST_CRASHES
+            && let Some((index, test, validation)) = validations.next().await
+        {
             audit.advance(1);
-            match validation? {
-                (None, bounds) => reached.add(bounds),
-                (Some(refusal), _) => {
-                    audit.found(self.refused(Kind::InvalidInput, test, &refusal));
-                    refused.insert(index);
-                }
+            inputs.validated += 1;
+            let (refusal, bounds) = validation?;
+            reached.add(bounds);
+            let Some(refusal) = refusal else { continue };
+            audit.found(self.refused(Kind::InvalidInput, test, &refusal));
+            if refusal.crashed {
+                inputs.crashes += 1;
+            } else {
+                inputs.refused.insert(index);
+                refusers.insert(refusal.validator);
             }
         }
-        // The test that was refused may be the one that reaches a bound.
-        if refused.is_empty() {
-            reached.report(audit);
+        let refuses_all = inputs.validated > 1 && inputs.refused.len() == inputs.validated;
+        match refusers.first() {
+            // A test that did not pass may be the one that reaches a bound.
+            None if inputs.crashes == 0 => reached.report(audit),
+            Some(validator) if refuses_all && refusers.len() == 1 => {
+                let predicate = "refuses every input, so the mistake may be its own";
+                audit.found(Finding::that(Kind::AllInputsRefused, validator, predicate));
+                inputs.refused.clear();
+            }
+            _ => {}
         }
-        Ok(refused)
+        Ok(inputs)
     }
 
     /// Returns how many cases for the input validators were tried.
@@ -165,7 +180,7 @@ impl Validator<'_> {
         } else {
             Finding::that(kind, &file, format!("is refused by {validator}{cause}"))
         };
-        finding.on(&test.name)
+        finding.on(&test.name).with_output(&refusal.message)
     }
 }
 

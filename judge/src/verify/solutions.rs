@@ -176,12 +176,15 @@ async fn run_tests(
             .tests(program, &plan, |_| audit.advance(1))
             .await
     };
-    let is_pass_fail = audit.problem.scoring.is_none();
     let only_grade = !rules.is_empty() && rules.iter().all(rules::needs_only_grade);
-    let mut results = run(None, is_pass_fail && !only_grade).await;
+    let mut results = run(None, false).await;
     let (rest, all) = match results.last() {
-        // On to a second failure, since a pack with only one is weak.
-        Some((last, _)) if is_pass_fail => (Vec::from_iter(last + 1..total), false),
+        // A checker that hangs would cost its whole limit on every test.
+        Some((_, result)) if result.verdict == Verdict::Je => return results,
+        // Even for the grade alone, on to a second failure: a pack with only one is weak.
+        Some((last, _)) if audit.problem.scoring.is_none() => {
+            (Vec::from_iter(last + 1..total), !only_grade)
+        }
         _ => (rules::still_needed(rules, &results, total), true),
     };
     if !rest.is_empty() {

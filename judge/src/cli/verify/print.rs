@@ -116,7 +116,7 @@ fn faults(console: &Console, verification: &Verification) {
         for (place, fault) in alike.iter().take(SHOWN).enumerate() {
             console.line(format_args!("{label} {}", tagged(fault)));
             if place < SHOWN_IN_FULL {
-                render::block(console, "the compiler says", &fault.compiler_output);
+                render::block(console, "output", &fault.output);
                 fault
                     .evidence
                     .iter()

@@ -5,6 +5,8 @@ import re
 import sys
 from typing import NoReturn
 
+reached: dict[str, set[str]] = {}
+
 
 def refuse(reason: str) -> NoReturn:
     print(reason, file=sys.stderr)
@@ -24,12 +26,18 @@ def integer(name: str, token: bytes, low: int, high: int) -> int:
     is_plain = re.fullmatch(rb"0|-?[1-9][0-9]{0,18}", token)
     if not is_plain or not low <= int(token) <= high:
         refuse(f"{name} must be an integer from {low} to {high}, not {token[:40]!r}")
+    hits = {"min-value-hit": low, "max-value-hit": high}
+    reached.setdefault(name, set()).update(h for h in hits if hits[h] == int(token))
     return int(token)
 
 
 n = integer("n", line(1)[0], 1, 50_000)
 for value in line(n):
-    integer("a value", value, -(10**9), 10**9)
+    integer("value", value, -(10**9), 10**9)
 if sys.stdin.buffer.read(1):
     refuse("there is text after the last line")
+if "--bounds-file" in sys.argv:  # lets `judge verify` name a bound that no test reaches
+    with open(sys.argv[-1], "w") as report:
+        for name, hit in reached.items():
+            print(f'"{name}":', *hit, file=report)
 sys.exit(42)
