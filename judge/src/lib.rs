@@ -1,7 +1,11 @@
 //! Judge, generate and verify programming problems.
+//!
+//! [`main`] is the `judge` command, and [`Judge`] judges from another program.
 #![forbid(unsafe_code)]
+#![warn(missing_docs)]
 #![allow(dead_code)]
 
+mod api;
 mod archive;
 mod cache;
 mod cli;
@@ -24,7 +28,11 @@ mod text;
 mod verdict;
 mod verify;
 
+pub use api::Judge;
 pub use cli::main;
+pub use error::Error;
+pub use report::{Report, TestResult};
+pub use verdict::Verdict;
 
 /// Takes over and never returns if this process was started as a sandbox
 /// launcher or as a built-in program. Call it first thing in `main`.

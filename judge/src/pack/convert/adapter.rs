@@ -82,7 +82,9 @@ fn recipe(
     let native = |command: String| (Some(command), None);
     Ok(match &*language {
         "c" => native(format!("cc -O2 -DONLINE_JUDGE -I. -o {program} {file} -lm")),
-        "cpp" => native(format!("c++ -O2 -std=gnu++2a -DONLINE_JUDGE -I. -o {program} {file}")),
+        "cpp" => native(format!(
+            "c++ -O2 -std=gnu++2a -DONLINE_JUDGE -I. -o {program} {file}"
+        )),
         "rust" => native(format!("rustc --edition 2021 -O -o {program} {file}")),
         "java" => (
             Some(format!("javac -encoding UTF-8 {file}")),

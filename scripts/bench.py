@@ -1,0 +1,253 @@
+#!/usr/bin/env python3
+"""Measures judge beside a floor and beside its peers, and prints a Markdown table.
+
+Needs gcc and g++. The peers (verifyproblem, bt, oj) are used if they are on
+PATH. Each figure is the median of several runs. Start-up is taken out of every
+per-test figure, the peers' too, by subtracting a run of one small test.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+SOURCES = Path(__file__).resolve().parent / "bench"
+TESTS = 1000
+ROUND_TRIPS = 200_000
+MEGABYTES = 200
+# Keeps `oj` from asking the network whether it is up to date.
+OJ = (
+    "import sys, onlinejudge_command.update_checking as check; check.run = lambda: True; "
+    "from onlinejudge_command.main import main; main(sys.argv[1:])"
+)
+
+Row = tuple[str, str, str, str]
+Command = list[str]
+
+
+@dataclass
+class Run:
+    seconds: float
+    peak_mib: float
+    stdout: str
+
+
+def run(command: Command, codes: tuple[int, ...] = (0,)) -> Run:
+    with tempfile.TemporaryFile("w+") as stdout, tempfile.TemporaryFile("w+") as stderr:
+        timed = ["time", "-q", "-f", "%M", "-o", "peak", *command]
+        started = time.perf_counter()
+        code = subprocess.call(timed, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr)
+        seconds = time.perf_counter() - started
+        stdout.seek(0)
+        stderr.seek(0)
+        if code not in codes:
+            sys.exit(f"{command} exited with {code}:\n{stdout.read()[-2000:]}{stderr.read()}")
+        return Run(seconds, int(Path("peak").read_text()) / 1024, stdout.read())
+
+
+def write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+
+
+def ms(seconds: float) -> str:
+    return f"{seconds * 1000:,.0f} ms"
+
+
+@dataclass
+class Bench:
+    binary: str
+    repeats: int
+    with_peers: bool
+
+    def judge(self, *args: str, jobs: int = 1) -> Command:
+        return [self.binary, *args, "--json", "--sandbox", "require", "--jobs", str(jobs)]
+
+    def medians(self, *commands: Command) -> list[float]:
+        """Takes turns, so that a slow spell of the machine hits all alike."""
+        rounds = [[run(command).seconds for command in commands] for _ in range(self.repeats + 1)]
+        return [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
+
+    def against_floor(self, work: str, floor: Command, numbers: list[int], solution: str) -> Row:
+        is_interactive = solution == "echo"
+        extra = ["--interactor", "countdown"] if is_interactive else []
+        plain_folder(Path("all"), numbers)
+        plain_folder(Path("one"), [1])
+        ours = [self.judge("run", folder, solution, *extra) for folder in ("all", "one")]
+        least, whole, start_up = self.medians(floor, *ours)
+        own = whole - start_up
+        peers = dict(self.peers(numbers, solution, is_interactive))
+        against = ", ".join(f"{name} {ms(seconds)}" for name, seconds in peers.items())
+        if peers:
+            against += f"; judge is {min(peers.values()) / own:.1f}× faster"
+        ratio = f"{ms(own)}, {own / least:.2f}× the floor (start-up {ms(start_up)})"
+        return work, ms(least), ratio, against
+
+    def peers(
+        self, numbers: list[int], solution: str, is_interactive: bool
+    ) -> Iterator[tuple[str, float]]:
+        def packaged(version: str, *command: str) -> Callable[[str, list[int]], Command]:
+            def prepare(name: str, tests: list[int]) -> Command:
+                icpc_package(Path(name), version, tests, solution, is_interactive)
+                return [word.replace("PACKAGE", name) for word in command]
+
+            return prepare
+
+        def with_oj(name: str, tests: list[int]) -> Command:
+            plain_folder(Path(name), tests, answer="out")
+            python = Path(shutil.which("oj") or "").read_text().splitlines()[0].removeprefix("#!")
+            if is_interactive:
+                referee = f"./countdown {name}/0.in; test $? = 42"
+                return [python, "-c", OJ, "test-reactive", "-c", f"./{solution}", referee]
+            return [python, "-c", OJ, "test", "-c", f"./{solution}", "-d", name]
+
+        tools = {
+            "verifyproblem": packaged("legacy", "verifyproblem", "PACKAGE", "-p", "submissions"),
+            "bt": packaged("2025-09", "bt", "run", "-B", "-G", "-j", "1", "--problem", "PACKAGE"),
+        }
+        # It takes one dialogue for each start of its own.
+        if not is_interactive or len(numbers) == 1:
+            tools["oj"] = with_oj
+        for tool, prepare in tools.items():
+            if self.with_peers and shutil.which(tool):
+                name = f"{tool}{solution}{len(numbers)}"
+                one, every = prepare(f"{name}one", [1]), prepare(f"{name}all", numbers)
+                # `bt` exits with 1 after a mere warning. The first runs fill its cache of builds.
+                times = [run(command, (0, 1)).seconds for command in (one, every, one, every)]
+                yield tool, min(times[1::2]) - min(times[::2])
+
+    def batch(self) -> Iterator[Row]:
+        floor = ["./floor", "batch", str(TESTS), "./count", "one/0.in"]
+        work = f"{TESTS:,} tiny batch tests, one job"
+        yield self.against_floor(work, floor, list(range(1, TESTS + 1)), "count")
+
+    def interactive(self) -> Iterator[Row]:
+        write(Path("short.in"), "10\n")
+        floor = ["./floor", "pair", str(TESTS), "./echo", "./countdown", "short.in"]
+        work = f"{TESTS:,} interactive tests of 10 round trips"
+        yield self.against_floor(work, floor, [10] * TESTS, "echo")
+
+    def dialogue(self) -> Iterator[Row]:
+        floor = ["./floor", "pair", "1", "./echo", "./countdown", "all/0.in"]
+        work = f"one test of {ROUND_TRIPS:,} round trips"
+        yield self.against_floor(work, floor, [ROUND_TRIPS], "echo")
+
+    def compare(self) -> Iterator[Row]:
+        for name in ("big/0.ans", "copy"):
+            write(Path(name), "")
+            with Path(name).open("wb") as answer:
+                request = f"{MEGABYTES} 0".encode()
+                subprocess.run(["./tokens"], input=request, stdout=answer, check=True)
+        (least,) = self.medians(["cmp", "big/0.ans", "copy"])
+        for spacing, case in enumerate(["equal bytes", "spaces for line breaks", "CRLF for LF"]):
+            write(Path("big/0.in"), f"{MEGABYTES} {spacing}\n")
+            runs = [run(self.judge("run", "big", "tokens")) for _ in range(self.repeats)]
+            own = statistics.median(
+                each.seconds - json.loads(each.stdout)["tests"][0]["wall_ms"] / 1000
+                for each in runs
+            )
+            peak = max(each.peak_mib for each in runs)
+            result = f"{ms(own)}, {own / least:.2f}× `cmp`, {MEGABYTES / own:,.0f} MB/s, {peak:.0f} MiB"
+            yield f"comparing {MEGABYTES} MB, {case}", ms(least), result, ""
+
+    def edit(self) -> Iterator[Row]:
+        plain_folder(Path("one"), [1])
+        source = "#include <bits/stdc++.h>\nint main() { std::vector<int> v(1); std::cin >> v[0]; "
+        source += "std::sort(v.begin(), v.end()); std::cout << v[0]; }"
+        alone, ours = [], []
+        for edit in range(self.repeats + 1):
+            write(Path("edited.cpp"), f"{source} // {edit}\n")
+            alone.append(run(["g++", "-O2", "-std=gnu++20", "edited.cpp", "-o", "edited"]).seconds)
+            ours.append(run(self.judge("run", "one", "edited.cpp")).seconds)
+        least, own = statistics.median(alone[1:]), statistics.median(ours[1:])
+        result = f"{ms(own)}, {least / own:.1f}× faster (the first run {ms(ours[0])})"
+        yield "edit C++ with `bits/stdc++.h`, then `run`", ms(least), result, ""
+
+    def verify(self) -> Iterator[Row]:
+        run(self.judge("gen", "portal", "--out", "portal-pack", jobs=2))
+        command = self.judge("verify", "portal-pack", jobs=2)
+        first = run(command).seconds
+        (again,) = self.medians(command)
+        yield "`verify` Portal, nothing changed", "", f"{ms(again)} (the first run {ms(first)})", ""
+        solution = Path("portal-pack/submissions/accepted/cell_pool.cpp")
+        write(solution, solution.read_text() + "// edited\n")
+        changed = run(command)
+        solutions = json.loads(changed.stdout)["solutions"]
+        ran = sum(not each["cached"] for each in solutions)
+        result = f"{ms(changed.seconds)}, {ran} of {len(solutions)} solutions compiled and run"
+        yield "`verify` Portal, one solution changed", "", result, ""
+
+    def jobs(self) -> Iterator[Row]:
+        for work, numbers in [("200 busy tests", [20_000_000] * 200), ("tiny tests", [1] * 4000)]:
+            plain_folder(Path("all"), numbers)
+            one, two = self.medians(*(self.judge("run", "all", "count", jobs=n) for n in (1, 2)))
+            yield f"two jobs, {work}", ms(one), f"{ms(two)}, {one / two:.2f}× one job", ""
+
+    def scale(self) -> Iterator[Row]:
+        for count in (TESTS, 10 * TESTS, 100 * TESTS):
+            plain_folder(Path("all"), [1] * count)
+            each = run(self.judge("run", "all", "count"))
+            result = f"{each.seconds / count * 1e6:.0f} µs a test, {each.peak_mib:.0f} MiB"
+            yield f"{count:,} tests", "", result, ""
+
+
+def plain_folder(folder: Path, numbers: list[int], answer: str = "ans") -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    for index, number in enumerate(numbers):
+        write(folder / f"{index}.in", f"{number}\n")
+        write(folder / f"{index}.{answer}", f"{number}\n")
+
+
+def icpc_package(
+    folder: Path, version: str, numbers: list[int], solution: str, is_interactive: bool
+) -> None:
+    is_legacy = version == "legacy"
+    plain_folder(folder / "data/secret", numbers)
+    # Equal tests would let a peer run only one of them.
+    for index, number in enumerate(numbers):
+        write(folder / f"data/secret/{index}.in", f"{number} {index}\n")
+    settings = "name: Bench\nuuid: 8a0c5f0e-55f1-4c0b-9d0a-5d1f3c1e7b42\n"
+    if is_legacy:
+        settings += "validation: custom interactive\n" * is_interactive
+    else:
+        settings += f"problem_format_version: {version}\nlimits: {{time_limit: 30}}\n"
+        settings += "type: interactive\n" * is_interactive
+    write(folder / "problem.yaml", settings)
+    statement = "problem_statement" if is_legacy else "statement"
+    write(folder / statement / "problem.en.tex", "\\problemname{Bench}\n")
+    write(folder / f"submissions/accepted/{solution}.c", (SOURCES / f"{solution}.c").read_text())
+    if is_interactive:
+        place = "output_validators/countdown" if is_legacy else "output_validator"
+        write(folder / place / "countdown.c", (SOURCES / "countdown.c").read_text())
+
+
+def main() -> None:
+    parts = ["batch", "interactive", "dialogue", "compare", "edit", "verify", "jobs", "scale"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("judge", type=Path, help="the binary, built with --release")
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--no-peers", action="store_true")
+    args = parser.parse_args()
+    bench = Bench(str(args.judge.resolve()), args.repeats, not args.no_peers)
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        os.environ.update(JUDGE_CACHE_DIR=f"{folder}/cache", TMPDIR=folder)
+        for source in SOURCES.glob("*.c"):
+            run(["gcc", "-O2", "-static", str(source), "-o", source.stem])
+        print("| work | floor | judge | peers |\n| --- | --- | --- | --- |")
+        for part in args.only:
+            for row in getattr(bench, part)():
+                print("| " + " | ".join(row) + " |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
