@@ -31,7 +31,8 @@ failures=0
 check() {
     local label=$1 folder=$2
     shift 2
-    if (cd "$folder" && TMPDIR=$work/tmp "$@") >"$work/log" 2>&1 </dev/null; then
+    # bt remembers the UUIDs that it has seen, and warns of a second copy of a problem.
+    if (cd "$folder" && TMPDIR=$work/tmp XDG_CONFIG_HOME=$work/config "$@") >"$work/log" 2>&1 </dev/null; then
         echo "ok    $label"
     else
         echo "FAIL  $label"

@@ -41,7 +41,7 @@ impl Allowance {
 
 /// A zip without the entries that could not be unpacked.
 pub(crate) struct Unpacked {
-    /// The zip's top level, named after the zip. See [`without_wrapping`].
+    /// The zip's top level, named after the zip, with any wrapping folder still in it.
     pub folder: PathBuf,
     pub skipped: Vec<Skipped>,
 }
@@ -79,7 +79,7 @@ pub(crate) fn unpack_leniently(cache: &Cache, zip: &Path, room: Allowance) -> Re
 }
 
 /// Descends for as long as a folder holds one visible entry, which is a folder.
-pub(crate) fn without_wrapping(mut folder: PathBuf) -> PathBuf {
+fn without_wrapping(mut folder: PathBuf) -> PathBuf {
     loop {
         let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
         let mut visible =

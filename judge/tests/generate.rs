@@ -102,6 +102,22 @@ fn a_seed_fixes_the_bytes_of_a_bundled_pack() {
 }
 
 #[test]
+fn a_pack_named_like_its_bundled_problem_is_written_anew_until_it_is_edited() {
+    let scratch = Scratch::new();
+    let seed_of = |out, seed| {
+        let outcome = scratch.judge(&["gen", "lonewolf", "--out", out, "--seed", seed, "--json"]);
+        outcome.exits(0).json()["seed"].as_u64()
+    };
+    assert_eq!(
+        [seed_of("lonewolf", "0"), seed_of("lonewolf", "1")],
+        [Some(0), Some(1)]
+    );
+    scratch.write("lonewolf/notes.txt", "mine\n");
+    assert_eq!(seed_of("copy", "0"), Some(1));
+    assert_eq!(scratch.read("copy/notes.txt"), "mine\n");
+}
+
+#[test]
 fn a_zip_is_reproducible_and_can_be_verified_and_replaced() {
     let scratch = package();
     for out in ["a.zip", "deep/er/B.ZIP", "a.zip"] {

@@ -51,6 +51,8 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
         // Only the legacy version files solutions by how they fare.
         skip_time_limit: args.format != Some(Version::Legacy),
         shows_warnings: true,
+        // Else a second `gen portal --out portal` would copy the first, whatever its seed.
+        sees_through_packs: true,
         ..args.flags.overrides()?
     };
     let engine = context.engine().await?;

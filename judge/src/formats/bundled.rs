@@ -11,7 +11,7 @@ use crate::data::Data;
 use crate::digest::Key;
 use crate::engine::{Call, Engine, Program, blocking};
 use crate::error::{Error, Explain, Result};
-use crate::pack::manifest::Manifest;
+use crate::pack::manifest::{Change, Difference, Manifest, differences};
 use crate::parallel::in_parallel;
 use crate::source::{Source, SourceFile};
 
@@ -50,6 +50,12 @@ pub(crate) async fn materialize(engine: &Engine, name: &str, seed: u64) -> Resul
 pub(crate) fn origin(root: &Path) -> Option<&'static str> {
     let name = Manifest::read(root).ok()??.bundled?;
     judge_problems::find(&name).map(|bundled| bundled.name())
+}
+
+/// Whether the folder holds nothing but what `judge gen` wrote from this bundled problem.
+pub(super) fn is_untouched_pack(root: &Path, name: &str) -> bool {
+    let is_removal = |difference: &Difference| difference.change == Change::Removed;
+    origin(root) == Some(name) && differences(root).is_ok_and(|found| found.iter().all(is_removal))
 }
 
 /// `None` for an interactive problem, whose answer files are empty.

@@ -68,7 +68,8 @@ fn is_icpc(folder: &Path) -> bool {
 fn bundled_name(path: &Path, overrides: &Overrides) -> Option<&'static str> {
     let name = judge_problems::find(path.to_str()?)?.name();
     let is_problem = path.is_dir() && (is_package(path) || plain::load(path, overrides).is_ok());
-    (!is_problem).then_some(name)
+    let is_own_pack = overrides.sees_through_packs && bundled::is_untouched_pack(path, name);
+    (!is_problem || is_own_pack).then_some(name)
 }
 
 async fn load_path(engine: &Engine, path: &Path, overrides: &Overrides) -> Result<Problem> {

@@ -25,6 +25,8 @@ pub(crate) struct Overrides {
     pub skip_time_limit: bool,
     /// The caller shows the problem's warnings, so send none of them as events.
     pub shows_warnings: bool,
+    /// A bundled name means that problem even where an untouched pack of it has the name.
+    pub sees_through_packs: bool,
 }
 
 impl Overrides {

@@ -269,3 +269,27 @@ fn solutions_use_the_files_that_the_package_names() {
     let outcome = scratch.judge(&["gen", "p", "--out", "out"]).exits(0);
     outcome.says("no equivalent of solutions that use the files a.in and a.out");
 }
+
+#[test]
+fn a_grader_is_built_with_every_solution() {
+    let grader = "<file for-types='c.*' path='files/grader.c'><assets><asset name='solution'/></assets></file>";
+    let scratch = sum_with("</resources>", &format!("{grader}</resources>"));
+    scratch.write(
+        "p/files/grader.c",
+        scratch
+            .read("p/solutions/sum.c")
+            .replace("a + b", "add(a, b)")
+            .replace("int main", "int add(int, int);\nint main"),
+    );
+    scratch.write(
+        "p/solutions/sum.c",
+        "int add(int a, int b) { return a + b; }",
+    );
+    scratch.judge(&["gen", "p", "--out", "out"]).exits(0);
+    for problem in ["p", "out"] {
+        assert_eq!(
+            run(&scratch, problem, "p/solutions/sum.c")["score"].as_f64(),
+            Some(100.0)
+        );
+    }
+}

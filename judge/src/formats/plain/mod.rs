@@ -13,8 +13,7 @@ use crate::data::Data;
 use crate::error::{Error, Explain, Result};
 use crate::problem::{Format, Limits, Problem, Test, TestSettings};
 use crate::text;
-use naming::Role;
-pub(crate) use naming::natural_order;
+use naming::{Role, natural_order};
 
 const MAX_DEPTH: usize = 6;
 const MAX_FILES: usize = 1_000_000;

@@ -109,7 +109,7 @@ fn last_marker(name: &str) -> Option<(Role, Range<usize>)> {
 
 /// Compares runs of digits as numbers and the rest without regard to case.
 /// Only names that differ in nothing but case are equal.
-pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
+pub(super) fn natural_order(a: &str, b: &str) -> Ordering {
     fn parts(text: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
         let runs = text
             .as_bytes()

@@ -36,6 +36,11 @@ pub(super) async fn load(engine: &Engine, root: &Path, overrides: &Overrides) ->
     let describe = |element: Element<'_>| describe(root, &files, element);
     let (mut problem, entries, generators) =
         xml::read(&root.join(DESCRIPTOR), "problem", describe)?;
+    // The root may lie in the cache, which would tell the reader nothing.
+    let prefix = format!("{}/", root.display());
+    for warning in &mut problem.warnings {
+        *warning = warning.replace(&prefix, "");
+    }
     if !overrides.describe_only {
         generate::complete(engine, &mut problem, &entries, &generators).await?;
     }

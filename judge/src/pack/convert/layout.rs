@@ -10,6 +10,9 @@ use crate::pack::is_icpc;
 use crate::problem::Problem;
 use crate::scoring::{Group, Scoring, Style, tidy};
 
+/// Ends the name of the legacy subgroup that repeats the tests which a group requires.
+pub(super) const REQUIRED_TESTS: &str = "/1-required";
+
 #[derive(Default)]
 pub(super) struct Layout {
     pub cases: Vec<Case>,
@@ -240,7 +243,7 @@ impl Planner<'_> {
             );
             if !required.is_empty() {
                 self.grade(&folder, "break", "first_error", 0.0, subtask.points);
-                let first = format!("{folder}/1-required");
+                let first = format!("{folder}{REQUIRED_TESTS}");
                 self.grade(&first, "break", "first_error", 0.0, 0.0);
                 self.place(&first, &required, 0.0);
                 folder.push_str("/2-own");

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::config::{Config, list, quoted};
-use super::layout::{Case, Layout};
+use super::layout::{Case, Layout, REQUIRED_TESTS};
 use super::{Conversion, leaf, safe_name};
 use crate::engine::ValidateAs;
 use crate::error::Result;
@@ -224,27 +224,12 @@ fn legacy_settings(
             true => as_flags(&case.score_args),
             false => as_flags(&checker_args(problem, case)),
         }));
-        let for_checker = for_checker.ok_or_else(|| {
-            conversion.refusal(format_args!("the checker's arguments in {folder}"))
-        })?;
-        let for_validators =
-            same(cases.iter().map(
-                |case| match &problem.tests[case.test].settings.validator_args {
-                    ValidatorArgs::All(args) => as_flags(args),
-                    ValidatorArgs::ByName(_) => None,
-                },
-            ));
-        // The tests that a group repeats are validated where they belong.
-        if for_validators.is_none() && !folder.ends_with("/1-required") {
-            conversion.lacks(
-                format_args!("the input validators' arguments in {folder}"),
-                "they are left out",
-            );
-        }
+        let unlike = || conversion.refusal(format_args!("the checker's arguments in {folder}"));
+        let for_checker = for_checker.ok_or_else(unlike)?;
         let flags = [
             (
                 "input_validator_flags",
-                for_validators.unwrap_or_else(|| quoted("")),
+                validator_flags(conversion, folder, &cases),
             ),
             ("output_validator_flags", for_checker),
         ];
@@ -259,6 +244,21 @@ fn legacy_settings(
         }
     }
     Ok(())
+}
+
+fn validator_flags(conversion: &mut Conversion<'_>, folder: &str, cases: &[&Case]) -> String {
+    let tests = &conversion.problem.tests;
+    let flags = |case: &&Case| match &tests[case.test].settings.validator_args {
+        ValidatorArgs::All(args) => as_flags(args),
+        ValidatorArgs::ByName(_) => None,
+    };
+    let shared = same(cases.iter().map(flags));
+    // The tests that a group repeats are validated where they belong.
+    if shared.is_none() && !folder.ends_with(REQUIRED_TESTS) {
+        let what = format!("the input validators' arguments in {folder}");
+        conversion.lacks(what, "they are left out");
+    }
+    shared.unwrap_or_else(|| quoted(""))
 }
 
 /// The value that all of them have, if they do.
