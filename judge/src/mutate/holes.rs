@@ -84,7 +84,9 @@ impl<'a> Prober<'a> {
         // However few the runs, they span a whole round and so end at full size.
         let stage = |run: u64| {
             if runs < ROUND {
-                (run + 1) * ROUND / runs - 1
+                (run * (ROUND - 1))
+                    .checked_div(runs - 1)
+                    .unwrap_or(ROUND - 1)
             } else {
                 run % ROUND
             }

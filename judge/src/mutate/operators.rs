@@ -253,35 +253,66 @@ mod tests {
     fn mutants(grammar: Grammar, code: &str) -> Vec<String> {
         let source = Source::new("a", vec![SourceFile::new("a", code)]);
         let all = mutant::all(&source, grammar);
-        all.iter().map(|mutant| String::from_utf8(mutant.contents()).unwrap()).collect()
+        all.iter()
+            .map(|mutant| String::from_utf8(mutant.contents()).unwrap())
+            .collect()
     }
 
     #[track_caller]
     fn assert_plants(grammar: Grammar, code: &str, mistakes: &[(&str, &str)]) {
         let all = mutants(grammar, code);
         for (right, wrong) in mistakes {
-            assert!(all.contains(&code.replace(right, wrong)), "{wrong} is not among {all:#?}");
+            assert!(
+                all.contains(&code.replace(right, wrong)),
+                "{wrong} is not among {all:#?}"
+            );
         }
     }
 
     #[test]
     fn every_kind_of_mistake_is_planted_in_cpp() {
         let code = "#define N 100005\nlong long a[N];\nint main() { for (auto i = 0; i < N; ++i) a[i] += min(i * 7, b); return 0; }";
-        let mistakes = [("100005", "100000"), ("long long", "int"), ("i < N", "i <= N"), ("i < N", "i > N"), ("+=", "="), ("min(", "max("), ("* 7", "+ 7"), ("7", "8"), ("a[i] += min(i * 7, b);", ";")];
+        let mistakes = [
+            ("100005", "100000"),
+            ("long long", "int"),
+            ("i < N", "i <= N"),
+            ("i < N", "i > N"),
+            ("+=", "="),
+            ("min(", "max("),
+            ("* 7", "+ 7"),
+            ("7", "8"),
+            ("a[i] += min(i * 7, b);", ";"),
+        ];
         assert_plants(Grammar::Cpp, code, &mistakes);
     }
 
     #[test]
     fn every_kind_of_mistake_is_planted_in_rust() {
         let code = "fn f(n: u64) -> u64 { let mut a = vec![0; 4096]; for i in 0..n { a[i as usize] ^= !i; } a[n - 1] }";
-        let mistakes = [("u64", "u32"), ("4096", "2048"), ("0..n", "0..=n"), ("i as", "i as u16 as"), ("^=", "|="), ("!i", "i"), ("- 1", "- 0"), ("a[i as usize] ^= !i;", ";")];
+        let mistakes = [
+            ("u64", "u32"),
+            ("4096", "2048"),
+            ("0..n", "0..=n"),
+            ("i as", "i as u16 as"),
+            ("^=", "|="),
+            ("!i", "i"),
+            ("- 1", "- 0"),
+            ("a[i as usize] ^= !i;", ";"),
+        ];
         assert_plants(Grammar::Rust, code, &mistakes);
     }
 
     #[test]
     fn every_kind_of_mistake_is_planted_in_python() {
         let code = "for i in range(n):\n    if i not in seen and not i % 3:\n        total += i\n";
-        let mistakes = [("(n)", "((n) - 1)"), ("not in", "in"), ("and", "or"), ("not i %", "i %"), ("3", "2"), ("total += i", "pass")];
+        let mistakes = [
+            ("(n)", "((n) - 1)"),
+            ("not in", "in"),
+            ("and", "or"),
+            ("not i %", "i %"),
+            ("3", "2"),
+            ("total += i", "pass"),
+        ];
         assert_plants(Grammar::Python, code, &mistakes);
     }
 
@@ -289,7 +320,10 @@ mod tests {
     fn comments_strings_templates_and_assertions_are_left_alone() {
         let cpp = "// 1 < 2\nvector<char> v; int main() { assert(v.size() < 5); cin.tie(0); auto s = \"3 + 4\"; return 0; }";
         assert_eq!(mutants(Grammar::Cpp, cpp), [""; 0]);
-        assert_eq!(mutants(Grammar::Python, "'''1 + 2'''\nassert a < 3  # 4\n"), [""; 0]);
+        assert_eq!(
+            mutants(Grammar::Python, "'''1 + 2'''\nassert a < 3  # 4\n"),
+            [""; 0]
+        );
     }
 
     proptest! {

@@ -45,7 +45,10 @@ pub fn solution(step: &str) -> String {
 /// Holds `gen.c`, `right.c` and `validator.c`.
 pub fn scratch() -> Scratch {
     let scratch = Scratch::new();
-    scratch.write("gen.c", GENERATOR).write("right.c", RIGHT).write("validator.c", VALIDATOR);
+    scratch
+        .write("gen.c", GENERATOR)
+        .write("right.c", RIGHT)
+        .write("validator.c", VALIDATOR);
     scratch
 }
 
@@ -53,7 +56,10 @@ pub fn scratch() -> Scratch {
 pub fn package() -> Scratch {
     let scratch = scratch();
     scratch
-        .write("pack/problem.yaml", "problem_format_version: 2025-09\nname: Largest\nlimits:\n  time_limit: 1\n")
+        .write(
+            "pack/problem.yaml",
+            "problem_format_version: 2025-09\nname: Largest\nlimits:\n  time_limit: 1\n",
+        )
         .write("pack/input_validators/validator.c", VALIDATOR)
         .write("pack/submissions/accepted/right.c", RIGHT)
         .write("pack/data/secret/1.in", "3\n4 5 3\n")

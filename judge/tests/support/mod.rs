@@ -2,6 +2,7 @@
 // Each test binary uses its own part of this.
 #![allow(dead_code)]
 
+pub mod largest;
 pub mod programs;
 
 use std::fs;

@@ -6,8 +6,9 @@ use super::Line;
 use super::layout::{Count, Height, Layout, MAX_RECORD, Part, Width};
 
 const MAX_PARTS: usize = 10;
-/// Roughly the lines looked at, after which the best layout so far stands.
-const MAX_WORK: usize = 4_000_000;
+/// The parts and lines to look at, beyond some readings of the inputs, before the best layout so far stands.
+const MAX_WORK: usize = 40_000;
+const MAX_READINGS: usize = 100;
 const MANY_CASES_COST: usize = 4;
 /// The cost of explaining nothing.
 const WORST_COST: usize = 60;
@@ -30,6 +31,7 @@ pub(super) fn layout(inputs: &[&[Line]]) -> Layout {
         },
         best_cost: WORST_COST,
         work: 0,
+        max_work: MAX_WORK + MAX_READINGS * inputs.iter().map(|lines| lines.len()).sum::<usize>(),
     };
     search.extend(0);
     if inputs
@@ -51,6 +53,7 @@ struct Search<'a> {
     best: Layout,
     best_cost: usize,
     work: usize,
+    max_work: usize,
 }
 
 impl Search<'_> {
@@ -66,15 +69,16 @@ impl Search<'_> {
         if self.layout.parts.len() == MAX_PARTS {
             return;
         }
-        for (part, added) in self.next_parts() {
-            if cost + added >= self.best_cost || self.work > MAX_WORK {
+        let parts = self.next_parts();
+        self.work += parts.len();
+        for (part, added) in parts {
+            if cost + added >= self.best_cost || self.work > self.max_work {
                 return;
             }
-            self.work += 1;
             let Some(spans) = self.read(part) else {
                 continue;
             };
-            self.work += spans.iter().map(|span| span.end + 10).sum::<usize>();
+            self.work += spans.iter().map(|span| span.end).sum::<usize>();
             self.layout.parts.push(part);
             self.spans
                 .iter_mut()

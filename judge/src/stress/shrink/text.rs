@@ -58,7 +58,8 @@ impl<'a, O: Oracle> TextShrinker<'a, O> {
                 stalls + 1
             };
             shortest = self.best.len();
-            let mut helped = self.halving(Pass::Drop).await | self.halving(Pass::Contract).await;
+            let mut helped = self.sweep(Pass::Rename).await;
+            helped |= self.halving(Pass::Drop).await | self.halving(Pass::Contract).await;
             helped |= self.sweep(Pass::Rename).await;
             helped |= self.halving(Pass::Flatten).await;
             // Dear passes wait until the cheap ones are stuck.
