@@ -19,6 +19,7 @@ use crate::verdict::Verdict;
 const SHRINK_TIME: Duration = Duration::from_secs(2);
 /// No more inputs are made once those in memory are this large.
 const MAX_POOL_BYTES: u64 = 512 << 20;
+const LARGEST: usize = 6;
 /// A mutant that reads stray memory may fail by chance; a proof must repeat.
 const CONFIRMATIONS: usize = 3;
 
@@ -109,21 +110,20 @@ impl<'a> Prober<'a> {
                 pool.push((size, case));
             }
         }
-        // The smallest and then the largest come first, in case the time runs out.
         pool.sort_by_key(|(size, _)| *size);
-        let (small, large) = (pool.len() / 4, pool.len().div_ceil(32));
-        pool[small..].rotate_right(large);
         Ok(pool.into_iter().map(|(_, case)| case).collect())
     }
 
     /// The first input that proves a hole, or else how many the mutant passed.
     async fn search(&self, subject: &Subject<'_>, mutant: &Program) -> Result<Failure, usize> {
         let started = Instant::now();
-        let in_time = self
-            .pool
+        let pool = self.pool.as_deref().unwrap_or_default();
+        // Array sizes and narrow types fail only on the largest, so those run even when the time is up.
+        let (smaller, largest) = pool.split_at(pool.len().saturating_sub(LARGEST));
+        let in_time = smaller
             .iter()
-            .flatten()
-            .take_while(|_| started.elapsed() < self.options.stress_time);
+            .take_while(|_| started.elapsed() < self.options.stress_time)
+            .chain(largest);
         let tried = stream::iter(in_time)
             .map(|case| async move { (case, self.proves(subject, mutant, &case.test).await) });
         let (mut running, mut passed) = (tried.buffered(self.judging.engine.jobs()), 0);

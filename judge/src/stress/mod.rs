@@ -3,14 +3,12 @@
 //! [`Inputs`] says how each run's input is made, the [`Bench`] turns that into a
 //! test and judges it, [`search`] stops at the first failure and [`shrink`] reduces it.
 
-mod arguments;
 mod bench;
 mod inputs;
 mod save;
 mod search;
 mod shape;
 mod shrink;
-mod vary;
 
 pub(crate) use bench::{Bench, Case, Failure};
 pub(crate) use inputs::{Inputs, ROUND, user_generator};

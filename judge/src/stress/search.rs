@@ -105,10 +105,24 @@ pub(crate) async fn search(
         }
     }
     tally.elapsed = started.elapsed();
-    if found.is_none() {
-        check_variety(bench, &tally)?;
+    match &found {
+        Some(failure) => check_seeding(bench, &failure.case).await?,
+        None => check_variety(bench, &tally)?,
     }
     Ok((tally, found))
+}
+
+async fn check_seeding(bench: &Bench<'_>, case: &Case) -> Result<()> {
+    let engine = bench.judging.engine;
+    if bench.inputs.is_users
+        && let Ok(again) = bench.inputs.make(&case.recipe).await?
+        && engine.digest(&again.input)? != engine.digest(&case.test.input)?
+    {
+        engine.emit(Event::Warning(
+            "the generator does not follow its seed, so --seed cannot repeat this search",
+        ));
+    }
+    Ok(())
 }
 
 /// A search that tried next to nothing must not pass for one that found nothing.

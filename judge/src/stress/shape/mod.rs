@@ -5,6 +5,7 @@
 //! input read through both.
 
 mod axis;
+mod draft;
 mod habits;
 mod infer;
 mod layout;

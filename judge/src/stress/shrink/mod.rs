@@ -53,7 +53,7 @@ pub(crate) async fn shrink(
     let limit = bench.judging.limits.time;
     let is_late = found.result.verdict == Verdict::Tle;
     let may_loop = is_late && found.case.test.input.size()? <= LOOP_BYTES && limit > 2 * LOOP_TIME;
-    let mut trials = Trials::new(bench, solution, found, deadline);
+    let mut trials = Trials::new(bench, solution, found.clone(), deadline);
     let mut settled = false;
     if may_loop {
         // Each failing attempt costs the whole limit, so guess with a short one and check afterwards.
@@ -72,7 +72,10 @@ pub(crate) async fn shrink(
     } else {
         Stop::OutOfTime
     };
-    let (failure, attempts, edited) = trials.finish();
+    let (mut failure, attempts, mut edited) = trials.finish();
+    if failure.case.test.input.size()? > found.case.test.input.size()? {
+        (failure, edited) = (found, false);
+    }
     Ok(Shrunk {
         failure,
         attempts,

@@ -369,7 +369,7 @@ proptest! {
         prop_assert!(fails(&best) && !is_simpler(texts[0].as_bytes(), best.as_bytes()));
 
         let test = crate::problem::Problem::default().extra_test("base", crate::data::Data::bytes(&texts[0]));
-        let variations = crate::stress::vary::Variations::of([&test].into_iter()).unwrap();
+        let variations = crate::stress::inputs::Variations::of([&test].into_iter()).unwrap();
         for size in [1, 5, 40] {
             let varied = variations.vary(u64::from(salt) + size, size);
             prop_assert!(varied.is_empty() || varied.ends_with('\n'));

@@ -117,10 +117,10 @@ impl<'a> Trials<'a> {
     /// Looks for a shorter failing input from the same generator.
     pub async fn regenerate(&mut self) -> bool {
         let best = &self.best().case;
-        let (recipes, bytes) = (
-            self.bench.inputs.smaller(&best.recipe),
-            best.test.input.size().unwrap_or(0),
-        );
+        let (recipes, bytes) = self
+            .bench
+            .inputs
+            .smaller(&best.recipe, best.test.input.size().unwrap_or(0));
         let this = &*self;
         let attempts = stream::iter(recipes).map(|recipe| async move {
             match this.bench.inputs.make(&recipe).await? {

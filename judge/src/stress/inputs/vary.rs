@@ -3,15 +3,15 @@
 
 use judge_testgen::Choices;
 
-use super::bench::text_within;
-use super::shape::{self, Fix, Line, Shape, Token, View};
 use crate::problem::Test;
+use crate::stress::bench::text_within;
+use crate::stress::shape::{self, Fix, Line, Shape, Token, View};
 
 const MAX_BASES: usize = 32;
 const MAX_BASE_BYTES: u64 = 32 << 10;
 const MAX_TOKENS: usize = 1 << 20;
 
-pub(super) struct Variations {
+pub(in crate::stress) struct Variations {
     bases: Vec<(Test, Vec<Line>)>,
     shape: Shape,
 }

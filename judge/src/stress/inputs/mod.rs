@@ -1,24 +1,27 @@
 //! Where each run's input comes from. A seed and a run's number decide it, and nothing else.
 
+mod arguments;
+mod make;
+mod sizes;
+mod smaller;
+mod vary;
+
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Duration;
 
 use judge_testgen::Choices;
 
-use super::arguments::{self, SEED, SIZE};
-use super::vary::Variations;
-use crate::data::Data;
-use crate::engine::{Call, Event, Judging, Program, blocking};
+use crate::engine::{Event, Judging, Program};
 use crate::error::{Error, Result};
-use crate::problem::{Generator, Test, TestSettings};
+use crate::problem::{Generator, TestSettings};
 use crate::source::Source;
-use crate::text;
+use arguments::{SEED, SIZE};
+pub(crate) use sizes::ROUND;
+use sizes::size_at;
+pub(super) use vary::Variations;
 
-/// Sizes rise from the least to the greatest over this many runs, and then start again.
-pub(crate) const ROUND: u64 = 256;
 const FULL_SIZE: u64 = 100_000;
 /// A user's generator usually feeds a brute force.
 const USER_SIZE: u64 = 100;
@@ -111,6 +114,14 @@ impl<'a> Inputs<'a> {
         max_size: Option<u64>,
     ) -> Result<Self> {
         let is_users = users.is_some();
+        if let Some(Generator::Command { args, .. }) = &users
+            && !arguments::mentions(args, SIZE)
+            && (min_size > 1 || max_size.is_some())
+        {
+            return Err(Error::input(
+                "--min-size and --max-size need {size} among the generator's arguments",
+            ));
+        }
         let usual = if is_users { USER_SIZE } else { FULL_SIZE };
         let sizes = min_size..=max_size.unwrap_or(usual).max(min_size);
         let mut inputs = Self {
@@ -277,250 +288,10 @@ impl<'a> Inputs<'a> {
         self.ceiling.fetch_min(lower, Ordering::Relaxed);
         Some(size)
     }
-
-    /// Like `recipe`, with other seeds and lower sizes, the lowest first.
-    pub(super) fn smaller(&self, recipe: &Recipe) -> Vec<Recipe> {
-        const SEEDS: usize = 4;
-        const SEEDS_ALONE: usize = 40;
-        let Recipe::Made {
-            maker,
-            seed,
-            size,
-            args,
-            ..
-        } = recipe
-        else {
-            return Vec::new();
-        };
-        let mut lowered = Vec::new();
-        if !matches!(self.makers[*maker], Maker::Command { .. }) {
-            lowered.extend(self.below(*size).map(|size| (size, Vec::new())));
-        }
-        let sizes = arguments::sizes(args);
-        if let [_, _, ..] = sizes[..] {
-            let greatest = sizes.iter().map(|(_, value)| *value).max().unwrap_or(0);
-            lowered.extend(
-                self.below(greatest)
-                    .map(|cap| (*size, arguments::capped(args, cap, |_, _| true))),
-            );
-        }
-        for (place, value) in sizes {
-            lowered.extend(self.below(value).map(|cap| {
-                (
-                    *size,
-                    arguments::capped(args, cap, |other, _| other == place),
-                )
-            }));
-        }
-        let seeds = if lowered.is_empty() {
-            SEEDS_ALONE
-        } else {
-            SEEDS
-        };
-        lowered.push((*size, args.clone()));
-        let mut choices = Choices::seeded(*seed, "smaller");
-        let each = lowered
-            .into_iter()
-            .flat_map(|lowered| std::iter::repeat_n(lowered, seeds));
-        each.map(|(size, args)| Recipe::Made {
-            maker: *maker,
-            seed: choices.range(1..=MAX_SEED),
-            size,
-            args,
-            is_guess: true,
-        })
-        .collect()
-    }
-
-    fn below(&self, size: u64) -> impl Iterator<Item = u64> {
-        let rising = std::iter::successors(Some(*self.sizes.start()), |size| size.checked_mul(2));
-        rising.take_while(move |lower| *lower < size)
-    }
-
-    /// The generator and the choices behind an input, where those can be shrunk.
-    pub(super) fn choices(&self, recipe: &Recipe) -> Option<judge_testgen::Shrinker> {
-        let &Recipe::Made {
-            maker, seed, size, ..
-        } = recipe
-        else {
-            return None;
-        };
-        let Maker::Choices(generator) = self.makers[maker] else {
-            return None;
-        };
-        let mut choices = Choices::seeded(seed, "");
-        generator(&mut choices, size);
-        Some(judge_testgen::Shrinker::new(
-            generator,
-            size,
-            choices.recorded().to_vec(),
-        ))
-    }
-
-    pub(super) fn describe(&self, recipe: &Recipe) -> String {
-        match recipe {
-            Recipe::Test(index) => format!("the test {}", self.judging.problem.tests[*index].name),
-            Recipe::Made {
-                maker,
-                seed,
-                size,
-                args,
-                ..
-            } => match &self.makers[*maker] {
-                Maker::Choices(_) => format!("the generator at size {size}"),
-                Maker::Variations(variations) => {
-                    format!("a variation of the test {}", variations.base(*seed).name)
-                }
-                Maker::Command { program, .. } => {
-                    let args = arguments::filled(args, SEED, *seed);
-                    let words = [&program.name]
-                        .into_iter()
-                        .chain(&args)
-                        .map(|word| text::shell_word(word));
-                    format!("`{}`", text::one_line(Vec::from_iter(words).join(" "), 200))
-                }
-            },
-        }
-    }
-
-    /// The test, whose answer is only there if it is one of the problem's; or why the generator failed.
-    pub(super) async fn make(&self, recipe: &Recipe) -> Result<Result<Test, String>> {
-        let problem = self.judging.problem;
-        let (maker, seed, size, args, is_guess) = match recipe {
-            Recipe::Test(index) => return Ok(Ok(problem.tests[*index].clone())),
-            Recipe::Made {
-                maker,
-                seed,
-                size,
-                args,
-                is_guess,
-            } => (*maker, *seed, *size, args, *is_guess),
-        };
-        let test = |input| problem.extra_test("stress", input);
-        Ok(match &self.makers[maker] {
-            &Maker::Choices(generator) => Ok(test(
-                blocking(move || Data::bytes(generator(&mut Choices::seeded(seed, ""), size)))
-                    .await,
-            )),
-            Maker::Variations(variations) => {
-                let (variations, settings) =
-                    (variations.clone(), variations.base(seed).settings.clone());
-                Ok(Test {
-                    settings,
-                    ..test(blocking(move || Data::bytes(variations.vary(seed, size))).await)
-                })
-            }
-            Maker::Command {
-                program, settings, ..
-            } => {
-                // With sizes that it was not meant for, a generator may look for ever for what is not there.
-                let time = Duration::from_secs(if is_guess { 2 } else { 30 });
-                let call = Call {
-                    args: arguments::filled(args, SEED, seed),
-                    time,
-                    output_mib: 256,
-                    collect_files: !self.is_users,
-                    ..Call::default()
-                };
-                let input = self.run(program, call).await?;
-                input.map(|input| Test {
-                    settings: settings.clone(),
-                    ..test(input)
-                })
-            }
-        })
-    }
-
-    async fn run(&self, generator: &Program, call: Call) -> Result<Result<Data, String>> {
-        let run = self.judging.engine.execute(generator, call).await?;
-        if let Some((_, cause)) = run.fault {
-            let last_words = run.stderr.lines().rfind(|line| !line.trim().is_empty());
-            return Ok(Err(format!(
-                "it {cause}{}",
-                last_words.map_or(String::new(), |words| format!(": {words}"))
-            )));
-        }
-        let written = run
-            .files
-            .into_iter()
-            .find(|(name, _)| name == "testcase.in");
-        let input = written.map_or(run.stdout, |(_, data)| data).read_clean()?;
-        Ok(if input.is_empty() {
-            Err("it printed nothing".to_owned())
-        } else {
-            Ok(Data::bytes(input))
-        })
-    }
-
-    /// Small legal inputs, from which to learn what an input's numbers mean.
-    pub(super) async fn samples(&self) -> Vec<String> {
-        const COUNT: u64 = 24;
-        const MAX_BYTES: u64 = 32 << 10;
-        let own = self
-            .tests
-            .iter()
-            .take(COUNT as usize)
-            .map(|&index| Recipe::Test(index));
-        let generated = (0..COUNT).filter_map(|run| self.fresh(run, run * ROUND / 2 / COUNT));
-        let recipes: Vec<_> = own
-            .chain(
-                generated
-                    .filter(|recipe| self.is_users || self.tests.is_empty() && !recipe.is_guess()),
-            )
-            .collect();
-        let made =
-            futures_util::future::join_all(recipes.iter().map(|recipe| self.make(recipe))).await;
-        let inputs = made.into_iter().flatten().flatten().map(|test| test.input);
-        inputs
-            .filter_map(|input| super::bench::text_within(&input, MAX_BYTES))
-            .collect()
-    }
 }
 
 impl Recipe {
     pub fn is_guess(&self) -> bool {
         matches!(self, Self::Made { is_guess: true, .. })
-    }
-}
-
-/// Most of a round is spent on sizes that run fast and read well; its last runs are full size.
-fn size_at(stage: u64, sizes: &RangeInclusive<u64>) -> u64 {
-    const SMALL_STAGES: u64 = 176;
-    const MIDDLE_STAGES: u64 = 68;
-    const FULL_STAGES: u64 = 8;
-    let (least, most) = (*sizes.start(), *sizes.end());
-    let small = (least + 32).min(most);
-    let middle = (most / 50).max(small);
-    let between = |from: u64, to: u64, step: u64, steps: u64| {
-        (from as f64 * (to as f64 / from as f64).powf(step as f64 / steps as f64)) as u64
-    };
-    let large_stages = ROUND - SMALL_STAGES - MIDDLE_STAGES - FULL_STAGES;
-    let size = match stage {
-        ..SMALL_STAGES => least + (small - least + 1) * stage / SMALL_STAGES,
-        _ if stage < SMALL_STAGES + MIDDLE_STAGES => {
-            between(small, middle, stage - SMALL_STAGES, MIDDLE_STAGES)
-        }
-        _ if stage < ROUND - FULL_STAGES => between(
-            middle,
-            most,
-            stage + 1 - SMALL_STAGES - MIDDLE_STAGES,
-            large_stages + 1,
-        ),
-        _ => most,
-    };
-    size.clamp(least, most)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_round_rises_from_the_least_size_to_the_greatest() {
-        for sizes in [1..=1, 1..=8, 2..=100, 1..=100_000, 500..=510] {
-            let round: Vec<_> = (0..ROUND).map(|stage| size_at(stage, &sizes)).collect();
-            assert!(round.is_sorted(), "{round:?}");
-            assert_eq!(round[0]..=round[round.len() - 1], sizes);
-        }
     }
 }
