@@ -375,3 +375,18 @@ fn tls_works_with_certificates_on_both_sides() {
         .exits(0)
         .says("1 AC");
 }
+
+#[test]
+fn a_worker_insists_on_the_full_sandbox_unless_told_otherwise() {
+    let Some(cluster) = Cluster::start(Scratch::with_own_cache(), &[]) else {
+        return;
+    };
+    let (scratch, url) = (&cluster.scratch, cluster.url());
+    scratch.executable("refuse", include_str!("programs/refuse.c"));
+    let start = |flags: &[&str]| {
+        let args = with(&["worker", "--nats", &url], flags);
+        Background::start(&mut scratch.command_under(&["./refuse", "n", "0"], &args))
+    };
+    assert!(start(&[]).exits(2).contains("sandbox"));
+    start(&["--sandbox", "auto"]).wait_for("is ready");
+}

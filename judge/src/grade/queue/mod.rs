@@ -23,8 +23,8 @@ mod worker;
 
 use std::time::Duration;
 
+use async_nats::jetstream;
 use async_nats::jetstream::stream::{self, RetentionPolicy, Stream};
-use async_nats::jetstream::{self, object_store};
 
 pub(super) use dispatch::dispatch;
 pub(crate) use server::Server;
@@ -92,20 +92,12 @@ impl Queue {
         let jobs = jobs.await.cannot(ACTION)?;
         let results = jetstream.get_or_create_stream(config("results", RetentionPolicy::Limits));
         let results = results.await.cannot(ACTION)?;
-        let bucket = object_store::Config {
-            bucket: name("objects"),
-            max_age: KEPT_FOR,
-            ..object_store::Config::default()
-        };
-        let store = match jetstream.get_object_store(&bucket.bucket).await {
-            Ok(store) => store,
-            Err(_) => jetstream.create_object_store(bucket).await.cannot(ACTION)?,
-        };
+        let objects = Objects::open(&jetstream).await.cannot(ACTION)?;
         Ok(Self {
             jetstream,
             jobs,
             results,
-            objects: Objects::new(store),
+            objects,
         })
     }
 }

@@ -7,10 +7,11 @@ use std::pin::Pin;
 use std::task::{Context, Poll};
 use std::time::{Duration, SystemTime};
 
-use async_nats::jetstream::object_store::ObjectStore;
+use async_nats::jetstream::object_store::{self, ObjectStore};
+use async_nats::jetstream::{self, stream::Stream};
 use tokio::io::{AsyncRead, AsyncReadExt, ReadBuf};
 
-use super::KEPT_FOR;
+use super::{KEPT_FOR, name};
 use crate::cache::Cache;
 use crate::data::Data;
 use crate::digest::Digest;
@@ -20,23 +21,44 @@ const KIND: &str = "objects";
 const FILE: &str = "data";
 const STALLED_AFTER: Duration = Duration::from_secs(15);
 
-pub(super) struct Objects(ObjectStore);
+pub(super) struct Objects {
+    store: ObjectStore,
+    /// The stream behind the store.
+    chunks: Stream<()>,
+}
 
 impl Objects {
-    pub fn new(store: ObjectStore) -> Self {
-        Self(store)
+    pub async fn open(jetstream: &jetstream::Context) -> Result<Self, async_nats::Error> {
+        let config = object_store::Config {
+            bucket: name("objects"),
+            max_age: KEPT_FOR,
+            ..object_store::Config::default()
+        };
+        let chunks = jetstream
+            .get_stream_no_info(format!("OBJ_{}", config.bucket))
+            .await?;
+        let store = match jetstream.get_object_store(&config.bucket).await {
+            Ok(store) => store,
+            Err(_) => jetstream.create_object_store(config).await?,
+        };
+        Ok(Self { store, chunks })
     }
 
     /// Sends the data, unless the server has it and will keep it for long enough.
     pub async fn put(&self, digest: Digest, data: &Data) -> Result<()> {
         let name = digest.to_string();
-        let stored = self.0.info(&name).await.ok().filter(|info| !info.deleted);
+        let stored = self
+            .store
+            .info(&name)
+            .await
+            .ok()
+            .filter(|info| !info.deleted);
         let age = stored
             .and_then(|info| info.modified)
             .map(|modified| SystemTime::from(modified).elapsed().unwrap_or_default());
         if age.is_none_or(|age| age > KEPT_FOR / 2) {
             let mut reader = Blocking(data.reader()?);
-            let sent = self.0.put(name.as_str(), &mut reader).await;
+            let sent = self.store.put(name.as_str(), &mut reader).await;
             sent.cannot("send a file to the NATS server")?;
         }
         Ok(())
@@ -59,8 +81,15 @@ impl Objects {
     }
 
     async fn download(&self, digest: Digest, to: &mut File) -> io::Result<Digest> {
-        let object = self.0.get(digest.to_string()).await;
+        let object = self.store.get(digest.to_string()).await;
         let mut object = object.map_err(io::Error::other)?;
+        // Most sources are one chunk, and asking for that spares the server a consumer.
+        if object.info.chunks == 1 {
+            let subject = format!("$O.{}.C.{}", object.info.bucket, object.info.nuid);
+            let chunk = self.chunks.direct_get_last_for_subject(subject).await;
+            let chunk = chunk.map_err(io::Error::other)?.payload;
+            return to.write_all(&chunk).map(|()| Digest::of(&chunk));
+        }
         let mut hasher = blake3::Hasher::new();
         let mut chunk = vec![0; object.info.size.clamp(1, 128 << 10)];
         loop {
