@@ -3,7 +3,6 @@
 //! [`main`] is the `judge` command, and [`Judge`] judges from another program.
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
-#![allow(dead_code)]
 
 mod api;
 mod archive;

@@ -261,3 +261,14 @@ fn a_changed_header_rebuilds() {
         .result("s.c", &[])
         .is("WA", "");
 }
+
+#[test]
+fn a_script_runs_on_the_installed_version_of_its_interpreter() {
+    if have(&["python3"]) {
+        let scratch = Scratch::new();
+        scratch
+            .batch()
+            .write_executable("s", "#!/home/someone/venv/bin/python3.99\r\nprint('ok')");
+        scratch.result("s", &[]).is("AC", "");
+    }
+}

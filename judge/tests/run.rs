@@ -169,7 +169,9 @@ fn bad_input_gets_one_line_and_status_2() {
         .write("binary", b"\x7fELF")
         .write("s.java", "");
     scratch.write_executable("script", "#!/no/such/interpreter\n");
+    scratch.write_executable("s.zz", "#!/usr/bin/env no-such-tool\n");
     let cases = [
+        (["p", "s.zz"], "no-such-tool is not installed"),
         (["lonewolff", "s.c"], "lonewolf"),
         (["p", "absent.cpp"], "absent.cpp: No such file"),
         (["p", "binary"], "binary: not executable"),

@@ -19,7 +19,9 @@ fn racy_verdicts_never_vary_under_load() {
     let counts: Vec<usize> = std::thread::scope(|scope| {
         for _ in 0..std::thread::available_parallelism().unwrap().get() {
             scope.spawn(|| {
-                while !is_over.load(Ordering::Relaxed) && started.elapsed().as_secs() < 1800 {}
+                while !is_over.load(Ordering::Relaxed) && started.elapsed().as_secs() < 1800 {
+                    std::hint::spin_loop();
+                }
             });
         }
         let counts = RACES

@@ -6,10 +6,12 @@ use judge_sandbox::Usage;
 
 use super::check::{Case, Opinion};
 use super::decide::{Facts, Word, decide};
+use super::descriptors::{Form, private_copy};
 use super::facts::{Allowance, Fault};
 use super::interactive::Transcript;
 use super::judging::Referees;
-use super::program::{Form, Job, Ran, private_copy};
+use super::program::Job;
+use super::ran::Ran;
 use super::{Judging, Program};
 use crate::data::Data;
 use crate::error::{Error, Result};

@@ -4,8 +4,10 @@ use judge_sandbox::{Entry, Stop};
 
 use super::compare::{self, Comparison};
 use super::decide::Word;
+use super::descriptors::{Form, private_copy};
 use super::facts::Allowance;
-use super::program::{Form, Job, Ran, private_copy};
+use super::program::Job;
+use super::ran::Ran;
 use super::{Judging, Program, blocking_if_large};
 use crate::data::Data;
 use crate::error::{Error, Result};

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use super::descriptors::{Form, private_copy};
 use super::facts::Allowance;
-use super::program::{Form, Job, private_copy};
+use super::program::Job;
 use super::{Engine, Program};
 use crate::data::Data;
 use crate::error::Result;
@@ -37,8 +38,6 @@ impl Default for Call {
 }
 
 pub(crate) struct Execution {
-    /// The exit code, if it ended by itself within its limits.
-    pub code: Option<i32>,
     /// Unless it exited 0: MLE, OLE, TLE or RTE, and the cause ("exited with code 1").
     pub fault: Option<(Verdict, String)>,
     pub stdout: Data,
@@ -62,7 +61,6 @@ impl Engine {
         }
         let ran = self.run(program, job).await?;
         Ok(Execution {
-            code: ran.exit_code(),
             fault: ran.fault().map(|fault| (fault.verdict, fault.message)),
             stdout: ran.stdout.clone(),
             stderr: ran.stderr(),

@@ -11,12 +11,14 @@ mod compare;
 mod cores;
 mod crash;
 mod decide;
+mod descriptors;
 mod digests;
 mod execute;
 mod facts;
 mod interactive;
 mod judging;
 mod program;
+mod ran;
 mod schedule;
 mod validate;
 

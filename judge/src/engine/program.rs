@@ -1,25 +1,25 @@
 //! A built program, and one run of it in the sandbox.
 
-use std::fs::{self, File};
-use std::io::{self, Seek, Write};
-use std::os::fd::{AsRawFd, OwnedFd};
-use std::os::unix::fs::{FileExt, PermissionsExt};
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::io::Write;
+use std::os::fd::OwnedFd;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use judge_sandbox::{Cell, Entry, Exit, Launch, Usage, View};
-use rustix::fs::{MemfdFlags, SealFlags};
+use judge_sandbox::{Cell, Entry, Launch, Usage, View};
 use rustix::process::Resource;
 
-use super::build::{EXECUTABLE, Language, open_to_all};
-use super::facts::{Allowance, Fault};
-use super::{Engine, blocking_if_large};
+use super::Engine;
+use super::build::{EXECUTABLE, Language};
+use super::descriptors::{Form, duplicate, memory_file, private_copy};
+use super::facts::Allowance;
+use super::ran::Ran;
 use crate::data::Data;
 use crate::digest::Digest;
 use crate::error::{Error, Explain, Result};
+use crate::lock;
 use crate::source::SourceFile;
-use crate::verdict::Verdict;
-use crate::{lock, text};
 
 /// A program that is ready to run. Keep it for many runs: it holds warm sandboxes.
 pub(crate) struct Program {
@@ -52,21 +52,11 @@ pub(super) struct Job {
 
 /// A sandbox on loan from its program. It goes back only after a run has ended in it.
 pub(super) struct Lease<'a> {
-    program: &'a Program,
+    pub program: &'a Program,
     cell: Option<Cell>,
     is_idle: bool,
-    allowance: Allowance,
-    stderr: Data,
-}
-
-/// A run that has ended.
-pub(super) struct Ran<'a> {
-    pub usage: Usage,
-    /// Empty in a dialogue.
-    pub stdout: Data,
-    folder: Option<OwnedFd>,
-    /// Keeps the next run from emptying the folder.
-    lease: Lease<'a>,
+    pub allowance: Allowance,
+    pub stderr: Data,
 }
 
 impl Program {
@@ -214,44 +204,6 @@ impl Job {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Form {
-    AsItIs,
-    /// With CRLF, a BOM and the last newline mended.
-    Clean,
-}
-
-pub(super) fn memory_file() -> Result<File> {
-    let file = rustix::fs::memfd_create("data", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING);
-    Ok(file.cannot("make a file in memory")?.into())
-}
-
-/// A sealed copy. A descriptor of the real file would tell the program the
-/// test's name, and let it change the file's mode or open it again for writing.
-pub(super) async fn private_copy(data: &Data, form: Form) -> Result<OwnedFd> {
-    let data = data.clone();
-    blocking_if_large(data.size()?, move || {
-        let mut file = memory_file()?;
-        match form {
-            Form::Clean => drop(data.write_clean(&mut file)?),
-            Form::AsItIs => drop(
-                io::copy(
-                    &mut io::BufReader::with_capacity(64 << 10, data.reader()?),
-                    &mut file,
-                )
-                .at(data.location())?,
-            ),
-        }
-        let seals = SealFlags::FUTURE_WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL;
-        let sealed = rustix::fs::fcntl_add_seals(&file, seals).map_err(io::Error::from);
-        sealed
-            .and_then(|()| file.rewind())
-            .cannot("seal a file in memory")?;
-        Ok(file.into())
-    })
-    .await
-}
-
 impl Engine {
     /// Runs a program to its end, with its output in memory. The caller holds a slot.
     pub(super) async fn run<'a>(&self, program: &'a Program, job: Job) -> Result<Ran<'a>> {
@@ -308,18 +260,7 @@ impl Engine {
     }
 }
 
-pub(super) fn duplicate(descriptor: impl std::os::fd::AsFd) -> Result<OwnedFd> {
-    descriptor
-        .as_fd()
-        .try_clone_to_owned()
-        .cannot("copy a descriptor")
-}
-
 impl<'a> Lease<'a> {
-    pub fn program(&self) -> &'a Program {
-        self.program
-    }
-
     pub fn cell(&mut self) -> Result<&mut Cell> {
         self.cell
             .as_mut()
@@ -353,135 +294,5 @@ impl Drop for Lease<'_> {
         if self.is_idle {
             lock(&self.program.idle).extend(self.cell.take());
         }
-    }
-}
-
-impl Ran<'_> {
-    pub fn program(&self) -> &Program {
-        self.lease.program
-    }
-
-    pub fn fault(&self) -> Option<Fault> {
-        let fault = self.lease.allowance.fault(&self.usage)?;
-        // A runtime whose heap is capped gives up before its resident set passes the limit.
-        let marker = self.program().runtime.out_of_memory.as_ref();
-        if fault.verdict == Verdict::Rte
-            && marker.is_some_and(|marker| self.stderr().contains(marker))
-        {
-            return Some(Fault::new(
-                Verdict::Mle,
-                format!(
-                    "ran out of heap within the limit of {} MiB",
-                    self.lease.allowance.memory_mib
-                ),
-            ));
-        }
-        Some(fault)
-    }
-
-    /// The exit code, if it ended by itself within its limits.
-    pub fn exit_code(&self) -> Option<i32> {
-        let within_limits = self.usage.stop.is_none()
-            && self
-                .fault()
-                .is_none_or(|fault| fault.verdict == Verdict::Rte);
-        match self.usage.exit {
-            Exit::Code(code) if within_limits => Some(code),
-            _ => None,
-        }
-    }
-
-    /// The start and the end of stderr, escaped.
-    pub fn stderr(&self) -> String {
-        const PART: u64 = 3000;
-        let Data::Open(file) = &self.lease.stderr else {
-            return String::new();
-        };
-        let part = |offset, size: u64| {
-            let mut bytes = vec![0; size as usize];
-            let _ = file.read_exact_at(&mut bytes, offset);
-            text::printable(bytes)
-        };
-        match self.lease.stderr.size().unwrap_or(0) {
-            size if size <= 2 * PART => part(0, size),
-            size => format!(
-                "{}\n… {} bytes left out …\n{}",
-                part(0, PART),
-                size - 2 * PART,
-                part(size - PART, PART)
-            ),
-        }
-    }
-
-    /// Every process is dead by now, so nothing in here can change while it is read.
-    fn folder_path(&self) -> Option<PathBuf> {
-        Some(format!("/proc/self/fd/{}/.", self.folder.as_ref()?.as_raw_fd()).into())
-    }
-
-    /// Regular files and symlinks, by path from the working folder. No link is followed.
-    fn walk(&self) -> impl Iterator<Item = (PathBuf, walkdir::DirEntry)> {
-        self.folder_path().into_iter().flat_map(|root| {
-            let entries = walkdir::WalkDir::new(&root)
-                .max_depth(32)
-                .sort_by_file_name()
-                .into_iter()
-                .flatten();
-            entries.filter_map(move |entry| {
-                let relative = entry.path().strip_prefix(&root).ok()?.to_owned();
-                (entry.file_type().is_file() || entry.file_type().is_symlink())
-                    .then_some((relative, entry))
-            })
-        })
-    }
-
-    /// A copy of each regular file in the working folder whose path `wanted` takes.
-    pub fn files(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<(String, Data)>> {
-        let mut files = Vec::new();
-        for (path, entry) in self.walk().filter(|(_, entry)| entry.file_type().is_file()) {
-            if let Some(path) = path.to_str().filter(|path| wanted(path))
-                && let Ok(mut file) = File::open(entry.path())
-            {
-                let mut copy = memory_file()?;
-                io::copy(&mut file, &mut copy).cannot("read a program's file")?;
-                files.push((path.to_owned(), Data::Open(Arc::new(copy))));
-            }
-        }
-        Ok(files)
-    }
-
-    /// Copies what a build left, without the hidden folders where tools keep their caches.
-    pub fn copy_folder(&self, to: &Path) -> Result<()> {
-        let is_hidden = |path: &Path| {
-            path.parent().is_some_and(|folders| {
-                folders
-                    .iter()
-                    .any(|name| name.as_encoded_bytes().starts_with(b".") || name == "__pycache__")
-            })
-        };
-        let copy = |(path, entry): (PathBuf, walkdir::DirEntry)| -> io::Result<()> {
-            let target = to.join(&path);
-            let folder = target.parent().unwrap_or(to);
-            fs::create_dir_all(folder)?;
-            if entry.file_type().is_file() {
-                return fs::copy(entry.path(), &target).and_then(|_| open_to_all(to, &target));
-            }
-            // The judge reads this folder later, so only a link to a neighbour is safe to keep.
-            let link = fs::read_link(entry.path())?;
-            let goes_down = link.components().all(|part| {
-                matches!(
-                    part,
-                    std::path::Component::Normal(_) | std::path::Component::CurDir
-                )
-            });
-            if goes_down {
-                std::os::unix::fs::symlink(link, &target)
-            } else {
-                Ok(())
-            }
-        };
-        self.walk()
-            .filter(|(path, _)| !is_hidden(path))
-            .try_for_each(copy)
-            .cannot("store a built program")
     }
 }

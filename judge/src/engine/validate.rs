@@ -5,8 +5,9 @@ use std::path::Path;
 use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 
+use super::descriptors::{Form, private_copy};
 use super::facts::Allowance;
-use super::program::{Form, Job, private_copy};
+use super::program::Job;
 use super::{BuildError, Judging, Program};
 use crate::digest::{Digest, Key};
 use crate::error::Result;

@@ -148,5 +148,5 @@ pub fn skip(reason: &str) {
         "{test} cannot run: {reason}"
     );
     // Written directly, since the test harness hides `eprintln!`.
-    writeln!(std::io::stderr(), "skipped {test}: {reason}").unwrap();
+    let _ = writeln!(std::io::stderr(), "skipped {test}: {reason}");
 }

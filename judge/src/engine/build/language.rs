@@ -129,10 +129,7 @@ impl Languages {
             files => match (self.by_extension(files), files) {
                 (Some(language), _) => Ok(Some(language)),
                 (None, [file]) if file.executable && interpreter(file).is_some() => {
-                    let named = |language: &&Language| {
-                        interpreter(file).is_some_and(|name| runs_on(language, &name))
-                    };
-                    Ok(self.0.iter().find(named))
+                    Ok(self.by_interpreter(file))
                 }
                 (None, [file]) if file.executable && file.extension().is_empty() => {
                     unavailable("neither a Linux program nor a script with a `#!` line")
@@ -147,6 +144,14 @@ impl Languages {
                 (None, _) => unavailable("no file in the folder is in a known language"),
             },
         }
+    }
+
+    /// `python` and `python3.12` both mean the installed Python, since the sandbox shows no other.
+    fn by_interpreter(&self, script: &SourceFile) -> Option<&Language> {
+        let name = interpreter(script)?;
+        let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        let find = |name: &str| self.0.iter().find(|language| runs_on(language, name));
+        find(&name).or_else(|| find(&format!("{unversioned}3")))
     }
 
     /// The language with the most files. Of those that share an extension, a `#!` line chooses.
@@ -191,7 +196,7 @@ pub(super) fn shebang(contents: &[u8]) -> Option<Vec<&str>> {
 }
 
 /// The name of the program on a `#!` line, looking through `env`.
-fn interpreter(file: &SourceFile) -> Option<String> {
+pub(super) fn interpreter(file: &SourceFile) -> Option<String> {
     let mut names = shebang(&file.contents)?
         .into_iter()
         .filter_map(|word| Path::new(word).file_name()?.to_str());

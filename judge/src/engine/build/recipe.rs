@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use judge_sandbox::View;
 
-use super::language::{Buffer, EXECUTABLE, Language, has_scripts, shebang};
+use super::language::{Buffer, EXECUTABLE, Language, has_scripts, interpreter, shebang};
 use super::toolchain::{Toolchain, is_program};
 use super::{BuildError, layout};
 use crate::digest::{Digest, Key};
@@ -63,15 +63,6 @@ impl Recipe {
             }
         } else {
             recipe.main = recipe.files[0].path.clone();
-            let interpreter =
-                shebang(&recipe.files[0].contents).and_then(|words| words.first().copied());
-            if let Some(missing) =
-                interpreter.filter(|interpreter| !is_program(Path::new(interpreter)))
-            {
-                return Err(unavailable(format!(
-                    "its interpreter {missing} is not installed"
-                )));
-            }
         }
         if sanitize && recipe.flags.is_empty() {
             engine.warn(&format!(
@@ -85,7 +76,24 @@ impl Recipe {
                 .await
                 .map_err(unavailable)?;
         }
+        if let Some(missing) = recipe.missing_interpreter() {
+            return Err(unavailable(format!(
+                "its interpreter {missing} is not installed"
+            )));
+        }
         Ok(recipe)
+    }
+
+    /// What the `#!` line of a script in no known language names, if the sandbox will not find it.
+    fn missing_interpreter(&self) -> Option<String> {
+        let script = self.file(&self.main).filter(|_| self.language.is_none())?;
+        let first = *shebang(&script.contents)?.first()?;
+        if !first.ends_with("/env") {
+            return (!is_program(Path::new(first))).then(|| first.to_owned());
+        }
+        let folders = self.toolchain.search_path();
+        interpreter(script)
+            .filter(|name| !folders.iter().any(|folder| is_program(&folder.join(name))))
     }
 
     /// A script gets the toolchains whose tools it names.

@@ -41,6 +41,9 @@ struct Evened<R> {
     reader: R,
     fold_case: bool,
     chunk: Box<[u8; CHUNK]>,
+    spare: Box<[u8; CHUNK]>,
+    /// For each byte of the chunk, 1 if it stays.
+    stays: Vec<u8>,
     start: usize,
     end: usize,
     after_space: bool,
@@ -52,6 +55,8 @@ impl<R: Read> Evened<R> {
             reader,
             fold_case,
             chunk: Box::new([0; CHUNK]),
+            spare: Box::new([0; CHUNK]),
+            stays: Vec::new(),
             start: 0,
             end: 0,
             after_space: true,
@@ -79,27 +84,27 @@ impl<R: Read> Evened<R> {
 
     /// Drops each space that follows a space, and returns the new length.
     fn squeeze(&mut self, count: usize) -> usize {
-        let ends_in_space = self.chunk[count - 1] == b' ';
-        let mut after_space = std::mem::replace(&mut self.after_space, ends_in_space);
         let text = &self.chunk[..count];
-        let has_run = text
-            .iter()
-            .zip(&text[1..])
-            .fold(false, |found, (&first, &second)| {
-                found | (first == b' ') & (second == b' ')
-            });
-        if !(has_run || after_space && text[0] == b' ') {
+        let stays = |before: u8, byte: u8| u8::from((before != b' ') | (byte != b' '));
+        self.stays.clear();
+        self.stays
+            .push(u8::from(!self.after_space || text[0] != b' '));
+        self.stays.extend(
+            text.iter()
+                .zip(&text[1..])
+                .map(|(&before, &byte)| stays(before, byte)),
+        );
+        self.after_space = text[count - 1] == b' ';
+        if memchr::memchr(0, &self.stays).is_none() {
             return count;
         }
         // Without branches, as token lengths are not predictable; the remainder spares a bounds check.
         let mut kept = 0;
-        for index in 0..count.min(CHUNK) {
-            let byte = self.chunk[index];
-            let is_space = byte == b' ';
-            self.chunk[kept % CHUNK] = byte;
-            kept += usize::from(!(is_space & after_space));
-            after_space = is_space;
+        for (&byte, &stays) in text.iter().zip(&self.stays) {
+            self.spare[kept % CHUNK] = byte;
+            kept += usize::from(stays);
         }
+        std::mem::swap(&mut self.chunk, &mut self.spare);
         kept
     }
 }

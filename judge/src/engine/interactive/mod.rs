@@ -20,7 +20,7 @@ use super::attempt::{Pass, explained_fault, solution_job};
 use super::check::{Case, Opinion, Referee};
 use super::decide::{Facts, Word};
 use super::facts::Allowance;
-use super::program::Ran;
+use super::ran::Ran;
 use super::{Judging, Program, cores};
 use crate::data::Data;
 use crate::error::{Error, Result};

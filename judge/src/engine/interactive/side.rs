@@ -6,7 +6,9 @@ use judge_sandbox::{Event, Stillness};
 
 use crate::data::Data;
 use crate::engine::Program;
-use crate::engine::program::{Lease, Ran, memory_file};
+use crate::engine::descriptors::memory_file;
+use crate::engine::program::Lease;
+use crate::engine::ran::Ran;
 use crate::error::{Explain, Result};
 
 const SANDBOX: &str = "use the sandbox";
@@ -23,7 +25,7 @@ pub(super) struct Side<'a> {
 impl<'a> Side<'a> {
     pub fn new(lease: Lease<'a>) -> Self {
         Self {
-            program: lease.program(),
+            program: lease.program,
             running: Some(lease),
             ended: None,
             still: None,

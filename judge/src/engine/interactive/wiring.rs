@@ -13,7 +13,7 @@ use judge_sandbox::Timestamp;
 use tokio::net::unix::pipe::{Receiver, Sender};
 
 use super::transcript::{Speaker, Transcript};
-use crate::engine::program::duplicate;
+use crate::engine::descriptors::duplicate;
 use crate::error::{Explain, Result};
 use crate::lock;
 

@@ -1,0 +1,56 @@
+//! Files in memory, which carry data into and out of the sandbox.
+
+use std::fs::File;
+use std::io::{self, Seek};
+use std::os::fd::{AsFd, OwnedFd};
+
+use rustix::fs::{MemfdFlags, SealFlags};
+
+use super::blocking_if_large;
+use crate::data::Data;
+use crate::error::{Explain, Result};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    AsItIs,
+    /// With CRLF, a BOM and the last newline mended.
+    Clean,
+}
+
+pub(super) fn memory_file() -> Result<File> {
+    let file = rustix::fs::memfd_create("data", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING);
+    Ok(file.cannot("make a file in memory")?.into())
+}
+
+/// A sealed copy. A descriptor of the real file would tell the program the
+/// test's name, and let it change the file's mode or open it again for writing.
+pub(super) async fn private_copy(data: &Data, form: Form) -> Result<OwnedFd> {
+    let data = data.clone();
+    blocking_if_large(data.size()?, move || {
+        let mut file = memory_file()?;
+        match form {
+            Form::Clean => drop(data.write_clean(&mut file)?),
+            Form::AsItIs => drop(
+                io::copy(
+                    &mut io::BufReader::with_capacity(64 << 10, data.reader()?),
+                    &mut file,
+                )
+                .at(data.location())?,
+            ),
+        }
+        let seals = SealFlags::FUTURE_WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL;
+        let sealed = rustix::fs::fcntl_add_seals(&file, seals).map_err(io::Error::from);
+        sealed
+            .and_then(|()| file.rewind())
+            .cannot("seal a file in memory")?;
+        Ok(file.into())
+    })
+    .await
+}
+
+pub(super) fn duplicate(descriptor: impl AsFd) -> Result<OwnedFd> {
+    descriptor
+        .as_fd()
+        .try_clone_to_owned()
+        .cannot("copy a descriptor")
+}

@@ -1,0 +1,158 @@
+//! What an ended run used, and what it left behind.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use judge_sandbox::{Exit, Usage};
+
+use super::build::open_to_all;
+use super::descriptors::memory_file;
+use super::facts::Fault;
+use super::program::{Lease, Program};
+use crate::data::Data;
+use crate::error::{Explain, Result};
+use crate::text;
+use crate::verdict::Verdict;
+
+pub(super) struct Ran<'a> {
+    pub usage: Usage,
+    /// Empty in a dialogue.
+    pub stdout: Data,
+    pub folder: Option<OwnedFd>,
+    /// Keeps the next run from emptying the folder.
+    pub lease: Lease<'a>,
+}
+
+impl Ran<'_> {
+    pub fn program(&self) -> &Program {
+        self.lease.program
+    }
+
+    pub fn fault(&self) -> Option<Fault> {
+        let fault = self.lease.allowance.fault(&self.usage)?;
+        // A runtime whose heap is capped gives up before its resident set passes the limit.
+        let marker = self.program().runtime.out_of_memory.as_ref();
+        if fault.verdict == Verdict::Rte
+            && marker.is_some_and(|marker| self.stderr().contains(marker))
+        {
+            return Some(Fault::new(
+                Verdict::Mle,
+                format!(
+                    "ran out of heap within the limit of {} MiB",
+                    self.lease.allowance.memory_mib
+                ),
+            ));
+        }
+        Some(fault)
+    }
+
+    /// The exit code, if it ended by itself within its limits.
+    pub fn exit_code(&self) -> Option<i32> {
+        let within_limits = self.usage.stop.is_none()
+            && self
+                .fault()
+                .is_none_or(|fault| fault.verdict == Verdict::Rte);
+        match self.usage.exit {
+            Exit::Code(code) if within_limits => Some(code),
+            _ => None,
+        }
+    }
+
+    /// The start and the end of stderr, escaped.
+    pub fn stderr(&self) -> String {
+        const PART: u64 = 3000;
+        let Data::Open(file) = &self.lease.stderr else {
+            return String::new();
+        };
+        let part = |offset, size: u64| {
+            let mut bytes = vec![0; size as usize];
+            let _ = file.read_exact_at(&mut bytes, offset);
+            text::printable(bytes)
+        };
+        match self.lease.stderr.size().unwrap_or(0) {
+            size if size <= 2 * PART => part(0, size),
+            size => format!(
+                "{}\n… {} bytes left out …\n{}",
+                part(0, PART),
+                size - 2 * PART,
+                part(size - PART, PART)
+            ),
+        }
+    }
+
+    /// Every process is dead by now, so nothing in here can change while it is read.
+    fn folder_path(&self) -> Option<PathBuf> {
+        Some(format!("/proc/self/fd/{}/.", self.folder.as_ref()?.as_raw_fd()).into())
+    }
+
+    /// Regular files and symlinks, by path from the working folder. No link is followed.
+    fn walk(&self) -> impl Iterator<Item = (PathBuf, walkdir::DirEntry)> {
+        self.folder_path().into_iter().flat_map(|root| {
+            let entries = walkdir::WalkDir::new(&root)
+                .max_depth(32)
+                .sort_by_file_name()
+                .into_iter()
+                .flatten();
+            entries.filter_map(move |entry| {
+                let relative = entry.path().strip_prefix(&root).ok()?.to_owned();
+                (entry.file_type().is_file() || entry.file_type().is_symlink())
+                    .then_some((relative, entry))
+            })
+        })
+    }
+
+    /// A copy of each regular file in the working folder whose path `wanted` takes.
+    pub fn files(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<(String, Data)>> {
+        let mut files = Vec::new();
+        for (path, entry) in self.walk().filter(|(_, entry)| entry.file_type().is_file()) {
+            if let Some(path) = path.to_str().filter(|path| wanted(path))
+                && let Ok(mut file) = File::open(entry.path())
+            {
+                let mut copy = memory_file()?;
+                io::copy(&mut file, &mut copy).cannot("read a program's file")?;
+                files.push((path.to_owned(), Data::Open(Arc::new(copy))));
+            }
+        }
+        Ok(files)
+    }
+
+    /// Copies what a build left, without the hidden folders where tools keep their caches.
+    pub fn copy_folder(&self, to: &Path) -> Result<()> {
+        let is_hidden = |path: &Path| {
+            path.parent().is_some_and(|folders| {
+                folders
+                    .iter()
+                    .any(|name| name.as_encoded_bytes().starts_with(b".") || name == "__pycache__")
+            })
+        };
+        let copy = |(path, entry): (PathBuf, walkdir::DirEntry)| -> io::Result<()> {
+            let target = to.join(&path);
+            let folder = target.parent().unwrap_or(to);
+            fs::create_dir_all(folder)?;
+            if entry.file_type().is_file() {
+                return fs::copy(entry.path(), &target).and_then(|_| open_to_all(to, &target));
+            }
+            // The judge reads this folder later, so only a link to a neighbour is safe to keep.
+            let link = fs::read_link(entry.path())?;
+            let goes_down = link.components().all(|part| {
+                matches!(
+                    part,
+                    std::path::Component::Normal(_) | std::path::Component::CurDir
+                )
+            });
+            if goes_down {
+                std::os::unix::fs::symlink(link, &target)
+            } else {
+                Ok(())
+            }
+        };
+        self.walk()
+            .filter(|(path, _)| !is_hidden(path))
+            .try_for_each(copy)
+            .cannot("store a built program")
+    }
+}
