@@ -344,6 +344,18 @@ fn a_package_with_no_generator_is_searched_from_its_tests_and_their_variations()
 }
 
 #[test]
+fn a_search_that_ends_before_the_problems_tests_says_so() {
+    let scratch = largest::package();
+    scratch
+        .write("pack/data/secret/2.in", "1\n7\n")
+        .write("pack/data/secret/2.ans", "7\n");
+    scratch
+        .judge(&["stress", "pack", "right.c", "--runs", "1"])
+        .exits(0)
+        .says("before 1 of the problem's own tests");
+}
+
+#[test]
 fn a_packages_generator_is_run_at_small_sizes_first() {
     let scratch = largest::package();
     let rules = "solution: /submissions/accepted/right.c\ndata:\n  secret:\n    data:\n      big: gen.c {seed} 900\n";

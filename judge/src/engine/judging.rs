@@ -313,6 +313,11 @@ impl<'a> Judging<'a> {
         Err(obstacle)
     }
 
+    /// Builds the checkers and the interactor now, so that no timed work pays for it.
+    pub async fn prepare(&self) -> Result<()> {
+        self.referees().await.map(drop)
+    }
+
     pub(super) async fn referees(&self) -> Result<&Referees> {
         let referee = async |helper: &Helper, role: &'static str| {
             let program = self.engine.build(&helper.source).await;

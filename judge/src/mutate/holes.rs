@@ -151,6 +151,9 @@ impl<'a> Prober<'a> {
         let mut failure = None;
         for _ in 0..CONFIRMATIONS {
             let result = self.judging.test(mutant, test, Dialogue::Never).await;
+            if result.unsure {
+                return None;
+            }
             match failure.insert(result).verdict {
                 Verdict::Ac | Verdict::Je => return None,
                 // The margin does for a timeout what repeating does for the rest.

@@ -48,6 +48,7 @@ impl<'a> Bench<'a> {
         reference: Option<&'a Program>,
         patience: Duration,
     ) -> Result<Self> {
+        judging.prepare().await?;
         // A validator that cannot be built here, or that takes anything, guards nothing.
         let junk = judging
             .problem

@@ -63,15 +63,10 @@ pub(crate) async fn search(
     };
     let mut trials = start_at(0);
     let (mut tally, mut found) = (Tally::default(), None);
-    while found.is_none() {
-        // The first run always gets to finish, so that a short search still says something.
-        let left = budget
-            .time
-            .filter(|_| tally.runs > 0)
-            .map_or(Duration::MAX, |time| time.saturating_sub(started.elapsed()));
-        let Ok(Some(trial)) = tokio::time::timeout(left, trials.next()).await else {
-            break;
-        };
+    // The run under way when the time is up gets to finish: it may be the timeout that is sought.
+    while found.is_none()
+        && let Some(trial) = trials.next().await
+    {
         tally.runs += 1;
         match trial? {
             Trial::Passed { input, bytes } => {
@@ -100,14 +95,18 @@ pub(crate) async fn search(
             done: tally.runs,
             total: budget.runs.unwrap_or(0),
         });
-        if left.is_zero() || bench.inputs.is_users && tally.judged == 1 && tally.runs == SAME_RUNS {
+        let is_late = budget.time.is_some_and(|time| tally.elapsed >= time);
+        if is_late || bench.inputs.is_users && tally.judged == 1 && tally.runs == SAME_RUNS {
             break;
         }
     }
     tally.elapsed = started.elapsed();
     match &found {
         Some(failure) => check_seeding(bench, &failure.case).await?,
-        None => check_variety(bench, &tally)?,
+        None => {
+            check_variety(bench, &tally)?;
+            warn_of_untried(bench, &tally);
+        }
     }
     Ok((tally, found))
 }
@@ -123,6 +122,16 @@ async fn check_seeding(bench: &Bench<'_>, case: &Case) -> Result<()> {
         ));
     }
     Ok(())
+}
+
+fn warn_of_untried(bench: &Bench<'_>, tally: &Tally) {
+    let untried = bench.inputs.tests_left(tally.runs);
+    if untried > 0 {
+        let warning = format!(
+            "the search ended before {untried} of the problem's own tests; `judge run` tries them all"
+        );
+        bench.judging.engine.emit(Event::Warning(&warning));
+    }
 }
 
 /// A search that tried next to nothing must not pass for one that found nothing.

@@ -96,8 +96,9 @@ impl Summary {
 
     fn pace(&self) -> String {
         format!(
-            "{}, {:.0} runs a second, --seed {}",
+            "{}, {:.*} runs a second, --seed {}",
             text::millis(self.search_seconds * 1000.0),
+            usize::from(self.runs_per_second < 10.0),
             self.runs_per_second,
             self.seed
         )

@@ -6,6 +6,10 @@ pub(super) const SIZE: &str = "{size}";
 /// Splits `100`, `n=100` or `--n=1e5` into what comes before the number, and the number.
 fn number(argument: &str) -> Option<(&str, u64)> {
     let (name, digits) = argument.split_at(argument.rfind('=').map_or(0, |equals| equals + 1));
+    // `07` is a label or a seed.
+    if digits.starts_with('0') {
+        return None;
+    }
     let value = match digits.split_once('e') {
         Some((mantissa, exponent)) => mantissa
             .parse::<u64>()

@@ -224,19 +224,23 @@ impl<'a> Inputs<'a> {
         self.makers.clear();
     }
 
+    /// How many of the problem's own tests come after that many runs.
+    pub(super) fn tests_left(&self, runs: u64) -> usize {
+        let done = match self.makers.first() {
+            None | Some(Maker::Variations(_)) => runs,
+            // A real generator's small inputs shrink best, so it gets a head start and then every other run.
+            _ => runs.saturating_sub(ROUND / 2).div_ceil(2),
+        };
+        self.tests.len().saturating_sub(done as usize)
+    }
+
     /// `None` once nothing is left to try.
     pub(super) fn recipe(&self, run: u64) -> Option<Recipe> {
-        // A real generator's small inputs shrink best, so they get a head start on the tests.
-        let test = match self.makers.first() {
-            None | Some(Maker::Variations(_)) => Some(run),
-            _ => run
-                .checked_sub(ROUND / 2)
-                .filter(|later| later % 2 == 0)
-                .map(|later| later / 2),
-        };
-        match test.and_then(|test| self.tests.get(test as usize)) {
-            Some(&index) => Some(Recipe::Test(index)),
-            None => self.fresh(run, run % ROUND),
+        match self.tests_left(run) {
+            left if left > self.tests_left(run + 1) => {
+                Some(Recipe::Test(self.tests[self.tests.len() - left]))
+            }
+            _ => self.fresh(run, run % ROUND),
         }
     }
 
