@@ -142,6 +142,16 @@ fn a_bound_that_no_test_reaches_is_named() {
 }
 
 #[test]
+fn an_answer_that_an_answer_validator_refuses_is_named() {
+    let scratch = sum();
+    let validator = "#include <stdio.h>\nint main(int argc, char **argv) { return fopen(argv[1], \"r\") && getchar() != ' ' ? 42 : 43; }\n";
+    scratch.write("sum/answer_validators/blank.c", validator);
+    assert_eq!(warnings(&scratch), [""; 0]);
+    scratch.write("sum/data/secret/1.ans", " 6\n");
+    assert_eq!(warnings(&scratch), ["answer-refused data/secret/1.ans"]);
+}
+
+#[test]
 fn a_lax_validator_is_told_what_it_lets_through() {
     let scratch = sum();
     scratch.write(

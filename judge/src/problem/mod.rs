@@ -39,6 +39,8 @@ pub(crate) struct Problem {
     /// `None` on a pass-fail problem.
     pub scoring: Option<Scoring>,
     pub input_validators: Vec<Helper>,
+    /// A BAPCtools extension: each gets an answer on stdin and the input's path, and exits with 42.
+    pub answer_validators: Vec<Source>,
     /// Cases that test the validators, not the solutions.
     pub validator_cases: Vec<ValidatorCase>,
     pub solutions: Vec<Reference>,

@@ -1,5 +1,6 @@
 //! Checks that a package is sound, and looks for the ways in which it is weak.
 
+mod answer_format;
 mod answers;
 mod blame;
 mod files;
@@ -17,7 +18,7 @@ mod summary;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use futures_util::future::try_join3;
+use futures_util::future::{try_join3, try_join4};
 
 use crate::data::Data;
 use crate::engine::{Engine, Event, Judging};
@@ -53,10 +54,11 @@ pub(crate) async fn verify(
     for warning in &problem.warnings {
         audit.found(Finding::new(Kind::Format, &problem.name, warning));
     }
-    let (inputs, (answers, trials), ()) = try_join3(
+    let (inputs, (answers, trials), (), ()) = try_join4(
         inputs::check(&audit),
         judge_outputs(&audit, solutions),
         files::check(&audit),
+        answer_format::check(&audit),
     )
     .await?;
 

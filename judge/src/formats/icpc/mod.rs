@@ -79,6 +79,7 @@ fn without_tests(package: &Package<'_>) -> Result<Problem> {
         checkers,
         passes: config.passes,
         input_validators: programs::input_validators(package)?,
+        answer_validators: programs::answer_validators(package)?,
         includes: programs::includes(package)?,
         languages: config.languages.clone(),
         ..Problem::default()

@@ -44,6 +44,10 @@ pub(super) fn input_validators(package: &Package<'_>) -> Result<Vec<Helper>> {
     Ok(validators.into_iter().map(helper).collect())
 }
 
+pub(super) fn answer_validators(package: &Package<'_>) -> Result<Vec<Source>> {
+    programs_in(package, "answer_validators")
+}
+
 /// The checkers, or the one interactor.
 pub(super) fn output_validators(package: &Package<'_>) -> Result<Vec<Helper>> {
     let config = &package.config;
@@ -150,7 +154,7 @@ pub(super) fn warn_of_unsupported(package: &Package<'_>) -> Result<()> {
     if !package.names("static_validator")?.is_empty() {
         package.alert("static_validator: static validators are not supported; it is not run, and gives no score");
     }
-    for folder in ["answer_validators", "input_visualizer", "output_visualizer"] {
+    for folder in ["input_visualizer", "output_visualizer"] {
         if !package.names(folder)?.is_empty() {
             package.warn(format!("{folder}: not supported, and so not run"));
         }
