@@ -155,6 +155,8 @@ fn solutions_get_constants_a_language_and_an_entry_point() {
         column(&p.verify().exits(0).json()["solutions"], "verdict"),
         ["AC", "AC"]
     );
+    p.judge(&["run", "p", "p/submissions/accepted/two"])
+        .exits(0);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 pub(crate) mod expectation;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -222,6 +222,18 @@ impl Problem {
         let mut solutions: Vec<_> = self.solutions.iter().filter(accepted).collect();
         solutions.sort_by_key(|solution| !solution.is_model);
         solutions
+    }
+
+    /// The package's own solution at this path, with its constants, language and entry point.
+    pub fn solution_at(&self, path: &Path) -> Option<&Source> {
+        let folder = path
+            .parent()
+            .filter(|folder| *folder != Path::new(""))
+            .unwrap_or(Path::new("."));
+        let path = folder.canonicalize().ok()?.join(path.file_name()?);
+        let name = path.strip_prefix(self.root.join("submissions")).ok()?;
+        let mut sources = self.solutions.iter().map(|solution| &solution.source);
+        sources.find(|source| name == Path::new(&source.name))
     }
 
     /// A test on an input from elsewhere, with the settings of the last test,

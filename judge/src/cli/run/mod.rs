@@ -79,12 +79,19 @@ struct Document {
 
 pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     let (engine, console) = (context.engine().await?, &context.console);
-    let source = Source {
+    let mut source = Source {
         language: args.language.clone(),
         ..Source::read(&args.solution)?
     };
     engine.language_of(&source).map_err(Error::input)?;
     let problem = args.flags.load(&engine, &args.problem).await?;
+    if let Some(own) = problem.solution_at(&args.solution) {
+        source = Source {
+            name: source.name,
+            language: source.language.or(own.language.clone()),
+            ..own.clone()
+        };
+    }
     if args.transcript && problem.interactor.is_none() {
         console.warn("--transcript shows nothing, since the problem is not interactive");
     }
