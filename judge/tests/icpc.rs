@@ -264,6 +264,16 @@ fn bad_settings_are_refused_with_their_file_and_line() {
             "version `2031-01` is not supported",
         ),
         (
+            "data/secret/Test_group.yml",
+            "",
+            "Test_group.yml: the file must be named test_group.yaml",
+        ),
+        (
+            "generators/generators.yml",
+            "",
+            "generators.yml: the file must be named generators.yaml",
+        ),
+        (
             ".timelimit",
             "soon\n",
             "p/.timelimit: expected a time limit in seconds",
@@ -392,4 +402,15 @@ fn a_linked_validator_brings_the_headers_beside_its_target() {
     )
     .unwrap();
     p.run("echo anything\n", &[]).exits(0);
+}
+
+#[test]
+fn tests_may_lie_beside_a_domjudge_ini_file() {
+    let p = Scratch::new();
+    p.files(&[
+        ("domjudge-problem.ini", "timelimit=7\n"),
+        ("1.in", "1\n"),
+        ("1.out", "1\n"),
+    ]);
+    assert_eq!(p.run(ECHO, &[]).exits(0).json()["time_limit_ms"], 7000.0);
 }

@@ -118,6 +118,13 @@ async fn load_folder(engine: &Engine, root: &Path, overrides: &Overrides) -> Res
         }
         return Ok(problem);
     }
+    // DOMjudge's oldest layout keeps the tests beside its ini file.
+    if ["problem.yaml", "data", "generators"]
+        .iter()
+        .all(|part| !root.join(part).exists())
+    {
+        return icpc::with_side_files(engine, plain::load(root, overrides)?);
+    }
     let mut problem = icpc::load(engine, root, overrides).await?;
     if let Some(name) = bundled::origin(root) {
         problem.generators.push(Generator::Bundled(name));

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::sync::Notify;
 
 use crate::digest::{Digest, Key};
-use crate::engine::{BuildError, Engine, Event, Judging, Plan};
+use crate::engine::{BuildError, Engine, Event, Judging, Plan, Program};
 use crate::error::Result;
 use crate::problem::expectation::TimeBound;
 use crate::problem::{Problem, Reference, Timing};
@@ -84,12 +84,24 @@ async fn slowest_ms(
     if let Some(known) = engine.cache().read(CACHE_KIND, key.finish()) {
         return Ok(known);
     }
-    let (label, total, mut done) = (
-        format!("timing {} for the time limit", source.name),
-        tests.len() as u64,
-        0,
-    );
-    let endless = Notify::new();
+    let results = run_until_too_slow(judging, &program, tests).await;
+    let slowest = results.iter().map(|result| result.cpu_ms).reduce(f64::max);
+    let slowest = slowest.filter(|_| !results.iter().any(is_too_slow));
+    if results.iter().all(|result| !result.unsure) {
+        engine.cache().write(CACHE_KIND, key.finish(), &slowest);
+    }
+    Ok(slowest)
+}
+
+/// All results, or none if a test is too slow: each further one might take as long.
+async fn run_until_too_slow(
+    judging: &Judging<'_>,
+    program: &Program,
+    tests: Vec<usize>,
+) -> Vec<TestResult> {
+    let label = &format!("timing {} for the time limit", program.name);
+    let (total, mut done) = (tests.len() as u64, 0);
+    let too_slow = Notify::new();
     let plan = Plan {
         tests: Some(tests),
         all: true,
@@ -98,34 +110,19 @@ async fn slowest_ms(
     };
     let on_result = |result: &TestResult| {
         done += 1;
-        engine.emit(Event::Progress {
-            label: &label,
-            done,
-            total,
-        });
-        if result.verdict == Verdict::Tle {
-            endless.notify_one();
+        judging.engine.emit(Event::Progress { label, done, total });
+        if is_too_slow(result) {
+            too_slow.notify_one();
         }
     };
-    let results = tokio::select! {
-        results = judging.tests(&program, &plan, on_result) => results,
-        () = endless.notified() => Vec::new(),
-    };
-    let ended = results
-        .iter()
-        .all(|(_, result)| result.verdict != Verdict::Tle);
-    let slowest = results
-        .iter()
-        .map(|(_, result)| result.cpu_ms)
-        .reduce(f64::max)
-        .filter(|_| ended);
-    if results
-        .iter()
-        .all(|(_, result)| result.verdict != Verdict::Je)
-    {
-        engine.cache().write(CACHE_KIND, key.finish(), &slowest);
+    tokio::select! {
+        results = judging.tests(program, &plan, on_result) => results.into_iter().map(|(_, result)| result).collect(),
+        () = too_slow.notified() => Vec::new(),
     }
-    Ok(slowest)
+}
+
+fn is_too_slow(result: &TestResult) -> bool {
+    result.verdict == Verdict::Tle && !result.unsure
 }
 
 #[cfg(test)]

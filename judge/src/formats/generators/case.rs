@@ -8,7 +8,7 @@ use crate::formats::icpc::Package;
 use crate::formats::yaml::Yaml;
 
 /// The text files of a case, by extension.
-pub(super) const TEXT_FILES: [&str; 9] = [
+const TEXT_FILES: [&str; 9] = [
     "in",
     "ans",
     "out",
@@ -22,8 +22,10 @@ pub(super) const TEXT_FILES: [&str; 9] = [
 const PICTURES: [&str; 5] = ["png", "jpg", "jpeg", "svg", "pdf"];
 const SOURCES: [&str; 4] = ["generate", "copy", "count", "match"];
 const MAX_COUNT: i64 = 100;
-pub(super) const SEEDS: u32 = 1 << 31;
+const MAX_COMMAND_BYTES: usize = 65_536;
+const SEEDS: u32 = 1 << 31;
 
+#[derive(Clone)]
 pub(super) struct Case {
     /// The path from `data/`, without an extension.
     pub name: String,
@@ -38,6 +40,7 @@ pub(super) struct Case {
     pub inherited: Inherited,
 }
 
+#[derive(Clone)]
 pub(super) struct Command {
     /// As written, with the constants and the count filled in.
     pub text: String,
@@ -73,7 +76,7 @@ impl Inherited {
     }
 }
 
-pub(super) fn keys() -> Vec<&'static str> {
+fn keys() -> Vec<&'static str> {
     [
         &SOURCES[..],
         &TEXT_FILES,
@@ -144,52 +147,61 @@ fn with_last_newline(text: &str) -> String {
 }
 
 impl Case {
-    pub fn read(
-        package: &Package<'_>,
-        name: String,
-        yaml: &Yaml,
-        count: i64,
-        above: &Inherited,
-    ) -> Result<Self> {
+    /// What all the cases of an entry share.
+    pub fn read(package: &Package<'_>, yaml: &Yaml, above: &Inherited) -> Result<Self> {
+        let copy = yaml.get("copy").map(Yaml::text).transpose()?;
         let mut case = Self {
-            name,
+            name: String::new(),
             place: yaml.clone(),
             command: None,
-            copy: yaml
-                .get("copy")
-                .map(|path| path.text().map(str::to_owned))
-                .transpose()?,
+            copy: copy.map(str::to_owned),
             literals: Vec::new(),
             links: Vec::new(),
             inherited: above.amend(yaml)?,
         };
-        let command = if yaml.is_map() {
-            yaml.get("generate")
-        } else {
-            Some(yaml)
-        };
-        if let Some(command) = command {
-            let mut text = package.config.constants.expand_text(command.text()?);
-            if yaml.get("count").is_some() {
-                text = text.replace("{count}", &count.to_string());
-            }
-            match text
-                .strip_suffix(".in")
-                .filter(|_| !yaml.is_map() && !text.contains(' '))
-            {
-                Some(path) => case.copy = Some(path.to_owned()),
-                None => {
-                    case.command = Some(Command::new(&text, &case.inherited.salt, count, command)?)
-                }
-            }
+        if yaml.is_map() {
+            package.warn_all(yaml.unknown_keys(&keys())?);
         }
         for extension in TEXT_FILES {
             if let Some(value) = yaml.get(extension) {
                 case.spell_out(extension, value)?;
             }
         }
-        if let Some(patterns) = yaml.get("match").filter(|_| count == 1) {
+        if let Some(patterns) = yaml.get("match") {
             package.warn(patterns.note("`match` is not supported, and so not checked"));
+        }
+        Ok(case)
+    }
+
+    /// The entry's case for one value of its `count`.
+    pub fn for_count(&self, package: &Package<'_>, name: String, count: i64) -> Result<Self> {
+        let (mut case, yaml) = (
+            Self {
+                name,
+                ..self.clone()
+            },
+            &self.place,
+        );
+        let Some(command) = Some(yaml)
+            .filter(|yaml| !yaml.is_map())
+            .or(yaml.get("generate"))
+        else {
+            return Ok(case);
+        };
+        let mut text = package.config.constants.expand_text(command.text()?)?;
+        if text.len() > MAX_COMMAND_BYTES {
+            return Err(command.error(format!(
+                "a command may be at most {MAX_COMMAND_BYTES} bytes long"
+            )));
+        }
+        if yaml.get("count").is_some() {
+            text = text.replace("{count}", &count.to_string());
+        }
+        // A bare `manual/a.in` is the old way to say `copy`.
+        if !yaml.is_map() && !text.contains(' ') && text.ends_with(".in") {
+            case.copy = Some(text);
+        } else {
+            case.command = Some(Command::new(&text, &self.inherited.salt, count, command)?);
         }
         Ok(case)
     }

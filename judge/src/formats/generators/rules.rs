@@ -169,9 +169,7 @@ impl<'a> Reader<'a> {
     ) -> Result<()> {
         let counts = case::counts(yaml)?;
         let padding = padding(&counts);
-        if yaml.is_map() {
-            self.package.warn_all(yaml.unknown_keys(&case::keys())?);
-        }
+        let entry = Case::read(self.package, yaml, above)?;
         for count in counts {
             self.numbered += usize::from(is_numbered);
             let mut name = numbered(is_numbered.then_some(self.numbered), self.width, key);
@@ -182,7 +180,7 @@ impl<'a> Reader<'a> {
             self.claim(&name, yaml)?;
             self.rules
                 .cases
-                .push(Case::read(self.package, name, yaml, count, above)?);
+                .push(entry.for_count(self.package, name, count)?);
         }
         Ok(())
     }

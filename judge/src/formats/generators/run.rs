@@ -23,6 +23,9 @@ const CACHE_KIND: &str = "generated";
 /// Lies in a cache entry whose second run differed from the first.
 const UNSTEADY: &str = "unsteady";
 
+/// How programs ask for the time in whole seconds.
+const CLOCK_CALLS: [&str; 6] = ["time(", "time (", "date +", "as_secs", "Unix()", "srand()"];
+
 /// The files of a case, by extension.
 pub(super) type Files = Vec<(&'static str, Data)>;
 
@@ -42,15 +45,13 @@ pub(super) struct Made {
 
 impl Maker {
     pub fn new(source: Source) -> Self {
-        let mentions_time = source
-            .files
-            .iter()
-            .filter(|file| file.extension() != "h")
-            .any(|file| {
-                file.contents
-                    .windows(4)
-                    .any(|word| word.eq_ignore_ascii_case(b"time"))
-            });
+        let mentions = |call: &&str| {
+            source
+                .files
+                .iter()
+                .any(|file| memchr::memmem::find(&file.contents, call.as_bytes()).is_some())
+        };
+        let mentions_time = CLOCK_CALLS.iter().any(mentions);
         Self {
             digest: source.digest(),
             source: source.into(),

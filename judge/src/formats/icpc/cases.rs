@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::package::Package;
+use super::package::{Package, refuse_misspelling};
 use super::settings;
 use super::tree::Folder;
 use crate::data::Data;
@@ -115,6 +115,11 @@ impl Walk<'_> {
                         "{}: ignored, since there is no {test}.in",
                         folder.path.join(name).display()
                     ));
+                }
+                Some((_, end)) if end.starts_with(['y', 'Y']) => {
+                    for meant in settings::GROUP_FILES {
+                        refuse_misspelling(&folder.path, name, meant)?;
+                    }
                 }
                 Some((test, end @ ("IN" | "In" | "ANS" | "Ans"))) => {
                     let cause = format!(

@@ -3,12 +3,11 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::formats::yaml::Yaml;
 use crate::source::Source;
 
-/// Keeps what a file can grow to within reason.
-const MAX_VALUE_BYTES: usize = 1024;
+const MAX_GROWTH: usize = 1 << 20;
 const MAX_NAME_BYTES: usize = 256;
 
 #[derive(Debug, Default)]
@@ -34,11 +33,6 @@ impl Constants {
     }
 
     fn define(&mut self, name: String, value: &Yaml) -> Result<()> {
-        if value.text()?.len() > MAX_VALUE_BYTES {
-            return Err(value.error(format!(
-                "a constant may be at most {MAX_VALUE_BYTES} bytes long"
-            )));
-        }
         self.0.insert(name.into_bytes(), value.text()?.to_owned());
         Ok(())
     }
@@ -48,9 +42,9 @@ impl Constants {
     }
 
     /// Replaces the constants that are defined; any other `{{...}}` stays.
-    pub fn expand<'t>(&self, text: &'t [u8]) -> Cow<'t, [u8]> {
+    pub fn expand<'t>(&self, text: &'t [u8]) -> Result<Cow<'t, [u8]>> {
         if self.is_empty() {
-            return text.into();
+            return Ok(text.into());
         }
         let (mut expanded, mut done) = (Vec::new(), 0);
         for start in memchr::memchr_iter(b'{', text) {
@@ -65,28 +59,34 @@ impl Constants {
                 expanded.extend_from_slice(value.as_bytes());
                 done = start + name.len() + 4;
             }
+            if expanded.len() > done + MAX_GROWTH {
+                return Err(Error::at(
+                    "problem.yaml",
+                    "its constants add more than 1 MiB to one file",
+                ));
+            }
         }
         if done == 0 {
-            return text.into();
+            return Ok(text.into());
         }
         expanded.extend_from_slice(&text[done..]);
-        expanded.into()
+        Ok(expanded.into())
     }
 
-    pub fn expand_text(&self, text: &str) -> String {
-        String::from_utf8_lossy(&self.expand(text.as_bytes())).into_owned()
+    pub fn expand_text(&self, text: &str) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.expand(text.as_bytes())?).into_owned())
     }
 
     /// Leaves binary files as they are.
-    pub fn expand_source(&self, mut source: Source) -> Source {
+    pub fn expand_source(&self, mut source: Source) -> Result<Source> {
         for file in &mut source.files {
-            if let Cow::Owned(expanded) = self.expand(&file.contents)
+            if let Cow::Owned(expanded) = self.expand(&file.contents)?
                 && !file.contents.contains(&0)
             {
                 file.contents = expanded.into();
             }
         }
-        source
+        Ok(source)
     }
 }
 
@@ -99,7 +99,9 @@ mod tests {
         let yaml = Yaml::parse("n: 1.50\nk: {value: 5, tex: V}", "a".as_ref()).unwrap();
         let constants = Constants::read(Some(&yaml)).unwrap();
         assert_eq!(
-            constants.expand_text("{{{n}}, {{k}}{{k.tex}}} {{n.value}} {{m}} {{ n }} {{n"),
+            constants
+                .expand_text("{{{n}}, {{k}}{{k.tex}}} {{n.value}} {{m}} {{ n }} {{n")
+                .unwrap(),
             "{1.50, 5V} 1.50 {{m}} {{ n }} {{n"
         );
     }

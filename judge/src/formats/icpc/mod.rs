@@ -58,6 +58,15 @@ pub(super) async fn load(engine: &Engine, root: &Path, overrides: &Overrides) ->
     Ok(problem)
 }
 
+/// Gives a plain folder the title and time limit of its `domjudge-problem.ini`.
+pub(super) fn with_side_files(engine: &Engine, mut problem: Problem) -> Result<Problem> {
+    let package = Package::open(engine, &problem.root, false)?;
+    problem.checkers = programs::output_validators(&package)?;
+    problem.limits.time = package.config.limits.time;
+    problem.title = package.config.title;
+    Ok(problem)
+}
+
 fn without_tests(package: &Package<'_>) -> Result<Problem> {
     let config = &package.config;
     programs::warn_of_unsupported(package)?;

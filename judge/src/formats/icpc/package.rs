@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use super::config::Config;
 use crate::data::Data;
 use crate::engine::{Engine, Event};
-use crate::error::{Explain, Result};
+use crate::error::{Error, Explain, Result};
 use crate::formats::boundary::Boundary;
 use crate::formats::yaml::{self, Yaml};
 use crate::source::Source;
@@ -57,9 +57,14 @@ impl<'a> Package<'a> {
     }
 
     pub fn yaml(&self, relative: &str) -> Result<Option<Yaml>> {
-        self.find(relative)?
-            .map(|path| Yaml::read(&path))
-            .transpose()
+        if let Some(path) = self.find(relative)? {
+            return Yaml::read(&path).map(Some);
+        }
+        let (folder, name) = relative.rsplit_once('/').unwrap_or(("", relative));
+        for found in self.names(folder)? {
+            refuse_misspelling(&self.path(folder), &found, name)?;
+        }
+        Ok(None)
     }
 
     /// The names in a folder that count, sorted; none if there is no such folder.
@@ -85,7 +90,7 @@ impl<'a> Package<'a> {
     /// One of the package's programs, with the constants filled in.
     pub fn program(&self, relative: &str) -> Result<Source> {
         let source = self.boundary.read_source(&self.path(relative))?;
-        Ok(self.config.constants.expand_source(source))
+        self.config.constants.expand_source(source)
     }
 
     /// Notes a harmless stray, which `verify` shows.
@@ -136,4 +141,15 @@ pub(super) fn counts(name: &str) -> bool {
     !(name.starts_with(['.', '-', '#'])
         || name.ends_with('~')
         || matches!(name, "__pycache__" | "__MACOSX"))
+}
+
+/// Refuses `Problem.yml` for `problem.yaml`, whose settings would otherwise be lost without a word.
+pub(super) fn refuse_misspelling(folder: &Path, found: &str, meant: &str) -> Result<()> {
+    if found != meant && found.to_ascii_lowercase().replace(".yml", ".yaml") == meant {
+        return Err(Error::at(
+            folder.join(found),
+            format!("the file must be named {meant}"),
+        ));
+    }
+    Ok(())
 }

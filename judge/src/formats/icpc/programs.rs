@@ -144,9 +144,9 @@ pub(super) fn statement(package: &Package<'_>) -> Result<Option<Data>> {
             .filter(|path| path.is_file())
             .map(Data::File));
     }
-    Ok(package
-        .text(&best)?
-        .map(|text| Data::bytes(constants.expand_text(&text))))
+    let text = package.text(&best)?;
+    text.map(|text| constants.expand_text(&text).map(Data::bytes))
+        .transpose()
 }
 
 /// Names the parts that other judges use and this one does not.

@@ -91,13 +91,20 @@ fn read(
     let path = folder.path.join(name);
     let mut text = yaml::read_text(&data, &path)?;
     if with_constants {
-        text = package.config.constants.expand_text(&text);
+        text = package.config.constants.expand_text(&text)?;
     }
     let yaml = Yaml::parse(&text, &path)?;
     let known = [OTHER_KEYS, &SCORING_KEYS, &LEGACY_SCORING_KEYS].concat();
-    yaml.unknown_keys(&known)?
-        .into_iter()
-        .for_each(|note| package.alert(note));
+    let mut notes = yaml.unknown_keys(&known)?;
+    if let Some(scoring) = yaml.get("scoring") {
+        notes.extend(scoring.unknown_keys(&[
+            "score",
+            "aggregation",
+            "require_pass",
+            "require-pass",
+        ])?);
+    }
+    notes.into_iter().for_each(|note| package.alert(note));
     Ok(Some(yaml))
 }
 

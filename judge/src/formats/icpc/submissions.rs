@@ -41,7 +41,7 @@ pub(super) fn read(package: &Package<'_>, problem: &Problem) -> Result<Vec<Refer
                 solution.source.name
             ));
         }
-        fill_in_constants(package, solution);
+        fill_in_constants(package, solution)?;
     }
     Ok(solutions)
 }
@@ -81,14 +81,14 @@ fn find(package: &Package<'_>, problem: &Problem) -> Result<Vec<Reference>> {
 
 /// The format fills constants into every solution and BAPCtools into none, so a
 /// solution of one of its packages may count on failing for that very reason.
-fn fill_in_constants(package: &Package<'_>, solution: &mut Reference) {
+fn fill_in_constants(package: &Package<'_>, solution: &mut Reference) -> Result<()> {
     if package.config.constants.is_empty() {
-        return;
+        return Ok(());
     }
     let expanded = package
         .config
         .constants
-        .expand_source(solution.source.clone());
+        .expand_source(solution.source.clone())?;
     if solution.source.name.starts_with("wrong_answer/") && package.path(generators::FILE).exists()
     {
         if expanded.digest() != solution.source.digest() {
@@ -97,9 +97,10 @@ fn fill_in_constants(package: &Package<'_>, solution: &mut Reference) {
                 expanded.name
             ));
         }
-        return;
+        return Ok(());
     }
     solution.source = expanded;
+    Ok(())
 }
 
 /// One top-level key of `submissions.yaml`.
