@@ -17,9 +17,7 @@ pub fn judge(test: &mut Input, dialogue: &mut Dialogue) -> Result<(), Failure> {
     dialogue.say(array.length());
     loop {
         if dialogue.tokens().at_end()? {
-            return Err(Failure::WrongAnswer(
-                "the output ended without an answer".to_owned(),
-            ));
+            return Err(Failure::WrongAnswer("the output ended without an answer".to_owned()));
         }
         match dialogue.tokens().integer("the line type")? {
             0 => reply_to_query(&array, dialogue)?,
@@ -96,10 +94,7 @@ impl HiddenArray {
         };
         test.newline()?;
         test.end()?;
-        Ok(HiddenArray {
-            prefix_xor,
-            lone_position,
-        })
+        Ok(HiddenArray { prefix_xor, lone_position })
     }
 
     fn length(&self) -> i64 {

@@ -31,22 +31,10 @@ fn each_flaw_has_its_own_message() {
         ("-0", "X is not an integer: \"-0\""),
         ("1.0", "X is not an integer: \"1.0\""),
         ("007", "X has a leading zero: \"007\""),
-        (
-            "9223372036854775808",
-            "X overflows 64 bits: \"9223372036854775808\"",
-        ),
-        (
-            "-9223372036854775809",
-            "X overflows 64 bits: \"-9223372036854775809\"",
-        ),
-        (
-            "18446744073709551617",
-            "X overflows 64 bits: \"18446744073709551617\"",
-        ),
-        (
-            "\u{1b}[2J\0é",
-            "X is not an integer: \"\\x1b[2J\\x00\\xc3\\xa9\"",
-        ),
+        ("9223372036854775808", "X overflows 64 bits: \"9223372036854775808\""),
+        ("-9223372036854775809", "X overflows 64 bits: \"-9223372036854775809\""),
+        ("18446744073709551617", "X overflows 64 bits: \"18446744073709551617\""),
+        ("\u{1b}[2J\0é", "X is not an integer: \"\\x1b[2J\\x00\\xc3\\xa9\""),
     ] {
         assert_eq!(refusal(output.as_bytes()), reason);
     }

@@ -36,12 +36,7 @@ impl Judge {
     ) -> Result<Report, Error> {
         let source = Source::read(solution.as_ref())?;
         let problem = formats::load(&self.0, problem.as_ref(), &Overrides::default()).await?;
-        let plan = Plan {
-            dialogue: Dialogue::OnFailure,
-            ..Plan::default()
-        };
-        Judging::new(&self.0, &problem)
-            .solution(&source, &plan)
-            .await
+        let plan = Plan { dialogue: Dialogue::OnFailure, ..Plan::default() };
+        Judging::new(&self.0, &problem).solution(&source, &plan).await
     }
 }

@@ -32,11 +32,7 @@ pub(crate) struct Allowance {
 }
 
 impl Allowance {
-    pub const PACKAGE: Self = Self {
-        total_mib: 4096,
-        file_mib: 4096,
-        entries: 250_000,
-    };
+    pub const PACKAGE: Self = Self { total_mib: 4096, file_mib: 4096, entries: 250_000 };
 }
 
 /// A zip without the entries that could not be unpacked.
@@ -100,11 +96,7 @@ fn unpack_with(cache: &Cache, zip: &Path, room: Allowance, on_bad: OnBadEntry) -
     let file = BufReader::new(File::open(zip).at(zip)?);
     let mut archive = ZipArchive::new(file)
         .map_err(|cause| Error::at(zip, format!("not a readable zip ({cause})")))?;
-    let mut job = Job {
-        zip,
-        on_bad,
-        skipped: Vec::new(),
-    };
+    let mut job = Job { zip, on_bad, skipped: Vec::new() };
     let entries = job.plan(&archive, room)?;
 
     let name = Path::new(zip.file_stem().unwrap_or_default());
@@ -173,20 +165,12 @@ impl Job<'_> {
             let kind = match header.unix_mode().unwrap_or(0) {
                 _ if name.ends_with('/') || header.is_dir() => Kind::Folder,
                 _ if header.is_symlink() => Kind::Link,
-                mode => Kind::File {
-                    executable: mode & 0o111 != 0,
-                },
+                mode => Kind::File { executable: mode & 0o111 != 0 },
             };
             let size = header.size();
             match place(&name, size, header.encrypted(), room) {
                 Ok(path) if is_litter(&path) => {}
-                Ok(path) => entries.push(Entry {
-                    index,
-                    name,
-                    path,
-                    size,
-                    kind,
-                }),
+                Ok(path) => entries.push(Entry { index, name, path, size, kind }),
                 Err(cause) => self.reject(&name, cause)?,
             }
         }
@@ -217,10 +201,7 @@ impl Job<'_> {
         made.retain(|entry| resolve(top, PathBuf::new(), &entry.path, &mut 0).is_none());
         for entry in made {
             fs::remove_file(top.join(&entry.path)).cannot("write to the cache")?;
-            self.reject(
-                &entry.name,
-                format!("is a link that {OUTSIDE}, or in a circle"),
-            )?;
+            self.reject(&entry.name, format!("is a link that {OUTSIDE}, or in a circle"))?;
         }
         Ok(())
     }

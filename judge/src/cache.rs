@@ -51,26 +51,15 @@ impl Cache {
 
     fn open_at(folder: &Path, private: Option<TempDir>) -> std::io::Result<Self> {
         let root = folder.join(LAYOUT);
-        fs::DirBuilder::new()
-            .recursive(true)
-            .mode(0o700)
-            .create(root.join(DRAFTS))?;
+        fs::DirBuilder::new().recursive(true).mode(0o700).create(root.join(DRAFTS))?;
         let root = fs::canonicalize(root)?;
         // Whoever can write here decides which programs run.
         if root.metadata()?.uid() != rustix::process::geteuid().as_raw() {
             return Err(std::io::Error::other("the cache belongs to another user"));
         }
-        let lock = File::options()
-            .create(true)
-            .append(true)
-            .open(root.join("lock"))?;
+        let lock = File::options().create(true).append(true).open(root.join("lock"))?;
         lock.lock_shared()?;
-        Ok(Self {
-            root,
-            lock,
-            written: Mutex::default(),
-            private,
-        })
+        Ok(Self { root, lock, written: Mutex::default(), private })
     }
 
     pub fn root(&self) -> &Path {
@@ -88,14 +77,8 @@ impl Cache {
         let entry = File::open(&path).ok()?;
         // The time of last use decides what is trimmed; a minute is fine enough.
         let now = SystemTime::now();
-        let used = entry
-            .metadata()
-            .and_then(|metadata| metadata.modified())
-            .ok()?;
-        if now
-            .duration_since(used)
-            .is_ok_and(|age| age > Duration::from_secs(60))
-        {
+        let used = entry.metadata().and_then(|metadata| metadata.modified()).ok()?;
+        if now.duration_since(used).is_ok_and(|age| age > Duration::from_secs(60)) {
             let _ = entry.set_modified(now);
         }
         Some(path)
@@ -147,9 +130,8 @@ impl Cache {
     }
 
     pub fn max_size() -> u64 {
-        let chosen = std::env::var("JUDGE_CACHE_MAX_MIB")
-            .ok()
-            .and_then(|mib| mib.trim().parse().ok());
+        let chosen =
+            std::env::var("JUDGE_CACHE_MAX_MIB").ok().and_then(|mib| mib.trim().parse().ok());
         chosen.unwrap_or(DEFAULT_MAX_MIB).saturating_mul(1 << 20)
     }
 
@@ -171,10 +153,7 @@ impl Cache {
             .flat_map(|kind| children(kind.path()))
             .map(|entry| {
                 let is_entry = !entry.path().starts_with(self.root.join(DRAFTS));
-                let used = entry
-                    .metadata()
-                    .and_then(|metadata| metadata.modified())
-                    .ok();
+                let used = entry.metadata().and_then(|metadata| metadata.modified()).ok();
                 (is_entry, used, disk_usage(&entry.path()), entry.path())
             })
             .collect();
@@ -200,13 +179,8 @@ impl Drop for Cache {
     /// units of 64 KiB, so that most runs need not measure the whole cache.
     fn drop(&mut self) {
         const UNIT: u64 = 64 << 10;
-        let written: u64 = crate::lock(&self.written)
-            .iter()
-            .map(|path| disk_usage(path))
-            .sum();
-        let _ = self
-            .lock
-            .write_all(&vec![0; written.div_ceil(UNIT) as usize]);
+        let written: u64 = crate::lock(&self.written).iter().map(|path| disk_usage(path)).sum();
+        let _ = self.lock.write_all(&vec![0; written.div_ceil(UNIT) as usize]);
         let since_trim = self.lock.metadata().map_or(0, |metadata| metadata.len()) * UNIT;
         let slack = Self::max_size() / 8;
         if since_trim > slack && self.lock.try_lock().is_ok() {
@@ -216,11 +190,8 @@ impl Drop for Cache {
 }
 
 fn usual_folders() -> impl Iterator<Item = PathBuf> {
-    let absolute = |name| {
-        std::env::var_os(name)
-            .map(PathBuf::from)
-            .filter(|path| path.is_absolute())
-    };
+    let absolute =
+        |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
     let uid = rustix::process::geteuid().as_raw();
     let shared = std::env::temp_dir().join(format!("judge-{uid}"));
     let in_temp = std::iter::once(shared).filter(move |folder| {
@@ -230,9 +201,7 @@ fn usual_folders() -> impl Iterator<Item = PathBuf> {
     });
     [
         absolute("XDG_CACHE_HOME"),
-        absolute("HOME")
-            .filter(|home| home.is_dir())
-            .map(|home| home.join(".cache")),
+        absolute("HOME").filter(|home| home.is_dir()).map(|home| home.join(".cache")),
     ]
     .into_iter()
     .flatten()
@@ -242,8 +211,5 @@ fn usual_folders() -> impl Iterator<Item = PathBuf> {
 
 fn disk_usage(path: &Path) -> u64 {
     let entries = walkdir::WalkDir::new(path).into_iter().flatten();
-    entries
-        .filter_map(|entry| entry.metadata().ok())
-        .map(|metadata| metadata.blocks() * 512)
-        .sum()
+    entries.filter_map(|entry| entry.metadata().ok()).map(|metadata| metadata.blocks() * 512).sum()
 }

@@ -58,20 +58,14 @@ impl Data {
         Ok(match self {
             Self::File(path) => Box::new(File::open(path).at(path)?),
             Self::Bytes(bytes) => Box::new(io::Cursor::new(bytes.clone())),
-            Self::Open(file) => Box::new(SharedReader {
-                file: file.clone(),
-                offset: 0,
-            }),
+            Self::Open(file) => Box::new(SharedReader { file: file.clone(), offset: 0 }),
         })
     }
 
     /// Up to `limit` bytes from the start, as they are.
     pub fn head(&self, limit: u64) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.reader()?
-            .take(limit)
-            .read_to_end(&mut bytes)
-            .at(self.location())?;
+        self.reader()?.take(limit).read_to_end(&mut bytes).at(self.location())?;
         Ok(bytes)
     }
 
@@ -166,27 +160,16 @@ mod tests {
     #[test]
     fn windows_text_reads_like_unix_text() {
         let mut out = Vec::new();
-        let flaws = Data::bytes(b"\xef\xbb\xbf1\r\n2\r3")
-            .write_clean(&mut out)
-            .unwrap();
+        let flaws = Data::bytes(b"\xef\xbb\xbf1\r\n2\r3").write_clean(&mut out).unwrap();
         assert_eq!(out, b"1\n2\r3\n");
-        assert_eq!(
-            flaws,
-            Flaws {
-                bom: true,
-                crlf: true,
-                no_last_newline: true
-            }
-        );
+        assert_eq!(flaws, Flaws { bom: true, crlf: true, no_last_newline: true });
     }
 
     #[test]
     fn crlf_is_found_across_chunks() {
         for padding in 8188..8196 {
             let line = "x".repeat(padding);
-            let clean = Data::bytes(format!("{line}\r\ny\r\n"))
-                .read_clean()
-                .unwrap();
+            let clean = Data::bytes(format!("{line}\r\ny\r\n")).read_clean().unwrap();
             assert_eq!(clean, format!("{line}\ny\n").as_bytes());
         }
     }

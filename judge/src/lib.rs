@@ -38,10 +38,7 @@ pub use verdict::Verdict;
 pub fn serve_if_helper() {
     judge_sandbox::serve_if_launcher();
     let name = std::env::args_os().next().unwrap_or_default();
-    if let Some(id) = name
-        .to_str()
-        .and_then(|name| name.strip_prefix(engine::BUILTIN))
-    {
+    if let Some(id) = name.to_str().and_then(|name| name.strip_prefix(engine::BUILTIN)) {
         let code = judge_problems::run_builtin(id);
         // `ExitCode` does not give up its number.
         let number = (0..=u8::MAX).find(|&number| code == Some(number.into()));
@@ -51,7 +48,5 @@ pub fn serve_if_helper() {
 
 /// Locks a mutex whose data stays valid even if a holder panicked.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex
-        .lock()
-        .unwrap_or_else(std::sync::PoisonError::into_inner)
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

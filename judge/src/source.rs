@@ -34,11 +34,7 @@ pub(crate) struct SourceFile {
 
 impl SourceFile {
     pub fn new(path: impl Into<String>, contents: impl AsRef<[u8]>) -> Self {
-        Self {
-            path: path.into(),
-            contents: contents.as_ref().into(),
-            executable: false,
-        }
+        Self { path: path.into(), contents: contents.as_ref().into(), executable: false }
     }
 
     /// Reads `file`, to be called `path` inside the program.
@@ -51,44 +47,26 @@ impl SourceFile {
             return Err(too_large(file));
         }
         let mut contents = Vec::new();
-        fs::File::open(file)
-            .and_then(|mut open| open.read_to_end(&mut contents))
-            .at(file)?;
+        fs::File::open(file).and_then(|mut open| open.read_to_end(&mut contents)).at(file)?;
         let executable = metadata.permissions().mode() & 0o111 != 0;
-        Ok(Self {
-            path: path.into(),
-            contents: contents.into(),
-            executable,
-        })
+        Ok(Self { path: path.into(), contents: contents.into(), executable })
     }
 
     /// The extension without its dot, as written.
     pub fn extension(&self) -> &str {
-        Path::new(&self.path)
-            .extension()
-            .and_then(|text| text.to_str())
-            .unwrap_or("")
+        Path::new(&self.path).extension().and_then(|text| text.to_str()).unwrap_or("")
     }
 }
 
 impl Source {
     pub fn new(name: impl Into<String>, files: Vec<SourceFile>) -> Self {
-        Self {
-            name: name.into(),
-            files,
-            language: None,
-            entry: None,
-        }
+        Self { name: name.into(), files, language: None, entry: None }
     }
 
     /// Reads a folder (without its hidden files), or one file with the headers
     /// that it includes from its own folder or below. Symlinks are followed.
     pub fn read(path: &Path) -> Result<Self> {
-        let name = path
-            .file_name()
-            .unwrap_or(path.as_os_str())
-            .to_string_lossy()
-            .into_owned();
+        let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
         if fs::metadata(path).at(path)?.is_dir() {
             return Ok(Self::new(name, read_folder(path)?));
         }
@@ -110,9 +88,7 @@ impl Source {
         let mut key = Key::new("source");
         key.add_debug((&self.language, &self.entry));
         for file in &self.files {
-            key.add(&file.path)
-                .add(&file.contents)
-                .add([u8::from(file.executable)]);
+            key.add(&file.path).add(&file.contents).add([u8::from(file.executable)]);
         }
         key.finish()
     }
@@ -131,8 +107,7 @@ impl Source {
                 let real = fs::canonicalize(folder.join(&relative));
                 let known = self.files.iter().any(|file| file.path == path);
                 if !known && real.is_ok_and(|real| real.is_file() && is_header(&real)) {
-                    self.files
-                        .push(SourceFile::read(&folder.join(&relative), path)?);
+                    self.files.push(SourceFile::read(&folder.join(&relative), path)?);
                 }
             }
             check_size(folder, &self.files)?;
@@ -148,9 +123,7 @@ fn read_folder(folder: &Path) -> Result<Vec<SourceFile>> {
             || !(name.starts_with('.') || name == "__pycache__" || name == "__MACOSX")
     };
     let mut files = Vec::new();
-    let walk = walkdir::WalkDir::new(folder)
-        .follow_links(true)
-        .sort_by_file_name();
+    let walk = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name();
     for entry in walk.into_iter().filter_entry(visible) {
         let entry = entry.at(folder)?;
         if entry.file_type().is_file() {
@@ -173,32 +146,21 @@ fn check_size(path: &Path, files: &[SourceFile]) -> Result<()> {
 fn too_large(path: &Path) -> Error {
     Error::at(
         path,
-        format!(
-            "a program may have at most {MAX_FILES} files and {} MiB",
-            MAX_BYTES >> 20
-        ),
+        format!("a program may have at most {MAX_FILES} files and {} MiB", MAX_BYTES >> 20),
     )
 }
 
 pub(crate) fn is_header(path: &Path) -> bool {
     path.extension().is_some_and(|found| {
-        HEADER_EXTENSIONS
-            .iter()
-            .any(|known| found.eq_ignore_ascii_case(known))
+        HEADER_EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known))
     })
 }
 
 fn quoted_includes(contents: &[u8]) -> impl Iterator<Item = &str> {
     let text = contents.strip_prefix(crate::data::BOM).unwrap_or(contents);
     text.split(|&byte| byte == b'\n').filter_map(|line| {
-        let directive = line
-            .trim_ascii_start()
-            .strip_prefix(b"#")?
-            .trim_ascii_start();
-        let quoted = directive
-            .strip_prefix(b"include")?
-            .trim_ascii_start()
-            .strip_prefix(b"\"")?;
+        let directive = line.trim_ascii_start().strip_prefix(b"#")?.trim_ascii_start();
+        let quoted = directive.strip_prefix(b"include")?.trim_ascii_start().strip_prefix(b"\"")?;
         str::from_utf8(&quoted[..memchr::memchr(b'"', quoted)?]).ok()
     })
 }

@@ -11,9 +11,7 @@ pub(crate) fn printable(bytes: impl AsRef<[u8]>) -> String {
 /// Like [`printable`], but on one line and cut to `max_chars` characters.
 pub(crate) fn one_line(bytes: impl AsRef<[u8]>, max_chars: usize) -> String {
     let bytes = bytes.as_ref();
-    let enough = bytes
-        .len()
-        .min(max_chars.saturating_add(1).saturating_mul(4));
+    let enough = bytes.len().min(max_chars.saturating_add(1).saturating_mul(4));
     let mut text = escape(&bytes[..enough], |_| false);
     if let Some((cut, _)) = text.char_indices().nth(max_chars) {
         text.truncate(cut);
@@ -85,12 +83,7 @@ pub(crate) fn nearest<'a>(
     let typed = typed.to_lowercase();
     candidates
         .into_iter()
-        .map(|candidate| {
-            (
-                strsim::jaro_winkler(&typed, &candidate.to_lowercase()),
-                candidate,
-            )
-        })
+        .map(|candidate| (strsim::jaro_winkler(&typed, &candidate.to_lowercase()), candidate))
         .filter(|(likeness, _)| *likeness > 0.7)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, candidate)| candidate)
@@ -102,10 +95,7 @@ mod tests {
 
     #[test]
     fn terminal_controls_and_broken_utf8_are_escaped() {
-        assert_eq!(
-            printable(b"a\x1b[2J\0\xff\n\xc3\xa9"),
-            "a\\x1b[2J\\x00\\xff\né"
-        );
+        assert_eq!(printable(b"a\x1b[2J\0\xff\n\xc3\xa9"), "a\\x1b[2J\\x00\\xff\né");
         assert_eq!(printable("\u{202e}x\r"), "\\u{202e}x\\r");
     }
 

@@ -6,9 +6,7 @@ use support::{Outcome, Scratch};
 
 fn package() -> Scratch {
     let scratch = Scratch::with_own_cache();
-    scratch
-        .write("p/problem.yaml", "validation: custom\n")
-        .write("p/.timelimit", "5\n");
+    scratch.write("p/problem.yaml", "validation: custom\n").write("p/.timelimit", "5\n");
     scratch
         .write("p/data/secret/1.in", "1\n")
         .write("p/data/secret/1.ans", "1\n")
@@ -17,42 +15,28 @@ fn package() -> Scratch {
         "p/output_validators/check.c",
         r#"int n; fscanf(fopen(argv[2], "r"), "%d", &n); return hear() == n ? 42 : 43;"#,
     );
-    scratch.c(
-        "p/submissions/accepted/echo.c",
-        r#"hold(20); printf("%d\n", hear());"#,
-    );
+    scratch.c("p/submissions/accepted/echo.c", r#"hold(20); printf("%d\n", hear());"#);
     scratch
 }
 
 fn cached_bytes(scratch: &Scratch) -> u64 {
-    scratch.judge(&["cache", "--json"]).exits(0).json()["bytes"]
-        .as_u64()
-        .unwrap()
+    scratch.judge(&["cache", "--json"]).exits(0).json()["bytes"].as_u64().unwrap()
 }
 
 #[test]
 fn no_change_meets_a_stale_result() {
     let scratch = package();
     scratch.judge(&["verify", "p"]).exits(0);
-    scratch
-        .judge(&["verify", "p", "--memory-limit", "8"])
-        .exits(1)
-        .says("MLE");
+    scratch.judge(&["verify", "p", "--memory-limit", "8"]).exits(1).says("MLE");
     for file in ["p/data/secret/1.in", "p/data/secret/1.ans"] {
         // The same size and the same modification time.
         let modified = scratch.path(file).metadata().unwrap().modified().unwrap();
         scratch.write(file, "2\n");
-        std::fs::File::open(scratch.path(file))
-            .unwrap()
-            .set_modified(modified)
-            .unwrap();
+        std::fs::File::open(scratch.path(file)).unwrap().set_modified(modified).unwrap();
         scratch.judge(&["verify", "p"]).exits(1);
         scratch.write(file, "1\n").judge(&["verify", "p"]).exits(0);
     }
-    scratch
-        .c("p/output_validators/check.c", "return 43;")
-        .judge(&["verify", "p"])
-        .exits(1);
+    scratch.c("p/output_validators/check.c", "return 43;").judge(&["verify", "p"]).exits(1);
 }
 
 #[test]
@@ -88,16 +72,11 @@ fn no_cache_stores_nothing_and_clean_empties_it() {
 fn the_cache_stays_within_its_bound() {
     let scratch = Scratch::with_own_cache();
     for number in 0..8 {
-        scratch.batch().write(
-            "s.sh",
-            format!("echo ok\nexit\n{}", number.to_string().repeat(400_000)),
-        );
-        Outcome::of(
-            scratch
-                .command(&["run", "p", "s.sh"])
-                .env("JUDGE_CACHE_MAX_MIB", "1"),
-        )
-        .exits(0);
+        scratch
+            .batch()
+            .write("s.sh", format!("echo ok\nexit\n{}", number.to_string().repeat(400_000)));
+        Outcome::of(scratch.command(&["run", "p", "s.sh"]).env("JUDGE_CACHE_MAX_MIB", "1"))
+            .exits(0);
     }
     assert!((400_000..1 << 20).contains(&cached_bytes(&scratch)));
 }

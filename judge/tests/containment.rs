@@ -21,11 +21,7 @@ const HIDDEN_MEMORY: [&str; 3] = ["memfd", "sysv", "shared"];
 /// 0 stands for whoever runs the tests; only root can also be someone else.
 fn users() -> Vec<u32> {
     let is_root = fs::metadata("/proc/self").unwrap().uid() == 0;
-    if is_root {
-        vec![0, ORDINARY_USER]
-    } else {
-        vec![0]
-    }
+    if is_root { vec![0, ORDINARY_USER] } else { vec![0] }
 }
 
 struct Host {
@@ -36,19 +32,11 @@ struct Host {
 
 impl Host {
     fn each(refused: &'static str) -> impl Iterator<Item = Self> {
-        let users = if Scratch::new().has_full_sandbox() {
-            users()
-        } else {
-            Vec::new()
-        };
+        let users = if Scratch::new().has_full_sandbox() { users() } else { Vec::new() };
         users.into_iter().map(move |user| {
             let scratch = Scratch::with_own_cache();
             scratch.executable("refuse", include_str!("programs/refuse.c"));
-            Self {
-                scratch,
-                refused,
-                user,
-            }
+            Self { scratch, refused, user }
         })
     }
 
@@ -58,9 +46,8 @@ impl Host {
                 chown(entry.unwrap().path(), Some(self.user), Some(self.user)).unwrap();
             }
         }
-        let mut command = self
-            .scratch
-            .command_under(&["./refuse", self.refused, &self.user.to_string()], args);
+        let mut command =
+            self.scratch.command_under(&["./refuse", self.refused, &self.user.to_string()], args);
         command.env("JUDGE_TEST_SECRET", "1");
         command
     }
@@ -97,46 +84,24 @@ impl Host {
         }
         scratch.write("own", "").write(
             "escape.c",
-            format!(
-                "{}{}",
-                include_str!("programs/prelude.h"),
-                include_str!("programs/escape.c")
-            ),
+            format!("{}{}", include_str!("programs/prelude.h"), include_str!("programs/escape.c")),
         );
-        let outcome = Outcome::of(
-            &mut self.command(
-                &[
-                    &[
-                        "run",
-                        "p",
-                        "escape.c",
-                        "--all",
-                        "--json",
-                        "--time-limit",
-                        "20",
-                    ],
-                    flags,
-                ]
-                .concat(),
-            ),
-        );
+        let outcome = Outcome::of(&mut self.command(
+            &[&["run", "p", "escape.c", "--all", "--json", "--time-limit", "20"], flags].concat(),
+        ));
         bystander.kill().unwrap();
         bystander.wait().unwrap();
 
         let report = outcome.json();
         let tests = report["tests"].as_array().unwrap();
         assert_eq!(tests.len(), 13, "{report:#}");
-        let escaped = tests
-            .iter()
-            .filter(|test| match test["verdict"].as_str().unwrap() {
-                "AC" => false,
-                "WA" => true,
-                "RTE" if test["message"] == "started more than 256 processes and threads" => false,
-                _ => panic!("{test:#}"),
-            });
-        let escaped = escaped
-            .map(|test| test["name"].as_str().unwrap().to_owned())
-            .collect();
+        let escaped = tests.iter().filter(|test| match test["verdict"].as_str().unwrap() {
+            "AC" => false,
+            "WA" => true,
+            "RTE" if test["message"] == "started more than 256 processes and threads" => false,
+            _ => panic!("{test:#}"),
+        });
+        let escaped = escaped.map(|test| test["name"].as_str().unwrap().to_owned()).collect();
         (outcome, escaped)
     }
 }
@@ -154,9 +119,7 @@ fn check_level(refused: &'static str, level: &str, unstopped: &[&str]) {
             outcome.stderr
         );
         assert!(
-            escaped
-                .iter()
-                .all(|attempt| unstopped.contains(&attempt.as_str())),
+            escaped.iter().all(|attempt| unstopped.contains(&attempt.as_str())),
             "user {}: {escaped:?}",
             host.user
         );
@@ -205,16 +168,9 @@ fn with_no_layer_the_attempts_do_succeed() {
         .chain(Host::each("-").map(|host| host.escapes(&["--sandbox", "off"])));
     for (outcome, escaped) in unconfined {
         assert_eq!(outcome.json()["sandbox"], "none");
-        let expected = FILES
-            .iter()
-            .chain(&HIDDEN_MEMORY)
-            .chain(&["chmod", "tcp", "unix", "signal"]);
-        assert!(
-            expected
-                .into_iter()
-                .all(|attempt| escaped.contains(*attempt)),
-            "{escaped:?}"
-        );
+        let expected =
+            FILES.iter().chain(&HIDDEN_MEMORY).chain(&["chmod", "tcp", "unix", "signal"]);
+        assert!(expected.into_iter().all(|attempt| escaped.contains(*attempt)), "{escaped:?}");
         assert!(!escaped.contains("variable"));
     }
 }
@@ -233,14 +189,10 @@ fn doctor_says_how_to_get_a_missing_layer() {
 
 #[test]
 fn dialogues_and_deadlocks_work_at_every_level() {
-    for host in ["-", "n", "l", "nl", "nls"]
-        .into_iter()
-        .flat_map(Host::each)
-    {
-        host.scratch.interactive("plain").c(
-            "s.c",
-            r#"hear(); say("ask"); hear(); puts("done"); hear();"#,
-        );
+    for host in ["-", "n", "l", "nl", "nls"].into_iter().flat_map(Host::each) {
+        host.scratch
+            .interactive("plain")
+            .c("s.c", r#"hear(); say("ask"); hear(); puts("done"); hear();"#);
         Judged::of(&mut host.command(&["run", "p", "s.c", "--json", "--time-limit", "3600"]))
             .is("ILE", "`done` but did not flush");
     }
@@ -259,10 +211,8 @@ fn toolchains_in_the_home_folder_work_without_namespaces() {
         r#"class A { public static void main(String[] a) { System.out.println("ok"); } }"#,
     );
     for host in Host::each("n").take(1) {
-        for (_, file, source) in sources
-            .into_iter()
-            .chain([java])
-            .filter(|(tool, ..)| have(&[tool]))
+        for (_, file, source) in
+            sources.into_iter().chain([java]).filter(|(tool, ..)| have(&[tool]))
         {
             host.scratch.batch().write(file, source);
             Judged::of(&mut host.command(&["run", "p", file, "--json", "--time-limit", "10"]))
@@ -277,14 +227,8 @@ fn a_packages_own_programs_are_confined_too() {
     if !scratch.has_full_sandbox() {
         return;
     }
-    let (secret, written) = (
-        scratch.path("secret").display().to_string(),
-        scratch.path("written"),
-    );
-    let reach = format!(
-        "#!/bin/sh\necho > {}\ncat {secret} && exit 1\n",
-        written.display()
-    );
+    let (secret, written) = (scratch.path("secret").display().to_string(), scratch.path("written"));
+    let reach = format!("#!/bin/sh\necho > {}\ncat {secret} && exit 1\n", written.display());
     scratch
         .write("secret", "x")
         .write("p/problem.yaml", "validation: custom\n")

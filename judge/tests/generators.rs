@@ -49,11 +49,8 @@ fn cases_are_named_as_in_bapctools() {
       - '': {in: 3}
 ",
     );
-    let names = column(
-        &p.run(ECHO, &["--test", "s*/**"]).exits(0).json()["tests"],
-        "name",
-    )
-    .join(" ");
+    let names =
+        column(&p.run(ECHO, &["--test", "s*/**"]).exits(0).json()["tests"], "name").join(" ");
     let expected = "sample/01 secret/1-small/02-one secret/1-small/03-08 secret/1-small/04-09 secret/1-small/05-10 \
         secret/2-named/a secret/2-named/b-20 secret/2-named/b-5 secret/3-all/02-one secret/3-all/03-08 \
         secret/3-all/04-09 secret/3-all/05-10 secret/3-all/06-1 secret/3-all/07-2 secret/3-all/08-3 \
@@ -112,10 +109,7 @@ data:
         ("sample/shown.in.download", "1\n"),
         ("sample/shown.ans.statement", "2\n"),
         ("sample/shown.yaml", "hint: \"a: b\"\n"),
-        (
-            "sample/test_group.yaml",
-            "output_validator_args: [float_tolerance, \"1e-6\"]\n",
-        ),
+        ("sample/test_group.yaml", "output_validator_args: [float_tolerance, \"1e-6\"]\n"),
         ("invalid_input/blank.in", " 1\n"),
     ];
     for (file, text) in files {
@@ -126,16 +120,9 @@ data:
 #[test]
 fn files_in_data_are_used_as_they_are() {
     let p = secret("{kept: missing.sh, edited: {in: 1, ans: 1}}");
-    p.tests(&[("secret/kept", 5)])
-        .files(&[("data/secret/edited.in", "6\n")]);
-    let report = p
-        .run("read n; [ $n -gt 4 ] && echo $n\n", &[])
-        .exits(0)
-        .json();
-    assert_eq!(
-        column(&report["tests"], "name"),
-        ["secret/edited", "secret/kept"]
-    );
+    p.tests(&[("secret/kept", 5)]).files(&[("data/secret/edited.in", "6\n")]);
+    let report = p.run("read n; [ $n -gt 4 ] && echo $n\n", &[]).exits(0).json();
+    assert_eq!(column(&report["tests"], "name"), ["secret/edited", "secret/kept"]);
 }
 
 #[test]
@@ -143,10 +130,7 @@ fn output_is_cached_until_the_generator_changes() {
     let p = Scratch::with_own_cache();
     p.files(&[
         ("problem.yaml", CURRENT),
-        (
-            "generators/generators.yaml",
-            "data: {secret: {data: {a: {generate: g.sh, ans: x}}}}\n",
-        ),
+        ("generators/generators.yaml", "data: {secret: {data: {a: {generate: g.sh, ans: x}}}}\n"),
         ("generators/g.sh", "od -An -N16 -tx1 /dev/urandom\n"),
     ]);
     let input = || {
@@ -164,10 +148,9 @@ fn output_is_cached_until_the_generator_changes() {
 #[test]
 fn generators_that_do_not_repeat_themselves_are_noticed() {
     let by_the_second = "#include <stdio.h>\n#include <time.h>\nint main(void) { printf(\"%ld\\n\", (long)time(0)); }\n";
-    for (name, source) in [
-        ("dice.sh", "od -An -N16 -tx1 /dev/urandom\n"),
-        ("clock.c", by_the_second),
-    ] {
+    for (name, source) in
+        [("dice.sh", "od -An -N16 -tx1 /dev/urandom\n"), ("clock.c", by_the_second)]
+    {
         let p = secret(&format!("a: {name}"));
         p.write(&format!("p/generators/{name}"), source);
         p.run(ECHO, &[])
@@ -190,13 +173,8 @@ fn a_failing_generator_is_retried_with_the_next_seed_or_else_named() {
         .files(&picky)
         .run("echo 0\n", &[])
         .exits(0);
-    let failed = secret("a: picky.sh 1")
-        .files(&picky)
-        .run(ECHO, &[])
-        .exits(3);
-    failed
-        .says("generators.yaml:4: `picky.sh 1` for secret/a failed")
-        .says("unlucky");
+    let failed = secret("a: picky.sh 1").files(&picky).run(ECHO, &[]).exits(3);
+    failed.says("generators.yaml:4: `picky.sh 1` for secret/a failed").says("unlucky");
 }
 
 #[test]
@@ -205,37 +183,24 @@ fn an_answer_that_cannot_be_made_is_named() {
         .is_refused("p/data/secret/a.ans: the answer file is missing");
     let p = secret("a: {in: 1}");
     p.files(&[("submissions/accepted/echo.sh", "exit 1\n")]);
-    p.run(ECHO, &[])
-        .says("data/secret/a.ans cannot be generated");
+    p.run(ECHO, &[]).says("data/secret/a.ans cannot be generated");
 }
 
 #[test]
 fn bad_rules_are_refused_with_their_line() {
     let cases = [
         ("a: gone.sh", "there is no generators/gone.sh"),
-        (
-            "a: ../../solution.sh",
-            "`../../solution.sh` must be a path from generators/",
-        ),
+        ("a: ../../solution.sh", "`../../solution.sh` must be a path from generators/"),
         ("a: say.sh \"1", "the command has an unclosed quote"),
         ("a:", "expected a command"),
         ("a: {ans: 1}", "secret/a has no input"),
         ("a: {copy: gone}", "there is no generators/gone.in to copy"),
         ("a: {in: 1, count: 101}", "expected a count of 1 to 100"),
-        (
-            "a: {in: 1, count: [1, 1]}",
-            "two cases are named secret/a-1",
-        ),
-        (
-            "a: {in: 1, solution: /gone.sh}",
-            "the solution /gone.sh is not in the package",
-        ),
+        ("a: {in: 1, count: [1, 1]}", "two cases are named secret/a-1"),
+        ("a: {in: 1, solution: /gone.sh}", "the solution /gone.sh is not in the package"),
         ("../a: say.sh 1", "`../a` cannot name a case"),
         ("a: {include: [b]}", "`b` is not the key of an earlier case"),
-        (
-            "- {a: say.sh 1, count: 2}",
-            "a numbered entry must have exactly one key",
-        ),
+        ("- {a: say.sh 1, count: 2}", "a numbered entry must have exactly one key"),
     ];
     for (case, message) in cases {
         secret(case).is_refused(&format!("p/generators/generators.yaml:4: {message}"));

@@ -13,18 +13,9 @@ const WHO: [&str; 3] = ["student", "verdict", "score"];
 fn strays(scratch: &Scratch) -> Vec<String> {
     let results = results(scratch, "out");
     let line = |stray: &serde_json::Value| {
-        format!(
-            "{} {}",
-            stray["path"].as_str().unwrap(),
-            stray["reason"].as_str().unwrap()
-        )
+        format!("{} {}", stray["path"].as_str().unwrap(), stray["reason"].as_str().unwrap())
     };
-    results["strays"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(line)
-        .collect()
+    results["strays"].as_array().unwrap().iter().map(line).collect()
 }
 
 #[test]
@@ -35,42 +26,22 @@ fn files_folders_and_zips_are_students_and_the_rest_is_listed() {
         .write("class/s1.c", right())
         .write("class/s2.c", BROKEN)
         .write("class/s3/src/sum.c", uses_parts)
-        .write(
-            "class/s3/src/add.c",
-            "#include \"add.h\"\nlong add(long a, long b) { return ADD; }",
-        )
+        .write("class/s3/src/add.c", "#include \"add.h\"\nlong add(long a, long b) { return ADD; }")
         .write("class/s3/src/add.h", "#define ADD a + b\n")
         .write("class/s3/src/old.c", half_right())
         .write("class/s4/essay.pdf", "%PDF")
-        .write(
-            "class/s5.zip",
-            zip(&[("work/a.c", half_right().as_bytes())]),
-        )
+        .write("class/s5.zip", zip(&[("work/a.c", half_right().as_bytes())]))
         .write("class/s6.zip", "not a zip")
         .write("class/notes.txt", "hello")
         .write("class/.DS_Store", "");
     std::fs::create_dir(scratch.path("class/s7")).unwrap();
-    scratch
-        .judge(&GRADE)
-        .exits(0)
-        .says("notes.txt is not a program");
+    scratch.judge(&GRADE).exits(0).says("notes.txt is not a program");
     assert_eq!(
         rows(&scratch, &WHO),
-        [
-            "s1 AC 100",
-            "s2 CE 0",
-            "s3 AC 100",
-            "s4 CE 0",
-            "s5 WA 50",
-            "s6 CE 0",
-            "s7 CE 0"
-        ]
+        ["s1 AC 100", "s2 CE 0", "s3 AC 100", "s4 CE 0", "s5 WA 50", "s6 CE 0", "s7 CE 0"]
     );
     let strays = strays(&scratch);
-    assert_eq!(
-        strays[2],
-        "s3/src/old.c is not part of the program src/sum.c"
-    );
+    assert_eq!(strays[2], "s3/src/old.c is not part of the program src/sum.c");
     assert!(strays[4].starts_with("s6.zip cannot be read: not a readable zip"));
     assert_eq!(strays.len(), 5, "{strays:?}");
 }
@@ -80,44 +51,21 @@ fn a_moodle_zip_keeps_namesakes_apart() {
     let scratch = classroom();
     let inner = zip(&[("main.c", right().as_bytes())]);
     let download = zip(&[
-        (
-            "Student A_11_assignsubmission_file/main.c",
-            right().as_bytes(),
-        ),
-        (
-            "Student A_12_assignsubmission_file_/main.c",
-            half_right().as_bytes(),
-        ),
+        ("Student A_11_assignsubmission_file/main.c", right().as_bytes()),
+        ("Student A_12_assignsubmission_file_/main.c", half_right().as_bytes()),
         ("Student B_13_assignsubmission_file_work.zip", &inner),
-        (
-            "Student B_13_assignsubmission_onlinetext/onlinetext.html",
-            b"<p>see the zip",
-        ),
-        (
-            "Student C_14_assignsubmission_onlinetext/onlinetext.html",
-            b"<p>sorry",
-        ),
+        ("Student B_13_assignsubmission_onlinetext/onlinetext.html", b"<p>see the zip"),
+        ("Student C_14_assignsubmission_onlinetext/onlinetext.html", b"<p>sorry"),
         ("../escape.c", b""),
     ]);
     scratch.write("hw.zip", download);
-    scratch
-        .judge(&["grade", "sum", "hw.zip", "--out", "out"])
-        .exits(0);
+    scratch.judge(&["grade", "sum", "hw.zip", "--out", "out"]).exits(0);
     assert_eq!(
         rows(&scratch, &["student", "id", "verdict"]),
-        [
-            "Student A 11 AC",
-            "Student A 12 WA",
-            "Student B 13 AC",
-            "Student C 14 CE"
-        ]
+        ["Student A 11 AC", "Student A 12 WA", "Student B 13 AC", "Student C 14 CE"]
     );
     assert_eq!(strays(&scratch)[0], "../escape.c leads outside the zip");
-    assert!(
-        scratch
-            .read("out/feedback/Student_A__12.html")
-            .contains("wrong answer")
-    );
+    assert!(scratch.read("out/feedback/Student_A__12.html").contains("wrong answer"));
 }
 
 #[test]
@@ -127,14 +75,8 @@ fn canvas_files_get_their_names_back() {
     }
     let scratch = classroom();
     scratch
-        .write(
-            "class/astudent_LATE_101_501_run.py",
-            "from adder import add\nprint(add(input()))",
-        )
-        .write(
-            "class/astudent_LATE_101_502_adder-1.py",
-            "add = lambda s: sum(map(int, s.split()))",
-        )
+        .write("class/astudent_LATE_101_501_run.py", "from adder import add\nprint(add(input()))")
+        .write("class/astudent_LATE_101_502_adder-1.py", "add = lambda s: sum(map(int, s.split()))")
         .write("class/bstudent_102_503_sum.c", half_right())
         .write("class/cstudent_103_link.html", "<a>");
     scratch.judge(&GRADE).exits(0);
@@ -148,34 +90,21 @@ fn canvas_files_get_their_names_back() {
 fn a_folder_that_wraps_the_class_in_a_zip_is_no_student() {
     let scratch = classroom();
     let (one, other) = (right(), half_right());
-    scratch.write(
-        "hw.zip",
-        zip(&[("hw/s1.c", one.as_bytes()), ("hw/s2.c", other.as_bytes())]),
-    );
-    scratch
-        .judge(&["grade", "sum", "hw.zip", "--out", "out"])
-        .exits(0);
+    scratch.write("hw.zip", zip(&[("hw/s1.c", one.as_bytes()), ("hw/s2.c", other.as_bytes())]));
+    scratch.judge(&["grade", "sum", "hw.zip", "--out", "out"]).exits(0);
     assert_eq!(rows(&scratch, &WHO), ["s1 AC 100", "s2 WA 50"]);
 }
 
 #[test]
 fn where_no_name_decides_every_program_is_graded() {
     let scratch = classroom();
-    scratch
-        .write("class/s1/first.c", half_right())
-        .write("class/s1/second.c", right());
+    scratch.write("class/s1/first.c", half_right()).write("class/s1/second.c", right());
     scratch.judge(&GRADE).exits(0);
     assert_eq!(
         rows(&scratch, &["submission", "verdict", "notes"]),
-        [
-            "s1/first.c WA one of 2 programs",
-            "s1/second.c AC one of 2 programs"
-        ]
+        ["s1/first.c WA one of 2 programs", "s1/second.c AC one of 2 programs"]
     );
-    assert_eq!(
-        scratch.read("out/totals.csv"),
-        "student,sum,total\ns1,100,100\n"
-    );
+    assert_eq!(scratch.read("out/totals.csv"), "student,sum,total\ns1,100,100\n");
 }
 
 #[test]
@@ -190,10 +119,7 @@ fn nobody_gets_at_another_students_files() {
     symlink("../s1/all.h", scratch.path("class/s3/all.h")).unwrap();
     symlink("s1/main.c", scratch.path("class/s5.c")).unwrap();
     scratch.judge(&GRADE).exits(0).says("s3/all.h is a link");
-    assert_eq!(
-        rows(&scratch, &WHO),
-        ["s1 AC 100", "s2 CE 0", "s3 CE 0", "s4 CE 0", "s5 CE 0"]
-    );
+    assert_eq!(rows(&scratch, &WHO), ["s1 AC 100", "s2 CE 0", "s3 CE 0", "s4 CE 0", "s5 CE 0"]);
 }
 
 #[test]
@@ -209,9 +135,7 @@ fn several_problems_are_matched_by_folder_or_file_name() {
         .write("class/product/s2.c", &product)
         .write("class/s3/unnamed.c", right());
     let outcome = scratch.judge(&["grade", "sum", "product", "class", "--out", "out"]);
-    outcome
-        .exits(0)
-        .says("s3/unnamed.c is named after none of sum, product");
+    outcome.exits(0).says("s3/unnamed.c is named after none of sum, product");
     assert_eq!(
         scratch.read("out/totals.csv"),
         "student,sum,product,total\ns1,100,100,200\ns2,50,100,150\ns3,0,0,0\n"
@@ -229,17 +153,9 @@ fn a_teams_name_picks_no_problem_and_its_headers_serve_every_one() {
             .write(&format!("class/team-a/{problem}.c"), program);
     }
     scratch
-        .write(
-            "class/team-a/say.h",
-            "#include <stdio.h>\n#define SAY(x) puts(#x)\n",
-        )
-        .write(
-            "class/s2-b/main.c",
-            "#include <stdio.h>\nint main(void) { puts(\"2\"); }",
-        );
-    scratch
-        .judge(&["grade", "a", "b", "class", "--out", "out"])
-        .exits(0);
+        .write("class/team-a/say.h", "#include <stdio.h>\n#define SAY(x) puts(#x)\n")
+        .write("class/s2-b/main.c", "#include <stdio.h>\nint main(void) { puts(\"2\"); }");
+    scratch.judge(&["grade", "a", "b", "class", "--out", "out"]).exits(0);
     assert_eq!(
         scratch.read("out/totals.csv"),
         "student,a,b,total\ns2,,100,100\nteam-a,100,100,200\n"
@@ -251,19 +167,10 @@ fn bad_usage_is_refused_before_anything_is_written() {
     let scratch = classroom();
     scratch.judge(&GRADE).exits(2).says("class: No such file");
     scratch.write("class/notes.txt", "");
-    scratch
-        .judge(&GRADE)
-        .exits(2)
-        .says("holds no submission (notes.txt is not a program");
+    scratch.judge(&GRADE).exits(2).says("holds no submission (notes.txt is not a program");
     scratch.write("class/s1.c", right());
     let factor = class::with(&GRADE, &["--time-factor", "cobol=2"]);
-    scratch
-        .judge(&factor)
-        .exits(2)
-        .says("no language is called cobol");
-    scratch
-        .judge(&["grade", "sum", "class", "--out", "class"])
-        .exits(2)
-        .says("another folder");
+    scratch.judge(&factor).exits(2).says("no language is called cobol");
+    scratch.judge(&["grade", "sum", "class", "--out", "class"]).exits(2).says("another folder");
     assert!(!scratch.path("out").exists());
 }

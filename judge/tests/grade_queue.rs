@@ -21,11 +21,7 @@ struct Cluster {
 impl Cluster {
     fn start(scratch: Scratch, flags: &[&str]) -> Option<Self> {
         let port = "-1".to_owned();
-        let mut cluster = Self {
-            scratch,
-            server: None,
-            port,
-        };
+        let mut cluster = Self { scratch, server: None, port };
         support::have(&["nats-server"]).then(|| {
             cluster.start_server(flags);
             cluster
@@ -51,17 +47,7 @@ impl Cluster {
     /// With an empty folder and cache of its own, as on another machine.
     fn worker_at(&self, url: &str, flags: &[&str]) -> (Background, Scratch) {
         let home = Scratch::with_own_cache();
-        let args = [
-            "worker",
-            "--nats",
-            url,
-            "--jobs",
-            "1",
-            "--lease",
-            "3",
-            "--sandbox",
-            "auto",
-        ];
+        let args = ["worker", "--nats", url, "--jobs", "1", "--lease", "3", "--sandbox", "auto"];
         let mut worker = Background::start(&mut home.command(&with(&args, flags)));
         worker.wait_for("is ready");
         (worker, home)
@@ -123,16 +109,11 @@ fn results_through_workers_equal_local_ones() {
         .write("sum/5.in", format!("1 1\n{}\n", "x".repeat(3 << 20)))
         .write("sum/5.ans", "2\n");
     let _workers = [cluster.worker(), cluster.worker()];
-    for (case, problem) in [&["sum"][..], &["sum", "--checker", "checker.c"]]
-        .iter()
-        .enumerate()
-    {
+    for (case, problem) in [&["sum"][..], &["sum", "--checker", "checker.c"]].iter().enumerate() {
         let (local, queued) = (format!("local{case}"), format!("queued{case}"));
         let grade = with(&["grade", problem[0], "class"], &problem[1..]);
         scratch.judge(&with(&grade, &["--out", &local])).exits(0);
-        scratch
-            .judge(&with(&grade, &["--out", &queued, "--nats", &url]))
-            .exits(0);
+        scratch.judge(&with(&grade, &["--out", &queued, "--nats", &url])).exits(0);
         let queued = without_measurements(results(scratch, &queued));
         assert_eq!(queued, without_measurements(results(scratch, &local)));
         assert_eq!(queued["submissions"][3]["verdict"], ["WA", "RTE"][case]);
@@ -148,16 +129,9 @@ fn grading_again_queues_only_what_changed_unless_told_to_start_afresh() {
     let _worker = cluster.worker();
     let grade = with(&GRADE, &["--nats", &url]);
     scratch.judge(&grade).exits(0).says("run: 8, reused: 0");
-    scratch
-        .judge(&with(&grade, &["--fresh"]))
-        .exits(0)
-        .says("run: 8, reused: 0");
+    scratch.judge(&with(&grade, &["--fresh"])).exits(0).says("run: 8, reused: 0");
     scratch.write("sum/2.ans", "0\n");
-    scratch
-        .judge(&grade)
-        .exits(0)
-        .says("run: 2, reused: 6")
-        .says("s2 on sum: AC (100) -> WA (75)");
+    scratch.judge(&grade).exits(0).says("run: 2, reused: 6").says("s2 on sum: AC (100) -> WA (75)");
 }
 
 #[test]
@@ -165,19 +139,9 @@ fn a_bundled_interactive_problem_travels_too() {
     let Some(cluster) = Cluster::start(Scratch::new(), &[]) else {
         return;
     };
-    cluster
-        .scratch
-        .write("class/s1.c", "int main(void) { return 0; }");
+    cluster.scratch.write("class/s1.c", "int main(void) { return 0; }");
     let _worker = cluster.worker();
-    let grade = [
-        "grade",
-        "lonewolf",
-        "class",
-        "--out",
-        "out",
-        "--nats",
-        &cluster.url(),
-    ];
+    let grade = ["grade", "lonewolf", "class", "--out", "out", "--nats", &cluster.url()];
     cluster.scratch.judge(&grade).exits(0);
     assert_eq!(rows(&cluster.scratch, &["verdict", "passed"]), ["WA 0"]);
 }
@@ -203,10 +167,7 @@ fn a_job_that_keeps_killing_workers_ends_as_a_judge_error() {
     };
     let grading = cluster.grade();
     for attempt in 1..=3 {
-        cluster
-            .worker()
-            .0
-            .wait_for(&format!("started (try {attempt})"));
+        cluster.worker().0.wait_for(&format!("started (try {attempt})"));
     }
     let _last = cluster.worker();
     assert!(grading.exits(3).contains("3 workers died"));
@@ -235,12 +196,7 @@ fn a_restarted_grading_queues_no_job_twice() {
     drop(first);
     cluster.grade().exits(0);
     assert_all_accepted_once(&cluster, 5);
-    assert_eq!(
-        worker.0.log().matches("started").count(),
-        5,
-        "{}",
-        worker.0.log()
-    );
+    assert_eq!(worker.0.log().matches("started").count(), 5, "{}", worker.0.log());
 }
 
 #[test]
@@ -282,10 +238,7 @@ fn a_worker_without_the_checkers_language_takes_no_job() {
         return;
     };
     let table = "- {id: rare, extensions: [rare], tools: [no-such-tool], run: ['{tool}']}";
-    cluster
-        .scratch
-        .write("languages.yaml", table)
-        .write("checker.rare", "");
+    cluster.scratch.write("languages.yaml", table).write("checker.rare", "");
     let worker = cluster.worker();
     let url = cluster.url();
     let args = with(&GRADE, &["--checker", "checker.rare", "--nats", &url]);
@@ -305,10 +258,7 @@ fn logins_work_and_are_never_shown() {
     let url = |login: &str| format!("nats://{login}@127.0.0.1:{}", cluster.port);
     let (good, wrong, unencoded) = (url("u:hush%2F%401"), url("u:hush"), url("u:hush/@1"));
     let attempt = |cluster: &Cluster, url: &str, code, words| {
-        let outcome = cluster
-            .scratch
-            .judge(&with(&GRADE, &["--nats", url]))
-            .exits(code);
+        let outcome = cluster.scratch.judge(&with(&GRADE, &["--nats", url])).exits(code);
         assert!(!outcome.stderr.contains("hush") && !outcome.stdout.contains("hush"));
         outcome.says(words);
     };
@@ -318,12 +268,7 @@ fn logins_work_and_are_never_shown() {
     attempt(&cluster, &good, 0, "1 AC");
     drop(worker);
     cluster.server = None;
-    attempt(
-        &cluster,
-        &good,
-        2,
-        "cannot reach the NATS server at 127.0.0.1:",
-    );
+    attempt(&cluster, &good, 2, "cannot reach the NATS server at 127.0.0.1:");
 }
 
 #[test]
@@ -341,9 +286,7 @@ fn tls_works_with_certificates_on_both_sides() {
              -subj /CN={name} -keyout {name}.key -out {name}.pem {more}"
         );
         let mut openssl = Command::new("openssl");
-        openssl
-            .args(args.split_whitespace())
-            .current_dir(scratch.path(""));
+        openssl.args(args.split_whitespace()).current_dir(scratch.path(""));
         support::Outcome::of(&mut openssl).exits(0);
     }
     let flags = "--tlsverify --tlscacert ca.pem --tlscert server.pem --tlskey server.key";
@@ -353,27 +296,12 @@ fn tls_works_with_certificates_on_both_sides() {
     let url = cluster.url().replace("nats:", "tls:");
     let [ca, certificate, key] = ["ca.pem", "client.pem", "client.key"]
         .map(|name| cluster.scratch.path(name).display().to_string());
-    let access = [
-        "--nats-ca",
-        &ca,
-        "--nats-cert",
-        &certificate,
-        "--nats-key",
-        &key,
-    ];
+    let access = ["--nats-ca", &ca, "--nats-cert", &certificate, "--nats-key", &key];
     let grade = with(&GRADE, &["--nats", &url]);
-    cluster
-        .scratch
-        .judge(&grade)
-        .exits(2)
-        .says("cannot set up TLS");
+    cluster.scratch.judge(&grade).exits(2).says("cannot set up TLS");
     cluster.scratch.judge(&with(&grade, &access[..2])).exits(2);
     let _worker = cluster.worker_at(&url, &access);
-    cluster
-        .scratch
-        .judge(&with(&grade, &access))
-        .exits(0)
-        .says("1 AC");
+    cluster.scratch.judge(&with(&grade, &access)).exits(0).says("1 AC");
 }
 
 #[test]

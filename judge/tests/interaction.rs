@@ -7,10 +7,7 @@ use support::{Scratch, have};
 
 #[track_caller]
 fn converse(body: &str, mode: &str, flags: &[&str]) -> Judged {
-    Scratch::new()
-        .interactive(mode)
-        .c("s.c", body)
-        .result("s.c", flags)
+    Scratch::new().interactive(mode).c("s.c", body).result("s.c", flags)
 }
 
 #[track_caller]
@@ -36,10 +33,7 @@ fn racy_endings_get_one_verdict() {
 #[test]
 fn a_rejection_stands_whatever_the_solution_does_next() {
     let judged = patient(r#"hear(); say("bad"); hear(); spin();"#).is("WA", "an illegal query");
-    assert!(
-        judged.figure("cpu_ms") < 25_000.0,
-        "it was not left to spin"
-    );
+    assert!(judged.figure("cpu_ms") < 25_000.0, "it was not left to spin");
     patient(r#"hear(); say("bad"); pause();"#).is("WA", "an illegal query");
 }
 
@@ -48,12 +42,7 @@ fn the_solutions_own_fault_stands_when_the_interactor_sees_the_end() {
     plain("hear(); crash();").is("RTE", "SIGSEGV");
     plain("hear(); return 7;").is("RTE", "code 7");
     plain("hear(); spin();").is("TLE", "CPU time");
-    converse(
-        "hear(); hold(100); hang();",
-        "plain",
-        &["--memory-limit", "32"],
-    )
-    .is("MLE", "32 MiB");
+    converse("hear(); hold(100); hang();", "plain", &["--memory-limit", "32"]).is("MLE", "32 MiB");
 }
 
 #[test]
@@ -85,22 +74,14 @@ fn closing_stdout_hides_no_fault() {
     plain("fclose(stdout); hang();").is("TLE", "wall limit");
     plain("fclose(stdout); while (hear() >= 0) {} crash();").is("RTE", "SIGSEGV");
     plain("fclose(stdout); while (hear() >= 0) {}").is("WA", "the output ended");
-    converse(
-        r#"hear(); say("done"); fclose(stdout); while (hear() >= 0) {}"#,
-        "waits",
-        &[],
-    )
-    .is("AC", "");
+    converse(r#"hear(); say("done"); fclose(stdout); while (hear() >= 0) {}"#, "waits", &[])
+        .is("AC", "");
 }
 
 #[test]
 fn a_third_process_cannot_hold_back_the_end_of_input() {
-    converse(
-        r#"hear(); if (fork() == 0) { setsid(); hang(); } say("done");"#,
-        "waits",
-        &[],
-    )
-    .is("AC", "");
+    converse(r#"hear(); if (fork() == 0) { setsid(); hang(); } say("done");"#, "waits", &[])
+        .is("AC", "");
 }
 
 #[test]
@@ -108,18 +89,13 @@ fn full_pipes_never_hang() {
     patient(r#"for (int i = 0; i < 9000000; i++) say("ask");"#).is("ILE", "without reading");
     let scratch = Scratch::new();
     scratch.c("s.c", r#"for (int i = 0; i < 9000000; i++) say("0 1 1");"#);
-    scratch
-        .judge(&["run", "lonewolf", "s.c"])
-        .exits(1)
-        .says("query 21 exceeds the limit of 20");
+    scratch.judge(&["run", "lonewolf", "s.c"]).exits(1).says("query 21 exceeds the limit of 20");
 }
 
 #[test]
 fn a_missing_flush_is_told_from_a_read_too_many() {
-    patient(r#"hear(); puts("ask"); hear();"#).is(
-        "ILE",
-        "you printed `ask` but did not flush; use fflush(stdout)",
-    );
+    patient(r#"hear(); puts("ask"); hear();"#)
+        .is("ILE", "you printed `ask` but did not flush; use fflush(stdout)");
     let judged =
         patient("hear(); hear();").is("ILE", "you are waiting for input, but it is your turn");
     assert!(!judged.report["message"].as_str().unwrap().contains("flush"));
@@ -227,13 +203,9 @@ fn neither_side_is_billed_for_the_other() {
     );
 
     let scratch = Scratch::new();
+    scratch.interactive("plain").c("s.c", r#"hear(); burn(1200); sleep(2); say("done");"#);
     scratch
-        .interactive("plain")
-        .c("s.c", r#"hear(); burn(1200); sleep(2); say("done");"#);
-    scratch.write(
-        "p/problem.yaml",
-        "validation: custom interactive\nlimits: {validation_time: 1}\n",
-    );
+        .write("p/problem.yaml", "validation: custom interactive\nlimits: {validation_time: 1}\n");
     scratch.result("s.c", &["--time-limit", "5"]).is("AC", "");
 }
 
@@ -263,13 +235,8 @@ fn a_broken_interactor_is_never_the_contestants_fault() {
 #[test]
 fn the_dialogue_is_shown_on_request_and_on_failure() {
     let scratch = Scratch::new();
-    scratch
-        .interactive("plain")
-        .c("right.c", r#"hear(); say("ask"); hear(); say("done");"#);
-    scratch
-        .judge(&["run", "p", "right.c", "--transcript"])
-        .exits(0)
-        .says("<5\n>ask\n<1\n>done\n");
+    scratch.interactive("plain").c("right.c", r#"hear(); say("ask"); hear(); say("done");"#);
+    scratch.judge(&["run", "p", "right.c", "--transcript"]).exits(0).says("<5\n>ask\n<1\n>done\n");
 
     scratch.c(
         "wrong.c",
@@ -289,10 +256,7 @@ fn a_pair_is_pinned_within_the_allowed_cores() {
         return;
     }
     let status = std::fs::read_to_string("/proc/self/status").unwrap();
-    let allowed = status
-        .lines()
-        .find_map(|line| line.strip_prefix("Cpus_allowed_list:"))
-        .unwrap();
+    let allowed = status.lines().find_map(|line| line.strip_prefix("Cpus_allowed_list:")).unwrap();
     let last = allowed.trim().rsplit([',', '-']).next().unwrap();
     let scratch = Scratch::new();
     let on_one = "cpu_set_t set; sched_getaffinity(0, sizeof set, &set); hear(); if (CPU_COUNT(&set) != 1) return 1;";
@@ -301,10 +265,7 @@ fn a_pair_is_pinned_within_the_allowed_cores() {
         .c("s.c", &format!(r#"{on_one} say("done");"#))
         .result("s.c", &[])
         .is("AC", "");
-    scratch.c(
-        "s.c",
-        &format!(r#"{on_one} say(CPU_ISSET({last}, &set) ? "done" : "bad");"#),
-    );
+    scratch.c("s.c", &format!(r#"{on_one} say(CPU_ISSET({last}, &set) ? "done" : "bad");"#));
     Judged::of(
         &mut scratch.command_under(&["taskset", "-c", last], &["run", "p", "s.c", "--json"]),
     )

@@ -10,11 +10,7 @@ const ROOMY: [&str; 4] = ["--memory-limit", "256", "--time-limit", "20"];
 #[track_caller]
 fn check(tool: &str, file: &str, source: &str, flags: &[&str], verdict: &str, words: &str) {
     if have(&[tool]) {
-        Scratch::new()
-            .batch()
-            .write(file, source)
-            .result(file, flags)
-            .is(verdict, words);
+        Scratch::new().batch().write(file, source).result(file, flags).is(verdict, words);
     }
 }
 
@@ -120,9 +116,7 @@ fn a_full_heap_is_over_the_memory_limit() {
 #[test]
 fn a_compile_error_shows_the_compilers_words() {
     let scratch = Scratch::new();
-    scratch
-        .batch()
-        .write("s.c", "int main() { return missing; }");
+    scratch.batch().write("s.c", "int main() { return missing; }");
     scratch
         .judge(&["run", "p", "s.c"])
         .exits(1)
@@ -136,22 +130,12 @@ fn a_compile_error_shows_the_compilers_words() {
             .contains("missing")
     );
     check("python3", "s.py", "def f(:\n", &[], "CE", "SyntaxError");
-    scratch
-        .write("s.c", b"\xff\xfei\0n\0t\0")
-        .result("s.c", &[])
-        .is("CE", "UTF-16");
+    scratch.write("s.c", b"\xff\xfei\0n\0t\0").result("s.c", &[]).is("CE", "UTF-16");
 }
 
 #[test]
 fn a_crash_names_its_line() {
-    check(
-        "python3",
-        "s.py",
-        "a = []\nprint(a[3])\n",
-        &[],
-        "RTE",
-        "at s.py:2: IndexError",
-    );
+    check("python3", "s.py", "a = []\nprint(a[3])\n", &[], "RTE", "at s.py:2: IndexError");
     check(
         "gcc",
         "s.c",
@@ -197,21 +181,15 @@ fn a_shim_in_the_home_folder_is_resolved_once() {
     let calls = scratch.path("calls");
     scratch.write_executable(
         "home/shims/python3",
-        format!(
-            "#!/bin/sh\necho call >> {}\nPATH='{path}' exec python3 \"$@\"\n",
-            calls.display()
-        ),
+        format!("#!/bin/sh\necho call >> {}\nPATH='{path}' exec python3 \"$@\"\n", calls.display()),
     );
-    scratch
-        .batch()
-        .write("p/2.in", "1\n")
-        .write("p/2.ans", "ok\n")
-        .write("s.py", "print('ok')");
+    scratch.batch().write("p/2.in", "1\n").write("p/2.ans", "ok\n").write("s.py", "print('ok')");
     for _ in 0..2 {
-        Outcome::of(scratch.command(&["run", "p", "s.py"]).env(
-            "PATH",
-            format!("{}:{path}", scratch.path("home/shims").display()),
-        ))
+        Outcome::of(
+            scratch
+                .command(&["run", "p", "s.py"])
+                .env("PATH", format!("{}:{path}", scratch.path("home/shims").display())),
+        )
         .exits(0);
     }
     assert_eq!(scratch.read("calls"), "call\n");
@@ -220,55 +198,36 @@ fn a_shim_in_the_home_folder_is_resolved_once() {
 #[test]
 fn users_can_add_a_language_and_a_changed_flag_rebuilds() {
     let scratch = Scratch::new();
-    scratch.batch().write(
-        "s.cee",
-        "int puts(const char *); int main() { puts(WORD); }",
-    );
+    scratch.batch().write("s.cee", "int puts(const char *); int main() { puts(WORD); }");
     for (word, verdict) in [("ok", "AC"), ("no", "WA")] {
         let compile =
             format!(r#"["{{tool}}", '-DWORD="{word}"', -o, "{{binary}}", -xc, "{{files}}"]"#);
         scratch.write("table.yaml", format!("- id: cee\n  extensions: [cee]\n  tools: [cc]\n  compile: {compile}\n  run: [\"{{program}}/{{binary}}\"]\n"));
         Judged::of(
-            scratch
-                .command(&["run", "p", "s.cee", "--json"])
-                .env("JUDGE_LANGUAGES", "table.yaml"),
+            scratch.command(&["run", "p", "s.cee", "--json"]).env("JUDGE_LANGUAGES", "table.yaml"),
         )
         .is(verdict, "");
     }
     scratch.write("table.yaml", "- id: cee\n  extension: [cee]\n");
-    Outcome::of(
-        scratch
-            .command(&["doctor"])
-            .env("JUDGE_LANGUAGES", "table.yaml"),
-    )
-    .exits(2)
-    .says("table.yaml")
-    .says("line 2");
+    Outcome::of(scratch.command(&["doctor"]).env("JUDGE_LANGUAGES", "table.yaml"))
+        .exits(2)
+        .says("table.yaml")
+        .says("line 2");
 }
 
 #[test]
 fn a_changed_header_rebuilds() {
     let scratch = Scratch::new();
-    scratch
-        .batch()
-        .c("s.c", "#include \"lib/word.h\"\n@ say(WORD);");
-    scratch
-        .write("lib/word.h", "#define WORD \"ok\"")
-        .result("s.c", &[])
-        .is("AC", "");
-    scratch
-        .write("lib/word.h", "#define WORD \"no\"")
-        .result("s.c", &[])
-        .is("WA", "");
+    scratch.batch().c("s.c", "#include \"lib/word.h\"\n@ say(WORD);");
+    scratch.write("lib/word.h", "#define WORD \"ok\"").result("s.c", &[]).is("AC", "");
+    scratch.write("lib/word.h", "#define WORD \"no\"").result("s.c", &[]).is("WA", "");
 }
 
 #[test]
 fn a_script_runs_on_the_installed_version_of_its_interpreter() {
     if have(&["python3"]) {
         let scratch = Scratch::new();
-        scratch
-            .batch()
-            .write_executable("s", "#!/home/someone/venv/bin/python3.99\r\nprint('ok')");
+        scratch.batch().write_executable("s", "#!/home/someone/venv/bin/python3.99\r\nprint('ok')");
         scratch.result("s", &[]).is("AC", "");
     }
 }

@@ -9,21 +9,14 @@ use support::{Outcome, Scratch, have};
 
 #[track_caller]
 fn judge(body: &str, flags: &[&str]) -> Judged {
-    Scratch::new()
-        .batch()
-        .c("s.c", &format!(r#"{body} say("ok");"#))
-        .result("s.c", flags)
+    Scratch::new().batch().c("s.c", &format!(r#"{body} say("ok");"#)).result("s.c", flags)
 }
 
 const SMALL: [&str; 4] = ["--memory-limit", "64", "--time-limit", "20"];
 
 #[test]
 fn reserved_memory_is_not_used_memory() {
-    judge(
-        "volatile char *memory = malloc(1 << 30); *memory = 1;",
-        &SMALL,
-    )
-    .is("AC", "");
+    judge("volatile char *memory = malloc(1 << 30); *memory = 1;", &SMALL).is("AC", "");
 }
 
 #[test]
@@ -34,11 +27,8 @@ fn a_peak_between_two_polls_counts() {
 
 #[test]
 fn memory_spread_over_children_adds_up() {
-    judge(
-        "for (int i = 0; i < 4; i++) if (fork() == 0) hold(30), hang(); hang();",
-        &SMALL,
-    )
-    .is("MLE", "");
+    judge("for (int i = 0; i < 4; i++) if (fork() == 0) hold(30), hang(); hang();", &SMALL)
+        .is("MLE", "");
 }
 
 #[test]
@@ -56,13 +46,9 @@ fn shared_mappings_cannot_hide_memory() {
 #[test]
 fn reading_a_large_input_takes_no_memory() {
     let scratch = Scratch::new();
+    scratch.batch().write("p/1.in", "123456789\n".repeat(4_000_000));
     scratch
-        .batch()
-        .write("p/1.in", "123456789\n".repeat(4_000_000));
-    scratch.c(
-        "s.c",
-        r#"char chunk[65536]; while (read(0, chunk, sizeof chunk) > 0) {} say("ok");"#,
-    );
+        .c("s.c", r#"char chunk[65536]; while (read(0, chunk, sizeof chunk) > 0) {} say("ok");"#);
     scratch.result("s.c", &["--memory-limit", "8"]).is("AC", "");
 }
 
@@ -74,19 +60,11 @@ fn each_run_starts_from_zero() {
         .write("p/2.in", "0\n")
         .write("p/2.ans", "ok\n")
         .c("s.c", r#"if (hear()) hold(100), burn(300); say("ok");"#);
-    let tests = &scratch
-        .result("s.c", &["--jobs", "1", "--time-limit", "20"])
-        .is("AC", "")
-        .report["tests"];
+    let tests =
+        &scratch.result("s.c", &["--jobs", "1", "--time-limit", "20"]).is("AC", "").report["tests"];
     let figure = |test: usize, name: &str| tests[test][name].as_f64().unwrap();
-    assert!(
-        figure(0, "memory_kib") > 102_400.0 && figure(0, "cpu_ms") >= 300.0,
-        "{tests}"
-    );
-    assert!(
-        figure(1, "memory_kib") < 4096.0 && figure(1, "cpu_ms") < 150.0,
-        "{tests}"
-    );
+    assert!(figure(0, "memory_kib") > 102_400.0 && figure(0, "cpu_ms") >= 300.0, "{tests}");
+    assert!(figure(1, "memory_kib") < 4096.0 && figure(1, "cpu_ms") < 150.0, "{tests}");
 }
 
 #[test]
@@ -96,15 +74,9 @@ fn memory_agrees_with_the_time_command() {
     }
     let scratch = Scratch::new();
     for mib in [0, 50] {
-        scratch
-            .batch()
-            .executable("s", &format!(r#"int main() {{ hold({mib}); say("ok"); }}"#));
-        let timed = Outcome::of(
-            Command::new("time")
-                .args(["-f", "%M"])
-                .arg(scratch.path("s")),
-        )
-        .exits(0);
+        scratch.batch().executable("s", &format!(r#"int main() {{ hold({mib}); say("ok"); }}"#));
+        let timed =
+            Outcome::of(Command::new("time").args(["-f", "%M"]).arg(scratch.path("s"))).exits(0);
         let expected: f64 = timed.stderr.trim().parse().unwrap();
         let found = scratch.result("./s", &[]).is("AC", "").figure("memory_kib");
         assert!(
@@ -122,12 +94,7 @@ fn cpu_time_of_threads_and_children_counts() {
     let children = "int ends[2]; char byte; pipe(ends); for (int i = 0; i < 3; i++) if (fork() == 0) burn(200), _exit(0); \
                     close(ends[1]); read(ends[0], &byte, 1);";
     for body in [threads, children] {
-        assert!(
-            judge(body, &["--time-limit", "20"])
-                .is("AC", "")
-                .figure("cpu_ms")
-                >= 600.0
-        );
+        assert!(judge(body, &["--time-limit", "20"]).is("AC", "").figure("cpu_ms") >= 600.0);
         judge(body, &["--time-limit", "0.4"]).is("TLE", "CPU time");
     }
     judge("signal(SIGCHLD, SIG_IGN); for (int i = 0; i < 30; i++) { if (fork() == 0) burn(200), _exit(0); wait(0); }", &["--time-limit", "0.4"]).is("TLE", "CPU time");
@@ -151,10 +118,7 @@ fn waiting_for_a_core_is_not_billed() {
         return;
     }
     let status = std::fs::read_to_string("/proc/self/status").unwrap();
-    let allowed = status
-        .lines()
-        .find_map(|line| line.strip_prefix("Cpus_allowed_list:"))
-        .unwrap();
+    let allowed = status.lines().find_map(|line| line.strip_prefix("Cpus_allowed_list:")).unwrap();
     let core = allowed.trim().split([',', '-']).next().unwrap();
     let scratch = Scratch::new();
     scratch
@@ -163,11 +127,7 @@ fn waiting_for_a_core_is_not_billed() {
         .executable("load", "int main() { alarm(60); spin(); }");
     let mut load: Vec<_> = (0..7)
         .map(|_| {
-            Command::new("taskset")
-                .args(["-c", core])
-                .arg(scratch.path("load"))
-                .spawn()
-                .unwrap()
+            Command::new("taskset").args(["-c", core]).arg(scratch.path("load")).spawn().unwrap()
         })
         .collect();
     let judged = Judged::of(&mut scratch.command_under(
@@ -192,18 +152,11 @@ fn the_stack_may_use_the_whole_memory_limit() {
 #[test]
 fn a_low_hard_stack_limit_gets_one_warning() {
     let scratch = Scratch::new();
-    scratch
-        .batch()
-        .write("p/2.in", "1\n")
-        .write("p/2.ans", "ok\n")
-        .c("s.c", r#"say("ok");"#);
+    scratch.batch().write("p/2.in", "1\n").write("p/2.ans", "ok\n").c("s.c", r#"say("ok");"#);
     let outcome =
         Outcome::of(&mut scratch.command_after("ulimit -s 8192", &["run", "p", "s.c"])).exits(0);
     assert_eq!(
-        outcome
-            .stderr
-            .matches("hard stack limit (ulimit -Hs) is 8.0 MiB")
-            .count(),
+        outcome.stderr.matches("hard stack limit (ulimit -Hs) is 8.0 MiB").count(),
         1,
         "{}",
         outcome.stderr

@@ -14,20 +14,11 @@ fn judge(body: &str, flags: &[&str]) -> Judged {
 
 /// Starts a run whose solution and its child, both called `name`, sleep.
 fn start_sleepers(scratch: &Scratch, name: &str, mode: &str) -> Child {
-    scratch.batch().c(
-        "s.c",
-        &format!(r#"prctl(PR_SET_NAME, "{name}"); if (fork() == 0) setsid(); hang();"#),
-    );
-    let mut command = scratch.command(&[
-        "run",
-        "p",
-        "s.c",
-        "--time-limit",
-        "100",
-        "--json",
-        "--sandbox",
-        mode,
-    ]);
+    scratch
+        .batch()
+        .c("s.c", &format!(r#"prctl(PR_SET_NAME, "{name}"); if (fork() == 0) setsid(); hang();"#));
+    let mut command =
+        scratch.command(&["run", "p", "s.c", "--time-limit", "100", "--json", "--sandbox", mode]);
     let judge = command.stdout(Stdio::piped()).spawn().unwrap();
     wait_until("the solution runs", || processes_named(name).len() == 2);
     judge
@@ -70,18 +61,12 @@ fn a_failing_sandbox_is_a_judge_error() {
     }
     let kill_launcher = |judge: Child| {
         let found = processes_named(&name);
-        let (_, launcher) = found
-            .iter()
-            .find(|(_, parent)| found.iter().all(|(pid, _)| pid != parent))
-            .unwrap();
+        let (_, launcher) =
+            found.iter().find(|(_, parent)| found.iter().all(|(pid, _)| pid != parent)).unwrap();
         send_signal("KILL", *launcher);
         let output = judge.wait_with_output().unwrap();
         assert_eq!(output.status.code(), Some(3));
-        assert!(
-            String::from_utf8(output.stdout)
-                .unwrap()
-                .contains(r#""verdict":"JE""#)
-        );
+        assert!(String::from_utf8(output.stdout).unwrap().contains(r#""verdict":"JE""#));
     };
     kill_launcher(start_sleepers(&scratch, &name, "auto"));
 
@@ -107,15 +92,12 @@ fn a_failing_sandbox_is_a_judge_error() {
 #[test]
 fn a_compiler_that_is_broken_is_a_judge_error() {
     let scratch = Scratch::new();
-    scratch.batch().c("s.c", r#"say("ok");"#).write_executable(
-        "tools/bin/gcc",
-        "#!/bin/sh\necho 'cannot execute cc1' >&2\nexit 1\n",
-    );
-    let path = format!(
-        "{}:{}",
-        scratch.path("tools/bin").display(),
-        std::env::var("PATH").unwrap()
-    );
+    scratch
+        .batch()
+        .c("s.c", r#"say("ok");"#)
+        .write_executable("tools/bin/gcc", "#!/bin/sh\necho 'cannot execute cc1' >&2\nexit 1\n");
+    let path =
+        format!("{}:{}", scratch.path("tools/bin").display(), std::env::var("PATH").unwrap());
     Outcome::of(scratch.command(&["run", "p", "s.c"]).env("PATH", path))
         .exits(3)
         .says("fails even on an empty program: cannot execute cc1");
@@ -152,17 +134,8 @@ fn a_reused_process_id_is_left_alone() {
         "-c",
         script,
     ];
-    let args = [
-        "run",
-        "p",
-        "./s",
-        "--sandbox",
-        "off",
-        "--memory-limit",
-        "32",
-        "--time-limit",
-        "30",
-    ];
+    let args =
+        ["run", "p", "./s", "--sandbox", "off", "--memory-limit", "32", "--time-limit", "30"];
     Outcome::of(&mut scratch.command_under(&wrapper, &args)).exits(0);
 }
 
@@ -203,11 +176,8 @@ fn endless_writing_is_capped_wherever_it_goes() {
 fn a_crash_is_named_and_dumps_no_core() {
     judge("abort();", &[]).is("RTE", "SIGABRT");
     judge("raise(SIGTERM);", &[]).is("RTE", "SIGTERM");
-    judge(
-        "int ends[2]; pipe(ends); close(ends[0]); write(ends[1], ends, 1);",
-        &[],
-    )
-    .is("RTE", "SIGPIPE");
+    judge("int ends[2]; pipe(ends); close(ends[0]); write(ends[1], ends, 1);", &[])
+        .is("RTE", "SIGPIPE");
     // A limit of 1 is what stops a piped core_pattern as well as a file.
     judge(
         r#"struct rlimit core; getrlimit(RLIMIT_CORE, &core); if (core.rlim_max == 1) say("ok");"#,
@@ -219,13 +189,8 @@ fn a_crash_is_named_and_dumps_no_core() {
 #[test]
 fn a_binary_runs_while_it_is_open_for_writing() {
     let scratch = Scratch::new();
-    scratch
-        .batch()
-        .executable("s", r#"int main() { say("ok"); }"#);
-    let _writer = std::fs::File::options()
-        .append(true)
-        .open(scratch.path("s"))
-        .unwrap();
+    scratch.batch().executable("s", r#"int main() { say("ok"); }"#);
+    let _writer = std::fs::File::options().append(true).open(scratch.path("s")).unwrap();
     std::thread::scope(|scope| {
         for _ in 0..8 {
             scope.spawn(|| scratch.result("./s", &["--no-cache"]).is("AC", ""));
@@ -240,10 +205,7 @@ fn an_include_cannot_reach_an_answer() {
         return;
     }
     scratch.batch().write("p/1.ans", "42\n");
-    for path in [
-        "p/1.ans".to_owned(),
-        scratch.path("p/1.ans").display().to_string(),
-    ] {
+    for path in ["p/1.ans".to_owned(), scratch.path("p/1.ans").display().to_string()] {
         scratch
             .c("s.c", &format!("printf(\"%d\",\n#include \"{path}\"\n);"))
             .result("s.c", &[])
@@ -255,15 +217,9 @@ fn an_include_cannot_reach_an_answer() {
 fn a_run_never_sees_what_the_last_one_left() {
     let body = r#"if (access("left", F_OK) && mkdir("left", 0700) == 0 && creat("left/file", 0) >= 0 && mkdir("left/shut", 0) == 0) say("ok");"#;
     let scratch = Scratch::new();
-    scratch
-        .batch()
-        .write("p/2.in", "1\n")
-        .write("p/2.ans", "ok\n")
-        .c("s.c", body);
+    scratch.batch().write("p/2.in", "1\n").write("p/2.ans", "ok\n").c("s.c", body);
     for mode in ["auto", "off"] {
-        scratch
-            .result("s.c", &["--jobs", "1", "--sandbox", mode])
-            .is("AC", "");
+        scratch.result("s.c", &["--jobs", "1", "--sandbox", mode]).is("AC", "");
     }
 }
 
@@ -278,9 +234,7 @@ fn the_standard_streams_can_be_opened_by_name_but_the_input_not_changed() {
 fn odd_paths_and_homes_work() {
     let scratch = Scratch::new();
     let (folder, file) = ("-my \"tests\" $x ü", "-it's 解 {main}.c");
-    scratch
-        .write(&format!("{folder}/a b.in"), "1\n")
-        .write(&format!("{folder}/a b.ans"), "no\n");
+    scratch.write(&format!("{folder}/a b.in"), "1\n").write(&format!("{folder}/a b.ans"), "no\n");
     scratch.c(file, r#"say("ok");"#);
     for home in [None, Some("/proc")] {
         let mut command = scratch.command(&["run", "--json", "--", folder, file]);
@@ -305,15 +259,7 @@ fn odd_paths_and_homes_work() {
 fn a_token_of_100_mb_gets_a_short_message_in_flat_memory() {
     let scratch = Scratch::new();
     scratch.batch().c("s.c", "static char chunk[1 << 20]; memset(chunk, 'x', sizeof chunk); for (int i = 0; i < 100; i++) write(1, chunk, sizeof chunk);");
-    let args = [
-        "run",
-        "p",
-        "s.c",
-        "--output-limit",
-        "128",
-        "--time-limit",
-        "20",
-    ];
+    let args = ["run", "p", "s.c", "--output-limit", "128", "--time-limit", "20"];
     scratch.judge(&args).exits(1);
     // The data limit covers the judge's heap, and is too small for the token.
     let outcome = Outcome::of(&mut scratch.command_after("ulimit -d 49152", &args))
@@ -342,10 +288,8 @@ fn a_broken_checker_is_a_judge_error() {
         ("hold(99);", "memory"),
         ("nonsense", "does not compile"),
     ] {
-        let judged = scratch
-            .c("p/output_validators/check.c", checker)
-            .result("s.c", &[])
-            .is("JE", words);
+        let judged =
+            scratch.c("p/output_validators/check.c", checker).result("s.c", &[]).is("JE", words);
         assert_eq!(judged.test["detail"]["stderr"] == "oh", words == "SIGSEGV");
     }
 }

@@ -27,21 +27,10 @@ impl Browser {
         let profile = tempfile::tempdir().unwrap();
         let mut command = Command::new("sh");
         command.args(["-c", r#"exec chromium "$@" 3<&0 4>&1 <&- >&2"#, "sh"]);
-        command.args([
-            "--headless",
-            "--disable-background-networking",
-            "--remote-debugging-pipe",
-        ]);
+        command.args(["--headless", "--disable-background-networking", "--remote-debugging-pipe"]);
         command.arg(format!("--user-data-dir={}", profile.path().display()));
-        command.args(
-            rustix::process::geteuid()
-                .is_root()
-                .then_some("--no-sandbox"),
-        );
-        command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null());
+        command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = command.arg("about:blank").spawn().unwrap();
         let mut browser = Self {
             answers: BufReader::new(child.stdout.take().unwrap()),
@@ -56,10 +45,7 @@ impl Browser {
         browser.session = Some(browser.call("Target.attachToTarget", attach)["sessionId"].take());
         browser.call("Log.enable", json!({}));
         browser.call("Runtime.enable", json!({}));
-        browser.call(
-            "Page.navigate",
-            json!({"url": format!("file://{}", page.display())}),
-        );
+        browser.call("Page.navigate", json!({"url": format!("file://{}", page.display())}));
         let loaded = "location.protocol === 'file:' && document.readyState === 'complete'";
         wait_until("the page's load", || browser.evaluate(loaded) == true);
         browser
@@ -72,9 +58,7 @@ impl Browser {
             request["sessionId"] = session.clone();
         }
         let requests = self.child.stdin.as_mut().unwrap();
-        requests
-            .write_all(format!("{request}\0").as_bytes())
-            .unwrap();
+        requests.write_all(format!("{request}\0").as_bytes()).unwrap();
         loop {
             let mut bytes = Vec::new();
             self.answers.read_until(0, &mut bytes).unwrap();
@@ -103,9 +87,7 @@ impl Browser {
 
     fn sorted_by(&mut self, column: &str) -> Value {
         let buttons = "[...document.querySelectorAll('th button')]";
-        self.evaluate(&format!(
-            "{buttons}.find(b => b.textContent === '{column}').click()"
-        ));
+        self.evaluate(&format!("{buttons}.find(b => b.textContent === '{column}').click()"));
         self.names()
     }
 }
@@ -130,21 +112,12 @@ fn a_large_class_with_loud_failures_gets_a_page_of_bounded_size() {
         scratch.write(&format!("class/s{number}/main.c"), &loud);
     }
     let grade = class::with(&GRADE, &["--feedback", "none"]);
-    scratch
-        .judge(&grade)
-        .exits(0)
-        .says("100 WA. Tests run: 50,");
+    scratch.judge(&grade).exits(0).says("100 WA. Tests run: 50,");
     let page = scratch.read("out/report.html");
     assert!(page.len() < 9 << 20, "{} bytes", page.len());
     assert_eq!(page.matches("class=\"run\"").count(), 5000);
     assert_eq!(page.matches("The JSON results hold all of it").count(), 100);
-    assert_eq!(
-        scratch
-            .read("out/results.json")
-            .matches("\"stderr\"")
-            .count(),
-        5000
-    );
+    assert_eq!(scratch.read("out/results.json").matches("\"stderr\"").count(), 5000);
 }
 
 #[test]
@@ -167,29 +140,16 @@ fn the_report_sorts_filters_and_shows_markup_as_text() {
     let mut page = Browser::open(&scratch.path("out/report.html"));
 
     assert_eq!(page.evaluate("document.title"), "Results: sum");
-    assert_eq!(
-        page.evaluate("[document.images.length, document.scripts.length]"),
-        json!([0, 1])
-    );
+    assert_eq!(page.evaluate("[document.images.length, document.scripts.length]"), json!([0, 1]));
     let blocks = "[...document.querySelectorAll('pre')].map(block => block.textContent)";
     let blocks: Vec<String> = serde_json::from_value(page.evaluate(blocks)).unwrap();
     assert!(blocks.contains(&output), "{blocks:?}");
-    assert!(
-        blocks
-            .iter()
-            .any(|block| block.contains("#error") && block.contains(&output))
-    );
+    assert!(blocks.iter().any(|block| block.contains("#error") && block.contains(&output)));
     let colour = "getComputedStyle(document.querySelector('.c.WA')).backgroundColor";
     assert_eq!(page.evaluate(colour), "rgb(210, 53, 47)");
-    assert_eq!(
-        page.evaluate("document.querySelectorAll('svg .dots').length"),
-        2
-    );
+    assert_eq!(page.evaluate("document.querySelectorAll('svg .dots').length"), 2);
 
-    assert_eq!(
-        page.sorted_by("Submission"),
-        json!([MARKUP, "s8", "s9", "s10"])
-    );
+    assert_eq!(page.sorted_by("Submission"), json!([MARKUP, "s8", "s9", "s10"]));
     assert_eq!(page.sorted_by("Score"), json!([MARKUP, "s8", "s10", "s9"]));
     assert_eq!(page.sorted_by("Score"), json!(["s9", "s10", MARKUP, "s8"]));
 

@@ -15,23 +15,14 @@ const WOLF: &str = r#"int low = 0, high = hear() / 2;
 #[test]
 fn a_right_solution_is_accepted_in_the_contracts_json() {
     let scratch = Scratch::new();
-    let report = scratch
-        .c("wolf.c", WOLF)
-        .judge(&["run", "lonewolf", "wolf.c", "--json"])
-        .exits(0)
-        .json();
+    let report =
+        scratch.c("wolf.c", WOLF).judge(&["run", "lonewolf", "wolf.c", "--json"]).exits(0).json();
     let top = ["schema", "problem", "solution", "verdict", "score"]
         .map(|field| report[field].to_string());
     assert_eq!(top, ["1", "\"lonewolf\"", "\"wolf.c\"", "\"AC\"", "null"]);
     let tests = report["tests"].as_array().unwrap();
     assert!(tests.len() > 50 && tests.is_sorted_by_key(|test| test["name"].as_str()));
-    assert_eq!(
-        tests
-            .iter()
-            .map(|test| test["queries"].as_u64().unwrap())
-            .max(),
-        Some(17)
-    );
+    assert_eq!(tests.iter().map(|test| test["queries"].as_u64().unwrap()).max(), Some(17));
     assert!(tests.iter().all(|test| test["cpu_ms"].is_f64()
         && test["wall_ms"].is_f64()
         && test["memory_kib"].is_u64()
@@ -41,10 +32,9 @@ fn a_right_solution_is_accepted_in_the_contracts_json() {
 #[test]
 fn the_twenty_first_query_is_refused() {
     let scratch = Scratch::new();
-    for (queries, verdict, message) in [
-        (20, "AC", ""),
-        (21, "WA", "query 21 exceeds the limit of 20"),
-    ] {
+    for (queries, verdict, message) in
+        [(20, "AC", ""), (21, "WA", "query 21 exceeds the limit of 20")]
+    {
         scratch.c(
             "s.c",
             &format!(
@@ -63,13 +53,9 @@ fn the_twenty_first_query_is_refused() {
 fn an_executable_is_judged_with_no_compiler_present() {
     let scratch = Scratch::with_own_cache();
     scratch.executable("wolf", &format!("int main() {{ {WOLF} }}"));
-    Outcome::of(
-        scratch
-            .command(&["run", "lonewolf", "wolf"])
-            .env("PATH", ""),
-    )
-    .exits(0)
-    .says("AC (accepted)");
+    Outcome::of(scratch.command(&["run", "lonewolf", "wolf"]).env("PATH", ""))
+        .exits(0)
+        .says("AC (accepted)");
     Outcome::of(scratch.command(&["run", "portal", "wolf"]).env("PATH", ""))
         .exits(1)
         .says("WA on sample/1");
@@ -89,15 +75,11 @@ fn three_tests() -> Scratch {
 #[test]
 fn the_first_failing_test_decides_whatever_the_jobs() {
     let scratch = three_tests();
-    for (flags, judged) in [
-        (&["--jobs", "1"][..], 2),
-        (&["--jobs", "8"], 2),
-        (&["--jobs", "8", "--all"], 3),
-    ] {
-        let report = scratch
-            .result("s.c", flags)
-            .is("WA", "line 3: expected `ok`, found `no`")
-            .report;
+    for (flags, judged) in
+        [(&["--jobs", "1"][..], 2), (&["--jobs", "8"], 2), (&["--jobs", "8", "--all"], 3)]
+    {
+        let report =
+            scratch.result("s.c", flags).is("WA", "line 3: expected `ok`, found `no`").report;
         assert_eq!(report["tests"].as_array().unwrap().len(), judged);
     }
 }
@@ -105,21 +87,14 @@ fn the_first_failing_test_decides_whatever_the_jobs() {
 #[test]
 fn a_failure_shows_the_difference_and_how_to_rerun_it() {
     let scratch = three_tests();
-    let outcome = scratch
-        .judge(&["run", "p", "s.c", "--time-limit", "3s"])
-        .exits(1);
+    let outcome = scratch.judge(&["run", "p", "s.c", "--time-limit", "3s"]).exits(1);
     outcome
         .says("WA on 2: line 3")
         .says("      2 | b\n    > 3 | no\n")
         .says("rerun: judge run p s.c --test 2 --time-limit 3\n");
-    scratch
-        .result("s.c", &["--test", "3.in"])
-        .is("RTE", "SIGSEGV");
+    scratch.result("s.c", &["--test", "3.in"]).is("RTE", "SIGSEGV");
     scratch.result("s.c", &["--test", "[1]"]).is("AC", "");
-    scratch
-        .judge(&["run", "p", "s.c", "--test", "4"])
-        .exits(2)
-        .says("no test of p matches `4`");
+    scratch.judge(&["run", "p", "s.c", "--test", "4"]).exits(2).says("no test of p matches `4`");
 }
 
 #[test]
@@ -135,11 +110,7 @@ fn an_own_input_is_tried_against_the_reference() {
         .says("stderr:\n    thinking\n");
 
     let mut command = scratch.command(&["run", "portal", "s.c", "--input", "-", "--json"]);
-    let mut judge = command
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
+    let mut judge = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     judge.stdin.take().unwrap().write_all(b"1\n4\n").unwrap();
     let report: serde_json::Value =
         serde_json::from_slice(&judge.wait_with_output().unwrap().stdout).unwrap();
@@ -190,55 +161,21 @@ fn bad_input_gets_one_line_and_status_2() {
             outcome.stderr
         );
     }
-    assert_eq!(
-        scratch
-            .judge(&["run", "p", "absent.cpp", "--json"])
-            .exits(2)
-            .json()["status"],
-        2
-    );
+    assert_eq!(scratch.judge(&["run", "p", "absent.cpp", "--json"]).exits(2).json()["status"], 2);
 }
 
 #[test]
 fn the_small_commands_answer_in_text_and_json() {
     let scratch = Scratch::new();
-    scratch
-        .judge(&["list"])
-        .exits(0)
-        .says("lonewolf")
-        .says("portal")
-        .says("clone");
-    scratch
-        .judge(&["show", "clone"])
-        .exits(0)
-        .says("batch, 2.00 s, 512 MiB")
-        .says("largest");
-    scratch
-        .judge(&["--help"])
-        .exits(0)
-        .says("judge run lonewolf");
-    scratch
-        .judge(&["--version"])
-        .exits(0)
-        .says(env!("CARGO_PKG_VERSION"));
-    scratch
-        .judge(&["completions", "bash"])
-        .exits(0)
-        .says("--time-limit");
-    for command in [
-        &["list"][..],
-        &["show", "portal"],
-        &["doctor"],
-        &["cache"],
-        &["completions", "fish"],
-    ] {
-        assert_eq!(
-            scratch
-                .judge(&[command, &["--json"]].concat())
-                .exits(0)
-                .json()["schema"],
-            1
-        );
+    scratch.judge(&["list"]).exits(0).says("lonewolf").says("portal").says("clone");
+    scratch.judge(&["show", "clone"]).exits(0).says("batch, 2.00 s, 512 MiB").says("largest");
+    scratch.judge(&["--help"]).exits(0).says("judge run lonewolf");
+    scratch.judge(&["--version"]).exits(0).says(env!("CARGO_PKG_VERSION"));
+    scratch.judge(&["completions", "bash"]).exits(0).says("--time-limit");
+    for command in
+        [&["list"][..], &["show", "portal"], &["doctor"], &["cache"], &["completions", "fish"]]
+    {
+        assert_eq!(scratch.judge(&[command, &["--json"]].concat()).exits(0).json()["schema"], 1);
     }
 }
 
@@ -250,9 +187,5 @@ fn a_run_can_be_saved_as_a_page() {
         .c("s.c", r#"say("no");"#)
         .judge(&["run", "p", "s.c", "--html", "report.html"])
         .exits(1);
-    assert!(
-        scratch
-            .read("report.html")
-            .contains("expected `ok`, found `no`")
-    );
+    assert!(scratch.read("report.html").contains("expected `ok`, found `no`"));
 }

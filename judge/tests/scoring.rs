@@ -16,11 +16,7 @@ fn grade(p: &Scratch, script: &str) -> String {
     for field in ["verdict", "score", "groups"] {
         assert_eq!(needed[field], all[field], "{field}");
     }
-    format!(
-        "{} {}",
-        needed["verdict"].as_str().unwrap(),
-        needed["score"]
-    )
+    format!("{} {}", needed["verdict"].as_str().unwrap(), needed["score"])
 }
 
 fn subtasks(problem_yaml: &str) -> Scratch {
@@ -39,27 +35,15 @@ fn subtasks(problem_yaml: &str) -> Scratch {
 fn legacy() -> Scratch {
     let p = subtasks("type: scoring\n");
     p.files(&[
-        (
-            "data/testdata.yaml",
-            "on_reject: continue\nrange: 0 100\ngrader_flags: ignore_sample\n",
-        ),
+        ("data/testdata.yaml", "on_reject: continue\nrange: 0 100\ngrader_flags: ignore_sample\n"),
         ("data/sample/testdata.yaml", "accept_score: 0\n"),
-        (
-            "data/secret/testdata.yaml",
-            "grader_flags: first_error accept_if_any_accepted\n",
-        ),
-        (
-            "data/secret/a/testdata.yaml",
-            "on_reject: break\naccept_score: 20\ngrader_flags: min\n",
-        ),
+        ("data/secret/testdata.yaml", "grader_flags: first_error accept_if_any_accepted\n"),
+        ("data/secret/a/testdata.yaml", "on_reject: break\naccept_score: 20\ngrader_flags: min\n"),
         (
             "data/secret/b/testdata.yaml",
             "accept_score: 30\nreject_score: 10\ngrader_flags: avg always_accept\n",
         ),
-        (
-            "data/secret/c/testdata.yaml",
-            "accept_score: 50\ngrader_flags: max\n",
-        ),
+        ("data/secret/c/testdata.yaml", "accept_score: 50\ngrader_flags: max\n"),
     ]);
     p
 }
@@ -98,10 +82,7 @@ fn a_legacy_rejection_is_the_worst_or_the_first_error_and_scores_nothing() {
     assert_eq!(grade(&p, errs_then_crashes), "WA 0.0");
     p.files(&[("data/testdata.yaml", "on_reject: continue\n")]);
     assert_eq!(grade(&p, errs_then_crashes), "RTE 0.0");
-    p.files(&[(
-        "data/testdata.yaml",
-        "on_reject: continue\ngrader_flags: first_error\n",
-    )]);
+    p.files(&[("data/testdata.yaml", "on_reject: continue\ngrader_flags: first_error\n")]);
     assert_eq!(grade(&p, errs_then_crashes), "WA 0.0");
 }
 
@@ -113,16 +94,11 @@ fn a_custom_grader_gets_its_flags_and_the_results() {
         "grading: custom\ngrader_flags: 7\naccept_score: 3\n",
     )]);
     p.is_refused("needs exactly one grader");
-    p.files(&[(
-        "graders/times.sh",
-        "read verdict score; echo $verdict $((score * $1))\n",
-    )]);
+    p.files(&[("graders/times.sh", "read verdict score; echo $verdict $((score * $1))\n")]);
     assert_eq!(grade(&p, ECHO), "AC 71.0");
     assert_eq!(grade(&p, &wrong_on("5")), "AC 50.0");
     p.files(&[("graders/times.sh", "echo fine\n")]);
-    p.run(ECHO, &[])
-        .exits(3)
-        .says("printed `fine`, not a verdict and a score");
+    p.run(ECHO, &[]).exits(3).says("printed `fine`, not a verdict and a score");
     p.files(&[("graders/times.sh", "echo oops >&2; exit 1\n")]);
     p.run(ECHO, &[]).exits(3).says("oops");
 }
@@ -139,28 +115,17 @@ fn required_groups_must_pass() {
         column(&report["tests"], "name"),
         ["sample/0", "secret/a/1", "secret/a/2", "secret/c/5"]
     );
-    assert_eq!(
-        column(&report["groups"], "verdict"),
-        ["AC", "WA", "WA", "null", "AC"]
-    );
-    assert_eq!(
-        column(&report["groups"], "score"),
-        ["null", "50.0", "0.0", "0.0", "50.0"]
-    );
+    assert_eq!(column(&report["groups"], "verdict"), ["AC", "WA", "WA", "null", "AC"]);
+    assert_eq!(column(&report["groups"], "score"), ["null", "50.0", "0.0", "0.0", "50.0"]);
     p.files(&[("data/secret/test_group.yaml", "require_pass: sample\n")]);
     assert_eq!(grade(&p, &wrong_on("0")), "WA 0.0");
 }
 
 #[test]
 fn a_group_can_require_only_an_earlier_one() {
-    for (name, message) in [
-        ("secret/c", "must come before"),
-        ("secret/z", "does not exist"),
-    ] {
+    for (name, message) in [("secret/c", "must come before"), ("secret/z", "does not exist")] {
         let yaml = format!("max_score: 20\nrequire_pass: {name}\n");
-        current()
-            .files(&[("data/secret/a/test_group.yaml", &yaml)])
-            .is_refused(message);
+        current().files(&[("data/secret/a/test_group.yaml", &yaml)]).is_refused(message);
     }
 }
 
@@ -191,18 +156,11 @@ fn score_files_follow_the_rules_of_2025() {
     ];
     for (group, output, expected) in cases {
         p.files(&[("data/secret/test_group.yaml", group)]);
-        assert_eq!(
-            grade(&p, &format!("echo {output}\n")),
-            expected,
-            "{group}, {output}"
-        );
+        assert_eq!(grade(&p, &format!("echo {output}\n")), expected, "{group}, {output}");
     }
     p.files(&[
         ("data/secret/test_group.yaml", ""),
-        (
-            "output_validator/check.sh",
-            "echo 1 > $3/score.txt; exit 43\n",
-        ),
+        ("output_validator/check.sh", "echo 1 > $3/score.txt; exit 43\n"),
     ]);
     assert_eq!(grade(&p, ECHO), "JE null");
 }
@@ -211,14 +169,8 @@ fn score_files_follow_the_rules_of_2025() {
 fn the_drafts_scoring_maps_are_read() {
     let p = subtasks("problem_format_version: 2023-07-draft\ntype: scoring\n");
     p.files(&[
-        (
-            "data/secret/a/testdata.yaml",
-            "scoring: {score: 40, aggregation: min}\n",
-        ),
-        (
-            "data/secret/b/testdata.yaml",
-            "scoring: {aggregation: sum, require_pass: sample}\n",
-        ),
+        ("data/secret/a/testdata.yaml", "scoring: {score: 40, aggregation: min}\n"),
+        ("data/secret/b/testdata.yaml", "scoring: {aggregation: sum, require_pass: sample}\n"),
     ]);
     assert_eq!(grade(&p, ECHO), "AC 100.0");
     assert_eq!(grade(&p, &wrong_on("1|3")), "WA 45.0");
@@ -227,21 +179,10 @@ fn the_drafts_scoring_maps_are_read() {
 
 #[test]
 fn a_selection_of_tests_scores_only_the_groups_that_it_settles() {
-    let report = current()
-        .run(ECHO, &["--test", "secret/{a/*,b/3}"])
-        .exits(0)
-        .json();
+    let report = current().run(ECHO, &["--test", "secret/{a/*,b/3}"]).exits(0).json();
     assert!(report["score"].is_null());
-    assert_eq!(
-        column(&report["groups"], "score"),
-        ["null", "null", "20.0", "null", "null"]
-    );
-    assert_eq!(
-        legacy()
-            .run(&wrong_on("1"), &["--test", "secret/a/1"])
-            .json()["verdict"],
-        "WA"
-    );
+    assert_eq!(column(&report["groups"], "score"), ["null", "null", "20.0", "null", "null"]);
+    assert_eq!(legacy().run(&wrong_on("1"), &["--test", "secret/a/1"]).json()["verdict"], "WA");
 }
 
 #[test]
@@ -250,18 +191,12 @@ fn verify_holds_solutions_to_their_scores() {
     p.files(&[
         ("submissions/accepted/a.sh", ECHO),
         ("submissions/partially_accepted/b.sh", &wrong_on("3")),
-        (
-            "submissions/submissions.yaml",
-            "'*/b.sh':\n  score: [80, 90]\n  secret/b: {score: 15}\n",
-        ),
+        ("submissions/submissions.yaml", "'*/b.sh':\n  score: [80, 90]\n  secret/b: {score: 15}\n"),
     ]);
     p.verify().exits(0);
-    p.files(&[(
-        "submissions/submissions.yaml",
-        "'*/b.sh':\n  secret/b: {score: 30}\n",
-    )])
-    .verify()
-    .exits(1);
+    p.files(&[("submissions/submissions.yaml", "'*/b.sh':\n  secret/b: {score: 30}\n")])
+        .verify()
+        .exits(1);
     let p = legacy();
     p.files(&[
         ("submissions/accepted/a.sh", ECHO),
@@ -269,7 +204,5 @@ fn verify_holds_solutions_to_their_scores() {
     ])
     .verify()
     .exits(0);
-    p.files(&[("submissions/partially_accepted/b.sh", ECHO)])
-        .verify()
-        .exits(1);
+    p.files(&[("submissions/partially_accepted/b.sh", ECHO)]).verify().exits(1);
 }

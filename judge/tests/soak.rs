@@ -24,10 +24,8 @@ fn racy_verdicts_never_vary_under_load() {
                 }
             });
         }
-        let counts = RACES
-            .iter()
-            .map(|&(body, mode, verdict)| count_right(body, mode, verdict))
-            .collect();
+        let counts =
+            RACES.iter().map(|&(body, mode, verdict)| count_right(body, mode, verdict)).collect();
         is_over.store(true, Ordering::Relaxed);
         counts
     });

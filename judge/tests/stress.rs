@@ -20,13 +20,8 @@ fn stress(scratch: &Scratch, args: &[&str]) -> Outcome {
         ["--runs", "100"],
         ["--shrink-seconds", "600"],
     ];
-    let unset = defaults
-        .iter()
-        .filter(|[flag, _]| !args.contains(flag))
-        .flatten();
-    scratch.judge(&Vec::from_iter(
-        ["stress"].iter().chain(args).chain(unset).copied(),
-    ))
+    let unset = defaults.iter().filter(|[flag, _]| !args.contains(flag)).flatten();
+    scratch.judge(&Vec::from_iter(["stress"].iter().chain(args).chain(unset).copied()))
 }
 
 fn failure(outcome: Outcome) -> Value {
@@ -36,9 +31,7 @@ fn failure(outcome: Outcome) -> Value {
 #[test]
 fn a_wrong_answer_is_shrunk_saved_and_can_be_run_again() {
     let scratch = scratch();
-    scratch
-        .write("wrong.c", skips_last())
-        .write("out/wrong-wa.ans", "mine\n");
+    scratch.write("wrong.c", skips_last()).write("out/wrong-wa.ans", "mine\n");
     let args = ["wrong.c", "--validator", "validator.c", "--out", "out"];
     stress(&scratch, &args)
         .exits(1)
@@ -51,10 +44,7 @@ fn a_wrong_answer_is_shrunk_saved_and_can_be_run_again() {
 
     stress(&scratch, &args).exits(1);
     assert_eq!(scratch.path("out").read_dir().unwrap().count(), 3);
-    scratch
-        .judge(&["run", "out", "wrong.c"])
-        .exits(1)
-        .says("WA");
+    scratch.judge(&["run", "out", "wrong.c"]).exits(1).says("WA");
     scratch.judge(&["run", "out", "right.c"]).exits(0);
 }
 
@@ -62,18 +52,14 @@ fn a_wrong_answer_is_shrunk_saved_and_can_be_run_again() {
 fn without_a_validator_the_original_is_kept_too() {
     let scratch = scratch();
     scratch.write("wrong.c", skips_last());
-    stress(&scratch, &["wrong.c", "--out", "out"])
-        .exits(1)
-        .says("may be illegal");
+    stress(&scratch, &["wrong.c", "--out", "out"]).exits(1).says("may be illegal");
     assert_eq!(scratch.read("out/wrong-wa.in"), "2\n1 2\n");
     assert!(scratch.read("out/wrong-wa-original.in").len() > 6);
 }
 
 #[test]
 fn a_right_solution_passes() {
-    let found = stress(&scratch(), &["right.c", "--runs", "12", "--json"])
-        .exits(0)
-        .json();
+    let found = stress(&scratch(), &["right.c", "--runs", "12", "--json"]).exits(0).json();
     assert_eq!(
         (&found["verdict"], &found["runs"], &found["failure"]),
         (&"AC".into(), &12.into(), &Value::Null)
@@ -85,10 +71,8 @@ fn a_seed_finds_the_same_input_with_any_number_of_jobs() {
     let scratch = scratch();
     scratch.write("wrong.c", solution("if (x > best && x % 7) best = x;"));
     let inputs = |seed, jobs| {
-        let found = failure(stress(
-            &scratch,
-            &["wrong.c", "--seed", seed, "--jobs", jobs, "--json"],
-        ));
+        let found =
+            failure(stress(&scratch, &["wrong.c", "--seed", seed, "--jobs", jobs, "--json"]));
         (found["original_input"].clone(), found["input"].clone())
     };
     let first = inputs("5", "1");
@@ -103,14 +87,7 @@ fn shrinking_keeps_the_way_of_failing() {
     scratch.write("crash.c", solution("if (n > 2) abort(); best = 0;"));
     let found = failure(stress(
         &scratch,
-        &[
-            "crash.c",
-            "--generator",
-            "gen.c {seed} 9",
-            "--validator",
-            "validator.c",
-            "--json",
-        ],
+        &["crash.c", "--generator", "gen.c {seed} 9", "--validator", "validator.c", "--json"],
     ));
     assert_eq!(
         (&found["result"]["verdict"], &found["input"]["text"]),
@@ -127,14 +104,7 @@ fn an_endless_loop_is_shrunk_and_still_times_out() {
     );
     let found = failure(stress(
         &scratch,
-        &[
-            "loop.c",
-            "--time-limit",
-            "0.3",
-            "--validator",
-            "validator.c",
-            "--json",
-        ],
+        &["loop.c", "--time-limit", "0.3", "--validator", "validator.c", "--json"],
     ));
     assert_eq!(
         (&found["result"]["verdict"], &found["input"]["text"]),
@@ -143,19 +113,9 @@ fn an_endless_loop_is_shrunk_and_still_times_out() {
 
     let hurried = failure(stress(
         &scratch,
-        &[
-            "loop.c",
-            "--time-limit",
-            "0.3",
-            "--shrink-seconds",
-            "1ms",
-            "--json",
-        ],
+        &["loop.c", "--time-limit", "0.3", "--shrink-seconds", "1ms", "--json"],
     ));
-    assert_eq!(
-        (&hurried["shrinking"], &hurried["repeats"]),
-        (&"out_of_time".into(), &true.into())
-    );
+    assert_eq!((&hurried["shrinking"], &hurried["repeats"]), (&"out_of_time".into(), &true.into()));
 }
 
 #[test]
@@ -164,24 +124,13 @@ fn sizes_rise_and_a_slow_reference_only_caps_them() {
     scratch.write("big.c", solution("if (x > best && n < 7) best = x;"));
     let sized = ["--generator", "gen.c {seed} {size}", "--json"];
     let found = failure(stress(&scratch, &[&["big.c"], &sized[..]].concat()));
-    assert!(
-        found["origin"].as_str().unwrap().ends_with(" 7`"),
-        "{found}"
-    );
+    assert!(found["origin"].as_str().unwrap().ends_with(" 7`"), "{found}");
 
     scratch.write(
         "slow.c",
         solution("for (volatile int spin = n > 7; spin;); if (x > best) best = x;"),
     );
-    let slow = [
-        "right.c",
-        "--reference",
-        "slow.c",
-        "--time-limit",
-        "1",
-        "--runs",
-        "60",
-    ];
+    let slow = ["right.c", "--reference", "slow.c", "--time-limit", "1", "--runs", "60"];
     stress(&scratch, &[&slow[..], &sized[..]].concat())
         .exits(0)
         .says("the reference gets TLE at size 8");
@@ -194,22 +143,11 @@ fn the_problems_own_faults_are_never_the_solutions() {
     stress(&scratch, &["right.c", "--reference", "crash.c"])
         .exits(3)
         .says("the reference crash.c gets RTE");
-    stress(
-        &scratch,
-        &[
-            "right.c",
-            "--generator",
-            "gen.c {seed} 0",
-            "--validator",
-            "validator.c",
-        ],
-    )
-    .exits(3)
-    .says("is invalid");
-    scratch.write("dies.c", "int main(void) { return 5; }");
-    stress(&scratch, &["right.c", "--generator", "dies.c"])
+    stress(&scratch, &["right.c", "--generator", "gen.c {seed} 0", "--validator", "validator.c"])
         .exits(3)
-        .says("the generator failed");
+        .says("is invalid");
+    scratch.write("dies.c", "int main(void) { return 5; }");
+    stress(&scratch, &["right.c", "--generator", "dies.c"]).exits(3).says("the generator failed");
     scratch.write("no.c", "int main(void) { return 43; }");
     stress(&scratch, &["right.c", "--checker", "no.c"])
         .exits(3)
@@ -219,45 +157,27 @@ fn the_problems_own_faults_are_never_the_solutions() {
 #[test]
 fn a_generator_that_ignores_its_seed_is_noticed() {
     let scratch = scratch();
-    scratch.write(
-        "same.c",
-        "#include <stdio.h>\nint main(void) { puts(\"1\\n5\"); }",
-    );
-    stress(&scratch, &["right.c", "--generator", "same.c"])
-        .exits(2)
-        .says("the same input");
+    scratch.write("same.c", "#include <stdio.h>\nint main(void) { puts(\"1\\n5\"); }");
+    stress(&scratch, &["right.c", "--generator", "same.c"]).exits(2).says("the same input");
 }
 
 #[test]
 fn bad_usage_is_refused() {
     let scratch = scratch();
-    scratch
-        .judge(&["stress", "right.c"])
-        .exits(2)
-        .says("--generator");
-    scratch
-        .judge(&["stress", "right.c", "--generator", "gen.c"])
-        .exits(2)
-        .says("--reference");
-    stress(&scratch, &["right.c", "--out", "gen.c"])
-        .exits(2)
-        .says("not a folder");
+    scratch.judge(&["stress", "right.c"]).exits(2).says("--generator");
+    scratch.judge(&["stress", "right.c", "--generator", "gen.c"]).exits(2).says("--reference");
+    stress(&scratch, &["right.c", "--out", "gen.c"]).exits(2).says("not a folder");
     stress(&scratch, &["right.c", "--generator", "python3 gen.c"])
         .exits(2)
         .says("name the generator itself");
     scratch.write("broken.c", "int main(");
-    stress(&scratch, &["broken.c"])
-        .exits(1)
-        .says("does not compile");
+    stress(&scratch, &["broken.c"]).exits(1).says("does not compile");
 }
 
 #[test]
 fn a_tolerance_applies_without_a_package() {
     let scratch = scratch();
-    scratch.write(
-        "near.c",
-        largest::RIGHT.replace("\"%d\\n\"", "\"%d.0001\\n\""),
-    );
+    scratch.write("near.c", largest::RIGHT.replace("\"%d\\n\"", "\"%d.0001\\n\""));
     stress(&scratch, &["near.c", "--runs", "5"]).exits(1);
     stress(&scratch, &["near.c", "--runs", "5", "--tolerance", "0.01"]).exits(0);
 }
@@ -274,9 +194,7 @@ fn an_interactor_needs_no_reference() {
             fflush(stdout);
             return scanf("%d", &x) == 1 && x == best ? 42 : 43;
         }"#;
-    scratch
-        .write("interactor.c", interactor)
-        .write("wrong.c", skips_last());
+    scratch.write("interactor.c", interactor).write("wrong.c", skips_last());
     let args = [
         "stress",
         "wrong.c",
@@ -294,14 +212,7 @@ fn an_interactor_needs_no_reference() {
     ];
     let found = failure(scratch.judge(&args));
     assert_eq!(found["input"]["text"], "2\n1 2\n");
-    assert_eq!(
-        found["result"]["detail"]["dialogue"]
-            .as_array()
-            .unwrap()
-            .last()
-            .unwrap(),
-        ">1"
-    );
+    assert_eq!(found["result"]["detail"]["dialogue"].as_array().unwrap().last().unwrap(), ">1");
 }
 
 fn in_package(scratch: &Scratch, problem: &str, solution: &str) -> Value {
@@ -333,9 +244,7 @@ fn a_package_with_no_generator_is_searched_from_its_tests_and_their_variations()
     scratch
         .write("pack/data/secret/a.in", "6\r\n9 8 7 6 5 40\r\n")
         .write("pack/data/secret/a.ans", "40\n");
-    scratch
-        .write("pack/data/secret/b.in", "3\n9 8 40\n")
-        .write("pack/data/secret/b.ans", "40\n");
+    scratch.write("pack/data/secret/b.in", "3\n9 8 40\n").write("pack/data/secret/b.ans", "40\n");
     let found = in_package(&scratch, "pack", "wrong.c");
     assert_eq!(
         (&found["origin"], &found["input"]["text"]),
@@ -346,9 +255,7 @@ fn a_package_with_no_generator_is_searched_from_its_tests_and_their_variations()
 #[test]
 fn a_search_that_ends_before_the_problems_tests_says_so() {
     let scratch = largest::package();
-    scratch
-        .write("pack/data/secret/2.in", "1\n7\n")
-        .write("pack/data/secret/2.ans", "7\n");
+    scratch.write("pack/data/secret/2.in", "1\n7\n").write("pack/data/secret/2.ans", "7\n");
     scratch
         .judge(&["stress", "pack", "right.c", "--runs", "1"])
         .exits(0)
@@ -364,10 +271,7 @@ fn a_packages_generator_is_run_at_small_sizes_first() {
         .write("pack/generators/gen.c", largest::GENERATOR);
     scratch.write("wrong.c", skips_last());
     let found = in_package(&scratch, "pack", "wrong.c");
-    assert!(
-        found["original_input"]["bytes"].as_u64().unwrap() < 50,
-        "{found}"
-    );
+    assert!(found["original_input"]["bytes"].as_u64().unwrap() < 50, "{found}");
     assert_eq!(found["input"]["text"], "2\n1 2\n");
 }
 
@@ -378,10 +282,7 @@ fn a_folder_of_tests_is_shrunk_only_with_a_reference() {
         .write("tests/1.in", "4\n5 6 7 80\n")
         .write("tests/1.out", "80\n")
         .write("wrong.c", skips_last());
-    assert_eq!(
-        in_package(&scratch, "tests", "wrong.c")["shrinking"],
-        "not_shrunk"
-    );
+    assert_eq!(in_package(&scratch, "tests", "wrong.c")["shrinking"], "not_shrunk");
     let found = failure(scratch.judge(&[
         "stress",
         "tests",
@@ -400,17 +301,10 @@ fn bundled_problems_shrink_to_the_least_input() {
     let scratch = Scratch::new();
     scratch.write("mute.c", "int main(void) {}");
     assert_eq!(
-        in_package(&scratch, "portal", "mute.c")["input"]["text"]
-            .as_str()
-            .unwrap()
-            .lines()
-            .count(),
+        in_package(&scratch, "portal", "mute.c")["input"]["text"].as_str().unwrap().lines().count(),
         2
     );
     scratch.write("first.c", r#"#include <stdio.h>
         int main(void) { int x; scanf("%*d"); puts("0 1 1"); fflush(stdout); scanf("%d", &x); printf("1 %d 1\n", x); }"#);
-    assert_eq!(
-        in_package(&scratch, "lonewolf", "first.c")["input"]["text"],
-        "3\n1 1 2\n"
-    );
+    assert_eq!(in_package(&scratch, "lonewolf", "first.c")["input"]["text"], "3\n1 1 2\n");
 }

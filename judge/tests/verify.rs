@@ -11,9 +11,7 @@ use support::Scratch;
 
 fn verdicts(solution: &Value) -> Vec<&str> {
     let tests = solution["tests"].as_array().unwrap().iter();
-    tests
-        .map(|test| test["verdict"].as_str().unwrap())
-        .collect()
+    tests.map(|test| test["verdict"].as_str().unwrap()).collect()
 }
 
 #[test]
@@ -25,15 +23,8 @@ fn a_sound_package_passes_without_a_warning() {
     assert_eq!(document["not_checked"], json!([]));
     let checked = json!({"inputs": 3, "validator_cases": 1, "answers": 0, "solutions": 3});
     assert_eq!(document["checked"], checked);
-    assert_eq!(
-        verdicts(solution(&document, "wrong_answer/or.c")),
-        ["AC", "WA", "WA"]
-    );
-    scratch
-        .judge(&["verify", "sum"])
-        .exits(0)
-        .says(". WW\n")
-        .says("sum: sound\n");
+    assert_eq!(verdicts(solution(&document, "wrong_answer/or.c")), ["AC", "WA", "WA"]);
+    scratch.judge(&["verify", "sum"]).exits(0).says(". WW\n").says("sum: sound\n");
 }
 
 #[test]
@@ -41,35 +32,18 @@ fn a_wrong_answer_file_is_blamed_and_not_the_solutions() {
     let scratch = sum();
     scratch.write("sum/data/secret/1.ans", "7\n");
     let document = verified(&scratch, 1);
-    assert_eq!(
-        found(&document["faults"]),
-        ["wrong-answer-file data/secret/1.ans"]
-    );
-    scratch
-        .judge(&["verify", "sum"])
-        .exits(1)
-        .says("is the suspect")
-        .says("1 | 7")
-        .says("1 | 6");
+    assert_eq!(found(&document["faults"]), ["wrong-answer-file data/secret/1.ans"]);
+    scratch.judge(&["verify", "sum"]).exits(1).says("is the suspect").says("1 | 7").says("1 | 6");
 }
 
 #[test]
 fn solutions_that_disagree_do_not_convict_the_answer_file() {
     let scratch = sum();
-    scratch.write(
-        "sum/submissions/accepted/plus.c",
-        printing("a + b + (a == 3)"),
-    );
-    scratch.write(
-        "sum/submissions/accepted/swapped.c",
-        printing("a + b - (a == 3)"),
-    );
+    scratch.write("sum/submissions/accepted/plus.c", printing("a + b + (a == 3)"));
+    scratch.write("sum/submissions/accepted/swapped.c", printing("a + b - (a == 3)"));
     assert_eq!(
         found(&verified(&scratch, 1)["faults"]),
-        [
-            "unexpected-result accepted/plus.c",
-            "unexpected-result accepted/swapped.c"
-        ]
+        ["unexpected-result accepted/plus.c", "unexpected-result accepted/swapped.c"]
     );
 }
 
@@ -79,24 +53,15 @@ fn with_one_accepted_solution_both_it_and_the_answer_file_are_named() {
     fs::remove_file(scratch.path("sum/submissions/accepted/swapped.c")).unwrap();
     scratch.write("sum/data/secret/1.ans", "7\n");
     let outcome = scratch.judge(&["verify", "sum"]).exits(1);
-    outcome
-        .says("accepted/plus.c gets WA on secret/1")
-        .says("data/secret/1.ans");
+    outcome.says("accepted/plus.c gets WA on secret/1").says("data/secret/1.ans");
 }
 
 #[test]
 fn an_illegal_input_is_blamed_for_the_failures_on_it() {
     let scratch = sum();
-    scratch
-        .write("sum/data/secret/3.in", "100 1\n")
-        .write("sum/data/secret/3.ans", "0\n");
-    assert_eq!(
-        found(&verified(&scratch, 1)["faults"]),
-        ["invalid-input data/secret/3.in"]
-    );
-    scratch
-        .judge(&["verify", "sum"])
-        .says("expected two numbers below 100");
+    scratch.write("sum/data/secret/3.in", "100 1\n").write("sum/data/secret/3.ans", "0\n");
+    assert_eq!(found(&verified(&scratch, 1)["faults"]), ["invalid-input data/secret/3.in"]);
+    scratch.judge(&["verify", "sum"]).says("expected two numbers below 100");
 }
 
 #[test]
@@ -106,10 +71,7 @@ fn misfiled_solutions_are_named() {
     scratch.write("sum/submissions/accepted/typo.c", printing("a + nonesuch"));
     scratch.write("sum/submissions/wrong_answer/right.c", printing("a + b"));
     // Its first failure is WA, but the folder's rule covers every test.
-    scratch.write(
-        "sum/submissions/wrong_answer/crash.c",
-        printing("a == 99 ? (abort(), 0) : 0"),
-    );
+    scratch.write("sum/submissions/wrong_answer/crash.c", printing("a == 99 ? (abort(), 0) : 0"));
     assert_eq!(
         found(&verified(&scratch, 1)["faults"]),
         [
@@ -120,9 +82,7 @@ fn misfiled_solutions_are_named() {
         ]
     );
     let outcome = scratch.judge(&["verify", "sum"]).says("nonesuch");
-    outcome
-        .says("crash.c gets RTE on secret/2")
-        .says("right.c passes every test");
+    outcome.says("crash.c gets RTE on secret/2").says("right.c passes every test");
 }
 
 #[test]
@@ -153,45 +113,18 @@ fn the_validators_are_held_to_their_cases() {
 fn a_validator_or_checker_that_is_broken_is_named() {
     let crashing = "#include <stdlib.h>\nint main(void) { abort(); }\n";
     for (file, source, kind, name) in [
-        (
-            "input_validators/validate.c",
-            "oops\n",
-            "broken-program",
-            "validate.c",
-        ),
-        (
-            "input_validators/validate.c",
-            crashing,
-            "validator-crash",
-            "validate.c",
-        ),
-        (
-            "output_validator/check.c",
-            "oops\n",
-            "broken-program",
-            "output_validator",
-        ),
-        (
-            "output_validator/check.c",
-            crashing,
-            "judge-error",
-            "output_validator",
-        ),
+        ("input_validators/validate.c", "oops\n", "broken-program", "validate.c"),
+        ("input_validators/validate.c", crashing, "validator-crash", "validate.c"),
+        ("output_validator/check.c", "oops\n", "broken-program", "output_validator"),
+        ("output_validator/check.c", crashing, "judge-error", "output_validator"),
     ] {
         // Deriving a time limit needs the checker before anything is verified.
-        for metadata in [
-            package::METADATA,
-            package::METADATA.split("limits").next().unwrap(),
-        ] {
+        for metadata in [package::METADATA, package::METADATA.split("limits").next().unwrap()] {
             let scratch = sum();
-            scratch
-                .write("sum/problem.yaml", metadata)
-                .write(&format!("sum/{file}"), source);
+            scratch.write("sum/problem.yaml", metadata).write(&format!("sum/{file}"), source);
             let faults = found(&verified(&scratch, 1)["faults"]);
             assert!(
-                faults
-                    .iter()
-                    .all(|fault| fault.starts_with(kind) && fault.contains(name)),
+                faults.iter().all(|fault| fault.starts_with(kind) && fault.contains(name)),
                 "{faults:?}"
             );
         }
@@ -201,10 +134,7 @@ fn a_validator_or_checker_that_is_broken_is_named() {
 #[test]
 fn a_validator_that_refuses_everything_is_named_first() {
     let scratch = sum();
-    scratch.write(
-        "sum/input_validators/validate.c",
-        "int main(void) { return 0; }\n",
-    );
+    scratch.write("sum/input_validators/validate.c", "int main(void) { return 0; }\n");
     let faults = found(&verified(&scratch, 1)["faults"]);
     assert!(
         faults[0].starts_with("all-inputs-refused") && faults[0].ends_with("validate.c"),
@@ -216,61 +146,38 @@ fn a_validator_that_refuses_everything_is_named_first() {
 #[test]
 fn an_answer_file_that_the_checker_rejects_is_wrong_unless_most_are_hints() {
     let scratch = sum();
-    scratch.write(
-        "sum/output_validator/check.c",
-        checker("clean && got == a + b ? 42 : 43"),
-    );
+    scratch.write("sum/output_validator/check.c", checker("clean && got == a + b ? 42 : 43"));
     assert_eq!(verified(&scratch, 0)["checked"]["answers"], 3);
     scratch.write("sum/data/secret/1.ans", "7\n");
-    assert_eq!(
-        found(&verified(&scratch, 1)["faults"]),
-        ["wrong-answer-file data/secret/1.ans"]
-    );
+    assert_eq!(found(&verified(&scratch, 1)["faults"]), ["wrong-answer-file data/secret/1.ans"]);
     for test in ["sample/1", "secret/1", "secret/2"] {
         scratch.write(&format!("sum/data/{test}.ans"), "possible\n");
     }
-    assert_eq!(
-        verified(&scratch, 0)["warnings"][0]["kind"],
-        "answers-are-not-outputs"
-    );
+    assert_eq!(verified(&scratch, 0)["warnings"][0]["kind"], "answers-are-not-outputs");
 }
 
 #[test]
 fn a_scoring_problem_runs_only_what_its_rules_need() {
     let scratch = Scratch::new();
-    scratch.write(
-        "sum/problem.yaml",
-        format!("{}type: scoring\n", package::METADATA),
-    );
+    scratch.write("sum/problem.yaml", format!("{}type: scoring\n", package::METADATA));
     for (group, points, first) in [("even", 30, 2), ("odd", 70, 1)] {
         scratch.write(
             &format!("sum/data/secret/{group}/test_group.yaml"),
             format!("max_score: {points}\n"),
         );
         for test in 0..3 {
-            add_test(
-                &scratch,
-                &format!("sum/data/secret/{group}/{test}"),
-                first + 2 * test,
-                1,
-            );
+            add_test(&scratch, &format!("sum/data/secret/{group}/{test}"), first + 2 * test, 1);
         }
     }
     scratch.write("sum/submissions/accepted/plus.c", printing("a + b"));
     scratch.write("sum/submissions/partial/or.c", printing("a | b"));
-    scratch.write(
-        "sum/submissions/submissions.yaml",
-        "partial/or.c:\n  score: 30\n",
-    );
+    scratch.write("sum/submissions/submissions.yaml", "partial/or.c:\n  score: 30\n");
     let document = verified(&scratch, 0);
     let partial = solution(&document, "partial/or.c");
     assert_eq!(partial["score"], 30.0);
     assert_eq!(verdicts(partial), ["AC", "AC", "AC", "WA"]);
 
-    scratch.write(
-        "sum/submissions/submissions.yaml",
-        "partial/or.c:\n  score: [50, 60]\n",
-    );
+    scratch.write("sum/submissions/submissions.yaml", "partial/or.c:\n  score: [50, 60]\n");
     scratch
         .judge(&["verify", "sum"])
         .exits(1)
@@ -281,18 +188,9 @@ fn a_scoring_problem_runs_only_what_its_rules_need() {
 #[test]
 fn a_solution_in_an_unknown_language_is_skipped() {
     let scratch = sum();
-    scratch.write(
-        "sum/submissions/accepted/sum.adb",
-        "procedure Sum is begin null; end;\n",
-    );
-    assert_eq!(
-        solution(&verified(&scratch, 0), "accepted/sum.adb")["status"],
-        "skipped"
-    );
-    scratch
-        .judge(&["verify", "sum"])
-        .says("skipped")
-        .says("sound as far as checked");
+    scratch.write("sum/submissions/accepted/sum.adb", "procedure Sum is begin null; end;\n");
+    assert_eq!(solution(&verified(&scratch, 0), "accepted/sum.adb")["status"], "skipped");
+    scratch.judge(&["verify", "sum"]).says("skipped").says("sound as far as checked");
 }
 
 #[test]
@@ -300,9 +198,7 @@ fn a_folder_with_nothing_to_check_is_not_called_sound() {
     let scratch = Scratch::new();
     add_test(&scratch, "sum/1", 1, 2);
     assert_eq!(verified(&scratch, 0)["status"], "unchecked");
-    let outcome = scratch
-        .judge(&["verify", "sum"])
-        .says("nothing could be checked");
+    let outcome = scratch.judge(&["verify", "sum"]).says("nothing could be checked");
     assert!(!outcome.stdout.contains("sound"));
 }
 
@@ -311,10 +207,8 @@ fn only_what_changed_runs_again() {
     let scratch = Scratch::with_own_cache();
     package::write(&scratch, "sum");
     let fresh = |flags: &[&str]| {
-        let document = scratch
-            .judge(&[&["verify", "sum", "--json"], flags].concat())
-            .exits(0)
-            .json();
+        let document =
+            scratch.judge(&[&["verify", "sum", "--json"], flags].concat()).exits(0).json();
         let solutions = document["solutions"].as_array().unwrap().iter();
         let tests = solutions.map(|solution| solution["tests"].as_array().unwrap());
         Vec::from_iter(
@@ -330,76 +224,36 @@ fn only_what_changed_runs_again() {
     assert_eq!(fresh(&[]), [1, 1, 1]);
     assert_eq!(fresh(&["--no-cache"]), [3, 3, 3]);
 
-    scratch.write(
-        "sum/input_validators/validate.c",
-        package::VALIDATOR.replace("a >= 0", "a >= 2"),
-    );
-    assert_eq!(
-        found(&verified(&scratch, 1)["faults"]),
-        ["invalid-input data/sample/1.in"]
-    );
+    scratch
+        .write("sum/input_validators/validate.c", package::VALIDATOR.replace("a >= 0", "a >= 2"));
+    assert_eq!(found(&verified(&scratch, 1)["faults"]), ["invalid-input data/sample/1.in"]);
 }
 
 #[test]
 fn the_table_of_many_tests_fits_eighty_columns() {
     let scratch = sum();
     for test in 0..300 {
-        add_test(
-            &scratch,
-            &format!("sum/data/secret/many-{test:03}"),
-            test % 100,
-            10 + test / 100,
-        );
+        add_test(&scratch, &format!("sum/data/secret/many-{test:03}"), test % 100, 10 + test / 100);
     }
     let long = "sum/submissions/wrong_answer/a_name_that_goes_on_and_on_and_on_and_on.c";
     scratch.write(long, printing("a + b + (a == 50)"));
-    let outcome = scratch
-        .judge(&["verify", "sum"])
-        .exits(0)
-        .says("a mark shows");
-    assert!(
-        outcome
-            .stdout
-            .lines()
-            .all(|line| line.chars().count() <= 80),
-        "{}",
-        outcome.stdout
-    );
-    let row = outcome
-        .stdout
-        .lines()
-        .find(|line| line.contains("a_name"))
-        .unwrap();
-    assert_eq!(
-        row.rsplit(' ').next().unwrap().matches('W').count(),
-        3,
-        "{row}"
-    );
+    let outcome = scratch.judge(&["verify", "sum"]).exits(0).says("a mark shows");
+    assert!(outcome.stdout.lines().all(|line| line.chars().count() <= 80), "{}", outcome.stdout);
+    let row = outcome.stdout.lines().find(|line| line.contains("a_name")).unwrap();
+    assert_eq!(row.rsplit(' ').next().unwrap().matches('W').count(), 3, "{row}");
 }
 
 #[test]
 fn solutions_are_chosen_by_path_folder_or_name() {
     let scratch = sum();
-    for (glob, count) in [
-        ("accepted/*", 2),
-        ("accepted/", 2),
-        ("or.c", 1),
-        ("sum/submissions/accepted/plus.c", 1),
-    ] {
-        let document = scratch
-            .judge(&["verify", "sum", "--json", "--solution", glob])
-            .exits(0)
-            .json();
-        assert_eq!(
-            document["solutions"].as_array().unwrap().len(),
-            count,
-            "{glob}"
-        );
+    for (glob, count) in
+        [("accepted/*", 2), ("accepted/", 2), ("or.c", 1), ("sum/submissions/accepted/plus.c", 1)]
+    {
+        let document =
+            scratch.judge(&["verify", "sum", "--json", "--solution", glob]).exits(0).json();
+        assert_eq!(document["solutions"].as_array().unwrap().len(), count, "{glob}");
     }
-    scratch
-        .judge(&["verify", "sum", "--solution", "pluss.c"])
-        .exits(2)
-        .says("did you mean plus.c");
+    scratch.judge(&["verify", "sum", "--solution", "pluss.c"]).exits(2).says("did you mean plus.c");
 }
 
 #[test]
@@ -408,21 +262,11 @@ fn one_broken_package_does_not_stop_a_contest() {
     for problem in ["a", "b", "c"] {
         package::write(&scratch, &format!("contest/{problem}"));
     }
-    scratch
-        .write("contest/notes/todo.txt", "")
-        .write("contest/b/data/secret/1.ans", "7\n");
-    scratch
-        .judge(&["verify", "contest"])
-        .exits(1)
-        .says("2 of 3 problems sound");
+    scratch.write("contest/notes/todo.txt", "").write("contest/b/data/secret/1.ans", "7\n");
+    scratch.judge(&["verify", "contest"]).exits(1).says("2 of 3 problems sound");
 
-    scratch
-        .write("contest/a/problem.yaml", "limits: [\n")
-        .write("contest/d.zip", "no zip");
-    let document = scratch
-        .judge(&["verify", "contest", "--json"])
-        .exits(2)
-        .json();
+    scratch.write("contest/a/problem.yaml", "limits: [\n").write("contest/d.zip", "no zip");
+    let document = scratch.judge(&["verify", "contest", "--json"]).exits(2).json();
     let problems = document["problems"].as_array().unwrap().iter();
     let statuses = Vec::from_iter(problems.map(|problem| &problem["status"]));
     assert_eq!(statuses, ["error", "unsound", "sound", "error"]);
@@ -432,9 +276,7 @@ fn one_broken_package_does_not_stop_a_contest() {
 fn the_page_holds_the_solutions_and_the_faults() {
     let scratch = sum();
     scratch.write("sum/data/secret/1.ans", "<b>\n");
-    scratch
-        .judge(&["verify", "sum", "--html", "sum.html"])
-        .exits(1);
+    scratch.judge(&["verify", "sum", "--html", "sum.html"]).exits(1);
     let page = scratch.read("sum.html");
     assert!(page.contains("swapped.c") && page.contains("wrong-answer-file"));
     assert!(!page.contains("<b>\n") && !page.contains("\"<b>"));

@@ -17,10 +17,7 @@ fn warnings(scratch: &Scratch) -> Vec<String> {
 #[track_caller]
 fn only_warning(scratch: &Scratch, kind: &str) -> String {
     let warnings = &verified(scratch, 0)["warnings"];
-    assert!(
-        found(warnings).len() == 1 && warnings[0]["kind"] == kind,
-        "{warnings:#}"
-    );
+    assert!(found(warnings).len() == 1 && warnings[0]["kind"] == kind, "{warnings:#}");
     warnings[0]["message"].as_str().unwrap().to_owned()
 }
 
@@ -53,36 +50,19 @@ fn a_copied_test_is_a_duplicate_and_a_link_is_not() {
 #[test]
 fn windows_text_works_and_is_named() {
     let scratch = sum();
-    scratch
-        .write("sum/data/secret/1.in", "\u{feff}3 3\r\n")
-        .write("sum/data/secret/2.ans", "198");
+    scratch.write("sum/data/secret/1.in", "\u{feff}3 3\r\n").write("sum/data/secret/2.ans", "198");
     assert_eq!(
         warnings(&scratch),
-        [
-            "bom data/secret/1.in",
-            "crlf data/secret/1.in",
-            "no-last-newline data/secret/2.ans"
-        ]
+        ["bom data/secret/1.in", "crlf data/secret/1.in", "no-last-newline data/secret/2.ans"]
     );
-    scratch
-        .write("plain/1.in", "3 3\r\n")
-        .write("plain/1.ans", "6");
-    assert!(
-        !scratch
-            .judge(&["verify", "plain"])
-            .exits(0)
-            .stderr
-            .contains("forbids")
-    );
+    scratch.write("plain/1.in", "3 3\r\n").write("plain/1.ans", "6");
+    assert!(!scratch.judge(&["verify", "plain"]).exits(0).stderr.contains("forbids"));
 }
 
 #[test]
 fn a_solution_that_one_test_catches_is_named_with_it() {
     let scratch = sum();
-    scratch.write(
-        "sum/submissions/wrong_answer/byte.c",
-        printing("(signed char)(a + b)"),
-    );
+    scratch.write("sum/submissions/wrong_answer/byte.c", printing("(signed char)(a + b)"));
     assert_eq!(
         only_warning(&scratch, "caught-by-one-test"),
         "wrong_answer/byte.c is caught only by secret/2"
@@ -94,10 +74,7 @@ fn a_time_limit_close_to_an_accepted_solution_is_tight() {
     let scratch = sum();
     scratch.write(
         "sum/problem.yaml",
-        format!(
-            "{}  time_multipliers:\n    ac_to_time_limit: 10\n",
-            package::METADATA
-        ),
+        format!("{}  time_multipliers:\n    ac_to_time_limit: 10\n", package::METADATA),
     );
     scratch.write("sum/submissions/accepted/slow.c", burning(0.15));
     assert_eq!(warnings(&scratch), ["time-limit-tight accepted/slow.c"]);
@@ -108,19 +85,10 @@ fn a_time_limit_close_to_a_slow_solution_is_loose() {
     let scratch = sum();
     let limits =
         "time_limit: 0.2\n  time_resolution: 0.1\n  time_multipliers:\n    time_limit_to_tle: 4";
-    scratch.write(
-        "sum/problem.yaml",
-        package::METADATA.replace("time_limit: 1", limits),
-    );
+    scratch.write("sum/problem.yaml", package::METADATA.replace("time_limit: 1", limits));
     scratch.write("sum/submissions/time_limit_exceeded/barely.c", burning(0.4));
-    scratch.write(
-        "sum/submissions/time_limit_exceeded/clearly.c",
-        burning(9.0),
-    );
-    assert_eq!(
-        warnings(&scratch),
-        ["time-limit-loose time_limit_exceeded/barely.c"]
-    );
+    scratch.write("sum/submissions/time_limit_exceeded/clearly.c", burning(9.0));
+    assert_eq!(warnings(&scratch), ["time-limit-loose time_limit_exceeded/barely.c"]);
 }
 
 #[test]
@@ -129,14 +97,10 @@ fn a_bound_that_no_test_reaches_is_named() {
     let report = r#"if (argc == 3 && !strcmp(argv[1], "--bounds-file"))
         fprintf(fopen(argv[2], "w"), "\"a\": %s %s\n", a == 0 ? "min-value-hit" : "", a == 99 ? "max-value-hit" : "");
     sprintf("#;
-    let validator = package::VALIDATOR
-        .replace("(void)", "(int argc, char **argv)")
-        .replace("sprintf(", report);
+    let validator =
+        package::VALIDATOR.replace("(void)", "(int argc, char **argv)").replace("sprintf(", report);
     scratch.write("sum/input_validators/validate.c", validator);
-    assert_eq!(
-        only_warning(&scratch, "bound-not-reached"),
-        "no test reaches the lower bound of a"
-    );
+    assert_eq!(only_warning(&scratch, "bound-not-reached"), "no test reaches the lower bound of a");
     add_test(&scratch, "sum/data/secret/zero", 0, 5);
     assert_eq!(warnings(&scratch), [""; 0]);
 }
@@ -174,9 +138,7 @@ fn a_validator_that_crashes_to_refuse_is_named() {
     let warnings = warnings(&scratch);
     assert!(
         !warnings.is_empty()
-            && warnings
-                .iter()
-                .all(|warning| warning.starts_with("spoiled-input-crash"))
+            && warnings.iter().all(|warning| warning.starts_with("spoiled-input-crash"))
     );
 }
 
@@ -185,10 +147,7 @@ fn a_checker_that_takes_junk_or_crashes_on_it_is_named() {
     let scratch = sum();
     let check = |expression| scratch.write("sum/output_validator/check.c", checker(expression));
     assert_eq!(warnings(check("clean && got == answer ? 42 : 43")), [""; 0]);
-    let message = only_warning(
-        check("got == -1 || got == answer ? 42 : 43"),
-        "junk-accepted",
-    );
+    let message = only_warning(check("got == -1 || got == answer ? 42 : 43"), "junk-accepted");
     assert!(
         message.contains("accepts empty output, binary output and text after the answer"),
         "{message}"
@@ -203,28 +162,17 @@ fn a_checker_that_takes_junk_or_crashes_on_it_is_named() {
 #[test]
 fn an_interactor_that_takes_junk_is_named() {
     let scratch = sum();
-    scratch.write(
-        "sum/problem.yaml",
-        format!("{}type: interactive\n", package::METADATA),
-    );
+    scratch.write("sum/problem.yaml", format!("{}type: interactive\n", package::METADATA));
     let interactor = |expression| {
         let source = checker(expression).replace(
             "int clean",
             "printf(\"%d %d\\n\", a, b);\n    fflush(stdout);\n    int clean",
         );
         let source = source.replace("char more;", "char more;\n    signal(SIGPIPE, SIG_IGN);");
-        scratch.write(
-            "sum/output_validator/talk.c",
-            format!("#include <signal.h>\n{source}"),
-        )
+        scratch.write("sum/output_validator/talk.c", format!("#include <signal.h>\n{source}"))
     };
-    assert_eq!(
-        warnings(interactor("clean && got == a + b ? 42 : 43")),
-        [""; 0]
-    );
-    let message = only_warning(
-        interactor("got == -1 || (clean && got == a + b) ? 42 : 43"),
-        "junk-accepted",
-    );
+    assert_eq!(warnings(interactor("clean && got == a + b ? 42 : 43")), [""; 0]);
+    let message =
+        only_warning(interactor("got == -1 || (clean && got == a + b) ? 42 : 43"), "junk-accepted");
     assert!(message.contains("empty output"), "{message}");
 }

@@ -17,11 +17,7 @@ const SIZE_FIELDS: [(&[u8], usize); 2] = [(b"PK\x03\x04", 22), (b"PK\x01\x02", 2
 fn zip(entries: &[(&str, &str)]) -> Vec<u8> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, contents) in entries {
-        let mode = if contents.starts_with("#!") {
-            0o755
-        } else {
-            0o644
-        };
+        let mode = if contents.starts_with("#!") { 0o755 } else { 0o644 };
         let options = SimpleFileOptions::default().unix_permissions(mode);
         if let Some(target) = contents.strip_prefix("-> ") {
             zip.add_symlink(name, target, options).unwrap();
@@ -106,20 +102,14 @@ fn entries_and_links_that_lead_outside_are_refused() {
             .says("leads outside the zip");
     }
     let through_a_link = [("a", "-> .."), ("a/x", "")];
-    run(zip(&[TEST, through_a_link].concat()))
-        .exits(2)
-        .says("the entry a clashes");
+    run(zip(&[TEST, through_a_link].concat())).exits(2).says("the entry a clashes");
 }
 
 #[test]
 fn sizes_are_refused_whether_the_headers_tell_them_or_not() {
-    run(with_sizes(zip(&TEST), 3 << 30))
-        .exits(2)
-        .says("at most 4096 MiB");
+    run(with_sizes(zip(&TEST), 3 << 30)).exits(2).says("at most 4096 MiB");
     let large = "0".repeat(1 << 20);
-    run(with_sizes(zip(&[("1.in", &large)]), 10))
-        .exits(2)
-        .says("the entry 1.in is damaged");
+    run(with_sizes(zip(&[("1.in", &large)]), 10)).exits(2).says("the entry 1.in is damaged");
 }
 
 #[test]

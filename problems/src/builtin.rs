@@ -17,20 +17,13 @@ pub fn builtin_for(files: &[(&str, &[u8])]) -> Option<&'static str> {
             let reference = problem.solutions.sources.get_file(REFERENCE);
             name.ends_with(".rs") && reference.is_some_and(|file| file.contents() == *contents)
         };
-        return all()
-            .iter()
-            .find(is_reference)
-            .map(|problem| problem.reference_id);
+        return all().iter().find(is_reference).map(|problem| problem.reference_id);
     }
     let is_exported_as_files = |program: &&Program| {
         program.files().count() == files.len()
-            && program
-                .files()
-                .all(|(name, text)| files.contains(&(name, text.as_bytes())))
+            && program.files().all(|(name, text)| files.contains(&(name, text.as_bytes())))
     };
-    programs()
-        .find(is_exported_as_files)
-        .map(|program| program.id)
+    programs().find(is_exported_as_files).map(|program| program.id)
 }
 
 /// Runs the `main` of a compiled-in program on this process's arguments and standard
@@ -40,9 +33,7 @@ pub fn run_builtin(id: &str) -> Option<ExitCode> {
         (problem.solutions.reference)();
         return Some(ExitCode::SUCCESS);
     }
-    programs()
-        .find(|program| program.id == id)
-        .map(|program| (program.main)())
+    programs().find(|program| program.id == id).map(|program| (program.main)())
 }
 
 fn programs() -> impl Iterator<Item = &'static Program> {

@@ -27,25 +27,16 @@ pub(crate) fn files(problem: &Bundled) -> Vec<PackageFile> {
     let mut files = vec![
         made("problem.yaml", problem_yaml(problem)),
         made("statement/problem.en.tex", statement::tex(problem)),
-        made(
-            "submissions/submissions.yaml",
-            format!("{REFERENCE}:\n  model_solution: true\n"),
-        ),
+        made("submissions/submissions.yaml", format!("{REFERENCE}:\n  model_solution: true\n")),
         embedded("data/sample/1.in", problem.sample_input),
     ];
-    files.extend(program_files(
-        "input_validators/validate",
-        &problem.validator,
-    ));
+    files.extend(program_files("input_validators/validate", &problem.validator));
     files.extend(submissions(problem));
     for &(name, input) in problem.invalid_inputs {
         files.push(embedded(format!("data/invalid_input/{name}.in"), input));
     }
     match problem.kind {
-        Kind::Interactive {
-            sample_dialogue,
-            ref interactor,
-        } => {
+        Kind::Interactive { sample_dialogue, ref interactor } => {
             files.push(embedded("data/sample/1.ans", ""));
             // A sample that is displayed as a dialogue must name its downloads too.
             files.push(embedded("data/sample/1.in.download", problem.sample_input));
@@ -53,30 +44,19 @@ pub(crate) fn files(problem: &Bundled) -> Vec<PackageFile> {
             files.push(embedded("data/sample/1.interaction", sample_dialogue));
             files.extend(program_files("output_validator", interactor));
         }
-        Kind::Batch {
-            sample_answer,
-            answer_validator,
-            invalid_outputs,
-            valid_outputs,
-        } => {
+        Kind::Batch { sample_answer, answer_validator, invalid_outputs, valid_outputs } => {
             files.push(embedded("data/sample/1.ans", sample_answer));
             files.push(embedded("answer_validators/answer.py", answer_validator));
             for group in ["sample", "secret", "invalid_output", "valid_output"] {
-                files.push(embedded(
-                    format!("data/{group}/test_group.yaml"),
-                    CASE_SENSITIVE,
-                ));
+                files.push(embedded(format!("data/{group}/test_group.yaml"), CASE_SENSITIVE));
             }
-            for (group, outputs) in [
-                ("invalid_output", invalid_outputs),
-                ("valid_output", valid_outputs),
-            ] {
+            for (group, outputs) in
+                [("invalid_output", invalid_outputs), ("valid_output", valid_outputs)]
+            {
                 for &(name, output) in outputs {
-                    for (extension, text) in [
-                        ("in", problem.sample_input),
-                        ("ans", sample_answer),
-                        ("out", output),
-                    ] {
+                    for (extension, text) in
+                        [("in", problem.sample_input), ("ans", sample_answer), ("out", output)]
+                    {
                         files.push(embedded(format!("data/{group}/{name}.{extension}"), text));
                     }
                 }
@@ -88,13 +68,7 @@ pub(crate) fn files(problem: &Bundled) -> Vec<PackageFile> {
 }
 
 fn problem_yaml(problem: &Bundled) -> String {
-    let Bundled {
-        title,
-        uuid,
-        time_limit_seconds,
-        memory_mib,
-        ..
-    } = problem;
+    let Bundled { title, uuid, time_limit_seconds, memory_mib, .. } = problem;
     let kind = match problem.kind {
         Kind::Batch { .. } => "pass-fail",
         Kind::Interactive { .. } => "interactive",
@@ -123,18 +97,9 @@ fn program_files(folder: &'static str, program: &Program) -> impl Iterator<Item 
 /// JavaScript stays out too: ours needs Node, and BAPCtools fails a package that has it
 /// because it looks for SpiderMonkey.
 fn submissions(problem: &Bundled) -> impl Iterator<Item = PackageFile> {
-    let sources = problem
-        .solutions
-        .sources
-        .dirs()
-        .flat_map(|verdict| verdict.files());
+    let sources = problem.solutions.sources.dirs().flat_map(|verdict| verdict.files());
     sources
-        .map(|file| {
-            (
-                format!("submissions/{}", file.path().display()),
-                file.contents(),
-            )
-        })
+        .map(|file| (format!("submissions/{}", file.path().display()), file.contents()))
         .filter(|(path, _)| !path.contains("/.") && !path.ends_with(".js"))
         .map(|(path, contents)| PackageFile {
             path,
@@ -144,11 +109,7 @@ fn submissions(problem: &Bundled) -> impl Iterator<Item = PackageFile> {
 }
 
 fn embedded(path: impl Into<String>, text: &'static str) -> PackageFile {
-    PackageFile {
-        path: path.into(),
-        contents: Cow::Borrowed(text.as_bytes()),
-        executable: false,
-    }
+    PackageFile { path: path.into(), contents: Cow::Borrowed(text.as_bytes()), executable: false }
 }
 
 fn made(path: &str, text: String) -> PackageFile {

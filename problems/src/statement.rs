@@ -8,12 +8,7 @@ use crate::bundled::Kind;
 const SAMPLE_MARK: &str = "{{sample}}";
 
 pub(crate) fn markdown(problem: &Bundled) -> String {
-    let Bundled {
-        title,
-        time_limit_seconds,
-        memory_mib,
-        ..
-    } = problem;
+    let Bundled { title, time_limit_seconds, memory_mib, .. } = problem;
     let (kind, sample) = match problem.kind {
         Kind::Batch { sample_answer, .. } => (
             "",
@@ -22,12 +17,9 @@ pub(crate) fn markdown(problem: &Bundled) -> String {
                 problem.sample_input
             ),
         ),
-        Kind::Interactive {
-            sample_dialogue, ..
-        } => (
-            " Interactive.",
-            format!("## Sample\n\n```\n{}```", two_columns(sample_dialogue)),
-        ),
+        Kind::Interactive { sample_dialogue, .. } => {
+            (" Interactive.", format!("## Sample\n\n```\n{}```", two_columns(sample_dialogue)))
+        }
     };
     let body = problem.statement.replace(SAMPLE_MARK, &sample);
     format!(
@@ -38,11 +30,7 @@ pub(crate) fn markdown(problem: &Bundled) -> String {
 fn two_columns(dialogue: &str) -> String {
     let mut columns = "judge   you\n".to_owned();
     for line in dialogue.lines() {
-        let indent = if line.starts_with('>') {
-            "        "
-        } else {
-            ""
-        };
+        let indent = if line.starts_with('>') { "        " } else { "" };
         columns += &format!("{indent}{}\n", &line[1..]);
     }
     columns
@@ -69,12 +57,7 @@ fn tex_block(block: &str) -> String {
 
 fn tex_inline(text: &str) -> String {
     let mut text = enclose(&enclose(text, "`", "texttt"), "**", "textbf");
-    for (plain, tex) in [
-        ("≤", "$\\le$"),
-        ("−", "$-$"),
-        ("10^9", "$10^9$"),
-        ("<<", "<{}<"),
-    ] {
+    for (plain, tex) in [("≤", "$\\le$"), ("−", "$-$"), ("10^9", "$10^9$"), ("<<", "<{}<")] {
         text = text.replace(plain, tex);
     }
     text

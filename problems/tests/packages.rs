@@ -15,11 +15,7 @@ fn under<'a>(files: &'a [PackageFile], folder: &str) -> Vec<(&'a str, &'a [u8])>
 }
 
 fn text(problem: &Bundled, path: &str) -> String {
-    let file = problem
-        .files()
-        .into_iter()
-        .find(|file| file.path == path)
-        .expect(path);
+    let file = problem.files().into_iter().find(|file| file.path == path).expect(path);
     String::from_utf8(file.contents.into_owned()).unwrap()
 }
 
@@ -46,11 +42,7 @@ fn paths_are_unique_and_only_build_scripts_are_executable() {
     for problem in all() {
         let files = problem.files();
         assert!(files.windows(2).all(|pair| pair[0].path < pair[1].path));
-        assert!(
-            files
-                .iter()
-                .all(|file| file.executable == file.path.ends_with("/build"))
-        );
+        assert!(files.iter().all(|file| file.executable == file.path.ends_with("/build")));
     }
 }
 
@@ -60,37 +52,23 @@ fn validators_refuse_exactly_the_invalid_inputs() {
         let files = problem.files();
         for file in files.iter().filter(|file| file.path.ends_with(".in")) {
             let is_refused = validate(problem, &file.contents).is_err();
-            assert_eq!(
-                is_refused,
-                file.path.starts_with("data/invalid_input/"),
-                "{}",
-                file.path
-            );
+            assert_eq!(is_refused, file.path.starts_with("data/invalid_input/"), "{}", file.path);
         }
     }
 }
 
 #[test]
 fn validators_refuse_counts_just_over_the_limit() {
-    let pairs: String = (1..=50_000)
-        .map(|value| format!("{value} {value} "))
-        .collect();
+    let pairs: String = (1..=50_000).map(|value| format!("{value} {value} ")).collect();
     let ones = vec!["1"; 100_001].join(" ");
     for (name, input, variable) in [
         ("lonewolf", format!("100001\n{pairs}50001\n"), "n"),
         ("portal", format!("100001\n{}", "4\n".repeat(100_001)), "q"),
         ("clone", format!("100001\n{ones}\n1\n2\n"), "n"),
-        (
-            "clone",
-            format!("1\n1\n100001\n{}", "1 1\n".repeat(100_001)),
-            "q",
-        ),
+        ("clone", format!("1\n1\n100001\n{}", "1 1\n".repeat(100_001)), "q"),
     ] {
         let error = validate(find(name).unwrap(), input.as_bytes()).unwrap_err();
-        assert!(
-            error.to_string().contains(&format!("{variable} is 100001")),
-            "{error}"
-        );
+        assert!(error.to_string().contains(&format!("{variable} is 100001")), "{error}");
     }
 }
 
@@ -99,10 +77,7 @@ fn the_interactor_replies_as_the_sample_shows() {
     let problem = find("lonewolf").unwrap();
     let dialogue = text(problem, "data/sample/1.interaction");
     let side = |mark| -> String {
-        dialogue
-            .split_inclusive('\n')
-            .filter_map(|line| line.strip_prefix(mark))
-            .collect()
+        dialogue.split_inclusive('\n').filter_map(|line| line.strip_prefix(mark)).collect()
     };
     let (test, output, mut replies) = (text(problem, "data/sample/1.in"), side('>'), Vec::new());
     let outcome = judge_interactor::lonewolf::judge(
@@ -122,10 +97,7 @@ fn statements_are_rendered_in_both_forms() {
 
         let tex = text(problem, "statement/problem.en.tex").replace("$10^9$", "");
         assert!(tex.starts_with(&format!("\\problemname{{{}}}\n", problem.title())));
-        assert!(
-            tex.is_ascii() && !tex.contains("**") && !tex.contains("{{"),
-            "{tex}"
-        );
+        assert!(tex.is_ascii() && !tex.contains("**") && !tex.contains("{{"), "{tex}");
         assert!(!tex.contains(['`', '#', '%', '&', '_', '^', '~']), "{tex}");
     }
 }
@@ -168,9 +140,7 @@ fn wrong_solutions_name_their_mistake() {
         wrong.retain(|(path, _)| path.contains('/') && !path.starts_with("accepted/"));
         assert!(wrong.len() >= 6);
         for (path, source) in wrong {
-            let comment = str::from_utf8(source)
-                .unwrap()
-                .trim_start_matches(['/', '!', '#']);
+            let comment = str::from_utf8(source).unwrap().trim_start_matches(['/', '!', '#']);
             assert!(comment.starts_with(" Mistake: "), "{path}");
         }
     }

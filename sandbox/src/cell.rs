@@ -28,21 +28,13 @@ pub struct Sandbox {
 impl Sandbox {
     /// Limits and measurements, but no containment.
     pub fn unconfined() -> Self {
-        Self {
-            layers: Layers::default(),
-            refusals: Vec::new(),
-            launchers: Mutex::default(),
-        }
+        Self { layers: Layers::default(), refusals: Vec::new(), launchers: Mutex::default() }
     }
 
     /// Every layer that this host allows. Each is tried with the whole set-up,
     /// since some hosts hand out a namespace and then refuse to mount in it.
     pub async fn strongest() -> Self {
-        let all = Layers {
-            namespaces: true,
-            landlock: true,
-            seccomp: true,
-        };
+        let all = Layers { namespaces: true, landlock: true, seccomp: true };
         let mut sandbox = Self::unconfined();
         if sandbox.probe(all).await.is_ok() {
             sandbox.layers = all;
@@ -50,33 +42,9 @@ impl Sandbox {
         }
         let none = Layers::default();
         sandbox.layers = Layers {
-            namespaces: sandbox
-                .allows(
-                    "namespaces",
-                    Layers {
-                        namespaces: true,
-                        ..none
-                    },
-                )
-                .await,
-            landlock: sandbox
-                .allows(
-                    "Landlock",
-                    Layers {
-                        landlock: true,
-                        ..none
-                    },
-                )
-                .await,
-            seccomp: sandbox
-                .allows(
-                    "seccomp",
-                    Layers {
-                        seccomp: true,
-                        ..none
-                    },
-                )
-                .await,
+            namespaces: sandbox.allows("namespaces", Layers { namespaces: true, ..none }).await,
+            landlock: sandbox.allows("Landlock", Layers { landlock: true, ..none }).await,
+            seccomp: sandbox.allows("seccomp", Layers { seccomp: true, ..none }).await,
         };
         sandbox
     }
@@ -98,8 +66,7 @@ impl Sandbox {
 
     async fn allows(&mut self, name: &str, layer: Layers) -> bool {
         let refusal = self.probe(layer).await.err();
-        self.refusals
-            .extend(refusal.as_ref().map(|error| format!("{name}: {error}")));
+        self.refusals.extend(refusal.as_ref().map(|error| format!("{name}: {error}")));
         refusal.is_none()
     }
 
@@ -151,10 +118,7 @@ impl Sandbox {
             .process_group(0)
             .spawn()?;
         {
-            let mut launchers = self
-                .launchers
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner);
+            let mut launchers = self.launchers.lock().unwrap_or_else(PoisonError::into_inner);
             launchers.retain_mut(|launcher| matches!(launcher.try_wait(), Ok(None)));
             launchers.push(child);
         }
@@ -170,20 +134,10 @@ impl Sandbox {
             },
             working_folder: PathBuf::new(),
         };
-        cell.send(
-            &Setup {
-                layers,
-                view: view.clone(),
-                temp_folder: std::env::temp_dir(),
-            },
-            &[],
-        )
-        .await?;
+        cell.send(&Setup { layers, view: view.clone(), temp_folder: std::env::temp_dir() }, &[])
+            .await?;
         match cell.receive().await? {
-            (Reply::Ready { working_folder }, _) => Ok(Cell {
-                working_folder,
-                ..cell
-            }),
+            (Reply::Ready { working_folder }, _) => Ok(Cell { working_folder, ..cell }),
             _ => Err(out_of_turn()),
         }
     }
@@ -191,10 +145,7 @@ impl Sandbox {
 
 impl Drop for Sandbox {
     fn drop(&mut self) {
-        let launchers = self
-            .launchers
-            .get_mut()
-            .unwrap_or_else(PoisonError::into_inner);
+        let launchers = self.launchers.get_mut().unwrap_or_else(PoisonError::into_inner);
         // Bounded, since a cell that is still open keeps its launcher alive.
         for _ in 0..4000 {
             launchers.retain_mut(|launcher| matches!(launcher.try_wait(), Ok(None)));
@@ -238,17 +189,8 @@ impl Cell {
 
     /// Starts a run. Read its events to the end before starting another.
     pub async fn start(&mut self, launch: Launch) -> io::Result<()> {
-        let Launch {
-            executable,
-            args,
-            env,
-            stdio,
-            entries,
-            limits,
-            core,
-            dialogue,
-            keep_folder,
-        } = launch;
+        let Launch { executable, args, env, stdio, entries, limits, core, dialogue, keep_folder } =
+            launch;
         let mut owned = Vec::new();
         let mut kind_of = |entry| match entry {
             Entry::File(file) => {
@@ -258,26 +200,14 @@ impl Cell {
             Entry::Folder => EntryKind::Folder,
             Entry::Link(target) => EntryKind::Link(target),
         };
-        let entries = entries
-            .into_iter()
-            .map(|(path, entry)| (path, kind_of(entry)))
-            .collect();
+        let entries = entries.into_iter().map(|(path, entry)| (path, kind_of(entry))).collect();
         let descriptors: Vec<_> = owned.iter().chain(&stdio).map(AsFd::as_fd).collect();
         let mut packets = descriptors.chunks(wire::MAX_DESCRIPTORS);
         let last = packets.next_back().unwrap_or_default();
         for packet in packets {
             self.send(&Request::Hold, packet).await?;
         }
-        let run = Run {
-            executable,
-            args,
-            env,
-            entries,
-            limits,
-            core,
-            dialogue,
-            keep_folder,
-        };
+        let run = Run { executable, args, env, entries, limits, core, dialogue, keep_folder };
         self.send(&Request::Run(Box::new(run)), last).await
     }
 
@@ -328,12 +258,7 @@ impl Cell {
     async fn receive(&mut self) -> io::Result<(Reply, Option<OwnedFd>)> {
         let mut descriptors = Vec::new();
         let read = |socket: &OwnedFd| wire::receive(socket, &mut self.buffer, &mut descriptors);
-        match self
-            .socket
-            .async_io(Interest::READABLE, read)
-            .await
-            .map_err(io::Error::other)?
-        {
+        match self.socket.async_io(Interest::READABLE, read).await.map_err(io::Error::other)? {
             Reply::Failed(message) => Err(io::Error::other(message)),
             reply => Ok((reply, descriptors.pop())),
         }

@@ -77,9 +77,7 @@ pub fn send(
 ) -> io::Result<()> {
     let bytes = postcard::to_stdvec(message).map_err(io::Error::other)?;
     if bytes.len() > MAX_REQUEST {
-        return Err(io::Error::other(
-            "the command line or the list of files is too long",
-        ));
+        return Err(io::Error::other("the command line or the list of files is too long"));
     }
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MAX_DESCRIPTORS))];
     let mut control = SendAncillaryBuffer::new(&mut space);
@@ -87,12 +85,7 @@ pub fn send(
         control.push(SendAncillaryMessage::ScmRights(descriptors));
     }
     rustix::io::retry_on_intr(|| {
-        rustix::net::sendmsg(
-            &socket,
-            &[IoSlice::new(&bytes)],
-            &mut control,
-            SendFlags::NOSIGNAL,
-        )
+        rustix::net::sendmsg(&socket, &[IoSlice::new(&bytes)], &mut control, SendFlags::NOSIGNAL)
     })?;
     Ok(())
 }
@@ -119,15 +112,9 @@ pub fn receive<T: DeserializeOwned>(
         }
     }
     if packet.bytes == 0 {
-        return Err(io::Error::new(
-            io::ErrorKind::UnexpectedEof,
-            "the sandbox's launcher is gone",
-        ));
+        return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "the sandbox's launcher is gone"));
     }
-    if packet
-        .flags
-        .intersects(ReturnFlags::TRUNC | ReturnFlags::CTRUNC)
-    {
+    if packet.flags.intersects(ReturnFlags::TRUNC | ReturnFlags::CTRUNC) {
         return Err(io::Error::other("too many open files"));
     }
     postcard::from_bytes(&buffer[..packet.bytes]).map_err(io::Error::other)

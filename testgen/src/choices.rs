@@ -35,10 +35,7 @@ pub(crate) struct Layout {
 impl Choices {
     /// Random choices that `seed` and `name` fix for good, on every machine.
     pub fn seeded(seed: u64, name: &str) -> Self {
-        let key = Sha256::new()
-            .chain_update(seed.to_le_bytes())
-            .chain_update(name)
-            .finalize();
+        let key = Sha256::new().chain_update(seed.to_le_bytes()).chain_update(name).finalize();
         Self::new(Source::Random(Box::new(ChaCha8Rng::from_seed(key.into()))))
     }
 
@@ -48,12 +45,7 @@ impl Choices {
     }
 
     fn new(source: Source) -> Self {
-        Choices {
-            source,
-            recording: true,
-            recorded: Vec::new(),
-            layout: Layout::default(),
-        }
+        Choices { source, recording: true, recorded: Vec::new(), layout: Layout::default() }
     }
 
     /// The choices made so far.
@@ -128,9 +120,7 @@ impl Choices {
         if self.is_replay() {
             return self.range(bounds);
         }
-        let value = self
-            .unrecorded(suggest)
-            .clamp(*bounds.start(), *bounds.end());
+        let value = self.unrecorded(suggest).clamp(*bounds.start(), *bounds.end());
         self.record(value)
     }
 

@@ -53,9 +53,7 @@ impl Pack {
 
     /// Adds a test that is the same for every seed. A `/` in `lines` breaks the line.
     pub(crate) fn add_fixed(&mut self, label: &str, description: &str, lines: &'static str) {
-        self.add(label, description, move |_| {
-            lines.replace(" / ", "\n") + "\n"
-        });
+        self.add(label, description, move |_| lines.replace(" / ", "\n") + "\n");
     }
 
     pub(crate) fn finish(self) -> Vec<TestSpec> {

@@ -38,10 +38,7 @@ fn every_outcome_occurs_and_no_other() {
         distinct.into_iter().collect()
     }
     assert_eq!(outcomes(|choices| choices.range(3..=6)), [3, 4, 5, 6]);
-    assert_eq!(
-        outcomes(|choices| choices.weighted(&[0, 3, 0, 1, 0])),
-        [1, 3]
-    );
+    assert_eq!(outcomes(|choices| choices.weighted(&[0, 3, 0, 1, 0])), [1, 3]);
     assert_eq!(outcomes(|choices| choices.chance(0, 4)), [false]);
     assert_eq!(outcomes(|choices| choices.chance(4, 4)), [true]);
     let orders = outcomes(|choices| {

@@ -44,10 +44,7 @@ impl Problem {
 
 #[test]
 fn packs_are_valid_distinct_and_hit_every_bound() {
-    for (problem, seed) in PROBLEMS
-        .iter()
-        .flat_map(|problem| [(problem, 0), (problem, u64::MAX)])
-    {
+    for (problem, seed) in PROBLEMS.iter().flat_map(|problem| [(problem, 0), (problem, u64::MAX)]) {
         let tests = (problem.tests)();
         assert!(tests.is_sorted_by_key(TestSpec::name));
         let mut inputs = BTreeSet::new();
@@ -59,10 +56,8 @@ fn packs_are_valid_distinct_and_hit_every_bound() {
                 .unwrap_or_else(|error| panic!("{}: {error}", test.name()));
             assert!(inputs.insert(input), "{} repeats another test", test.name());
         }
-        let variables: BTreeSet<_> = overviews
-            .lines()
-            .filter_map(|line| line.split(':').next())
-            .collect();
+        let variables: BTreeSet<_> =
+            overviews.lines().filter_map(|line| line.split(':').next()).collect();
         for variable in variables {
             for bound in ["min-value-hit", "max-value-hit"] {
                 let is_hit = overviews
@@ -91,30 +86,17 @@ fn the_default_packs_keep_their_bytes() {
         std::fs::write(golden, &listing).unwrap();
     }
     let expected = std::fs::read_to_string(golden).unwrap();
-    let changed: Vec<_> = listing
-        .lines()
-        .filter(|line| !expected.contains(line))
-        .collect();
-    assert!(
-        listing == expected,
-        "if this is intended, rerun with UPDATE_GOLDEN=1: {changed:#?}"
-    );
+    let changed: Vec<_> = listing.lines().filter(|line| !expected.contains(line)).collect();
+    assert!(listing == expected, "if this is intended, rerun with UPDATE_GOLDEN=1: {changed:#?}");
 }
 
 #[test]
 fn another_seed_gives_other_random_tests() {
     for problem in &PROBLEMS {
         let tests = (problem.tests)();
-        let random: Vec<_> = tests
-            .iter()
-            .filter(|test| test.name().contains("-random-"))
-            .collect();
+        let random: Vec<_> = tests.iter().filter(|test| test.name().contains("-random-")).collect();
         assert!(!random.is_empty());
-        assert!(
-            random
-                .iter()
-                .all(|test| test.generate(0) != test.generate(1))
-        );
+        assert!(random.iter().all(|test| test.generate(0) != test.generate(1)));
     }
 }
 

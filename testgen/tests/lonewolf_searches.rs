@@ -79,19 +79,11 @@ fn every_search_meets_its_worst_case() {
     let tests = judge_testgen::lonewolf::tests();
     let shapes: Vec<_> = tests.iter().map(|test| shape(&test.generate(0))).collect();
     for search in searches() {
-        let on_pack = shapes
-            .iter()
-            .map(|&(length, wolf)| search.queries(length, wolf))
-            .max()
-            .unwrap();
+        let on_pack =
+            shapes.iter().map(|&(length, wolf)| search.queries(length, wolf)).max().unwrap();
         if on_pack <= 20 {
-            let worse = (0..LENGTH)
-                .step_by(2)
-                .find(|&wolf| search.queries(LENGTH, wolf) > on_pack);
-            assert_eq!(
-                worse, None,
-                "{search:?} takes only {on_pack} queries on the pack"
-            );
+            let worse = (0..LENGTH).step_by(2).find(|&wolf| search.queries(LENGTH, wolf) > on_pack);
+            assert_eq!(worse, None, "{search:?} takes only {on_pack} queries on the pack");
         }
     }
 }

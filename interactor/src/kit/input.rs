@@ -44,11 +44,7 @@ pub struct Input<'a> {
 impl<'a> Input<'a> {
     /// Starts at the first byte of `text`.
     pub fn new(text: &'a [u8]) -> Self {
-        Input {
-            unread: text,
-            line: 1,
-            variables: Vec::new(),
-        }
+        Input { unread: text, line: 1, variables: Vec::new() }
     }
 
     /// Reads the variable `name`, which must start right here and lie in `bounds`.
@@ -70,17 +66,13 @@ impl<'a> Input<'a> {
             .and_then(|()| integer.finish());
         let value = parsed.map_err(|flaw| match length {
             0 => self.expected(name),
-            _ => self.invalid(format!(
-                "{name} {}: {}",
-                flaw.predicate(),
-                quote_token(self.unread)
-            )),
+            _ => self.invalid(format!("{name} {}: {}", flaw.predicate(), quote_token(self.unread))),
         })?;
         let (min, max) = bounds.into_inner();
         if value < min || value > max {
-            return Err(self.invalid(format!(
-                "{name} is {value}, outside the range {min} to {max}"
-            )));
+            return Err(
+                self.invalid(format!("{name} is {value}, outside the range {min} to {max}"))
+            );
         }
         self.unread = &self.unread[length..];
         self.note_hits(name, value == min, value == max);
@@ -109,10 +101,7 @@ impl<'a> Input<'a> {
 
     /// An error on the current line, for a rule that bounds cannot express.
     pub fn invalid(&self, cause: impl Into<String>) -> Invalid {
-        Invalid {
-            line: self.line,
-            cause: cause.into(),
-        }
+        Invalid { line: self.line, cause: cause.into() }
     }
 
     /// One line per variable read so far, in the form of testlib's overview log:
@@ -120,16 +109,8 @@ impl<'a> Input<'a> {
     pub fn bounds_overview(&self) -> String {
         let mut overview = String::new();
         for variable in &self.variables {
-            let min = if variable.min_hit {
-                " min-value-hit"
-            } else {
-                ""
-            };
-            let max = if variable.max_hit {
-                " max-value-hit"
-            } else {
-                ""
-            };
+            let min = if variable.min_hit { " min-value-hit" } else { "" };
+            let max = if variable.max_hit { " max-value-hit" } else { "" };
             overview += &format!("\"{}\":{min}{max}\n", variable.name);
         }
         overview
@@ -141,19 +122,13 @@ impl<'a> Input<'a> {
                 known.min_hit |= min_hit;
                 known.max_hit |= max_hit;
             }
-            None => self.variables.push(Variable {
-                name,
-                min_hit,
-                max_hit,
-            }),
+            None => self.variables.push(Variable { name, min_hit, max_hit }),
         }
     }
 
     fn separator(&mut self, byte: u8, description: &str) -> Result<(), Invalid> {
-        self.unread = self
-            .unread
-            .strip_prefix(&[byte])
-            .ok_or_else(|| self.expected(description))?;
+        self.unread =
+            self.unread.strip_prefix(&[byte]).ok_or_else(|| self.expected(description))?;
         Ok(())
     }
 

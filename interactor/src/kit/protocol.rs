@@ -46,17 +46,13 @@ pub fn interact(judge: impl FnOnce(&mut Input, &mut Dialogue) -> Result<(), Fail
 fn leave_feedback(folder: &Path, outcome: &Result<(), Failure>, queries: u64) -> ExitCode {
     let mut written = fs::write(folder.join("queries.txt"), format!("{queries}\n"));
     if let Err(Failure::WrongAnswer(reason) | Failure::JudgeError(reason)) = outcome {
-        written = written.and(fs::write(
-            folder.join("judgemessage.txt"),
-            format!("{reason}\n"),
-        ));
+        written = written.and(fs::write(folder.join("judgemessage.txt"), format!("{reason}\n")));
     }
     match (outcome, written) {
         (Err(Failure::JudgeError(reason)), _) => complain(JUDGE_ERROR, reason),
-        (_, Err(error)) => complain(
-            JUDGE_ERROR,
-            &format!("cannot write to {}: {error}", folder.display()),
-        ),
+        (_, Err(error)) => {
+            complain(JUDGE_ERROR, &format!("cannot write to {}: {error}", folder.display()))
+        }
         (Err(Failure::WrongAnswer(_)), _) => ExitCode::from(REJECT),
         (Ok(()), _) => ExitCode::from(ACCEPT),
     }
@@ -81,9 +77,8 @@ fn take_stdout() -> Option<File> {
 /// test's [`Input::bounds_overview`] is written there. Other arguments are ignored, as the
 /// format passes a test's own arguments to validators too.
 pub fn validate_input(validate: impl FnOnce(&mut Input) -> Result<(), Invalid>) -> ExitCode {
-    let mut arguments = std::env::args_os()
-        .skip(1)
-        .skip_while(|argument| argument != "--bounds-file");
+    let mut arguments =
+        std::env::args_os().skip(1).skip_while(|argument| argument != "--bounds-file");
     let bounds_file = match (arguments.next(), arguments.next()) {
         (Some(_), None) => return complain(JUDGE_ERROR, "--bounds-file needs a file name"),
         (_, file) => file.map(PathBuf::from),
@@ -97,10 +92,7 @@ pub fn validate_input(validate: impl FnOnce(&mut Input) -> Result<(), Invalid>) 
         return complain(REJECT, &invalid.to_string());
     }
     if let Some(Err(error)) = bounds_file.map(|file| fs::write(file, input.bounds_overview())) {
-        return complain(
-            JUDGE_ERROR,
-            &format!("cannot write the bounds file: {error}"),
-        );
+        return complain(JUDGE_ERROR, &format!("cannot write the bounds file: {error}"));
     }
     ExitCode::from(ACCEPT)
 }

@@ -27,10 +27,7 @@ pub struct Tokens<R> {
 impl<R: BufRead> Tokens<R> {
     /// Reads tokens from `source`.
     pub fn new(source: R) -> Self {
-        Tokens {
-            source,
-            consumed: Vec::new(),
-        }
+        Tokens { source, consumed: Vec::new() }
     }
 
     /// Skips whitespace, and tells whether the output has ended.
@@ -47,9 +44,7 @@ impl<R: BufRead> Tokens<R> {
     /// Reads any 64-bit integer. Messages call it `name`.
     pub fn integer(&mut self, name: &str) -> Result<i64, Failure> {
         if self.at_end()? {
-            return Err(Failure::WrongAnswer(format!(
-                "the output ended before {name}"
-            )));
+            return Err(Failure::WrongAnswer(format!("the output ended before {name}")));
         }
         self.consumed.clear();
         let mut integer = Integer::default();
@@ -61,9 +56,7 @@ impl<R: BufRead> Tokens<R> {
             self.consumed.push(byte);
             self.source.consume(1);
         }
-        integer
-            .finish()
-            .map_err(|flaw| flawed(name, &self.consumed, flaw))
+        integer.finish().map_err(|flaw| flawed(name, &self.consumed, flaw))
     }
 
     /// Reads an integer that must lie in `bounds`.
@@ -73,9 +66,7 @@ impl<R: BufRead> Tokens<R> {
             return Ok(value);
         }
         let (min, max) = bounds.into_inner();
-        Err(Failure::WrongAnswer(format!(
-            "{name} is {value}, outside the range {min} to {max}"
-        )))
+        Err(Failure::WrongAnswer(format!("{name} is {value}, outside the range {min} to {max}")))
     }
 
     /// Reads to the end of the output, and refuses any token on the way.
@@ -84,9 +75,7 @@ impl<R: BufRead> Tokens<R> {
             return Ok(());
         }
         let token = quote_token(self.source.fill_buf().map_err(unreadable)?);
-        Err(Failure::WrongAnswer(format!(
-            "extra output after the answer: {token}"
-        )))
+        Err(Failure::WrongAnswer(format!("extra output after the answer: {token}")))
     }
 
     fn peek(&mut self) -> Result<Option<u8>, Failure> {
@@ -101,11 +90,7 @@ impl<R: BufRead> Tokens<R> {
 }
 
 fn flawed<'a>(name: &str, token: impl IntoIterator<Item = &'a u8>, flaw: Flaw) -> Failure {
-    Failure::WrongAnswer(format!(
-        "{name} {}: {}",
-        flaw.predicate(),
-        quote_token(token)
-    ))
+    Failure::WrongAnswer(format!("{name} {}: {}", flaw.predicate(), quote_token(token)))
 }
 
 fn unreadable(error: io::Error) -> Failure {

@@ -58,30 +58,15 @@ impl ProblemFlags {
     /// The flags as they could be typed again.
     pub fn words(&self) -> Vec<String> {
         let given = [
-            (
-                "--time-limit",
-                self.time_limit.map(|time| time.as_secs_f64().to_string()),
-            ),
-            (
-                "--memory-limit",
-                self.memory_limit.map(|mib| mib.to_string()),
-            ),
-            (
-                "--output-limit",
-                self.output_limit.map(|mib| mib.to_string()),
-            ),
+            ("--time-limit", self.time_limit.map(|time| time.as_secs_f64().to_string())),
+            ("--memory-limit", self.memory_limit.map(|mib| mib.to_string())),
+            ("--output-limit", self.output_limit.map(|mib| mib.to_string())),
             ("--checker", self.checker.as_deref().map(path_word)),
             ("--interactor", self.interactor.as_deref().map(path_word)),
-            (
-                "--protocol",
-                self.protocol
-                    .map(|protocol| format!("{protocol:?}").to_lowercase()),
-            ),
+            ("--protocol", self.protocol.map(|protocol| format!("{protocol:?}").to_lowercase())),
             ("--tolerance", self.tolerance.map(|error| error.to_string())),
         ];
-        let pairs = given
-            .into_iter()
-            .filter_map(|(flag, value)| Some([flag.to_owned(), value?]));
+        let pairs = given.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?]));
         pairs.flatten().collect()
     }
 
@@ -89,48 +74,31 @@ impl ProblemFlags {
     pub fn helper(&self, path: &Path) -> Result<Helper> {
         let source = Source::read(path)?;
         let includes_testlib = source.files.iter().any(|file| {
-            let mut lines = str::from_utf8(&file.contents)
-                .into_iter()
-                .flat_map(str::lines);
+            let mut lines = str::from_utf8(&file.contents).into_iter().flat_map(str::lines);
             file.path.ends_with("testlib.h")
                 || lines.any(|line| {
-                    line.trim_start_matches(['\u{feff}', ' ', '\t'])
-                        .starts_with('#')
+                    line.trim_start_matches(['\u{feff}', ' ', '\t']).starts_with('#')
                         && line.contains("include")
                         && line.contains("testlib.h")
                 })
         });
-        let found = if includes_testlib {
-            Protocol::Testlib
-        } else {
-            Protocol::Icpc
-        };
-        Ok(Helper {
-            source,
-            protocol: self.protocol.unwrap_or(found),
-        })
+        let found = if includes_testlib { Protocol::Testlib } else { Protocol::Icpc };
+        Ok(Helper { source, protocol: self.protocol.unwrap_or(found) })
     }
 }
 
 /// The path as an argument that cannot pass for a flag.
 pub(super) fn path_word(path: &Path) -> String {
     let text = path.to_string_lossy();
-    if text.starts_with('-') {
-        format!("./{text}")
-    } else {
-        text.into_owned()
-    }
+    if text.starts_with('-') { format!("./{text}") } else { text.into_owned() }
 }
 
 /// Splits "1.5 s" into the number and its unit in lower case.
 fn quantity(text: &str) -> Option<(f64, String)> {
     let text = text.trim().to_lowercase();
     let number = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
-    let value = number
-        .trim()
-        .parse::<f64>()
-        .ok()
-        .filter(|value| value.is_finite() && *value > 0.0)?;
+    let value =
+        number.trim().parse::<f64>().ok().filter(|value| value.is_finite() && *value > 0.0)?;
     Some((value, text[number.len()..].to_owned()))
 }
 
@@ -160,11 +128,7 @@ fn mebibytes(text: &str) -> Result<u64, String> {
 }
 
 fn non_negative(text: &str) -> Result<f64, String> {
-    let value = text
-        .trim()
-        .parse::<f64>()
-        .ok()
-        .filter(|value| value.is_finite() && *value >= 0.0);
+    let value = text.trim().parse::<f64>().ok().filter(|value| value.is_finite() && *value >= 0.0);
     value.ok_or_else(|| "expected a number such as 1e-6 or 0.001".to_owned())
 }
 

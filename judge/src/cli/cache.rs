@@ -28,18 +28,12 @@ pub(super) fn main(args: &Args, console: &Console) -> Result<Status> {
     let cache = Cache::open(true)?;
     let size = |bytes: u64| text::kibibytes(bytes >> 10);
     let path = cache.root().to_string_lossy();
-    let freed = args
-        .action
-        .as_ref()
-        .map(|Action::Clean| cache.clean())
-        .transpose()?;
+    let freed = args.action.as_ref().map(|Action::Clean| cache.clean()).transpose()?;
     let (bytes, max_bytes) = (cache.size(), Cache::max_size());
     match freed {
-        Some(freed) => console.line(format_args!(
-            "freed {} in {}",
-            size(freed),
-            text::printable(&*path)
-        )),
+        Some(freed) => {
+            console.line(format_args!("freed {} in {}", size(freed), text::printable(&*path)))
+        }
         None => console.line(format_args!(
             "{}: {} of at most {}",
             text::printable(&*path),

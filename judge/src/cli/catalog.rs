@@ -40,10 +40,7 @@ pub(super) async fn show(args: ShowArgs, context: &Context) -> Result<Status> {
     let problem = formats::load(
         &engine,
         &args.problem,
-        &Overrides {
-            describe_only: true,
-            ..Overrides::default()
-        },
+        &Overrides { describe_only: true, ..Overrides::default() },
     )
     .await?;
     let statement = problem
@@ -51,11 +48,7 @@ pub(super) async fn show(args: ShowArgs, context: &Context) -> Result<Status> {
         .as_ref()
         .map(|statement| statement.read_clean().map(text::printable))
         .transpose()?;
-    let kind = if problem.interactor.is_some() {
-        "interactive"
-    } else {
-        "batch"
-    };
+    let kind = if problem.interactor.is_some() { "interactive" } else { "batch" };
     let time_ms = (!problem.timing.derived).then_some(problem.limits.time.as_secs_f64() * 1000.0);
     let time = time_ms.map_or_else(|| "time limit from its solutions".to_owned(), text::millis);
 
@@ -66,11 +59,7 @@ pub(super) async fn show(args: ShowArgs, context: &Context) -> Result<Status> {
         styled(BOLD, name),
         problem.limits.memory_mib
     ));
-    console.line(
-        statement
-            .as_deref()
-            .map_or("(It has no statement in text form.)", str::trim_end),
-    );
+    console.line(statement.as_deref().map_or("(It has no statement in text form.)", str::trim_end));
     console.document(&json!({
         "schema": SCHEMA,
         "problem": problem.name,

@@ -115,12 +115,7 @@ impl Console {
     fn labelled(&self, label: &str, colour: AnsiColor, message: &str) {
         let style = Style::new().bold().fg_color(Some(colour.into()));
         let message = text::printable(message);
-        self.above_bar(|| {
-            drop(writeln!(
-                anstream::stderr(),
-                "{style}{label}:{style:#} {message}"
-            ))
-        });
+        self.above_bar(|| drop(writeln!(anstream::stderr(), "{style}{label}:{style:#} {message}")));
     }
 
     fn above_bar(&self, print: impl FnOnce()) {

@@ -13,11 +13,7 @@ use crate::verdict::Verdict;
 
 pub(super) async fn main(context: &Context) -> Result<Status> {
     let (engine, console) = (context.engine().await?, &context.console);
-    console.line(format_args!(
-        "{} {}",
-        styled(BOLD, "Sandbox:"),
-        engine.sandbox_level()
-    ));
+    console.line(format_args!("{} {}", styled(BOLD, "Sandbox:"), engine.sandbox_level()));
     let layers: Vec<Value> = engine
         .sandbox_layers()
         .iter()
@@ -31,12 +27,7 @@ pub(super) async fn main(context: &Context) -> Result<Status> {
             .toolchain(language)
             .await
             .map(|toolchain| toolchain.tool.to_string_lossy().into_owned());
-        row(
-            console,
-            &language.id,
-            tool.is_ok(),
-            tool.as_ref().unwrap_or_else(|advice| advice),
-        );
+        row(console, &language.id, tool.is_ok(), tool.as_ref().unwrap_or_else(|advice| advice));
         languages.push(json!({
             "id": language.id,
             "name": language.name,
@@ -83,38 +74,22 @@ fn layer(engine: &Engine, console: &Console, name: &str, in_force: bool) -> Valu
             "Needs an x86-64, AArch64 or RISC-V kernel built with CONFIG_SECCOMP_FILTER.",
         ),
     };
-    let refusal = engine
-        .sandbox_refusals()
-        .iter()
-        .find(|refusal| refusal.to_lowercase().starts_with(name));
+    let refusal =
+        engine.sandbox_refusals().iter().find(|refusal| refusal.to_lowercase().starts_with(name));
     let advice = refusal.map(|refusal| {
-        format!(
-            "{}. {remedy}",
-            refusal
-                .split_once(": ")
-                .map_or(&**refusal, |(_, cause)| cause)
-        )
+        format!("{}. {remedy}", refusal.split_once(": ").map_or(&**refusal, |(_, cause)| cause))
     });
     row(
         console,
         name,
         in_force,
-        advice
-            .as_deref()
-            .unwrap_or(if in_force { purpose } else { "turned off" }),
+        advice.as_deref().unwrap_or(if in_force { purpose } else { "turned off" }),
     );
     json!({"name": name, "available": in_force, "advice": advice})
 }
 
 fn row(console: &Console, name: &str, is_there: bool, remark: &str) {
-    let mark = if is_there {
-        coloured(Verdict::Ac, "ok     ")
-    } else {
-        coloured(Verdict::Tle, "missing")
-    };
-    console.line(format_args!(
-        "  {:12}{mark}  {}",
-        text::printable(name),
-        text::printable(remark)
-    ));
+    let mark =
+        if is_there { coloured(Verdict::Ac, "ok     ") } else { coloured(Verdict::Tle, "missing") };
+    console.line(format_args!("  {:12}{mark}  {}", text::printable(name), text::printable(remark)));
 }

@@ -79,10 +79,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
 
 fn changes_judging(overrides: &Overrides) -> bool {
     overrides.time_limit.is_some()
-        || overrides
-            .memory_limit_mib
-            .or(overrides.output_limit_mib)
-            .is_some()
+        || overrides.memory_limit_mib.or(overrides.output_limit_mib).is_some()
         || overrides.checker.is_some()
         || overrides.interactor.is_some()
         || overrides.tolerance.is_some()
@@ -92,10 +89,7 @@ fn report_invalid(console: &Console, problem: &Problem, invalid: &[InvalidInput]
     console.end_progress();
     for InvalidInput { test, refusal } in invalid.iter().take(INVALID_INPUTS_SHOWN) {
         let (validator, message) = (&refusal.validator, &refusal.message);
-        console.line(text::one_line(
-            format!("{test} is refused by {validator}: {message}"),
-            400,
-        ));
+        console.line(text::one_line(format!("{test} is refused by {validator}: {message}"), 400));
     }
     let count = text::count(invalid.len(), "invalid input");
     console.line(format!("{count}, so nothing was written"));
@@ -114,9 +108,7 @@ fn report_written(console: &Console, args: &Args, problem: &Problem, written: &W
     }
     written.notes.iter().for_each(|note| console.warn(note));
     let out = args.out.to_string_lossy();
-    let seed = written
-        .seed
-        .map_or_else(String::new, |seed| format!(" from seed {seed}"));
+    let seed = written.seed.map_or_else(String::new, |seed| format!(" from seed {seed}"));
     console.line(text::printable(format!(
         "wrote {out}: {} as an ICPC {} package, {}{seed}, {} with hashes in {}",
         problem.name,

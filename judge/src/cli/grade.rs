@@ -45,12 +45,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "LANGUAGE=FACTOR", value_parser = time_factor, value_delimiter = ',')]
     time_factor: Vec<(String, f64)>,
     /// What each student's page shows
-    #[arg(
-        long,
-        value_name = "WHAT",
-        default_value = "public",
-        ignore_case = true
-    )]
+    #[arg(long, value_name = "WHAT", default_value = "public", ignore_case = true)]
     feedback: Feedback,
     /// Run everything again, whatever results DIR holds
     #[arg(long)]
@@ -92,11 +87,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     console.document(&results);
     print(console, &results, &settings.out);
     let entries = &results.submissions.all;
-    match entries
-        .iter()
-        .filter(|entry| entry.has_judge_error())
-        .count()
-    {
+    match entries.iter().filter(|entry| entry.has_judge_error()).count() {
         0 => Ok(Status::Passed),
         open => {
             let open = text::count(open, "submission");
@@ -111,9 +102,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
 fn time_factor(text: &str) -> Result<(String, f64), String> {
     let parsed = text.split_once(['=', ':']).and_then(|(language, factor)| {
         let factor = factor.trim().trim_end_matches(['x', 'X']).parse().ok()?;
-        (0.1..=100.0)
-            .contains(&factor)
-            .then(|| (language.trim().to_owned(), factor))
+        (0.1..=100.0).contains(&factor).then(|| (language.trim().to_owned(), factor))
     });
     parsed.ok_or_else(|| {
         "expected a language and a factor from 0.1 to 100, such as python=2.5".into()
@@ -155,13 +144,9 @@ impl<'a> Progress<'a> {
                 let mut logged = crate::lock(logged);
                 if logged.elapsed() >= LOG_EVERY && done > 0 {
                     *logged = Instant::now();
-                    let left = self
-                        .started
-                        .elapsed()
-                        .mul_f64((total - done) as f64 / done as f64);
+                    let left = self.started.elapsed().mul_f64((total - done) as f64 / done as f64);
                     let left = indicatif::HumanDuration(left);
-                    self.console
-                        .note(&format!("{done}/{total} tests, {left} left"));
+                    self.console.note(&format!("{done}/{total} tests, {left} left"));
                 }
             }
             (Notice::Ready, _) => {}
@@ -173,9 +158,7 @@ fn print(console: &Console, results: &Results<'_>, out: &Path) {
     let entries = &results.submissions.all;
     for (index, problem) in results.problems.iter().enumerate() {
         console.line(styled(BOLD, text::printable(problem)));
-        let own = entries
-            .iter()
-            .filter(|entry| entry.submission.problem == index);
+        let own = entries.iter().filter(|entry| entry.submission.problem == index);
         print_entries(console, &own.collect::<Vec<_>>());
     }
     let strays = results.strays.iter().map(ToString::to_string);
@@ -188,9 +171,8 @@ fn print(console: &Console, results: &Results<'_>, out: &Path) {
         *tally.entry(entry.report.verdict).or_insert(0) += 1;
     }
     let tally = tally.into_iter();
-    let tally: Vec<_> = tally
-        .map(|(verdict, count)| format!("{count} {}", coloured(verdict, verdict)))
-        .collect();
+    let tally: Vec<_> =
+        tally.map(|(verdict, count)| format!("{count} {}", coloured(verdict, verdict))).collect();
     console.line(format_args!(
         "\n{}: {}. Tests run: {}, reused: {}.\nReport: {}",
         text::count(entries.len(), "submission"),
@@ -203,10 +185,7 @@ fn print(console: &Console, results: &Results<'_>, out: &Path) {
 
 fn print_entries(console: &Console, entries: &[&Entry]) {
     let label = |entry: &Entry| text::one_line(&entry.submission.label, 50);
-    let width = entries
-        .iter()
-        .map(|entry| label(entry).chars().count())
-        .max();
+    let width = entries.iter().map(|entry| label(entry).chars().count()).max();
     let width = width.unwrap_or(0);
     for entry in entries {
         let report = &entry.report;
@@ -231,9 +210,6 @@ fn print_list(console: &Console, heading: &str, items: Vec<String>) {
         console.line(format_args!("  {}", text::one_line(item, 400)));
     }
     if items.len() > MAX_LISTED {
-        console.line(format_args!(
-            "  and {} more, in the report",
-            items.len() - MAX_LISTED
-        ));
+        console.line(format_args!("  and {} more, in the report", items.len() - MAX_LISTED));
     }
 }

@@ -150,12 +150,7 @@ impl Context {
     }
 
     async fn engine_with(&self, sandbox: SandboxMode) -> Result<Engine> {
-        let Global {
-            jobs,
-            no_cache,
-            pypy,
-            ..
-        } = self.global;
+        let Global { jobs, no_cache, pypy, .. } = self.global;
         let settings = Settings {
             jobs: jobs.map(usize::from),
             sandbox: self.global.sandbox.unwrap_or(sandbox),
@@ -182,14 +177,9 @@ pub fn main() -> ExitCode {
             error.exit();
         }
     };
-    let context = Context {
-        console: Console::new(global.json),
-        global,
-    };
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()
-        .cannot("start");
+    let context = Context { console: Console::new(global.json), global };
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_all().build().cannot("start");
     let outcome = runtime.and_then(|runtime| {
         let outcome = runtime.block_on(until_interrupted(dispatch(command, &context)));
         runtime.shutdown_background();

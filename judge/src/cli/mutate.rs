@@ -96,45 +96,30 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
         stress_runs: args.stress_runs,
         stress_time: args.stress_seconds,
     };
-    args.out
-        .as_deref()
-        .map(stress::prepare_folder)
-        .transpose()?;
+    args.out.as_deref().map(stress::prepare_folder).transpose()?;
 
     let judging = Judging::new(&engine, &problem);
-    let (reference, inputs) = tokio::try_join!(
-        args.inputs.reference(&judging),
-        args.inputs.inputs(&judging, args.seed)
-    )?;
+    let (reference, inputs) =
+        tokio::try_join!(args.inputs.reference(&judging), args.inputs.inputs(&judging, args.seed))?;
     if !inputs.has_fresh() && args.stress_runs > 0 {
         context.console.warn(
             "the problem has no generator, so no hole can be proven; add --generator PROGRAM",
         );
     }
-    let bench = args
-        .inputs
-        .bench(&judging, &inputs, reference.as_ref())
-        .await?;
+    let bench = args.inputs.bench(&judging, &inputs, reference.as_ref()).await?;
     let outcome = mutate::mutate(&bench, &solutions, &options).await?;
     let document = args.document(&problem, options.tests.len(), outcome)?;
     context.console.end_progress();
     context.console.document(&document);
     document.show(&context.console);
-    Ok(if document.proven > 0 {
-        Status::Failed
-    } else {
-        Status::Passed
-    })
+    Ok(if document.proven > 0 { Status::Failed } else { Status::Passed })
 }
 
 impl Args {
     fn solutions<'a>(&self, problem: &'a Problem) -> Result<Vec<&'a Reference>> {
         let accepted = problem.accepted();
         if accepted.is_empty() {
-            return Err(Error::at(
-                &self.problem,
-                "nothing to mutate: it has no accepted solution",
-            ));
+            return Err(Error::at(&self.problem, "nothing to mutate: it has no accepted solution"));
         }
         let mut chosen = vec![self.solution.is_empty(); accepted.len()];
         for pattern in &self.solution {
@@ -163,11 +148,7 @@ impl Args {
 
     fn document(&self, problem: &Problem, tests: usize, outcome: Outcome) -> Result<Document> {
         let count = |wanted: fn(&Fate) -> bool| {
-            outcome
-                .mutants
-                .iter()
-                .filter(|mutant| wanted(&mutant.fate))
-                .count()
+            outcome.mutants.iter().filter(|mutant| wanted(&mutant.fate)).count()
         };
         let killed = count(|fate| matches!(fate, Fate::Killed { .. }));
         let proven = count(|fate| matches!(fate, Fate::Hole { .. }));
@@ -179,11 +160,7 @@ impl Args {
                 .out
                 .as_deref()
                 .map(|folder| stress::save(folder, &format!("hole-{:02}", index + 1), &test));
-            Ok(HoleEntry {
-                origin,
-                input: Excerpt::of(&test.input)?,
-                saved: saved.transpose()?,
-            })
+            Ok(HoleEntry { origin, input: Excerpt::of(&test.input)?, saved: saved.transpose()? })
         };
         Ok(Document {
             schema: SCHEMA,
@@ -197,12 +174,7 @@ impl Args {
             killed_share: (counted > 0).then(|| killed as f64 / counted as f64),
             survived,
             proven,
-            holes: outcome
-                .holes
-                .into_iter()
-                .enumerate()
-                .map(entry)
-                .collect::<Result<_>>()?,
+            holes: outcome.holes.into_iter().enumerate().map(entry).collect::<Result<_>>()?,
             mutants: outcome.mutants,
         })
     }
@@ -214,16 +186,12 @@ impl Document {
             let (label, verdict) = match &mutant.fate {
                 Fate::Survived => ("survived".to_owned(), Verdict::Tle),
                 Fate::PossiblyEquivalent { inputs } => (
-                    format!(
-                        "possibly equivalent (passed {})",
-                        text::count(*inputs, "more input")
-                    ),
+                    format!("possibly equivalent (passed {})", text::count(*inputs, "more input")),
                     Verdict::Tle,
                 ),
-                Fate::JudgeError { test, message } => (
-                    text::printable(format!("not counted, JE on {test}: {message}")),
-                    Verdict::Je,
-                ),
+                Fate::JudgeError { test, message } => {
+                    (text::printable(format!("not counted, JE on {test}: {message}")), Verdict::Je)
+                }
                 _ => continue,
             };
             show_mutant(console, coloured(verdict, label), mutant);
@@ -257,14 +225,11 @@ impl Document {
     }
 
     fn show_totals(&self, console: &Console) {
-        let (tried, solutions) = (
-            self.mutants.len(),
-            text::count(self.solutions.len(), "solution"),
-        );
+        let (tried, solutions) =
+            (self.mutants.len(), text::count(self.solutions.len(), "solution"));
         console.line(format_args!("Tried {tried} of the {} of {solutions}; {} are not counted, as they do not compile or change nothing.", text::count(self.possible_mutants, "mutant"), tried - self.counted));
-        let share = self
-            .killed_share
-            .map_or(String::new(), |share| format!(" ({:.1}%)", share * 100.0));
+        let share =
+            self.killed_share.map_or(String::new(), |share| format!(" ({:.1}%)", share * 100.0));
         let killed = format!(
             "{} killed {} of {}{share}.",
             text::count(self.tests, "test"),

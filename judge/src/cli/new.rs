@@ -65,17 +65,11 @@ const PARTS: [(&str, &str); 9] = [
     ("statement/", "what contestants read"),
     ("data/sample/", "the tests that they see"),
     ("generators/", "the secret tests, listed in generators.yaml"),
-    (
-        "input_validators/",
-        "refuses an input that breaks the statement",
-    ),
+    ("input_validators/", "refuses an input that breaks the statement"),
     ("data/invalid_input/", "inputs that it must refuse"),
     ("output_validator/", "the interactor"),
     ("submissions/accepted/", "solutions that must pass"),
-    (
-        "submissions/wrong_answer/",
-        "solutions that the tests must catch",
-    ),
+    ("submissions/wrong_answer/", "solutions that the tests must catch"),
 ];
 
 const EXAMPLES: &str = "\
@@ -107,10 +101,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     }
     // With a slash, it is never taken for a bundled problem of the same name.
     let argument = text::shell_word(&Path::new(".").join(folder).to_string_lossy());
-    console.line(format_args!(
-        "Next: judge verify {}",
-        text::printable(argument)
-    ));
+    console.line(format_args!("Next: judge verify {}", text::printable(argument)));
     let files = Vec::from_iter(files.iter().map(|(path, _)| path));
     console.document(&json!({"schema": SCHEMA, "problem": name, "path": path, "files": files}));
     Ok(Status::Passed)

@@ -32,10 +32,7 @@ pub(super) fn coloured(verdict: Verdict, text: impl Display) -> String {
 pub(super) fn block(console: &Console, heading: &str, body: impl AsRef<[u8]>) {
     let body = text::printable(body);
     if !body.is_empty() {
-        console.line(format_args!(
-            "  {}",
-            styled(DIM, format_args!("{heading}:"))
-        ));
+        console.line(format_args!("  {}", styled(DIM, format_args!("{heading}:"))));
         for line in body.lines() {
             console.line(format_args!("    {line}"));
         }

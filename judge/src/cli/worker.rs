@@ -82,10 +82,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
         }
         Notice::Ready => {
             let version = env!("CARGO_PKG_VERSION");
-            console.note(&format!(
-                "worker {version} is ready for {}",
-                languages.join(", ")
-            ));
+            console.note(&format!("worker {version} is ready for {}", languages.join(", ")));
             let sandbox = engine.sandbox_level();
             console.document(&serde_json::json!({
                 "schema": SCHEMA, "languages": languages, "jobs": engine.jobs(), "sandbox": sandbox,
@@ -100,14 +97,10 @@ async fn languages(engine: &Engine, chosen: &[String]) -> Result<Vec<String>> {
     let mut languages = engine.installed_languages().await;
     let mut ids = Vec::new();
     for name in chosen {
-        let id = engine
-            .language_id(name.trim())
-            .filter(|id| languages.contains(id));
+        let id = engine.language_id(name.trim()).filter(|id| languages.contains(id));
         ids.push(id.ok_or_else(|| {
             let here = languages.join(", ");
-            Error::input(format!(
-                "--languages: {name} is not among those installed ({here})"
-            ))
+            Error::input(format!("--languages: {name} is not among those installed ({here})"))
         })?);
     }
     languages.retain(|id| ids.is_empty() || ids.contains(id));

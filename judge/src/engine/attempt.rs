@@ -65,11 +65,7 @@ impl Judging<'_> {
         test: &Test,
         dialogue: Dialogue,
     ) -> (TestResult, Data) {
-        let Attempt {
-            mut result,
-            output,
-            stderr,
-        } = self.judge(program, test, dialogue).await;
+        let Attempt { mut result, output, stderr } = self.judge(program, test, dialogue).await;
         if result.verdict == Verdict::Ac && !stderr.is_empty() {
             result.detail.get_or_insert_default().stderr = stderr;
         }
@@ -96,31 +92,20 @@ impl Judging<'_> {
         test: &Test,
         time: Duration,
     ) -> Result<Result<Data, (Verdict, String)>> {
-        let protocol = self
-            .problem
-            .interactor
-            .as_ref()
-            .map(|interactor| interactor.protocol);
+        let protocol = self.problem.interactor.as_ref().map(|interactor| interactor.protocol);
         if protocol == Some(Protocol::Icpc) || self.problem.passes.is_some() {
             return Ok(Ok(Data::empty()));
         }
-        let interactor = if protocol.is_some() {
-            self.referees().await?.interactor.as_ref()
-        } else {
-            None
-        };
+        let interactor =
+            if protocol.is_some() { self.referees().await?.interactor.as_ref() } else { None };
         let limits = &self.limits;
-        let allowance = Allowance::new(
-            time,
-            limits.memory_mib.max(2048),
-            limits.output_mib.max(1024),
-        );
+        let allowance =
+            Allowance::new(time, limits.memory_mib.max(2048), limits.output_mib.max(1024));
         let _slot = self.engine.slot().await;
         let case = Case::first(test);
         let pass = match interactor {
             Some(interactor) => {
-                self.converse(reference, interactor, &case, allowance, None)
-                    .await?
+                self.converse(reference, interactor, &case, allowance, None).await?
             }
             None => {
                 let mut pass = self.run_alone(reference, &case, allowance).await?;
@@ -135,24 +120,14 @@ impl Judging<'_> {
     }
 
     async fn judge(&self, program: &Program, test: &Test, dialogue: Dialogue) -> Attempt {
-        self.try_judge(program, test, dialogue)
-            .await
-            .unwrap_or_else(|error| {
-                let words = text::printable(error.to_string());
-                let (line, rest) = words.split_once('\n').unwrap_or((&words, ""));
-                let mut result = TestResult::unrun(&test.name, Verdict::Je, line.to_owned());
-                result.detail = (!rest.is_empty()).then(|| {
-                    Box::new(Detail {
-                        stderr: rest.to_owned(),
-                        ..Detail::default()
-                    })
-                });
-                Attempt {
-                    result,
-                    output: Data::empty(),
-                    stderr: String::new(),
-                }
-            })
+        self.try_judge(program, test, dialogue).await.unwrap_or_else(|error| {
+            let words = text::printable(error.to_string());
+            let (line, rest) = words.split_once('\n').unwrap_or((&words, ""));
+            let mut result = TestResult::unrun(&test.name, Verdict::Je, line.to_owned());
+            result.detail = (!rest.is_empty())
+                .then(|| Box::new(Detail { stderr: rest.to_owned(), ..Detail::default() }));
+            Attempt { result, output: Data::empty(), stderr: String::new() }
+        })
     }
 
     async fn try_judge(
@@ -162,16 +137,11 @@ impl Judging<'_> {
         dialogue: Dialogue,
     ) -> Result<Attempt> {
         let referees = self.referees().await?;
-        let dialogue = if referees.interactor.is_some() {
-            dialogue
-        } else {
-            Dialogue::Never
-        };
+        let dialogue = if referees.interactor.is_some() { dialogue } else { Dialogue::Never };
         let _slot = self.engine.slot().await;
         let mut transcript = (dialogue == Dialogue::Whole).then(Transcript::whole);
-        let (mut attempt, is_doubtful) = self
-            .attempt(program, referees, test, transcript.as_mut())
-            .await?;
+        let (mut attempt, is_doubtful) =
+            self.attempt(program, referees, test, transcript.as_mut()).await?;
         // The relay that records costs the solution time, so it never has the last word on a time limit.
         if is_doubtful || transcript.is_some() && attempt.result.verdict == Verdict::Tle {
             (attempt, _) = self.attempt(program, referees, test, None).await?;
@@ -181,9 +151,7 @@ impl Judging<'_> {
             && !matches!(attempt.result.verdict, Verdict::Ac | Verdict::Je)
         {
             let recording = transcript.insert(Transcript::tail());
-            let (again, _) = self
-                .attempt(program, referees, test, Some(recording))
-                .await?;
+            let (again, _) = self.attempt(program, referees, test, Some(recording)).await?;
             // A dialogue that went another way would mislead.
             if again.result.verdict != attempt.result.verdict {
                 transcript = None;
@@ -209,15 +177,8 @@ impl Judging<'_> {
         let mut number = 0;
         loop {
             number += 1;
-            let Pass {
-                facts,
-                usage,
-                mut opinion,
-                output,
-                stderr,
-            } = self
-                .pass(program, referees, &case, transcript.as_deref_mut())
-                .await?;
+            let Pass { facts, usage, mut opinion, output, stderr } =
+                self.pass(program, referees, &case, transcript.as_deref_mut()).await?;
             let doubt = facts
                 .fault
                 .as_ref()
@@ -234,25 +195,16 @@ impl Judging<'_> {
                 .filter(|_| result.verdict == Verdict::Ac)
             {
                 if number < most {
-                    case = Case {
-                        test,
-                        input,
-                        feedback: std::mem::take(&mut opinion.feedback),
-                    };
-                    transcript
-                        .iter_mut()
-                        .for_each(|transcript| transcript.next_pass());
+                    case = Case { test, input, feedback: std::mem::take(&mut opinion.feedback) };
+                    transcript.iter_mut().for_each(|transcript| transcript.next_pass());
                     continue;
                 }
-                (result.verdict, result.message) = (
-                    Verdict::Je,
-                    format!("the checker asked for more than {most} passes"),
-                );
+                (result.verdict, result.message) =
+                    (Verdict::Je, format!("the checker asked for more than {most} passes"));
             }
             // A score stands only beside the referee's own word.
-            result.award = opinion
-                .award
-                .filter(|_| matches!(result.verdict, Verdict::Ac | Verdict::Wa));
+            result.award =
+                opinion.award.filter(|_| matches!(result.verdict, Verdict::Ac | Verdict::Wa));
             result.queries = opinion.queries;
             result.unsure = result.verdict == Verdict::Je;
             let mut detail = opinion.into_detail(&result.message);
@@ -267,14 +219,7 @@ impl Judging<'_> {
             }
             result.detail = (detail != Detail::default()).then(|| Box::new(detail));
             let is_doubtful = doubt == Some(result.verdict);
-            return Ok((
-                Attempt {
-                    result,
-                    output,
-                    stderr,
-                },
-                is_doubtful,
-            ));
+            return Ok((Attempt { result, output, stderr }, is_doubtful));
         }
     }
 
@@ -285,17 +230,12 @@ impl Judging<'_> {
         case: &Case<'_>,
         transcript: Option<&mut Transcript>,
     ) -> Result<Pass> {
-        let allowance = Allowance::new(
-            self.limits.time,
-            self.limits.memory_mib,
-            self.limits.output_mib,
-        );
+        let allowance =
+            Allowance::new(self.limits.time, self.limits.memory_mib, self.limits.output_mib);
         let (mut pass, is_checked) = match &referees.interactor {
             None => (self.run_alone(program, case, allowance).await?, true),
             Some(interactor) => {
-                let pass = self
-                    .converse(program, interactor, case, allowance, transcript)
-                    .await?;
+                let pass = self.converse(program, interactor, case, allowance, transcript).await?;
                 let has_more =
                     interactor.protocol == Protocol::Testlib && !referees.checkers.is_empty();
                 let is_checked = has_more && matches!(pass.facts.word, Some(Word::Accept(_)));
@@ -303,14 +243,9 @@ impl Judging<'_> {
             }
         };
         if is_checked && pass.facts.fault.is_none() {
-            let opinion = self
-                .ask_checkers(&referees.checkers, case, &pass.output)
-                .await?;
+            let opinion = self.ask_checkers(&referees.checkers, case, &pass.output).await?;
             pass.facts.word.clone_from(&opinion.word);
-            pass.opinion = Opinion {
-                award: opinion.award.or(pass.opinion.award),
-                ..opinion
-            };
+            pass.opinion = Opinion { award: opinion.award.or(pass.opinion.award), ..opinion };
         }
         Ok(pass)
     }
@@ -328,15 +263,10 @@ impl Judging<'_> {
         }
         job.keep_folder = self.problem.output_file.is_some();
         let ran = self.engine.run(program, job).await?;
-        let written = ran
-            .files(|path| Some(path) == self.problem.output_file.as_deref())?
-            .pop();
+        let written = ran.files(|path| Some(path) == self.problem.output_file.as_deref())?.pop();
         let stderr = ran.stderr();
         Ok(Pass {
-            facts: Facts {
-                fault: explained_fault(&ran, &stderr),
-                ..Facts::default()
-            },
+            facts: Facts { fault: explained_fault(&ran, &stderr), ..Facts::default() },
             usage: ran.usage,
             opinion: Opinion::default(),
             output: written.map_or_else(|| ran.stdout.clone(), |(_, data)| data),
@@ -346,10 +276,7 @@ impl Judging<'_> {
 }
 
 pub(super) async fn solution_job(test: &Test, allowance: Allowance) -> Result<Job> {
-    let mut job = Job {
-        args: test.settings.args.clone(),
-        ..Job::new(allowance)
-    };
+    let mut job = Job { args: test.settings.args.clone(), ..Job::new(allowance) };
     for (path, data) in &test.settings.files {
         job.place(path, data, Form::AsItIs).await?;
     }

@@ -65,11 +65,7 @@ pub(super) struct Case<'a> {
 
 impl<'a> Case<'a> {
     pub fn first(test: &'a Test) -> Self {
-        Self {
-            test,
-            input: test.input.clone(),
-            feedback: Vec::new(),
-        }
+        Self { test, input: test.input.clone(), feedback: Vec::new() }
     }
 }
 
@@ -79,8 +75,7 @@ impl Judging<'_> {
         let opinion = async {
             let referees = self.referees().await?;
             let _slot = self.engine.slot().await;
-            self.ask_checkers(&referees.checkers, &Case::first(test), output)
-                .await
+            self.ask_checkers(&referees.checkers, &Case::first(test), output).await
         };
         let opinion = opinion.await.unwrap_or_else(|error| Opinion {
             word: Some(Word::Broken(error.to_string())),
@@ -90,12 +85,7 @@ impl Judging<'_> {
             word: opinion.word.clone(),
             ..Default::default()
         });
-        Checked {
-            verdict,
-            award: opinion.award,
-            detail: opinion.into_detail(&message),
-            message,
-        }
+        Checked { verdict, award: opinion.award, detail: opinion.into_detail(&message), message }
     }
 
     /// All must accept; the first that does not has the word.
@@ -153,15 +143,11 @@ impl Judging<'_> {
 async fn compare_tokens(test: &Test, output: &Data) -> Result<Opinion> {
     let comparison = Comparison::from_args(&test.settings.checker_args).map_err(Error::Judge)?;
     let (answer, output) = (test.answer.clone(), output.clone());
-    let mismatch = blocking_if_large(output.size()?, move || {
-        compare::compare(&answer, &output, comparison)
-    })
-    .await?;
+    let mismatch =
+        blocking_if_large(output.size()?, move || compare::compare(&answer, &output, comparison))
+            .await?;
     Ok(match mismatch {
-        None => Opinion {
-            word: Some(Word::Accept(String::new())),
-            ..Opinion::default()
-        },
+        None => Opinion { word: Some(Word::Accept(String::new())), ..Opinion::default() },
         Some((message, difference)) => Opinion {
             word: Some(Word::Reject(message)),
             difference: Some(difference),
@@ -183,11 +169,7 @@ impl Referee {
                 read_testlib(ran, code, self.role == "interactor", &mut opinion)?
             }
         };
-        let line = opinion
-            .whole_message
-            .lines()
-            .map(str::trim)
-            .rfind(|line| !line.is_empty());
+        let line = opinion.whole_message.lines().map(str::trim).rfind(|line| !line.is_empty());
         let line = line.map(|line| text::one_line(line, 300));
         opinion.word =
             Some(match accepted {
@@ -215,38 +197,22 @@ fn read_icpc(ran: &Ran<'_>, code: i32, opinion: &mut Opinion) -> Result<Said> {
     opinion.feedback = ran.files(|path| path.starts_with(FEEDBACK))?;
     let is_next =
         |(path, _): &mut (String, Data)| path.strip_prefix(FEEDBACK) == Some("nextpass.in");
-    opinion.next_input = opinion
-        .feedback
-        .extract_if(.., is_next)
-        .map(|(_, data)| data)
-        .last();
+    opinion.next_input = opinion.feedback.extract_if(.., is_next).map(|(_, data)| data).last();
     let file = |name: &str| {
-        let (_, data) = opinion
-            .feedback
-            .iter()
-            .find(|(path, _)| path.strip_prefix(FEEDBACK) == Some(name))?;
+        let (_, data) =
+            opinion.feedback.iter().find(|(path, _)| path.strip_prefix(FEEDBACK) == Some(name))?;
         let bytes = data.head(MAX_MESSAGE).ok()?;
         Some(text::printable(bytes.trim_ascii()).replace("\\r\n", "\n"))
     };
-    let messages = [
-        file("judgemessage.txt"),
-        file("teammessage.txt"),
-        Some(ran.stderr()),
-    ];
-    opinion.whole_message = messages
-        .into_iter()
-        .flatten()
-        .find(|message| !message.is_empty())
-        .unwrap_or_default();
+    let messages = [file("judgemessage.txt"), file("teammessage.txt"), Some(ran.stderr())];
+    opinion.whole_message =
+        messages.into_iter().flatten().find(|message| !message.is_empty()).unwrap_or_default();
     opinion.queries = file("queries.txt").and_then(|count| count.parse().ok());
 
     let number = |name: &str, text: String| {
         let value = text.parse::<f64>().ok().filter(|value| value.is_finite());
         value.ok_or_else(|| {
-            format!(
-                "wrote `{}` to {name}, which is no number",
-                text::one_line(&text, 40)
-            )
+            format!("wrote `{}` to {name}, which is no number", text::one_line(&text, 40))
         })
     };
     let award = match (file("score.txt"), file("score_multiplier.txt")) {
@@ -279,9 +245,7 @@ fn read_testlib(
     opinion.whole_message = ran.stderr().trim().to_owned();
     if is_interactor {
         opinion.output = Some(
-            ran.files(|path| path == OUTPUT)?
-                .pop()
-                .map_or_else(Data::empty, |(_, data)| data),
+            ran.files(|path| path == OUTPUT)?.pop().map_or_else(Data::empty, |(_, data)| data),
         );
     }
     Ok(match code {
@@ -292,10 +256,8 @@ fn read_testlib(
             text::one_line(&opinion.whole_message, 300)
         )),
         7 => {
-            let mut words = opinion
-                .whole_message
-                .split_whitespace()
-                .skip_while(|word| *word != "points");
+            let mut words =
+                opinion.whole_message.split_whitespace().skip_while(|word| *word != "points");
             let points = words
                 .nth(1)
                 .and_then(|points| points.parse::<f64>().ok())
@@ -305,9 +267,7 @@ fn read_testlib(
                 .map(|_| true)
                 .ok_or_else(|| "exited with code 7 but printed no `points`".to_owned())
         }
-        _ => Err(format!(
-            "exited with code {code}, which testlib's protocol does not have"
-        )),
+        _ => Err(format!("exited with code {code}, which testlib's protocol does not have")),
     })
 }
 
@@ -315,11 +275,7 @@ impl Opinion {
     pub fn into_detail(self, message: &str) -> Detail {
         let adds_something =
             self.whole_message.trim() != message && self.whole_message != self.stderr;
-        let checker_message = if adds_something {
-            self.whole_message
-        } else {
-            String::new()
-        };
+        let checker_message = if adds_something { self.whole_message } else { String::new() };
         Detail {
             difference: self.difference,
             stderr: self.stderr,

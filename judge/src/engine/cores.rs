@@ -11,9 +11,8 @@ use rustix::thread::CpuSet;
 static ALLOWED: LazyLock<(Vec<usize>, usize)> = LazyLock::new(|| {
     let allowed = rustix::thread::sched_getaffinity(None).unwrap_or_default();
     let mut seen = HashSet::new();
-    let (mut first, siblings): (Vec<_>, Vec<_>) = (0..CpuSet::MAX_CPU)
-        .filter(|&core| allowed.is_set(core))
-        .partition(|core| {
+    let (mut first, siblings): (Vec<_>, Vec<_>) =
+        (0..CpuSet::MAX_CPU).filter(|&core| allowed.is_set(core)).partition(|core| {
             let siblings = std::fs::read_to_string(format!(
                 "/sys/devices/system/cpu/cpu{core}/topology/thread_siblings_list"
             ));
@@ -26,9 +25,7 @@ static ALLOWED: LazyLock<(Vec<usize>, usize)> = LazyLock::new(|| {
 
 /// The physical cores, within the affinity mask and any CPU quota.
 pub(super) fn physical() -> usize {
-    std::thread::available_parallelism()
-        .map_or(1, usize::from)
-        .min(ALLOWED.1)
+    std::thread::available_parallelism().map_or(1, usize::from).min(ALLOWED.1)
 }
 
 /// A core that no other `judge` process is using, or one of the least crowded.
@@ -45,20 +42,12 @@ pub(super) fn claim() -> Option<Claim> {
     let (cores, physical) = &*ALLOWED;
     // The scheduler has found this core good enough for the judge, which now waits.
     let here = rustix::thread::sched_getcpu();
-    let order = || {
-        cores[..*physical]
-            .iter()
-            .filter(|&&core| core == here)
-            .chain(cores)
-    };
-    (0..MAX_CROWD)
-        .flat_map(|crowd| order().map(move |&core| (crowd, core)))
-        .find_map(|(crowd, core)| {
+    let order = || cores[..*physical].iter().filter(|&&core| core == here).chain(cores);
+    (0..MAX_CROWD).flat_map(|crowd| order().map(move |&core| (crowd, core))).find_map(
+        |(crowd, core)| {
             let address =
                 SocketAddr::from_abstract_name(format!("judge-core-{core}-{crowd}")).ok()?;
-            Some(Claim {
-                core,
-                _name: UnixDatagram::bind_addr(&address).ok()?,
-            })
-        })
+            Some(Claim { core, _name: UnixDatagram::bind_addr(&address).ok()? })
+        },
+    )
 }

@@ -13,21 +13,12 @@ pub(super) fn describe(stderr: &str, sources: &[String]) -> String {
 
 fn place(stderr: &str, sources: &[String]) -> Option<String> {
     let in_line = |line: &str| {
-        sources
-            .iter()
-            .filter_map(|path| Path::new(path).file_name()?.to_str())
-            .find_map(|name| {
-                let (_, rest) = line.split_once(name)?;
-                let rest = rest
-                    .strip_prefix(':')
-                    .or_else(|| rest.strip_prefix("\", line "))?;
-                let number: u32 = rest
-                    .split(|c: char| !c.is_ascii_digit())
-                    .next()?
-                    .parse()
-                    .ok()?;
-                Some(format!("{}:{number}", text::one_line(name, 80)))
-            })
+        sources.iter().filter_map(|path| Path::new(path).file_name()?.to_str()).find_map(|name| {
+            let (_, rest) = line.split_once(name)?;
+            let rest = rest.strip_prefix(':').or_else(|| rest.strip_prefix("\", line "))?;
+            let number: u32 = rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?;
+            Some(format!("{}:{number}", text::one_line(name, 80)))
+        })
     };
     let mut places = stderr.lines().filter_map(in_line);
     // Python lists the innermost call last, and everyone else first.
@@ -39,19 +30,12 @@ fn place(stderr: &str, sources: &[String]) -> Option<String> {
 }
 
 fn error(stderr: &str) -> Option<&str> {
-    let after = |marker: &str| {
-        stderr
-            .lines()
-            .find_map(|line| Some(line.split_once(marker)?.1.trim()))
-    };
+    let after =
+        |marker: &str| stderr.lines().find_map(|line| Some(line.split_once(marker)?.1.trim()));
     let sanitizer = after("AddressSanitizer: ").and_then(|rest| rest.split(" on ").next());
-    let assertion = stderr
-        .lines()
-        .find_map(|line| line.find("Assertion ").map(|start| &line[start..]));
-    let panic = stderr
-        .lines()
-        .skip_while(|line| !line.contains(" panicked at "))
-        .nth(1);
+    let assertion =
+        stderr.lines().find_map(|line| line.find("Assertion ").map(|start| &line[start..]));
+    let panic = stderr.lines().skip_while(|line| !line.contains(" panicked at ")).nth(1);
     let is_exception = |line: &&str| {
         line.split(':').next().is_some_and(|kind| {
             !kind.contains(' ') && (kind.ends_with("Error") || kind.ends_with("Exception"))

@@ -26,35 +26,17 @@ pub(super) struct Facts {
 
 pub(super) fn decide(facts: Facts) -> (Verdict, String) {
     match facts {
-        Facts {
-            deadlock: Some(advice),
-            ..
-        } => (Verdict::Ile, advice),
-        Facts {
-            word: Some(Word::Broken(cause)),
-            word_came_first: true,
-            ..
-        } => (Verdict::Je, cause),
-        Facts {
-            word: Some(Word::Reject(cause)),
-            word_came_first: true,
-            ..
-        } => (Verdict::Wa, cause),
-        Facts {
-            fault: Some(fault), ..
-        } => (fault.verdict, fault.message),
-        Facts {
-            word: Some(Word::Accept(remark)),
-            ..
-        } => (Verdict::Ac, remark),
-        Facts {
-            word: Some(Word::Reject(cause)),
-            ..
-        } => (Verdict::Wa, cause),
-        Facts {
-            word: Some(Word::Broken(cause)),
-            ..
-        } => (Verdict::Je, cause),
+        Facts { deadlock: Some(advice), .. } => (Verdict::Ile, advice),
+        Facts { word: Some(Word::Broken(cause)), word_came_first: true, .. } => {
+            (Verdict::Je, cause)
+        }
+        Facts { word: Some(Word::Reject(cause)), word_came_first: true, .. } => {
+            (Verdict::Wa, cause)
+        }
+        Facts { fault: Some(fault), .. } => (fault.verdict, fault.message),
+        Facts { word: Some(Word::Accept(remark)), .. } => (Verdict::Ac, remark),
+        Facts { word: Some(Word::Reject(cause)), .. } => (Verdict::Wa, cause),
+        Facts { word: Some(Word::Broken(cause)), .. } => (Verdict::Je, cause),
         Facts { word: None, .. } => (Verdict::Je, "nothing checked the output".to_owned()),
     }
 }

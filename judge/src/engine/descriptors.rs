@@ -31,26 +31,18 @@ pub(super) async fn private_copy(data: &Data, form: Form) -> Result<OwnedFd> {
         match form {
             Form::Clean => drop(data.write_clean(&mut file)?),
             Form::AsItIs => drop(
-                io::copy(
-                    &mut io::BufReader::with_capacity(64 << 10, data.reader()?),
-                    &mut file,
-                )
-                .at(data.location())?,
+                io::copy(&mut io::BufReader::with_capacity(64 << 10, data.reader()?), &mut file)
+                    .at(data.location())?,
             ),
         }
         let seals = SealFlags::FUTURE_WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL;
         let sealed = rustix::fs::fcntl_add_seals(&file, seals).map_err(io::Error::from);
-        sealed
-            .and_then(|()| file.rewind())
-            .cannot("seal a file in memory")?;
+        sealed.and_then(|()| file.rewind()).cannot("seal a file in memory")?;
         Ok(file.into())
     })
     .await
 }
 
 pub(super) fn duplicate(descriptor: impl AsFd) -> Result<OwnedFd> {
-    descriptor
-        .as_fd()
-        .try_clone_to_owned()
-        .cannot("copy a descriptor")
+    descriptor.as_fd().try_clone_to_owned().cannot("copy a descriptor")
 }

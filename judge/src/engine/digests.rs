@@ -35,25 +35,18 @@ impl Digests {
         let parent = path.parent().unwrap_or(path);
         let mut folders = lock(&self.0);
         if !folders.contains_key(parent) {
-            let stored: Vec<(Digest, Digest)> = cache
-                .read("digests", folder_key(parent))
-                .unwrap_or_default();
+            let stored: Vec<(Digest, Digest)> =
+                cache.read("digests", folder_key(parent)).unwrap_or_default();
             folders.insert(
                 parent.to_owned(),
-                Folder {
-                    stored: stored.into_iter().collect(),
-                    ..Folder::default()
-                },
+                Folder { stored: stored.into_iter().collect(), ..Folder::default() },
             );
         }
         let Some(folder) = folders.get_mut(parent) else {
             return hash(data);
         };
-        if let Some(digest) = folder
-            .used
-            .get(&stamp)
-            .copied()
-            .or_else(|| folder.stored.remove(&stamp))
+        if let Some(digest) =
+            folder.used.get(&stamp).copied().or_else(|| folder.stored.remove(&stamp))
         {
             folder.used.insert(stamp, digest);
             return Ok(digest);
@@ -69,38 +62,21 @@ impl Digests {
 
     pub fn save(&self, cache: &Cache) {
         for (path, folder) in lock(&self.0).iter().filter(|(_, folder)| folder.learnt) {
-            cache.write(
-                "digests",
-                folder_key(path),
-                &folder.used.iter().collect::<Vec<_>>(),
-            );
+            cache.write("digests", folder_key(path), &folder.used.iter().collect::<Vec<_>>());
         }
     }
 }
 
 fn folder_key(folder: &Path) -> Digest {
-    Digest::of(
-        std::path::absolute(folder)
-            .unwrap_or_default()
-            .as_os_str()
-            .as_encoded_bytes(),
-    )
+    Digest::of(std::path::absolute(folder).unwrap_or_default().as_os_str().as_encoded_bytes())
 }
 
 /// The change time is the part that no one can set back.
 fn stamp(metadata: &Metadata) -> Digest {
-    let times = [
-        metadata.mtime(),
-        metadata.mtime_nsec(),
-        metadata.ctime(),
-        metadata.ctime_nsec(),
-    ]
-    .map(i64::cast_unsigned);
+    let times = [metadata.mtime(), metadata.mtime_nsec(), metadata.ctime(), metadata.ctime_nsec()]
+        .map(i64::cast_unsigned);
     let mut key = Key::new("stamp");
-    for part in [metadata.dev(), metadata.ino(), metadata.len()]
-        .iter()
-        .chain(&times)
-    {
+    for part in [metadata.dev(), metadata.ino(), metadata.len()].iter().chain(&times) {
         key.add(part.to_le_bytes());
     }
     key.finish()
@@ -118,9 +94,5 @@ fn hash(data: &Data) -> Result<Digest> {
     if data.size()? < 4096 {
         return Ok(Digest::of(&data.head(u64::MAX)?));
     }
-    Ok(blake3::Hasher::new()
-        .update_reader(data.reader()?)
-        .at(data.location())?
-        .finalize()
-        .into())
+    Ok(blake3::Hasher::new().update_reader(data.reader()?).at(data.location())?.finalize().into())
 }

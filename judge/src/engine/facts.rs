@@ -31,30 +31,17 @@ pub(super) struct Fault {
 
 impl Fault {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
-        Self {
-            verdict,
-            message: message.into(),
-            is_narrow: false,
-            is_starved: false,
-        }
+        Self { verdict, message: message.into(), is_narrow: false, is_starved: false }
     }
 }
 
 impl Allowance {
     pub fn new(time: Duration, memory_mib: u64, output_mib: u64) -> Self {
-        Self {
-            time,
-            memory_mib,
-            output_mib,
-            tasks: 256,
-            patience: Duration::ZERO,
-        }
+        Self { time, memory_mib, output_mib, tasks: 256, patience: Duration::ZERO }
     }
 
     pub fn wall(&self) -> Duration {
-        self.time
-            .saturating_mul(2)
-            .saturating_add(Duration::from_secs(1))
+        self.time.saturating_mul(2).saturating_add(Duration::from_secs(1))
     }
 
     pub fn output_bytes(&self) -> u64 {
@@ -92,10 +79,7 @@ impl Allowance {
                 let used = text::kibibytes(usage.memory_kib);
                 Fault::new(
                     Verdict::Mle,
-                    format!(
-                        "used {used} of memory, over the limit of {} MiB",
-                        self.memory_mib
-                    ),
+                    format!("used {used} of memory, over the limit of {} MiB", self.memory_mib),
                 )
             }
             (_, exit)
@@ -149,10 +133,9 @@ impl Allowance {
             (None, Exit::Code(code)) => {
                 Fault::new(Verdict::Rte, format!("exited with code {code}"))
             }
-            (None, Exit::Signal(signal)) => Fault::new(
-                Verdict::Rte,
-                format!("was killed by {}", signal_name(signal)),
-            ),
+            (None, Exit::Signal(signal)) => {
+                Fault::new(Verdict::Rte, format!("was killed by {}", signal_name(signal)))
+            }
         };
         Some(fault)
     }
@@ -172,10 +155,7 @@ fn signal_name(signal: i32) -> String {
     use rustix::process::Signal;
     let known = [
         (Signal::SEGV, "SIGSEGV (invalid memory access)"),
-        (
-            Signal::ABORT,
-            "SIGABRT (abort, a failed assertion or an uncaught exception)",
-        ),
+        (Signal::ABORT, "SIGABRT (abort, a failed assertion or an uncaught exception)"),
         (Signal::FPE, "SIGFPE (division by zero or the like)"),
         (Signal::BUS, "SIGBUS (invalid memory access)"),
         (Signal::ILL, "SIGILL (illegal instruction)"),
@@ -192,10 +172,7 @@ fn signal_name(signal: i32) -> String {
         (Signal::USR2, "SIGUSR2"),
     ];
     let name = known.iter().find(|(known, _)| known.as_raw() == signal);
-    name.map_or_else(
-        || format!("signal {signal}"),
-        |(_, name)| (*name).to_owned(),
-    )
+    name.map_or_else(|| format!("signal {signal}"), |(_, name)| (*name).to_owned())
 }
 
 #[cfg(test)]
@@ -233,30 +210,13 @@ mod tests {
         let allowance = Allowance::new(Duration::from_secs(1), 1, 1);
         let flags = |stop, millis| {
             let cpu = Duration::from_millis(millis);
-            let usage = Usage {
-                exit: Exit::Code(0),
-                stop,
-                cpu,
-                wall: cpu,
-                memory_kib: 0,
-                output_bytes: 0,
-            };
-            allowance
-                .fault(&usage)
-                .map(|fault| (fault.verdict, fault.is_narrow, fault.is_starved))
+            let usage =
+                Usage { exit: Exit::Code(0), stop, cpu, wall: cpu, memory_kib: 0, output_bytes: 0 };
+            allowance.fault(&usage).map(|fault| (fault.verdict, fault.is_narrow, fault.is_starved))
         };
         assert_eq!(flags(None, 1050), Some((Verdict::Tle, true, false)));
-        assert_eq!(
-            flags(Some(Stop::Cpu), 1110),
-            Some((Verdict::Tle, false, false))
-        );
-        assert_eq!(
-            flags(Some(Stop::Wall), 5),
-            Some((Verdict::Tle, false, false))
-        );
-        assert_eq!(
-            flags(Some(Stop::Deadline), 5),
-            Some((Verdict::Je, false, true))
-        );
+        assert_eq!(flags(Some(Stop::Cpu), 1110), Some((Verdict::Tle, false, false)));
+        assert_eq!(flags(Some(Stop::Wall), 5), Some((Verdict::Tle, false, false)));
+        assert_eq!(flags(Some(Stop::Deadline), 5), Some((Verdict::Je, false, true)));
     }
 }

@@ -57,11 +57,8 @@ impl<'a> Judging<'a> {
         let mut source = source.clone();
         if let Some(language) = self.engine.languages.of(&source)? {
             let problem = self.problem;
-            let is_named = |name: &String| {
-                language
-                    .names()
-                    .any(|known| known.eq_ignore_ascii_case(name))
-            };
+            let is_named =
+                |name: &String| language.names().any(|known| known.eq_ignore_ascii_case(name));
             if !problem.languages.is_empty() && !problem.languages.iter().any(is_named) {
                 let (name, allowed) = (&source.name, problem.languages.join(", "));
                 return Err(BuildError::Unavailable(format!(
@@ -80,27 +77,16 @@ impl<'a> Judging<'a> {
                     "the source has {kib} KiB, over the limit of {limit} KiB"
                 )));
             }
-            let own = problem
-                .includes
-                .iter()
-                .find(|(code, _)| is_named(code))
-                .map(|(_, files)| files);
+            let own =
+                problem.includes.iter().find(|(code, _)| is_named(code)).map(|(_, files)| files);
             if let Some(included) = own.or_else(|| problem.includes.get("default")) {
                 source.language = Some(language.id.clone());
-                included
-                    .iter()
-                    .for_each(|file| source.overwrite(file.clone()));
+                included.iter().for_each(|file| source.overwrite(file.clone()));
             }
         }
         let program = self
             .engine
-            .build_with(
-                &source,
-                BuildOptions {
-                    sanitize: self.sanitize,
-                    ..(&self.limits).into()
-                },
-            )
+            .build_with(&source, BuildOptions { sanitize: self.sanitize, ..(&self.limits).into() })
             .await?;
         self.warn_of_host(&program);
         Ok(program)
@@ -140,10 +126,7 @@ impl<'a> Judging<'a> {
         plan: &Plan,
         on_result: impl FnMut(&TestResult) + Send,
     ) -> Result<Report> {
-        let total = plan
-            .tests
-            .as_ref()
-            .map_or(self.problem.tests.len(), Vec::len);
+        let total = plan.tests.as_ref().map_or(self.problem.tests.len(), Vec::len);
         let (program, referees) = tokio::join!(self.build(source), self.referees());
         let unrun = |verdict, words| Report {
             language: self.engine.language_of(source).ok(),
@@ -160,9 +143,7 @@ impl<'a> Judging<'a> {
             }
             (Ok(program), Ok(_)) => {
                 let results = self.tests(&program, plan, on_result).await;
-                Ok(self
-                    .report(&source.name, &program.language, results, total)
-                    .await)
+                Ok(self.report(&source.name, &program.language, results, total).await)
             }
         }
     }
@@ -176,19 +157,14 @@ impl<'a> Judging<'a> {
         total: usize,
     ) -> Report {
         let grade = scoring::grade(self, &results).await;
-        let Grade {
-            verdict,
-            message,
-            score,
-            max_score,
-            groups,
-        } = grade.unwrap_or_else(|error| Grade {
-            verdict: Verdict::Je,
-            message: error.to_string(),
-            score: None,
-            max_score: None,
-            groups: Vec::new(),
-        });
+        let Grade { verdict, message, score, max_score, groups } =
+            grade.unwrap_or_else(|error| Grade {
+                verdict: Verdict::Je,
+                message: error.to_string(),
+                score: None,
+                max_score: None,
+                groups: Vec::new(),
+            });
         Report {
             score,
             max_score,
@@ -208,11 +184,7 @@ impl<'a> Judging<'a> {
         let telling =
             lines().find(|line| verdict == Verdict::Ce && line.to_lowercase().contains("error"));
         let message = text::one_line(telling.or_else(|| lines().next()).unwrap_or_default(), 600);
-        let in_force = self
-            .engine
-            .sandbox_layers()
-            .into_iter()
-            .filter(|(_, in_force)| *in_force);
+        let in_force = self.engine.sandbox_layers().into_iter().filter(|(_, in_force)| *in_force);
         Report {
             schema: SCHEMA,
             problem: self.problem.name.clone(),
@@ -267,8 +239,7 @@ impl<'a> Judging<'a> {
     }
 
     pub(super) fn add_input(&self, key: &mut Key, test: &Test) -> Result<()> {
-        key.add(self.engine.digest(&test.input)?)
-            .add_debug(&test.settings.args);
+        key.add(self.engine.digest(&test.input)?).add_debug(&test.settings.args);
         for (path, data) in &test.settings.files {
             key.add(path).add(self.engine.digest(data)?);
         }
@@ -323,36 +294,20 @@ impl<'a> Judging<'a> {
             let program = self.engine.build(&helper.source).await;
             let program = program
                 .map_err(|error| error.of_helper(&format!("the {role} {}", helper.source.name)))?;
-            Ok(Referee {
-                program,
-                protocol: helper.protocol,
-                role,
-            })
+            Ok(Referee { program, protocol: helper.protocol, role })
         };
         let build = async || {
             let (interactor, checkers) = tokio::join!(
                 join_all(
-                    self.problem
-                        .interactor
-                        .iter()
-                        .map(|helper| referee(helper, "interactor"))
+                    self.problem.interactor.iter().map(|helper| referee(helper, "interactor"))
                 ),
-                join_all(
-                    self.problem
-                        .checkers
-                        .iter()
-                        .map(|helper| referee(helper, "checker"))
-                ),
+                join_all(self.problem.checkers.iter().map(|helper| referee(helper, "checker"))),
             );
             Ok(Referees {
                 interactor: interactor.into_iter().next().transpose()?,
                 checkers: checkers.into_iter().collect::<Result<_>>()?,
             })
         };
-        self.built_referees
-            .get_or_init(build)
-            .await
-            .as_ref()
-            .map_err(Clone::clone)
+        self.built_referees.get_or_init(build).await.as_ref().map_err(Clone::clone)
     }
 }

@@ -84,11 +84,7 @@ pub(crate) enum Event<'a> {
     /// Shown once, however often it is sent.
     Warning(&'a str),
     /// A `total` of 0 means that the end is not known.
-    Progress {
-        label: &'a str,
-        done: u64,
-        total: u64,
-    },
+    Progress { label: &'a str, done: u64, total: u64 },
 }
 
 /// Runs long computation or file work off the runtime's thread.
@@ -104,11 +100,7 @@ async fn blocking_if_large<T: Send + 'static>(
     bytes: u64,
     work: impl FnOnce() -> T + Send + 'static,
 ) -> T {
-    if bytes < 256 << 10 {
-        work()
-    } else {
-        blocking(work).await
-    }
+    if bytes < 256 << 10 { work() } else { blocking(work).await }
 }
 
 impl Engine {
@@ -120,10 +112,7 @@ impl Engine {
         let files = rustix::process::getrlimit(Resource::Nofile);
         let _ = rustix::process::setrlimit(
             Resource::Nofile,
-            Rlimit {
-                current: files.maximum,
-                ..files
-            },
+            Rlimit { current: files.maximum, ..files },
         );
         let jobs = settings.jobs.unwrap_or_else(cores::physical).max(1);
         let engine = Self {
@@ -168,12 +157,7 @@ impl Engine {
 
     /// `full`, `partial` or `none`.
     pub(crate) fn sandbox_level(&self) -> &'static str {
-        match self
-            .sandbox_layers()
-            .iter()
-            .filter(|(_, in_force)| *in_force)
-            .count()
-        {
+        match self.sandbox_layers().iter().filter(|(_, in_force)| *in_force).count() {
             0 => "none",
             3 => "full",
             _ => "partial",
@@ -182,16 +166,8 @@ impl Engine {
 
     /// Each layer's name, and whether it is in force.
     pub(crate) fn sandbox_layers(&self) -> [(&'static str, bool); 3] {
-        let Layers {
-            namespaces,
-            landlock,
-            seccomp,
-        } = self.sandbox.layers();
-        [
-            ("namespaces", namespaces),
-            ("landlock", landlock),
-            ("seccomp", seccomp),
-        ]
+        let Layers { namespaces, landlock, seccomp } = self.sandbox.layers();
+        [("namespaces", namespaces), ("landlock", landlock), ("seccomp", seccomp)]
     }
 
     pub(crate) fn sandbox_refusals(&self) -> &[String] {

@@ -81,11 +81,7 @@ impl Program {
         let [command] = &self.command[..] else {
             return None;
         };
-        let binary = self
-            .view
-            .program
-            .as_ref()?
-            .join(command.strip_prefix("{program}/")?);
+        let binary = self.view.program.as_ref()?.join(command.strip_prefix("{program}/")?);
         fs::read(binary).ok().map(|bytes| Digest::of(&bytes))
     }
 
@@ -101,21 +97,12 @@ impl Program {
             true => word
                 .replace(
                     "{heap_mib}",
-                    &memory_mib
-                        .saturating_sub(RUNTIME_MIB)
-                        .max(memory_mib / 2)
-                        .max(8)
-                        .to_string(),
+                    &memory_mib.saturating_sub(RUNTIME_MIB).max(memory_mib / 2).max(8).to_string(),
                 )
                 // A little less than there is, so that the runtime notices an overflow before the kernel does.
                 .replace(
                     "{stack_kib}",
-                    &(limits
-                        .stack_kib
-                        .min(MAX_RUNTIME_STACK_KIB)
-                        .min(host_stack_kib)
-                        / 32
-                        * 31)
+                    &(limits.stack_kib.min(MAX_RUNTIME_STACK_KIB).min(host_stack_kib) / 32 * 31)
                         .to_string(),
                 )
                 .replace("{program}", &cell.program_folder().to_string_lossy()),
@@ -125,29 +112,20 @@ impl Program {
         if let (Some(name), Some(first)) = (&self.argv0, args.first_mut()) {
             first.clone_from(name);
         }
-        args.extend(job.paths.iter().map(|name| {
-            cell.working_folder()
-                .join(name)
-                .to_string_lossy()
-                .into_owned()
-        }));
+        args.extend(
+            job.paths
+                .iter()
+                .map(|name| cell.working_folder().join(name).to_string_lossy().into_owned()),
+        );
         args.extend(job.args);
 
         let mut entries = job.entries;
         for name in &self.links {
-            if !entries
-                .iter()
-                .any(|(path, _)| Path::new(path).starts_with(name))
-            {
+            if !entries.iter().any(|(path, _)| Path::new(path).starts_with(name)) {
                 entries.push((name.clone(), Entry::Link(cell.program_folder().join(name))));
             }
         }
-        let env = self
-            .env
-            .iter()
-            .cloned()
-            .chain(["LANG=C.UTF-8".to_owned()])
-            .collect();
+        let env = self.env.iter().cloned().chain(["LANG=C.UTF-8".to_owned()]).collect();
         Launch {
             executable,
             args,
@@ -189,17 +167,13 @@ impl Job {
             file.write_all(&source.contents)
                 .and_then(|()| file.set_permissions(mode))
                 .cannot("hold a source in memory")?;
-            self.entries
-                .push((source.path.clone(), Entry::File(file.into())));
+            self.entries.push((source.path.clone(), Entry::File(file.into())));
         }
         Ok(self)
     }
 
     pub async fn place(&mut self, path: &str, data: &Data, form: Form) -> Result<()> {
-        self.entries.push((
-            path.to_owned(),
-            Entry::File(private_copy(data, form).await?),
-        ));
+        self.entries.push((path.to_owned(), Entry::File(private_copy(data, form).await?)));
         Ok(())
     }
 }
@@ -208,9 +182,7 @@ impl Engine {
     /// Runs a program to its end, with its output in memory. The caller holds a slot.
     pub(super) async fn run<'a>(&self, program: &'a Program, job: Job) -> Result<Ran<'a>> {
         let stdout = memory_file()?;
-        let mut lease = self
-            .launch(program, job, duplicate(&stdout)?, |_| {})
-            .await?;
+        let mut lease = self.launch(program, job, duplicate(&stdout)?, |_| {}).await?;
         loop {
             if let judge_sandbox::Event::Ended(usage, folder) = lease.next_event().await? {
                 return Ok(Ran {
@@ -231,17 +203,9 @@ impl Engine {
         let warm = lock(&program.idle).pop();
         let mut cell = match warm {
             Some(cell) => cell,
-            None => self
-                .sandbox
-                .cell(&program.view)
-                .await
-                .cannot("start the sandbox")?,
+            None => self.sandbox.cell(&program.view).await.cannot("start the sandbox")?,
         };
-        let stderr = if job.merge_stderr {
-            duplicate(&stdout)?.into()
-        } else {
-            memory_file()?
-        };
+        let stderr = if job.merge_stderr { duplicate(&stdout)?.into() } else { memory_file()? };
         let stdin = match job.stdin.take() {
             Some(stdin) => stdin,
             None => private_copy(&Data::empty(), Form::AsItIs).await?,
@@ -262,30 +226,20 @@ impl Engine {
 
 impl<'a> Lease<'a> {
     pub fn cell(&mut self) -> Result<&mut Cell> {
-        self.cell
-            .as_mut()
-            .ok_or_else(|| Error::judge("the sandbox is gone"))
+        self.cell.as_mut().ok_or_else(|| Error::judge("the sandbox is gone"))
     }
 
     pub async fn next_event(&mut self) -> Result<judge_sandbox::Event> {
         let name = &self.program.name;
-        self.cell()?
-            .next_event()
-            .await
-            .or_else(|error| match error.raw_os_error() {
-                Some(_) => Err(error).cannot(&format!("execute {name}")),
-                None => Err(error).cannot(&format!("run {name} in the sandbox")),
-            })
+        self.cell()?.next_event().await.or_else(|error| match error.raw_os_error() {
+            Some(_) => Err(error).cannot(&format!("execute {name}")),
+            None => Err(error).cannot(&format!("run {name} in the sandbox")),
+        })
     }
 
     pub fn ended(mut self, usage: Usage, folder: Option<OwnedFd>) -> Ran<'a> {
         self.is_idle = true;
-        Ran {
-            usage,
-            stdout: Data::empty(),
-            folder,
-            lease: self,
-        }
+        Ran { usage, stdout: Data::empty(), folder, lease: self }
     }
 }
 

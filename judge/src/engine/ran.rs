@@ -53,9 +53,7 @@ impl Ran<'_> {
     /// The exit code, if it ended by itself within its limits.
     pub fn exit_code(&self) -> Option<i32> {
         let within_limits = self.usage.stop.is_none()
-            && self
-                .fault()
-                .is_none_or(|fault| fault.verdict == Verdict::Rte);
+            && self.fault().is_none_or(|fault| fault.verdict == Verdict::Rte);
         match self.usage.exit {
             Exit::Code(code) if within_limits => Some(code),
             _ => None,
@@ -139,16 +137,9 @@ impl Ran<'_> {
             // The judge reads this folder later, so only a link to a neighbour is safe to keep.
             let link = fs::read_link(entry.path())?;
             let goes_down = link.components().all(|part| {
-                matches!(
-                    part,
-                    std::path::Component::Normal(_) | std::path::Component::CurDir
-                )
+                matches!(part, std::path::Component::Normal(_) | std::path::Component::CurDir)
             });
-            if goes_down {
-                std::os::unix::fs::symlink(link, &target)
-            } else {
-                Ok(())
-            }
+            if goes_down { std::os::unix::fs::symlink(link, &target) } else { Ok(()) }
         };
         self.walk()
             .filter(|(path, _)| !is_hidden(path))

@@ -36,11 +36,8 @@ impl Judging<'_> {
         mut on_result: impl FnMut(&TestResult) + Send,
     ) -> Vec<(usize, TestResult)> {
         let tests = &self.problem.tests;
-        let mut waiting = plan
-            .tests
-            .clone()
-            .unwrap_or_else(|| (0..tests.len()).collect())
-            .into_iter();
+        let mut waiting =
+            plan.tests.clone().unwrap_or_else(|| (0..tests.len()).collect()).into_iter();
         let mut memory = plan.reuse.then(|| Memory::open(self, program, plan));
         let mut gate = Gate::new(self.problem);
         let mut started = VecDeque::new();
@@ -59,9 +56,8 @@ impl Judging<'_> {
                 started.pop_front();
             }
             let has_room = running.len() < self.engine.jobs() && started.len() < MAX_LEAD;
-            if let Some(index) = has_room
-                .then(|| waiting.find(|&index| plan.all || gate.wants(index)))
-                .flatten()
+            if let Some(index) =
+                has_room.then(|| waiting.find(|&index| plan.all || gate.wants(index))).flatten()
             {
                 started.push_back(index);
                 let test = &tests[index];
@@ -79,10 +75,7 @@ impl Judging<'_> {
                 continue;
             }
             if started.is_empty()
-                && !waiting
-                    .as_slice()
-                    .iter()
-                    .any(|&index| plan.all || gate.wants(index))
+                && !waiting.as_slice().iter().any(|&index| plan.all || gate.wants(index))
             {
                 break;
             }
@@ -112,38 +105,24 @@ impl Memory {
     fn open(judging: &Judging<'_>, program: &Program, plan: &Plan) -> Self {
         let engine = judging.engine;
         let mut key = Key::new("results");
-        key.add(program.digest)
-            .add(&judging.problem.name)
-            .add(engine.sandbox_level());
+        key.add(program.digest).add(&judging.problem.name).add(engine.sandbox_level());
         // Another build of the judge may judge otherwise.
         let key = key
-            .add_debug((
-                identity(Path::new("/proc/self/exe")),
-                plan.dialogue,
-                judging.limits.time,
-            ))
+            .add_debug((identity(Path::new("/proc/self/exe")), plan.dialogue, judging.limits.time))
             .finish();
         let stored: Vec<(Digest, TestResult)> =
             engine.cache.read("results", key).unwrap_or_default();
-        Self {
-            key,
-            stored: stored.into_iter().collect(),
-            fresh: HashMap::new(),
-        }
+        Self { key, stored: stored.into_iter().collect(), fresh: HashMap::new() }
     }
 
     /// Equal tests share a result, within a run too.
     fn recall(&mut self, test: Digest, name: &str) -> Option<TestResult> {
-        let known = self.fresh.get(&test).cloned().or_else(|| {
-            Some(TestResult {
-                cached: true,
-                ..self.stored.get(&test)?.clone()
-            })
-        });
-        Some(TestResult {
-            name: name.to_owned(),
-            ..known?
-        })
+        let known = self
+            .fresh
+            .get(&test)
+            .cloned()
+            .or_else(|| Some(TestResult { cached: true, ..self.stored.get(&test)?.clone() }));
+        Some(TestResult { name: name.to_owned(), ..known? })
     }
 
     fn learn(&mut self, test: Digest, result: &TestResult) {

@@ -59,30 +59,19 @@ impl Judging<'_> {
         let validators = self.validators().await?;
         let _slot = self.engine.slot().await;
         let mut bounds = Vec::new();
-        for Validator {
-            program,
-            valid_codes,
-            bounds_option,
-        } in validators
-        {
+        for Validator { program, valid_codes, bounds_option } in validators {
             let mut job = Job::new(Allowance::new(
                 self.limits.validation_time.max(super::Call::default().time),
                 4096,
                 64,
             ));
             job.stdin = Some(
-                private_copy(
-                    &test.input,
-                    if how.raw { Form::AsItIs } else { Form::Clean },
-                )
-                .await?,
+                private_copy(&test.input, if how.raw { Form::AsItIs } else { Form::Clean }).await?,
             );
             if program.language != "ctd" {
-                job.args = [
-                    arguments(&test.settings.validator_args, &program.name),
-                    &test.settings.args,
-                ]
-                .concat();
+                job.args =
+                    [arguments(&test.settings.validator_args, &program.name), &test.settings.args]
+                        .concat();
             }
             if let Some(option) = bounds_option.filter(|_| how.with_bounds) {
                 job.args.extend([option.to_owned(), BOUNDS_FILE.to_owned()]);
@@ -92,40 +81,26 @@ impl Judging<'_> {
                 job.place(path, data, Form::AsItIs).await?;
             }
             let ran = self.engine.run(program, job).await?;
-            if !ran
-                .exit_code()
-                .is_some_and(|code| valid_codes.contains(&code))
-            {
+            if !ran.exit_code().is_some_and(|code| valid_codes.contains(&code)) {
                 let said = [ran.stderr(), text::printable(ran.stdout.head(1000)?)]
                     .into_iter()
                     .find(|said| !said.trim().is_empty());
-                let ending = ran.fault().map_or_else(
-                    || "exited with code 0, not 42".to_owned(),
-                    |fault| fault.message,
-                );
+                let ending = ran
+                    .fault()
+                    .map_or_else(|| "exited with code 0, not 42".to_owned(), |fault| fault.message);
                 let message = said.map_or(ending, |said| said.trim().to_owned());
                 let refusal = Refusal {
                     validator: program.name.clone(),
                     message,
                     crashed: ran.exit_code().is_none(),
                 };
-                return Ok(Validation {
-                    refusal: Some(refusal),
-                    bounds,
-                });
+                return Ok(Validation { refusal: Some(refusal), bounds });
             }
             for (_, report) in ran.files(|path| path == BOUNDS_FILE)? {
-                bounds.extend(
-                    text::printable(report.head(1 << 20)?)
-                        .lines()
-                        .filter_map(bound),
-                );
+                bounds.extend(text::printable(report.head(1 << 20)?).lines().filter_map(bound));
             }
         }
-        Ok(Validation {
-            refusal: None,
-            bounds,
-        })
+        Ok(Validation { refusal: None, bounds })
     }
 
     /// Covers the validators that can be built here, and the test's input and arguments.
@@ -143,19 +118,14 @@ impl Judging<'_> {
     async fn validators(&self) -> Result<&[Validator]> {
         let build = async || {
             let helpers = &self.problem.input_validators;
-            let programs = join_all(
-                helpers
-                    .iter()
-                    .map(|helper| self.engine.build(&helper.source)),
-            )
-            .await;
+            let programs =
+                join_all(helpers.iter().map(|helper| self.engine.build(&helper.source))).await;
             let mut validators = Vec::new();
             for (helper, program) in helpers.iter().zip(programs) {
                 let program = match program {
                     Ok(program) => program,
                     Err(BuildError::Unavailable(line)) => {
-                        self.engine
-                            .warn(&format!("skipped the input validator {line}"));
+                        self.engine.warn(&format!("skipped the input validator {line}"));
                         continue;
                     }
                     Err(error) => {
@@ -169,27 +139,18 @@ impl Judging<'_> {
                         memchr::memmem::find(&file.contents, option.as_bytes()).is_some()
                     })
                 };
-                let bounds_option = ["--bounds-file", "--testOverviewLogFileName"]
-                    .into_iter()
-                    .find(knows);
+                let bounds_option =
+                    ["--bounds-file", "--testOverviewLogFileName"].into_iter().find(knows);
                 let valid_codes: &[i32] = match helper.protocol {
                     _ if program.language == "ctd" => &[0, 42],
                     Protocol::Icpc => &[42],
                     Protocol::Testlib => &[0],
                 };
-                validators.push(Validator {
-                    program,
-                    valid_codes,
-                    bounds_option,
-                });
+                validators.push(Validator { program, valid_codes, bounds_option });
             }
             Ok(validators)
         };
-        self.built_validators
-            .get_or_init(build)
-            .await
-            .as_deref()
-            .map_err(Clone::clone)
+        self.built_validators.get_or_init(build).await.as_deref().map_err(Clone::clone)
     }
 }
 

@@ -15,10 +15,7 @@ pub(crate) struct Boundary {
 impl Boundary {
     pub fn of(package: &Path) -> Result<Self> {
         let package = fs::canonicalize(package).at(package)?;
-        let mut around = package
-            .ancestors()
-            .skip(1)
-            .take_while(|folder| !is_common(folder));
+        let mut around = package.ancestors().skip(1).take_while(|folder| !is_common(folder));
         let contest = around.clone().next();
         let repository = around.find(|folder| folder.join(".git").exists());
         let outer = repository.or(contest).unwrap_or(&package).to_owned();
@@ -32,10 +29,8 @@ impl Boundary {
             Err(_) => Error::at(path, error),
         })?;
         // Hidden files beside a package are settings and keys, never shared headers.
-        let is_visible = |rest: &Path| {
-            rest.iter()
-                .all(|name| !name.as_encoded_bytes().starts_with(b"."))
-        };
+        let is_visible =
+            |rest: &Path| rest.iter().all(|name| !name.as_encoded_bytes().starts_with(b"."));
         if real.starts_with(&self.package) || real.strip_prefix(&self.outer).is_ok_and(is_visible) {
             return Ok(real);
         }
@@ -52,11 +47,7 @@ impl Boundary {
         let real = self.check(path)?;
         let mut source = Source::read(path)?;
         let is_folder = real.is_dir();
-        let folder = if is_folder {
-            path
-        } else {
-            path.parent().unwrap_or(path)
-        };
+        let folder = if is_folder { path } else { path.parent().unwrap_or(path) };
         for file in &source.files {
             self.check(&folder.join(&file.path))?;
         }

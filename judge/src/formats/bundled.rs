@@ -65,10 +65,7 @@ async fn build_reference(engine: &Engine, files: &[PackageFile]) -> Result<Optio
     }
     let file = files.iter().find(|file| file.path == REFERENCE);
     let file = file.ok_or_else(|| Error::judge(format!("a bundled problem lacks {REFERENCE}")))?;
-    let source = Source::new(
-        REFERENCE,
-        vec![SourceFile::new("reference.rs", &file.contents)],
-    );
+    let source = Source::new(REFERENCE, vec![SourceFile::new("reference.rs", &file.contents)]);
     let built = engine.build(&source).await;
     built.map(Some).map_err(|error| error.of_helper(REFERENCE))
 }
@@ -84,25 +81,16 @@ async fn write_test(
     let [input, answer, settings] =
         ["in", "ans", "yaml"].map(|extension| root.join(format!("data/{name}.{extension}")));
     let description = serde_json::Value::from(test.description());
-    write(
-        &settings,
-        format!("description: {description}\n").as_bytes(),
-        false,
-    )?;
+    write(&settings, format!("description: {description}\n").as_bytes(), false)?;
     let path = input.clone();
     blocking(move || write(&path, test.generate(seed).as_bytes(), false)).await?;
 
     let mut answer = File::create(answer).cannot(WRITE)?;
     if let Some(reference) = reference {
-        let call = Call {
-            stdin: Data::File(input),
-            ..Call::default()
-        };
+        let call = Call { stdin: Data::File(input), ..Call::default() };
         let run = engine.execute(reference, call).await?;
         if let Some((_, cause)) = run.fault {
-            return Err(Error::judge(format!(
-                "the reference failed on {name}: {cause}"
-            )));
+            return Err(Error::judge(format!("the reference failed on {name}: {cause}")));
         }
         io::copy(&mut run.stdout.reader()?, &mut answer).cannot(WRITE)?;
     }
@@ -112,11 +100,6 @@ async fn write_test(
 fn write(path: &Path, contents: &[u8], executable: bool) -> Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path)).cannot(WRITE)?;
     let mode = if executable { 0o755 } else { 0o644 };
-    let file = File::options()
-        .write(true)
-        .create_new(true)
-        .mode(mode)
-        .open(path);
-    file.and_then(|mut file| file.write_all(contents))
-        .cannot(WRITE)
+    let file = File::options().write(true).create_new(true).mode(mode).open(path);
+    file.and_then(|mut file| file.write_all(contents)).cannot(WRITE)
 }

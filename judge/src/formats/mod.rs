@@ -23,13 +23,8 @@ use crate::problem::{Generator, Problem};
 use crate::{archive, text};
 
 /// Any of these makes a folder an ICPC package.
-const ICPC_MARKS: [&str; 5] = [
-    "problem.yaml",
-    "domjudge-problem.ini",
-    "data/secret",
-    "data/sample",
-    generators::FILE,
-];
+const ICPC_MARKS: [&str; 5] =
+    ["problem.yaml", "domjudge-problem.ini", "data/secret", "data/sample", generators::FILE];
 
 /// Loads a bundled name, a folder or a zip, generating missing tests into the cache.
 pub(crate) async fn load(
@@ -59,9 +54,7 @@ pub(crate) fn is_package(path: &Path) -> bool {
 }
 
 fn is_icpc(folder: &Path) -> bool {
-    ICPC_MARKS
-        .iter()
-        .any(|mark| fs::symlink_metadata(folder.join(mark)).is_ok())
+    ICPC_MARKS.iter().any(|mark| fs::symlink_metadata(folder.join(mark)).is_ok())
 }
 
 /// The bundled problem of this name, unless the name is also the path of a problem.
@@ -92,15 +85,12 @@ async fn load_path(engine: &Engine, path: &Path, overrides: &Overrides) -> Resul
     };
     // Messages call the package what the user did, even when it is a copy in the cache.
     let as_typed = |message: String| match path.is_dir() || has_zip_extension(path) {
-        true => message.replace(
-            &*root.to_string_lossy(),
-            path.to_string_lossy().trim_end_matches('/'),
-        ),
+        true => {
+            message.replace(&*root.to_string_lossy(), path.to_string_lossy().trim_end_matches('/'))
+        }
         false => message,
     };
-    load_folder(engine, &root, overrides)
-        .await
-        .map_err(|error| error.map(as_typed))
+    load_folder(engine, &root, overrides).await.map_err(|error| error.map(as_typed))
 }
 
 async fn load_folder(engine: &Engine, root: &Path, overrides: &Overrides) -> Result<Problem> {
@@ -109,20 +99,13 @@ async fn load_folder(engine: &Engine, root: &Path, overrides: &Overrides) -> Res
             true => polygon::load(engine, root, overrides).await?,
             false => plain::load(root, overrides)?,
         };
-        for warning in problem
-            .warnings
-            .iter()
-            .filter(|_| !overrides.shows_warnings)
-        {
+        for warning in problem.warnings.iter().filter(|_| !overrides.shows_warnings) {
             engine.emit(Event::Warning(warning));
         }
         return Ok(problem);
     }
     // DOMjudge's oldest layout keeps the tests beside its ini file.
-    if ["problem.yaml", "data", "generators"]
-        .iter()
-        .all(|part| !root.join(part).exists())
-    {
+    if ["problem.yaml", "data", "generators"].iter().all(|part| !root.join(part).exists()) {
         return icpc::with_side_files(engine, plain::load(root, overrides)?);
     }
     let mut problem = icpc::load(engine, root, overrides).await?;
@@ -133,34 +116,21 @@ async fn load_folder(engine: &Engine, root: &Path, overrides: &Overrides) -> Res
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent()
-        .filter(|parent| *parent != Path::new(""))
-        .unwrap_or(Path::new("."))
+    path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
 }
 
 /// Suggests the nearest bundled name, or folder or zip beside the path.
 fn unknown(path: &Path) -> Error {
     let typed = path.file_name().unwrap_or_default().to_string_lossy();
-    let entries = fs::read_dir(folder_of(path))
-        .into_iter()
-        .flatten()
-        .flatten()
-        .take(10_000);
+    let entries = fs::read_dir(folder_of(path)).into_iter().flatten().flatten().take(10_000);
     let siblings =
         entries.filter(|entry| entry.path().is_dir() || has_zip_extension(&entry.path()));
-    let siblings: Vec<_> = siblings
-        .filter_map(|entry| entry.file_name().into_string().ok())
-        .collect();
-    let bundled: Vec<_> = judge_problems::all()
-        .iter()
-        .map(|problem| problem.name())
-        .collect();
+    let siblings: Vec<_> =
+        siblings.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    let bundled: Vec<_> = judge_problems::all().iter().map(|problem| problem.name()).collect();
     let hint = match text::nearest(
         &typed,
-        siblings
-            .iter()
-            .map(String::as_str)
-            .chain(bundled.iter().copied()),
+        siblings.iter().map(String::as_str).chain(bundled.iter().copied()),
     ) {
         Some(name) if bundled.contains(&name) => format!("did you mean {name}?"),
         Some(name) => format!("did you mean {}?", path.with_file_name(name).display()),

@@ -37,18 +37,12 @@ impl Overrides {
         limits.output_mib = self.output_limit_mib.unwrap_or(limits.output_mib);
         problem.timing.derived &= self.time_limit.is_none();
         self.replace_helpers(problem)?;
-        self.tolerance
-            .map_or(Ok(()), |tolerance| set_tolerance(problem, tolerance))
+        self.tolerance.map_or(Ok(()), |tolerance| set_tolerance(problem, tolerance))
     }
 
     fn replace_helpers(&self, problem: &mut Problem) -> Result<()> {
         let protocol = |problem: &Problem| {
-            problem
-                .interactor
-                .iter()
-                .chain(&problem.checkers)
-                .next()
-                .map(|helper| helper.protocol)
+            problem.interactor.iter().chain(&problem.checkers).next().map(|helper| helper.protocol)
         };
         let before = protocol(problem);
         if let Some(interactor) = &self.interactor {
@@ -96,22 +90,12 @@ fn set_tolerance(problem: &mut Problem, tolerance: f64) -> Result<()> {
 /// Tests that shared their settings still do.
 fn edit_checker_args(problem: &mut Problem, edit: impl Fn(&mut Vec<String>)) {
     let mut edited = HashMap::new();
-    let cases = problem
-        .validator_cases
-        .iter_mut()
-        .map(|case| &mut case.test);
-    let tests = problem
-        .tests
-        .iter_mut()
-        .chain(cases)
-        .map(|test| &mut test.settings);
-    let generators = problem
-        .generators
-        .iter_mut()
-        .filter_map(|generator| match generator {
-            Generator::Command { settings, .. } => Some(settings),
-            Generator::Bundled(_) => None,
-        });
+    let cases = problem.validator_cases.iter_mut().map(|case| &mut case.test);
+    let tests = problem.tests.iter_mut().chain(cases).map(|test| &mut test.settings);
+    let generators = problem.generators.iter_mut().filter_map(|generator| match generator {
+        Generator::Command { settings, .. } => Some(settings),
+        Generator::Bundled(_) => None,
+    });
     for settings in tests.chain(generators) {
         // The old settings are kept, so that no new ones take their address.
         let (_, new) = edited.entry(Arc::as_ptr(settings)).or_insert_with(|| {

@@ -20,11 +20,8 @@ const GENEROUS: Duration = Duration::from_secs(30);
 pub(super) async fn derive(engine: &Engine, problem: &Problem) -> Result<Duration> {
     let mut judging = Judging::new(engine, problem);
     judging.limits.time = GENEROUS;
-    let test_keys: Vec<_> = problem
-        .tests
-        .iter()
-        .map(|test| judging.test_key(test))
-        .collect::<Result<_>>()?;
+    let test_keys: Vec<_> =
+        problem.tests.iter().map(|test| judging.test_key(test)).collect::<Result<_>>()?;
     let mut slowest = None;
     for solution in &problem.solutions {
         let tests = bounding_tests(solution, problem.tests.len());
@@ -52,13 +49,9 @@ fn with_margin(slowest_ms: f64, timing: Timing) -> Duration {
 
 /// The tests on which the solution must fit in the limit.
 fn bounding_tests(solution: &Reference, total: usize) -> Vec<usize> {
-    let rules = solution
-        .rules
-        .iter()
-        .filter(|rule| rule.time_bound == Some(TimeBound::Lower));
-    let mut tests: Vec<_> = rules
-        .flat_map(|rule| rule.tests.clone().unwrap_or_else(|| (0..total).collect()))
-        .collect();
+    let rules = solution.rules.iter().filter(|rule| rule.time_bound == Some(TimeBound::Lower));
+    let mut tests: Vec<_> =
+        rules.flat_map(|rule| rule.tests.clone().unwrap_or_else(|| (0..total).collect())).collect();
     tests.sort_unstable();
     tests.dedup();
     tests
@@ -78,9 +71,7 @@ async fn slowest_ms(
         Err(_) => return Ok(None),
     };
     let mut key = Key::new(CACHE_KIND);
-    tests.iter().fold(key.add(program.digest), |key, &index| {
-        key.add(test_keys[index])
-    });
+    tests.iter().fold(key.add(program.digest), |key, &index| key.add(test_keys[index]));
     if let Some(known) = engine.cache().read(CACHE_KIND, key.finish()) {
         return Ok(known);
     }
@@ -102,12 +93,7 @@ async fn run_until_too_slow(
     let label = &format!("timing {} for the time limit", program.name);
     let (total, mut done) = (tests.len() as u64, 0);
     let too_slow = Notify::new();
-    let plan = Plan {
-        tests: Some(tests),
-        all: true,
-        reuse: true,
-        ..Plan::default()
-    };
+    let plan = Plan { tests: Some(tests), all: true, reuse: true, ..Plan::default() };
     let on_result = |result: &TestResult| {
         done += 1;
         judging.engine.emit(Event::Progress { label, done, total });
@@ -131,10 +117,7 @@ mod tests {
 
     #[test]
     fn the_limit_is_the_least_multiple_with_the_margin() {
-        let timing = Timing {
-            resolution: Duration::from_millis(500),
-            ..Timing::default()
-        };
+        let timing = Timing { resolution: Duration::from_millis(500), ..Timing::default() };
         let limits = [0.0, 250.0, 251.0, 1400.0].map(|ms| with_margin(ms, timing).as_millis());
         assert_eq!(limits, [500, 500, 1000, 3000]);
     }

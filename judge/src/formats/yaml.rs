@@ -67,11 +67,7 @@ impl Yaml {
 
     /// What an empty file holds.
     pub fn empty(file: &Path) -> Self {
-        Self {
-            file: file.into(),
-            line: 1,
-            value: Value::Null,
-        }
+        Self { file: file.into(), line: 1, value: Value::Null }
     }
 
     /// `FILE:LINE: message`.
@@ -187,9 +183,7 @@ impl Yaml {
     /// The meaning of the word, among the choices.
     pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T> {
         let word = self.text().unwrap_or_default().trim();
-        let found = choices
-            .iter()
-            .find(|(name, _)| name.eq_ignore_ascii_case(word));
+        let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
         found.map(|(_, meaning)| *meaning).ok_or_else(|| {
             let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
             self.expected(&format!("one of {}", names.join(", ")))
@@ -262,12 +256,7 @@ impl Reader<'_> {
             self.here.line = span.start.line();
             let (mut node, before) = (self.here.clone(), self.values);
             let anchor = match event {
-                Event::Scalar {
-                    value,
-                    style,
-                    anchor_id,
-                    ..
-                } => {
+                Event::Scalar { value, style, anchor_id, .. } => {
                     node.value = scalar(&value, !matches!(style, ScalarStyle::Plain { .. }));
                     // Long text weighs more, so that aliases cannot multiply it without end.
                     self.values += value.len() / 64;
@@ -317,8 +306,7 @@ impl Reader<'_> {
     }
 
     fn too_deep(&self) -> Error {
-        self.here
-            .error(format!("nested more than {MAX_DEPTH} deep"))
+        self.here.error(format!("nested more than {MAX_DEPTH} deep"))
     }
 }
 
@@ -334,10 +322,7 @@ fn height(node: &Yaml) -> usize {
 fn scalar(text: &str, quoted: bool) -> Value {
     match text {
         "" | "~" | "null" | "Null" | "NULL" if !quoted => Value::Null,
-        _ => Value::Text {
-            text: text.into(),
-            quoted,
-        },
+        _ => Value::Text { text: text.into(), quoted },
     }
 }
 
@@ -358,11 +343,7 @@ fn map(children: Vec<Yaml>) -> Result<Value> {
             return Err(key.error(format!("the key `{name}` appears twice")));
         }
     }
-    entries.extend(
-        merged
-            .into_iter()
-            .filter(|(name, _)| seen.insert(name.clone())),
-    );
+    entries.extend(merged.into_iter().filter(|(name, _)| seen.insert(name.clone())));
     Ok(Value::Map(entries.into()))
 }
 
@@ -389,15 +370,9 @@ mod tests {
     #[test]
     fn errors_give_the_file_and_line() {
         assert!(refusal("a: 1\nb: c: d\n").starts_with("a.yaml:2: bad YAML"));
-        assert_eq!(
-            refusal("a: 1\n\na: 2"),
-            "a.yaml:3: the key `a` appears twice"
-        );
+        assert_eq!(refusal("a: 1\n\na: 2"), "a.yaml:3: the key `a` appears twice");
         let number = parse("\na: soon").unwrap().get("a").unwrap().number();
-        assert_eq!(
-            number.unwrap_err().to_string(),
-            "a.yaml:2: expected a number, found `soon`"
-        );
+        assert_eq!(number.unwrap_err().to_string(), "a.yaml:2: expected a number, found `soon`");
     }
 
     #[test]

@@ -133,13 +133,10 @@ impl Journal {
     /// Whether there is a result to go by: one of this run, or a sure one
     /// from before that was made with `toolchain`, if that is given.
     pub fn has(&self, key: Digest, toolchain: Option<&str>) -> bool {
-        self.index
-            .get(&slot(&key.to_string()))
-            .is_some_and(|place| {
-                let same_tools =
-                    toolchain.is_none_or(|toolchain| slot(toolchain) == place.toolchain);
-                place.offset >= self.run_start || (self.reuse && !place.unsure && same_tools)
-            })
+        self.index.get(&slot(&key.to_string())).is_some_and(|place| {
+            let same_tools = toolchain.is_none_or(|toolchain| slot(toolchain) == place.toolchain);
+            place.offset >= self.run_start || (self.reuse && !place.unsure && same_tools)
+        })
     }
 
     pub fn get(&self, key: Digest) -> Result<Option<Record>> {
@@ -195,10 +192,9 @@ impl Journal {
         let header = serde_json::from_slice::<Header>(line).ok();
         let cause = match header.filter(|header| header.format == FORMAT) {
             Some(header) if header.version <= VERSION => return Ok(header.id),
-            Some(header) => format!(
-                "has format version {}, which needs a newer judge",
-                header.version
-            ),
+            Some(header) => {
+                format!("has format version {}, which needs a newer judge", header.version)
+            }
             None => {
                 "is not a journal of `judge grade`; move it away or choose another --out".to_owned()
             }
@@ -235,9 +231,7 @@ impl Journal {
         line.push(b'\n');
         // On a full disk, half a line must not run into the next.
         let written = self.file.write_all(&line);
-        written
-            .inspect_err(|_| drop(self.file.set_len(self.length)))
-            .at(&self.path)?;
+        written.inspect_err(|_| drop(self.file.set_len(self.length))).at(&self.path)?;
         Ok(line.len())
     }
 
@@ -261,9 +255,7 @@ impl Journal {
             return Ok(None);
         };
         let mut line = vec![0; place.length];
-        self.file
-            .read_exact_at(&mut line, place.offset)
-            .at(&self.path)?;
+        self.file.read_exact_at(&mut line, place.offset).at(&self.path)?;
         serde_json::from_slice(&line).map(Some).at(&self.path)
     }
 }
@@ -319,10 +311,7 @@ mod tests {
             journal.unwrap().put(key, &Origin::default(), fact).unwrap();
             let journal = Journal::open(folder.path(), true).unwrap();
             let lines = kept.iter().filter(|&&byte| byte == b'\n').count();
-            assert_eq!(
-                (journal.index.len(), journal.damaged_lines),
-                (lines.max(1), 0)
-            );
+            assert_eq!((journal.index.len(), journal.damaged_lines), (lines.max(1), 0));
             assert!(journal.has(key, Some("")) && !journal.has(key, Some("other")));
         }
     }
@@ -331,17 +320,11 @@ mod tests {
     fn foreign_and_newer_files_are_refused_untouched() {
         for (contents, cause) in [
             ("my notes", "is not a journal"),
-            (
-                "{\"format\":\"judge-journal\",\"version\":2}\n",
-                "needs a newer judge",
-            ),
+            ("{\"format\":\"judge-journal\",\"version\":2}\n", "needs a newer judge"),
         ] {
             let (folder, journal) = open(contents.as_bytes());
             assert!(journal.err().unwrap().to_string().contains(cause));
-            assert_eq!(
-                std::fs::read_to_string(folder.path().join(FILE)).unwrap(),
-                contents
-            );
+            assert_eq!(std::fs::read_to_string(folder.path().join(FILE)).unwrap(), contents);
         }
     }
 }

@@ -106,14 +106,9 @@ fn find(
     let root = &settings.submissions;
     let out = fs::canonicalize(&settings.out).ok();
     if out.is_some() && out == fs::canonicalize(root).ok() {
-        return Err(Error::at(
-            root,
-            "--out must be another folder than the submissions",
-        ));
+        return Err(Error::at(root, "--out must be another folder than the submissions"));
     }
-    let roots = problems
-        .iter()
-        .map(|problem| fs::canonicalize(&problem.root));
+    let roots = problems.iter().map(|problem| fs::canonicalize(&problem.root));
     let excluded = roots.flatten().chain(out).collect();
     let (submissions, strays) = discover::discover(engine, root, names, excluded)?;
     if submissions.is_empty() {

@@ -91,8 +91,7 @@ impl<'a> Results<'a> {
 
 impl Entries<'_> {
     pub fn by_student(&self) -> impl Iterator<Item = &[Entry]> {
-        self.all
-            .chunk_by(|one, other| one.submission.who == other.submission.who)
+        self.all.chunk_by(|one, other| one.submission.who == other.submission.who)
     }
 
     /// An entry's report with all its evidence.
@@ -198,10 +197,9 @@ async fn report(
             Some(Fact::Unrun { verdict, words }) => judging.unrun_report(name, verdict, words),
             _ => return Err(missing_result()),
         },
-        Err((verdict, why)) => Report {
-            message: why.clone(),
-            ..judging.unrun_report(name, *verdict, String::new())
-        },
+        Err((verdict, why)) => {
+            Report { message: why.clone(), ..judging.unrun_report(name, *verdict, String::new()) }
+        }
     };
     let program = submission.program.as_ref().ok();
     report.language = program.map(|program| program.language.clone());
@@ -221,13 +219,7 @@ async fn report(
 fn stored_tests(work: &Work<'_>, task: &Task) -> Result<(Vec<(usize, TestResult)>, String)> {
     let mut results = Vec::new();
     let mut weakest = "full".to_owned();
-    for (index, test) in work.setups[task.setup]
-        .judging
-        .problem
-        .tests
-        .iter()
-        .enumerate()
-    {
+    for (index, test) in work.setups[task.setup].judging.problem.tests.iter().enumerate() {
         let record = work.journal().get(work.result_key(task, index))?;
         let record = record.ok_or_else(missing_result)?;
         let Fact::Test(mut result) = record.fact else {
@@ -250,9 +242,7 @@ fn missing_result() -> Error {
 fn changes(before: &[Standing], now: &[Entry]) -> Vec<Change> {
     let before = before.iter().map(|old| ((&old.problem, &old.label), old));
     let before: HashMap<_, _> = before.collect();
-    let change = |Entry {
-                      submission, report, ..
-                  }: &Entry| {
+    let change = |Entry { submission, report, .. }: &Entry| {
         let old = before.get(&(&report.problem, &submission.label))?;
         ((old.verdict, old.score) != (report.verdict, report.score)).then(|| Change {
             problem: report.problem.clone(),

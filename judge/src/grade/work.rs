@@ -120,9 +120,7 @@ impl<'a> Work<'a> {
         setup: usize,
         settings: &Settings,
     ) -> Result<Task, (Verdict, String)> {
-        let source = program
-            .read()
-            .map_err(|error| (Verdict::Je, error.to_string()))?;
+        let source = program.read().map_err(|error| (Verdict::Je, error.to_string()))?;
         let source = source.digest();
         let toolchain = match settings.server {
             Some(_) => None,
@@ -164,19 +162,13 @@ impl<'a> Work<'a> {
             let key = self.result_key(task, test);
             !journal.has(key, task.toolchain.as_deref()) && seen.insert(key)
         };
-        (0..self.setups[task.setup].tests.len())
-            .filter(lacks)
-            .collect()
+        (0..self.setups[task.setup].tests.len()).filter(lacks).collect()
     }
 
     /// The tests that are still to run: none if the program is known not to build.
     pub fn missing(&self, task: &Task) -> Vec<usize> {
         let is_unrun = self.journal().has(task.key, task.toolchain.as_deref());
-        if is_unrun {
-            Vec::new()
-        } else {
-            self.unjudged(task)
-        }
+        if is_unrun { Vec::new() } else { self.unjudged(task) }
     }
 
     /// Stores a finding, unless it answers nothing that is open: work that
@@ -204,10 +196,7 @@ impl<'a> Work<'a> {
 
     fn advance(&self, settled: u64) {
         let done = self.settled.fetch_add(settled, Ordering::Relaxed) + settled;
-        (self.observer)(Notice::Progress {
-            done: done.min(self.wanted),
-            total: self.wanted,
-        });
+        (self.observer)(Notice::Progress { done: done.min(self.wanted), total: self.wanted });
     }
 
     pub fn tests_run(&self) -> u64 {
@@ -237,8 +226,7 @@ fn build_key(judging: &Judging<'_>, source: Digest) -> Digest {
         limits.compilation_memory_mib,
     ));
     for (language, files) in &judging.problem.includes {
-        key.add(language)
-            .add(Source::new("", files.clone()).digest());
+        key.add(language).add(Source::new("", files.clone()).digest());
     }
     key.finish()
 }
@@ -279,21 +267,12 @@ pub(super) async fn judge(
                 BuildError::Unavailable(_) => toolchain(judging.engine, language).await.is_some(),
                 BuildError::Failed(_) => false,
             };
-            let verdict = if is_contestants {
-                Verdict::Ce
-            } else {
-                Verdict::Je
-            };
+            let verdict = if is_contestants { Verdict::Ce } else { Verdict::Je };
             return found(Finding::Unrun(verdict, error.to_string()));
         }
     };
     let mut indices = tests.clone().into_iter();
-    let plan = Plan {
-        tests: Some(tests),
-        all: true,
-        reuse: false,
-        dialogue: Dialogue::OnFailure,
-    };
+    let plan = Plan { tests: Some(tests), all: true, reuse: false, dialogue: Dialogue::OnFailure };
     let pass_on = |result: &TestResult| {
         if let Some(index) = indices.next() {
             found(Finding::Test(index, result.clone()));

@@ -40,11 +40,7 @@ pub(crate) struct List {
 
 impl<'a> Page<'a> {
     pub fn new(title: impl Into<String>, rows: impl IntoIterator<Item = Row<'a>>) -> Self {
-        Self {
-            title: title.into(),
-            rows: rows.into_iter().collect(),
-            lists: Vec::new(),
-        }
+        Self { title: title.into(), rows: rows.into_iter().collect(), lists: Vec::new() }
     }
 
     pub fn list(mut self, heading: impl Into<String>, items: Vec<String>) -> Self {
@@ -59,11 +55,7 @@ impl<'a> Page<'a> {
 impl<'a> Row<'a> {
     /// A row named after the report's solution.
     pub fn new(report: &'a Report) -> Self {
-        Self {
-            name: report.solution.clone(),
-            report,
-            notes: Vec::new(),
-        }
+        Self { name: report.solution.clone(), report, notes: Vec::new() }
     }
 }
 
@@ -79,12 +71,7 @@ pub(crate) fn render(page: &Page<'_>, to: &mut impl Write) -> std::io::Result<()
 /// Empties the evidence that a page of `rows` rows has no room for, to save memory.
 pub(crate) fn trim(report: &mut Report, rows: usize) {
     let shown = evidence_shown(report, rows);
-    for (test, _) in report
-        .tests
-        .iter_mut()
-        .zip(shown)
-        .filter(|(_, shown)| !shown)
-    {
+    for (test, _) in report.tests.iter_mut().zip(shown).filter(|(_, shown)| !shown) {
         test.detail = Some(Box::default());
     }
 }

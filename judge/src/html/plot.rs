@@ -36,26 +36,15 @@ pub(super) struct Tick {
 impl Plot {
     /// `None` if no test was run.
     pub fn new(reports: &[&Report], names: &[&str], places: &HashMap<&str, usize>) -> Option<Self> {
-        let limit_ms = reports
-            .first()
-            .filter(|_| !places.is_empty())?
-            .time_limit_ms;
-        let one_limit = reports
-            .iter()
-            .all(|report| report.time_limit_ms == limit_ms);
+        let limit_ms = reports.first().filter(|_| !places.is_empty())?.time_limit_ms;
+        let one_limit = reports.iter().all(|report| report.time_limit_ms == limit_ms);
         let label = |share: f64| match one_limit {
             true => text::millis(share * limit_ms),
             false => format!("{}%", share * 100.0),
         };
-        let tick = |share| Tick {
-            y: height_of(share),
-            label: label(share),
-        };
+        let tick = |share| Tick { y: height_of(share), label: label(share) };
         Some(Self {
-            limit: Tick {
-                label: format!("limit {}", label(1.0)),
-                ..tick(1.0)
-            },
+            limit: Tick { label: format!("limit {}", label(1.0)), ..tick(1.0) },
             ticks: [0.5, 0.1, 0.01, 0.001].map(tick).into(),
             groups: groups(names),
             dots: dots(reports, places),
@@ -94,9 +83,7 @@ fn dots(reports: &[&Report], places: &HashMap<&str, usize>) -> Vec<(Verdict, Str
     }
     let path = |spots: BTreeSet<_>| spots.iter().map(|(x, y)| format!("M{x} {y}h0")).collect();
     let paths = spots.into_iter();
-    paths
-        .map(|(verdict, spots)| (verdict, path(spots)))
-        .collect()
+    paths.map(|(verdict, spots)| (verdict, path(spots))).collect()
 }
 
 fn height_of(share: f64) -> u32 {

@@ -98,9 +98,7 @@ impl<'a> Document<'a> {
 impl<'a> Section<'a> {
     fn new(page: &'a Page<'a>, problem: &'a str) -> Self {
         let rows = page.rows.iter().enumerate();
-        let rows: Vec<_> = rows
-            .filter(|(_, row)| row.report.problem == problem)
-            .collect();
+        let rows: Vec<_> = rows.filter(|(_, row)| row.report.problem == problem).collect();
         let reports: Vec<_> = rows.iter().map(|(_, row)| row.report).collect();
         let names = test_order(&reports);
         let places: HashMap<_, _> = names.iter().copied().zip(0..).collect();
@@ -155,11 +153,7 @@ impl<'a> Line<'a> {
             line.cut += usize::from(!shown);
             if list_all || test.verdict != Verdict::Ac {
                 let detail = test.detail.as_deref().filter(|_| shown);
-                line.listed.push(Listed {
-                    column,
-                    test,
-                    detail,
-                });
+                line.listed.push(Listed { column, test, detail });
             }
         }
         line
@@ -201,20 +195,14 @@ fn columns<'a>(names: &[&'a str], lines: &[Line<'_>]) -> Vec<Column<'a>> {
 /// A test's own name, with its folder if it is only a short number.
 fn label(name: &str) -> String {
     const ROOM: usize = 14;
-    let shown = if split_name(name).1.len() <= 2 && name.len() <= ROOM {
-        name
-    } else {
-        split_name(name).1
-    };
+    let shown =
+        if split_name(name).1.len() <= 2 && name.len() <= ROOM { name } else { split_name(name).1 };
     text::one_line(shown, ROOM)
 }
 
 fn facts(reports: &[&Report]) -> String {
     let limits = || reports.iter().map(|report| report.time_limit_ms);
-    let (low, high) = (
-        limits().fold(f64::MAX, f64::min),
-        limits().fold(0.0, f64::max),
-    );
+    let (low, high) = (limits().fold(f64::MAX, f64::min), limits().fold(0.0, f64::max));
     let time = match low < high {
         true => format!("{} to {}", text::millis(low), text::millis(high)),
         false => text::millis(high),

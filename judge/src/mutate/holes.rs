@@ -37,17 +37,9 @@ impl<'a> Prober<'a> {
     pub fn new(bench: &'a Bench<'a>, options: &'a Options) -> Self {
         let problem = bench.judging.problem;
         let mut judging = Judging::new(bench.judging.engine, problem);
-        judging.limits.time = judging
-            .limits
-            .time
-            .mul_f64(problem.timing.time_limit_to_tle.clamp(1.0, 4.0));
-        Self {
-            bench,
-            options,
-            judging,
-            pool: None,
-            holes: Vec::new(),
-        }
+        judging.limits.time =
+            judging.limits.time.mul_f64(problem.timing.time_limit_to_tle.clamp(1.0, 4.0));
+        Self { bench, options, judging, pool: None, holes: Vec::new() }
     }
 
     pub fn into_holes(self) -> Vec<Hole> {
@@ -85,9 +77,7 @@ impl<'a> Prober<'a> {
         // However few the runs, they span a whole round and so end at full size.
         let stage = |run: u64| {
             if runs < ROUND {
-                (run * (ROUND - 1))
-                    .checked_div(runs - 1)
-                    .unwrap_or(ROUND - 1)
+                (run * (ROUND - 1)).checked_div(runs - 1).unwrap_or(ROUND - 1)
             } else {
                 run % ROUND
             }
@@ -130,10 +120,7 @@ impl<'a> Prober<'a> {
         while let Some((case, result)) = running.next().await {
             match result {
                 Some(result) => {
-                    return Ok(Failure {
-                        case: case.clone(),
-                        result,
-                    });
+                    return Ok(Failure { case: case.clone(), result });
                 }
                 None => passed += 1,
             }
@@ -161,11 +148,7 @@ impl<'a> Prober<'a> {
                 _ => {}
             }
         }
-        let original = self
-            .bench
-            .judging
-            .test(&subject.program, test, Dialogue::Never)
-            .await;
+        let original = self.bench.judging.test(&subject.program, test, Dialogue::Never).await;
         if original.verdict != Verdict::Ac {
             let warning = format!(
                 "{} itself gets {} on a generated input; `judge stress` can show it",
@@ -201,9 +184,5 @@ impl<'a> Prober<'a> {
 }
 
 fn hole_at(hole: usize, result: TestResult) -> Fate {
-    Fate::Hole {
-        hole,
-        verdict: result.verdict,
-        message: result.message,
-    }
+    Fate::Hole { hole, verdict: result.verdict, message: result.message }
 }

@@ -45,23 +45,14 @@ impl<'a> Subject<'a> {
         tests: &[usize],
     ) -> Result<Result<Self, String>> {
         let label = format!("judging {} as it is", source.name);
-        judging.engine.emit(Event::Progress {
-            label: &label,
-            done: 0,
-            total: 0,
-        });
+        judging.engine.emit(Event::Progress { label: &label, done: 0, total: 0 });
         let program = match judging.build(source).await {
             Ok(program) => program,
             Err(BuildError::Compile(_)) => return Ok(Err("it does not compile".to_owned())),
             Err(BuildError::Unavailable(cause)) => return Ok(Err(cause)),
             Err(BuildError::Failed(error)) => return Err(error),
         };
-        let plan = Plan {
-            tests: Some(tests.to_vec()),
-            all: true,
-            reuse: true,
-            ..Plan::default()
-        };
+        let plan = Plan { tests: Some(tests.to_vec()), all: true, reuse: true, ..Plan::default() };
         let mut records = Vec::new();
         for (test, result) in judging.tests(&program, &plan, |_| {}).await {
             if result.verdict != Verdict::Ac {
@@ -70,19 +61,9 @@ impl<'a> Subject<'a> {
                     result.verdict, result.name, result.message
                 )));
             }
-            records.push(Record {
-                test,
-                cost_ms: result.cpu_ms + 2.0,
-                kills: 0,
-                runs: 0,
-            });
+            records.push(Record { test, cost_ms: result.cpu_ms + 2.0, kills: 0, runs: 0 });
         }
-        Ok(Ok(Self {
-            source,
-            grammar,
-            program,
-            records: Mutex::new(records),
-        }))
+        Ok(Ok(Self { source, grammar, program, records: Mutex::new(records) }))
     }
 
     /// Places in `records` with their tests, the likeliest killer first.
@@ -90,10 +71,7 @@ impl<'a> Subject<'a> {
         let records = lock(&self.records);
         let mut places: Vec<_> = (0..records.len()).collect();
         places.sort_by(|&a, &b| records[b].promise().total_cmp(&records[a].promise()));
-        places
-            .into_iter()
-            .map(|place| (place, records[place].test))
-            .collect()
+        places.into_iter().map(|place| (place, records[place].test)).collect()
     }
 }
 
@@ -103,9 +81,7 @@ pub(super) async fn judge_all(
 ) -> Result<Vec<Fate>> {
     let each = stream::iter(mutants.iter().enumerate());
     let judged = each.map(|(index, (subject, mutant))| async move {
-        judge(judging, subject, mutant)
-            .await
-            .map(|fate| (index, fate))
+        judge(judging, subject, mutant).await.map(|fate| (index, fate))
     });
     let mut running = judged.buffer_unordered(judging.engine.jobs());
     let (mut fates, mut done) = (vec![Fate::Survived; mutants.len()], 0);
@@ -128,32 +104,22 @@ async fn judge(judging: &Judging<'_>, subject: &Subject<'_>, mutant: &Mutant<'_>
         Err(BuildError::Failed(error)) => return Err(error),
         Err(_) => return Ok(Fate::NotCompiled),
     };
-    if program
-        .binary_digest()
-        .is_some_and(|binary| Some(binary) == subject.program.binary_digest())
+    if program.binary_digest().is_some_and(|binary| Some(binary) == subject.program.binary_digest())
     {
         return Ok(Fate::Identical);
     }
     for (place, test) in subject.order() {
-        let result = judging
-            .test(&program, &judging.problem.tests[test], Dialogue::Never)
-            .await;
+        let result = judging.test(&program, &judging.problem.tests[test], Dialogue::Never).await;
         let record = &mut lock(&subject.records)[place];
         record.runs += 1;
         record.kills += u32::from(result.verdict != Verdict::Ac);
         match result.verdict {
             Verdict::Ac => {}
             Verdict::Je => {
-                return Ok(Fate::JudgeError {
-                    test: result.name,
-                    message: result.message,
-                });
+                return Ok(Fate::JudgeError { test: result.name, message: result.message });
             }
             verdict => {
-                return Ok(Fate::Killed {
-                    test: result.name,
-                    verdict,
-                });
+                return Ok(Fate::Killed { test: result.name, verdict });
             }
         }
     }

@@ -27,18 +27,11 @@ fn nearby(value: u128) -> Vec<(Mistake, u128)> {
     match value {
         0 => vec![(Mistake::OffByOne, 1)],
         1 => vec![(Mistake::OffByOne, 0), (Mistake::OffByOne, 2)],
-        2..LARGE => vec![
-            (Mistake::Constant, value - 1),
-            (Mistake::Constant, value + 1),
-        ],
+        2..LARGE => vec![(Mistake::Constant, value - 1), (Mistake::Constant, value + 1)],
         _ => {
             // An array of 100005 has slack, and the mistake is to leave none.
             let round = value - value % 10_u128.pow(value.ilog10());
-            let tight = if (1..LARGE).contains(&(value - round)) {
-                round
-            } else {
-                value - 1
-            };
+            let tight = if (1..LARGE).contains(&(value - round)) { round } else { value - 1 };
             vec![(Mistake::Size, tight), (Mistake::Size, value / 2)]
         }
     }
@@ -52,19 +45,12 @@ fn integer(digits: &str) -> Option<(u128, &str)> {
         [b'0', b'o' | b'O', ..] => (8, &digits[2..]),
         _ => (10, digits),
     };
-    let (number, suffix) = rest.split_at(
-        rest.find(|c: char| !c.is_digit(radix))
-            .unwrap_or(rest.len()),
-    );
+    let (number, suffix) =
+        rest.split_at(rest.find(|c: char| !c.is_digit(radix)).unwrap_or(rest.len()));
     let is_suffix = suffix.is_empty()
         || suffix.starts_with(['u', 'U', 'l', 'L', 'i'])
             && suffix.chars().all(char::is_alphanumeric);
-    Some((
-        u128::from_str_radix(number, radix)
-            .ok()
-            .filter(|_| is_suffix)?,
-        suffix,
-    ))
+    Some((u128::from_str_radix(number, radix).ok().filter(|_| is_suffix)?, suffix))
 }
 
 fn float(digits: &str) -> Vec<(Mistake, String)> {
@@ -94,10 +80,8 @@ mod tests {
             ("long long", &[]),
         ];
         for (literal, expected) in cases {
-            let found: Vec<_> = super::replacements(literal)
-                .into_iter()
-                .map(|(_, text)| text)
-                .collect();
+            let found: Vec<_> =
+                super::replacements(literal).into_iter().map(|(_, text)| text).collect();
             assert_eq!(found, expected, "{literal}");
         }
     }

@@ -50,11 +50,8 @@ pub(crate) async fn mutate(
 
     let mut fates = killing::judge_all(bench.judging, &mutants).await?;
     let mut prober = Prober::new(bench, options);
-    let mut survivors: Vec<_> = mutants
-        .iter()
-        .zip(&mut fates)
-        .filter(|(_, fate)| matches!(fate, Fate::Survived))
-        .collect();
+    let mut survivors: Vec<_> =
+        mutants.iter().zip(&mut fates).filter(|(_, fate)| matches!(fate, Fate::Survived)).collect();
     let total = survivors.len() as u64;
     for (done, ((subject, mutant), fate)) in (0..).zip(&mut survivors) {
         bench.judging.engine.emit(Event::Progress {
@@ -65,10 +62,7 @@ pub(crate) async fn mutate(
         **fate = prober.probe(subject, mutant).await?;
     }
     Ok(Outcome {
-        solutions: subjects
-            .iter()
-            .map(|subject| subject.source.name.clone())
-            .collect(),
+        solutions: subjects.iter().map(|subject| subject.source.name.clone()).collect(),
         possible,
         mutants: mutants
             .iter()
@@ -103,16 +97,9 @@ async fn subjects<'a>(
         }
     }
     if subjects.is_empty() {
-        let cause = left_out
-            .first()
-            .map_or("it has no accepted solution", String::as_str);
-        return Err(Error::input(format!(
-            "{}: nothing to mutate: {cause}",
-            judging.problem.name
-        )));
+        let cause = left_out.first().map_or("it has no accepted solution", String::as_str);
+        return Err(Error::input(format!("{}: nothing to mutate: {cause}", judging.problem.name)));
     }
-    left_out
-        .iter()
-        .for_each(|warning| engine.emit(Event::Warning(warning)));
+    left_out.iter().for_each(|warning| engine.emit(Event::Warning(warning)));
     Ok(subjects)
 }

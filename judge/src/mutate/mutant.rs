@@ -66,11 +66,7 @@ pub(super) fn all(original: &Source, grammar: Grammar) -> Vec<Mutant<'_>> {
         let mut changes = operators::changes(grammar, &file.contents);
         changes.sort_by_key(|change| change.spans[0].start);
         let mut seen = HashSet::from([Digest::of(&file.contents)]);
-        let planted = changes.into_iter().map(|change| Mutant {
-            original,
-            file,
-            change,
-        });
+        let planted = changes.into_iter().map(|change| Mutant { original, file, change });
         mutants.extend(planted.filter(|mutant| seen.insert(Digest::of(&mutant.contents()))));
     }
     mutants
@@ -87,10 +83,7 @@ impl Mutant<'_> {
 
     pub fn source(&self) -> Source {
         let mut source = self.original.clone();
-        source.overwrite(SourceFile {
-            contents: self.contents().into(),
-            ..self.file.clone()
-        });
+        source.overwrite(SourceFile { contents: self.contents().into(), ..self.file.clone() });
         source
     }
 
@@ -111,11 +104,7 @@ impl Mutant<'_> {
 
     pub fn summary(&self) -> String {
         let before = text::one_line(&self.file.contents[self.change.spans[0].clone()], 40);
-        let everywhere = if self.change.spans.len() > 1 {
-            " everywhere"
-        } else {
-            ""
-        };
+        let everywhere = if self.change.spans.len() > 1 { " everywhere" } else { "" };
         match self.change.mistake {
             Mistake::DroppedStatement => format!("`{before}`"),
             _ => format!(
@@ -129,16 +118,11 @@ impl Mutant<'_> {
     pub fn diff(&self) -> String {
         let shown = |bytes: &[u8]| {
             text::printable(
-                String::from_utf8_lossy(bytes)
-                    .trim_start_matches('\u{feff}')
-                    .replace("\r\n", "\n"),
+                String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n"),
             )
         };
         let (before, after) = (shown(&self.file.contents), shown(&self.contents()));
         let diff = similar::TextDiff::from_lines(&before, &after);
-        diff.unified_diff()
-            .context_radius(1)
-            .missing_newline_hint(false)
-            .to_string()
+        diff.unified_diff().context_radius(1).missing_newline_hint(false).to_string()
     }
 }

@@ -31,9 +31,7 @@ fn replacements(grammar: Grammar, site: &Site<'_>) -> Vec<(Mistake, String)> {
     let one = |mistake, text: Option<String>| Vec::from_iter(text.map(|text| (mistake, text)));
     if !site.node.is_named() {
         let swaps = operator_swaps(grammar, site.parent.kind(), text).iter();
-        return swaps
-            .map(|&(mistake, text)| (mistake, text.to_owned()))
-            .collect();
+        return swaps.map(|&(mistake, text)| (mistake, text.to_owned())).collect();
     }
     match site.node.kind() {
         "number_literal" | "integer_literal" | "float_literal" | "integer" | "float" => {
@@ -68,13 +66,12 @@ fn replacements(grammar: Grammar, site: &Site<'_>) -> Vec<(Mistake, String)> {
         | "break_statement"
         | "continue_statement"
         | "return_statement"
-        | "delete_statement" => one(
-            Mistake::DroppedStatement,
-            nothing(grammar, site).map(str::to_owned),
-        ),
-        _ if is_range_bound(site) => ["+", "-"]
-            .map(|sign| (Mistake::OffByOne, format!("({text}) {sign} 1")))
-            .into(),
+        | "delete_statement" => {
+            one(Mistake::DroppedStatement, nothing(grammar, site).map(str::to_owned))
+        }
+        _ if is_range_bound(site) => {
+            ["+", "-"].map(|sign| (Mistake::OffByOne, format!("({text}) {sign} 1"))).into()
+        }
         _ => Vec::new(),
     }
 }
@@ -155,9 +152,7 @@ fn opposite(name: &str) -> Option<String> {
         ("is_some", "is_none"),
     ];
     let mut both_ways = PAIRS.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]);
-    both_ways
-        .find(|(from, _)| *from == name)
-        .map(|(_, to)| to.to_owned())
+    both_ways.find(|(from, _)| *from == name).map(|(_, to)| to.to_owned())
 }
 
 fn is_called(site: &Site<'_>) -> bool {
@@ -170,11 +165,7 @@ fn is_called(site: &Site<'_>) -> bool {
 
 /// An argument of Python's `range`, which plays the part of a loop's comparison.
 fn is_range_bound(site: &Site<'_>) -> bool {
-    let callee = || {
-        site.parent
-            .prev_sibling()
-            .map(|callee| site.text_of(callee))
-    };
+    let callee = || site.parent.prev_sibling().map(|callee| site.text_of(callee));
     site.parent.kind() == "argument_list"
         && !matches!(site.node.kind(), "unary_operator" | "comment")
         && callee() == Some("range")
@@ -226,10 +217,7 @@ fn narrower_rust(name: &str) -> Option<&'static str> {
 /// Rust converts nothing by itself, so a type narrowed in one place alone would not compile.
 fn narrow_everywhere(sites: &[Site<'_>]) -> Vec<Change> {
     let mut uses = BTreeMap::<_, Vec<_>>::new();
-    for site in sites
-        .iter()
-        .filter(|site| site.node.child_count() == 0 && site.text() != "usize")
-    {
+    for site in sites.iter().filter(|site| site.node.child_count() == 0 && site.text() != "usize") {
         if let Some(narrow) = narrower_rust(site.text()) {
             uses.entry(narrow).or_default().push(site.node.byte_range());
         }
@@ -253,19 +241,14 @@ mod tests {
     fn mutants(grammar: Grammar, code: &str) -> Vec<String> {
         let source = Source::new("a", vec![SourceFile::new("a", code)]);
         let all = mutant::all(&source, grammar);
-        all.iter()
-            .map(|mutant| String::from_utf8(mutant.contents()).unwrap())
-            .collect()
+        all.iter().map(|mutant| String::from_utf8(mutant.contents()).unwrap()).collect()
     }
 
     #[track_caller]
     fn assert_plants(grammar: Grammar, code: &str, mistakes: &[(&str, &str)]) {
         let all = mutants(grammar, code);
         for (right, wrong) in mistakes {
-            assert!(
-                all.contains(&code.replace(right, wrong)),
-                "{wrong} is not among {all:#?}"
-            );
+            assert!(all.contains(&code.replace(right, wrong)), "{wrong} is not among {all:#?}");
         }
     }
 
@@ -320,10 +303,7 @@ mod tests {
     fn comments_strings_templates_and_assertions_are_left_alone() {
         let cpp = "// 1 < 2\nvector<char> v; int main() { assert(v.size() < 5); cin.tie(0); auto s = \"3 + 4\"; return 0; }";
         assert_eq!(mutants(Grammar::Cpp, cpp), [""; 0]);
-        assert_eq!(
-            mutants(Grammar::Python, "'''1 + 2'''\nassert a < 3  # 4\n"),
-            [""; 0]
-        );
+        assert_eq!(mutants(Grammar::Python, "'''1 + 2'''\nassert a < 3  # 4\n"), [""; 0]);
     }
 
     proptest! {

@@ -46,9 +46,7 @@ impl Grammar {
             Self::Rust => &["rs"],
             Self::Python => &["py", "py3"],
         };
-        extensions
-            .iter()
-            .any(|known| known.eq_ignore_ascii_case(extension))
+        extensions.iter().any(|known| known.eq_ignore_ascii_case(extension))
     }
 
     pub fn parse(self, code: &[u8]) -> Option<Tree> {
@@ -81,9 +79,7 @@ impl<'a> Site<'a> {
     }
 
     pub fn field(&self, name: &str) -> &'a str {
-        self.node
-            .child_by_field_name(name)
-            .map_or("", |child| self.text_of(child))
+        self.node.child_by_field_name(name).map_or("", |child| self.text_of(child))
     }
 
     /// Whether no mistake in it could change what the solution prints.
@@ -109,10 +105,7 @@ impl<'a> Site<'a> {
 
     fn ends_main(&self) -> bool {
         self.node.next_named_sibling().is_none()
-            && self
-                .parent
-                .parent()
-                .is_some_and(|function| self.is_main(function))
+            && self.parent.parent().is_some_and(|function| self.is_main(function))
     }
 
     pub fn is_main(&self, function: Node<'_>) -> bool {
@@ -127,11 +120,7 @@ impl<'a> Site<'a> {
 /// Every node that is not inert, in the order of the text. It does not recurse, so any depth is fine.
 pub(super) fn sites<'a>(tree: &'a Tree, code: &'a [u8]) -> Vec<Site<'a>> {
     let root = tree.root_node();
-    let mut pending = vec![Site {
-        node: root,
-        parent: root,
-        code,
-    }];
+    let mut pending = vec![Site { node: root, parent: root, code }];
     let mut sites = Vec::new();
     let mut cursor = tree.walk();
     while let Some(site) = pending.pop() {

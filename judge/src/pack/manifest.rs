@@ -80,49 +80,34 @@ impl Manifest {
 
     /// How the files that were found differ from the list, by path.
     pub(super) fn compare(&self, found: &Hashes) -> Vec<Difference> {
-        let present = found
-            .iter()
-            .filter_map(|(path, hash)| match self.sha256.get(path) {
-                None if path == FILE_NAME => None,
-                None => Some((path, Change::Added)),
-                Some(listed) => (listed != hash).then_some((path, Change::Changed)),
-            });
+        let present = found.iter().filter_map(|(path, hash)| match self.sha256.get(path) {
+            None if path == FILE_NAME => None,
+            None => Some((path, Change::Added)),
+            Some(listed) => (listed != hash).then_some((path, Change::Changed)),
+        });
         let absent = self.sha256.keys().filter(|path| !found.contains_key(*path));
-        let changes: BTreeMap<_, _> = present
-            .chain(absent.map(|path| (path, Change::Removed)))
-            .collect();
-        let difference = |(path, change): (&String, Change)| Difference {
-            path: path.clone(),
-            change,
-        };
+        let changes: BTreeMap<_, _> =
+            present.chain(absent.map(|path| (path, Change::Removed))).collect();
+        let difference =
+            |(path, change): (&String, Change)| Difference { path: path.clone(), change };
         changes.into_iter().map(difference).collect()
     }
 
     /// Hashes only what is listed, and so never reads through a link that was added.
     pub(super) fn compare_folder(&self, root: &Path) -> Result<Vec<Difference>> {
         let is_draft = |entry: &walkdir::DirEntry| {
-            entry.depth() == 1
-                && entry
-                    .file_name()
-                    .to_string_lossy()
-                    .starts_with(DRAFT_PREFIX)
+            entry.depth() == 1 && entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX)
         };
         let mut found = Hashes::new();
-        for entry in WalkDir::new(root)
-            .min_depth(1)
-            .into_iter()
-            .filter_entry(|entry| !is_draft(entry))
+        for entry in
+            WalkDir::new(root).min_depth(1).into_iter().filter_entry(|entry| !is_draft(entry))
         {
             let entry = entry.at(root)?;
             if entry.file_type().is_dir() {
                 continue;
             }
             let file = entry.path();
-            let path = file
-                .strip_prefix(root)
-                .at(root)?
-                .to_string_lossy()
-                .into_owned();
+            let path = file.strip_prefix(root).at(root)?.to_string_lossy().into_owned();
             let hash = match self.sha256.contains_key(&path) && file.is_file() {
                 true => File::open(file).and_then(sha256).at(file)?,
                 false => String::new(),
@@ -141,11 +126,7 @@ pub(crate) fn differences(root: &Path) -> Result<Vec<Difference>> {
 /// The first few differences, on one line.
 pub(crate) fn summary(differences: &[Difference]) -> String {
     const SHOWN: usize = 3;
-    let mut parts: Vec<_> = differences
-        .iter()
-        .take(SHOWN)
-        .map(ToString::to_string)
-        .collect();
+    let mut parts: Vec<_> = differences.iter().take(SHOWN).map(ToString::to_string).collect();
     if differences.len() > SHOWN {
         parts.push(format!("and {} more", differences.len() - SHOWN));
     }
@@ -166,10 +147,7 @@ pub(super) struct Hashing<W> {
 
 impl<W> Hashing<W> {
     pub fn new(to: W) -> Self {
-        Self {
-            to,
-            hasher: Sha256::new(),
-        }
+        Self { to, hasher: Sha256::new() }
     }
 
     pub fn finish(self) -> String {

@@ -106,19 +106,10 @@ pub(crate) async fn write(
         }
     };
     let manifest = blank_manifest(problem, seed);
-    let written = Written {
-        format,
-        seed: manifest.seed,
-        files: tree.0.len() + 1,
-        notes,
-    };
+    let written = Written { format, seed: manifest.seed, files: tree.0.len() + 1, notes };
     let (label, done, total) = ("writing the pack", 0, 0);
     engine.emit(Event::Progress { label, done, total });
-    let write = if target.is_zip() {
-        write::zip
-    } else {
-        write::folder
-    };
+    let write = if target.is_zip() { write::zip } else { write::folder };
     let (draft, shown) = (target.draft(), target.shown().to_owned());
     blocking(move || write(&tree, manifest, &draft, &shown)).await?;
     target.install()?;
@@ -126,13 +117,10 @@ pub(crate) async fn write(
 }
 
 fn blank_manifest(problem: &Problem, seed: u64) -> Manifest {
-    let bundled = problem
-        .generators
-        .iter()
-        .find_map(|generator| match generator {
-            Generator::Bundled(name) => Some((*name).to_owned()),
-            Generator::Command { .. } => None,
-        });
+    let bundled = problem.generators.iter().find_map(|generator| match generator {
+        Generator::Bundled(name) => Some((*name).to_owned()),
+        Generator::Command { .. } => None,
+    });
     // A copy of a pack has the tests of the seed that the pack was written with.
     let earlier = Manifest::read(&problem.root).ok().flatten();
     Manifest {

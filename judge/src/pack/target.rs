@@ -27,9 +27,7 @@ impl Target {
     pub fn claim(out: &Path) -> Result<Self> {
         let unwritable = |cause: io::Error| Error::at(out, format!("cannot be written: {cause}"));
         let absolute = std::path::absolute(out).map_err(unwritable)?;
-        let existing = absolute
-            .ancestors()
-            .find(|path| path.symlink_metadata().is_ok());
+        let existing = absolute.ancestors().find(|path| path.symlink_metadata().is_ok());
         let existing = existing.unwrap_or(&absolute);
         let real = fs::canonicalize(existing).map_err(unwritable)?;
         let rest = absolute.strip_prefix(existing).at(out)?;
@@ -43,9 +41,7 @@ impl Target {
                 .map_err(|errno| unwritable(errno.into()))?;
         }
 
-        let beside = real
-            .parent()
-            .filter(|_| path == real && !is_anchored(&real));
+        let beside = real.parent().filter(|_| path == real && !is_anchored(&real));
         // The error of `tempfile` would name the draft, so its cause is asked for first.
         let folder = beside.unwrap_or(&real);
         rustix::fs::access(folder.join("."), Access::WRITE_OK)
@@ -122,10 +118,7 @@ fn move_children(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 fn is_draft(entry: &fs::DirEntry) -> bool {
-    entry
-        .file_name()
-        .to_string_lossy()
-        .starts_with(DRAFT_PREFIX)
+    entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX)
 }
 
 /// Whether the folder must stay where it is: a shell is in it, it is mounted, or its parent is locked.
@@ -167,9 +160,8 @@ fn folder_differences(path: &Path, shown: &Path) -> Result<Option<Vec<Difference
     if let Some(manifest) = Manifest::read(path)? {
         return manifest.compare_folder(path).map(Some);
     }
-    let is_empty = fs::read_dir(path)
-        .at(shown)?
-        .all(|entry| entry.is_ok_and(|entry| is_draft(&entry)));
+    let is_empty =
+        fs::read_dir(path).at(shown)?.all(|entry| entry.is_ok_and(|entry| is_draft(&entry)));
     Ok(is_empty.then(Vec::new))
 }
 

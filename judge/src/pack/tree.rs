@@ -33,29 +33,23 @@ impl Tree {
     pub fn of_package(root: &Path, out: &Path, notes: &mut Vec<String>) -> Result<Self> {
         let boundary = Boundary::of(root)?;
         let root = fs::canonicalize(root).at(root)?;
-        let walk = WalkDir::new(&root)
-            .follow_links(true)
-            .min_depth(1)
-            .sort_by_file_name();
-        let mut walk = walk
-            .into_iter()
-            .filter_entry(|entry| belongs(entry) && entry.path() != out);
+        let walk = WalkDir::new(&root).follow_links(true).min_depth(1).sort_by_file_name();
+        let mut walk = walk.into_iter().filter_entry(|entry| belongs(entry) && entry.path() != out);
         let mut tree = Self::default();
         for _ in 0..MAX_FILES {
             match walk.next() {
                 None => return Ok(tree),
-                Some(Ok(entry)) => match entry
-                    .path_is_symlink()
-                    .then(|| boundary.check(entry.path()))
-                {
-                    Some(Err(error)) => {
-                        notes.push(format!("{error}; it is left out"));
-                        if entry.file_type().is_dir() {
-                            walk.skip_current_dir();
+                Some(Ok(entry)) => {
+                    match entry.path_is_symlink().then(|| boundary.check(entry.path())) {
+                        Some(Err(error)) => {
+                            notes.push(format!("{error}; it is left out"));
+                            if entry.file_type().is_dir() {
+                                walk.skip_current_dir();
+                            }
                         }
+                        _ => tree.add_found(&root, &entry)?,
                     }
-                    _ => tree.add_found(&root, &entry)?,
-                },
+                }
                 Some(Err(error)) => match error.path().filter(|path| path.is_symlink()) {
                     Some(link) => notes.push(format!(
                         "{}: a broken or circular link; it is left out",
@@ -65,10 +59,7 @@ impl Tree {
                 },
             }
         }
-        Err(Error::at(
-            root,
-            format!("a package may hold at most {MAX_FILES} files"),
-        ))
+        Err(Error::at(root, format!("a package may hold at most {MAX_FILES} files")))
     }
 
     fn add_found(&mut self, root: &Path, entry: &DirEntry) -> Result<()> {
@@ -94,10 +85,7 @@ impl Tree {
     }
 
     pub fn add_program_file(&mut self, folder: &str, file: &SourceFile) {
-        let entry = Entry {
-            data: Data::Bytes(file.contents.clone()),
-            executable: file.executable,
-        };
+        let entry = Entry { data: Data::Bytes(file.contents.clone()), executable: file.executable };
         self.0.insert(format!("{folder}/{}", file.path), entry);
     }
 
@@ -137,9 +125,7 @@ impl Entry {
         if is_test_data(path) || (!is_exact(path) && self.is_text()?) {
             return self.data.write_clean(to).map(drop);
         }
-        io::copy(&mut self.data.reader()?, to)
-            .map(drop)
-            .at(self.data.location())
+        io::copy(&mut self.data.reader()?, to).map(drop).at(self.data.location())
     }
 
     fn is_text(&self) -> Result<bool> {
@@ -169,9 +155,7 @@ fn is_test_data(path: &str) -> bool {
 
 /// Whether the file's flaws may be its point: it tests a validator, or a solution opens it.
 fn is_exact(path: &str) -> bool {
-    let Some((folder, rest)) = path
-        .strip_prefix("data/")
-        .and_then(|rest| rest.split_once('/'))
+    let Some((folder, rest)) = path.strip_prefix("data/").and_then(|rest| rest.split_once('/'))
     else {
         return false;
     };

@@ -25,11 +25,7 @@ pub(super) fn folder(tree: &Tree, mut manifest: Manifest, root: &Path, shown: &P
             manifest.sha256.get(first).cloned().unwrap_or_default()
         } else {
             let mode = if entry.executable { 0o777 } else { 0o666 };
-            let file = File::options()
-                .write(true)
-                .create_new(true)
-                .mode(mode)
-                .open(place);
+            let file = File::options().write(true).create_new(true).mode(mode).open(place);
             hashed(path, entry, file.at(shown)?, shown)?
         };
         manifest.sha256.insert(path.clone(), hash);
@@ -64,10 +60,7 @@ fn hashed(path: &str, entry: &Entry, to: impl Write, shown: &Path) -> Result<Str
     let written = entry.write(path, &mut hashing);
     // A full disk fails again here, and is then blamed on the pack and not on the source.
     let probe = if written.is_err() { &b"\n"[..] } else { b"" };
-    hashing
-        .write_all(probe)
-        .and_then(|()| hashing.flush())
-        .at(shown)?;
+    hashing.write_all(probe).and_then(|()| hashing.flush()).at(shown)?;
     written.map(|()| hashing.finish())
 }
 
@@ -77,13 +70,7 @@ fn json(manifest: &Manifest) -> Result<String> {
 
 /// The target of a link at `from` that leads to `to`.
 fn relative(from: &str, to: &str) -> String {
-    let shared = from
-        .split('/')
-        .zip(to.split('/'))
-        .take_while(|(a, b)| a == b)
-        .count();
+    let shared = from.split('/').zip(to.split('/')).take_while(|(a, b)| a == b).count();
     let up = from.split('/').skip(shared + 1).map(|_| "..");
-    up.chain(to.split('/').skip(shared))
-        .collect::<Vec<_>>()
-        .join("/")
+    up.chain(to.split('/').skip(shared)).collect::<Vec<_>>().join("/")
 }

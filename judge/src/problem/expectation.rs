@@ -26,11 +26,7 @@ pub(crate) struct Rule {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum ScoreRule {
     /// The score of the group, or else of the solution, lies in this closed range.
-    Between {
-        group: Option<String>,
-        low: f64,
-        high: f64,
-    },
+    Between { group: Option<String>, low: f64, high: f64 },
     /// Anything but the best score possible, which is given.
     NotBest(f64),
 }

@@ -208,11 +208,7 @@ pub(crate) enum Generator {
     /// an argument stands for a seed; a testlib generator has none and seeds
     /// itself from all its arguments. The input is what it prints, or the file
     /// `testcase.in` if it writes that.
-    Command {
-        source: Arc<Source>,
-        args: Vec<String>,
-        settings: Arc<TestSettings>,
-    },
+    Command { source: Arc<Source>, args: Vec<String>, settings: Arc<TestSettings> },
 }
 
 impl Problem {
@@ -226,10 +222,8 @@ impl Problem {
 
     /// The package's own solution at this path, with its constants, language and entry point.
     pub fn solution_at(&self, path: &Path) -> Option<&Source> {
-        let folder = path
-            .parent()
-            .filter(|folder| *folder != Path::new(""))
-            .unwrap_or(Path::new("."));
+        let folder =
+            path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
         let path = folder.canonicalize().ok()?.join(path.file_name()?);
         let name = path.strip_prefix(self.root.join("submissions")).ok()?;
         let mut sources = self.solutions.iter().map(|solution| &solution.source);

@@ -81,11 +81,7 @@ impl<'a> Gate<'a> {
                 continue;
             }
             state.failed = true;
-            hit.extend(
-                state
-                    .parent
-                    .map(|parent| (parent, state.last_test.max(index))),
-            );
+            hit.extend(state.parent.map(|parent| (parent, state.last_test.max(index))));
             for dependent in state.dependents.clone() {
                 self.groups[dependent].blocked = true;
                 self.groups[dependent].cut_after(index);
@@ -99,9 +95,8 @@ impl<'a> Gate<'a> {
         if self.scoring.is_none() {
             return self.first_failure.is_none_or(|failure| index < failure);
         }
-        let mut lineage = std::iter::successors(Some(self.group_of_test[index]), |&id| {
-            self.groups[id].parent
-        });
+        let mut lineage =
+            std::iter::successors(Some(self.group_of_test[index]), |&id| self.groups[id].parent);
         lineage.all(|id| self.groups[id].cutoff.is_none_or(|cutoff| index <= cutoff))
     }
 

@@ -20,11 +20,7 @@ pub(super) struct Grader<'a> {
 
 impl<'a> Grader<'a> {
     pub fn new(engine: &'a Engine, source: Option<&'a Source>) -> Self {
-        Self {
-            engine,
-            source,
-            program: None,
-        }
+        Self { engine, source, program: None }
     }
 
     pub async fn grade(&mut self, group: &str, args: &[String], items: &[Outcome]) -> Outcome {
@@ -35,9 +31,7 @@ impl<'a> Grader<'a> {
             Err(error) => return Outcome::failed(Verdict::Je, format!("{group}: {error}")),
         };
         // The grader knows four verdicts; the item that it agrees with says more.
-        let cause = items
-            .iter()
-            .find(|item| item.verdict.icpc() == verdict.icpc());
+        let cause = items.iter().find(|item| item.verdict.icpc() == verdict.icpc());
         match cause {
             _ if verdict == Verdict::Ac => Outcome::accepted(score),
             Some(cause) => Outcome::caused_by(Some(cause), score),
@@ -49,14 +43,8 @@ impl<'a> Grader<'a> {
     }
 
     async fn ask(&mut self, args: &[String], input: String) -> Result<(Verdict, f64)> {
-        let source = self
-            .source
-            .ok_or_else(|| Error::judge("the package has no grader"))?;
-        let key = Key::new(CACHE_KIND)
-            .add(source.digest())
-            .add_debug(args)
-            .add(&input)
-            .finish();
+        let source = self.source.ok_or_else(|| Error::judge("the package has no grader"))?;
+        let key = Key::new(CACHE_KIND).add(source.digest()).add_debug(args).add(&input).finish();
         if let Some(answer) = self.engine.cache().read(CACHE_KIND, key) {
             return Ok(answer);
         }
@@ -76,10 +64,7 @@ impl<'a> Grader<'a> {
         let run = self.engine.execute(program, call).await?;
         let blame = |what: String| Error::judge(format!("the grader {} {what}", source.name));
         if let Some((_, cause)) = run.fault {
-            return Err(blame(text::with_last_words(
-                &format!("failed: {cause}"),
-                &run.stderr,
-            )));
+            return Err(blame(text::with_last_words(&format!("failed: {cause}"), &run.stderr)));
         }
         let output = run.stdout.head(4096)?;
         let answer = parse(&output).ok_or_else(|| {
@@ -99,11 +84,7 @@ fn parse(output: &[u8]) -> Option<(Verdict, f64)> {
     let [code, score] = words[..] else {
         return None;
     };
-    let verdict = [Ac, Wa, Tle, Rte, Mle, Ole, Je]
-        .into_iter()
-        .find(|verdict| verdict.code() == code)?;
-    Some((
-        verdict,
-        score.parse().ok().filter(|score: &f64| score.is_finite())?,
-    ))
+    let verdict =
+        [Ac, Wa, Tle, Rte, Mle, Ole, Je].into_iter().find(|verdict| verdict.code() == code)?;
+    Some((verdict, score.parse().ok().filter(|score: &f64| score.is_finite())?))
 }

@@ -30,35 +30,21 @@ pub(crate) struct Grade {
 /// Grades results that come in test order with their tests' indices. Results
 /// that the [`Gate`] would have skipped change nothing.
 pub(crate) async fn grade(judging: &Judging<'_>, results: &[(usize, TestResult)]) -> Result<Grade> {
-    let failure = results
-        .iter()
-        .map(|(_, result)| result)
-        .find(|result| result.verdict != Verdict::Ac);
+    let failure =
+        results.iter().map(|(_, result)| result).find(|result| result.verdict != Verdict::Ac);
     let plain = failure.map_or_else(|| Outcome::accepted(0.0), Outcome::of_failed_test);
     let Some(scoring) = &judging.problem.scoring else {
-        let Outcome {
-            verdict, message, ..
-        } = plain;
-        return Ok(Grade {
-            verdict,
-            message,
-            score: None,
-            max_score: None,
-            groups: Vec::new(),
-        });
+        let Outcome { verdict, message, .. } = plain;
+        return Ok(Grade { verdict, message, score: None, max_score: None, groups: Vec::new() });
     };
     let mut tally = Tally::new(judging, scoring, results);
     for id in (0..scoring.groups.len()).rev() {
         tally.groups[id] = tally.judge_group(id).await;
     }
     tally.forget_unreached();
-    let groups = (1..scoring.groups.len())
-        .map(|id| tally.group_result(id))
-        .collect();
+    let groups = (1..scoring.groups.len()).map(|id| tally.group_result(id)).collect();
     let score = tally.total();
-    let Outcome {
-        verdict, message, ..
-    } = match tally.groups.swap_remove(0) {
+    let Outcome { verdict, message, .. } = match tally.groups.swap_remove(0) {
         Standing::Final(whole)
             if scoring.style == Style::Legacy || whole.verdict == Verdict::Je =>
         {
@@ -67,13 +53,7 @@ pub(crate) async fn grade(judging: &Judging<'_>, results: &[(usize, TestResult)]
         _ => plain,
     };
     let score = score.filter(|_| verdict != Verdict::Je);
-    Ok(Grade {
-        verdict,
-        message,
-        score,
-        max_score: scoring.max_score().map(tidy),
-        groups,
-    })
+    Ok(Grade { verdict, message, score, max_score: scoring.max_score().map(tidy), groups })
 }
 
 /// What is known of a test or a group.
@@ -162,12 +142,7 @@ impl<'a> Tally<'a> {
                 Item::Test { index, points } => {
                     let score =
                         |result| Outcome::of_test(self.scoring.style, group, points, result);
-                    (
-                        self.tests[index]
-                            .map(score)
-                            .map_or(Standing::Unrun, Standing::Final),
-                        true,
-                    )
+                    (self.tests[index].map(score).map_or(Standing::Unrun, Standing::Final), true)
                 }
                 Item::Group(child) => {
                     let is_scored = self.scoring.groups[child].aggregation != Aggregation::Unscored;
@@ -178,10 +153,9 @@ impl<'a> Tally<'a> {
             let (outcome, is_final) = match standing {
                 Standing::Unrun => continue,
                 Standing::Partial(verdict) => (Outcome::failed(verdict, String::new()), false),
-                Standing::Blocked => (
-                    Outcome::failed(self.first_failed_verdict(), String::new()),
-                    true,
-                ),
+                Standing::Blocked => {
+                    (Outcome::failed(self.first_failed_verdict(), String::new()), true)
+                }
                 Standing::Final(outcome) => (outcome, true),
             };
             let stops = is_final && group.stops_at_failure && !outcome.is_accepted();
@@ -202,27 +176,16 @@ impl<'a> Tally<'a> {
     }
 
     fn lacks_tests(&self, id: usize) -> bool {
-        self.scoring.groups[id]
-            .items
-            .iter()
-            .any(|item| match *item {
-                Item::Test { index, .. } => self.tests[index].is_none(),
-                Item::Group(child) => self.lacks_tests(child),
-            })
+        self.scoring.groups[id].items.iter().any(|item| match *item {
+            Item::Test { index, .. } => self.tests[index].is_none(),
+            Item::Group(child) => self.lacks_tests(child),
+        })
     }
 
     fn within_range(&self, group: &Group, outcome: Outcome) -> Outcome {
-        let too_high = group
-            .max_score
-            .is_some_and(|most| exceeds(outcome.score, most));
-        let too_low = group
-            .min_score
-            .is_some_and(|least| exceeds(least, outcome.score));
-        let name = if group.name.is_empty() {
-            "data"
-        } else {
-            &group.name
-        };
+        let too_high = group.max_score.is_some_and(|most| exceeds(outcome.score, most));
+        let too_low = group.min_score.is_some_and(|least| exceeds(least, outcome.score));
+        let name = if group.name.is_empty() { "data" } else { &group.name };
         match self.scoring.style {
             Style::Strict | Style::Draft if too_high => {
                 let cause = format!(
@@ -249,11 +212,8 @@ impl<'a> Tally<'a> {
             for item in &group.items[self.reached[id]..] {
                 if let Item::Group(child) = *item {
                     let is_blocked = matches!(self.groups[id], Standing::Blocked);
-                    self.groups[child] = if is_blocked {
-                        Standing::Blocked
-                    } else {
-                        Standing::Unrun
-                    };
+                    self.groups[child] =
+                        if is_blocked { Standing::Blocked } else { Standing::Unrun };
                     self.reached[child] = 0;
                 }
             }

@@ -127,11 +127,7 @@ impl Scoring {
 
     /// The score that no solution can beat, if there is one.
     pub fn best_score(&self) -> Option<f64> {
-        if self.minimize {
-            self.groups[0].min_score
-        } else {
-            self.max_score()
-        }
+        if self.minimize { self.groups[0].min_score } else { self.max_score() }
     }
 }
 

@@ -16,28 +16,15 @@ pub(super) struct Outcome {
 
 impl Outcome {
     pub fn accepted(score: f64) -> Self {
-        Self {
-            verdict: Verdict::Ac,
-            message: String::new(),
-            score,
-            share: 1.0,
-        }
+        Self { verdict: Verdict::Ac, message: String::new(), score, share: 1.0 }
     }
 
     pub fn failed(verdict: Verdict, message: String) -> Self {
-        Self {
-            verdict,
-            message,
-            score: 0.0,
-            share: 0.0,
-        }
+        Self { verdict, message, score: 0.0, share: 0.0 }
     }
 
     pub fn of_failed_test(result: &TestResult) -> Self {
-        Self::failed(
-            result.verdict,
-            format!("{}: {}", result.name, result.message),
-        )
+        Self::failed(result.verdict, format!("{}: {}", result.name, result.message))
     }
 
     pub fn is_accepted(&self) -> bool {
@@ -46,13 +33,7 @@ impl Outcome {
 
     /// The verdict of `cause`, or else AC, with this score.
     pub fn caused_by(cause: Option<&Self>, score: f64) -> Self {
-        cause.map_or_else(
-            || Self::accepted(score),
-            |cause| Self {
-                score,
-                ..cause.clone()
-            },
-        )
+        cause.map_or_else(|| Self::accepted(score), |cause| Self { score, ..cause.clone() })
     }
 
     pub fn of_test(style: Style, group: &Group, points: Option<f64>, result: &TestResult) -> Self {
@@ -66,14 +47,12 @@ impl Outcome {
         };
         match earned {
             Err(cause) => Self::failed(Verdict::Je, format!("{}: {cause}", result.name)),
-            Ok(score) if result.verdict != Verdict::Ac => Self {
-                score,
-                ..Self::of_failed_test(result)
-            },
-            Ok(score) => Self {
-                share: share(style, group, points, result.award),
-                ..Self::accepted(score)
-            },
+            Ok(score) if result.verdict != Verdict::Ac => {
+                Self { score, ..Self::of_failed_test(result) }
+            }
+            Ok(score) => {
+                Self { share: share(style, group, points, result.award), ..Self::accepted(score) }
+            }
         }
     }
 }
@@ -107,10 +86,9 @@ fn earned(
         }
         (Some(Score(score)), Some(points)) => match style {
             Style::Draft => earned(style, group, Some(points), Some(Multiplier(score))),
-            Style::Strict if exceeds(score, points) => wrote(format!(
-                "the score {score}, above the test's maximum of {}",
-                tidy(points)
-            )),
+            Style::Strict if exceeds(score, points) => {
+                wrote(format!("the score {score}, above the test's maximum of {}", tidy(points)))
+            }
             Style::Strict => Ok(score.min(points)),
             Style::Percent => Ok(score / 100.0 * points),
             Style::Legacy | Style::Points => Ok(score),
@@ -122,10 +100,7 @@ fn earned(
 /// Polygon puts a whole group's points on any of its tests, so a test worth
 /// nothing is measured against the group.
 fn share(style: Style, group: &Group, points: Option<f64>, award: Option<Award>) -> f64 {
-    let worth = [points, group.max_score]
-        .into_iter()
-        .flatten()
-        .find(|&worth| worth > 0.0);
+    let worth = [points, group.max_score].into_iter().flatten().find(|&worth| worth > 0.0);
     match (style, award, worth) {
         (Style::Percent, Some(Award::Score(percent)), _) => percent / 100.0,
         (Style::Points, Some(Award::Score(score)), Some(worth)) => score / worth,
@@ -142,12 +117,7 @@ pub(super) fn exceeds(score: f64, most: f64) -> bool {
 /// Drops the noise of adding fractions, so that three thirds of 100 are 100.
 pub(crate) fn tidy(score: f64) -> f64 {
     // Adding zero turns -0 into 0.
-    format!("{score:.10e}")
-        .parse()
-        .ok()
-        .filter(|_| score.abs() < 1e5)
-        .unwrap_or(score)
-        + 0.0
+    format!("{score:.10e}").parse().ok().filter(|_| score.abs() < 1e5).unwrap_or(score) + 0.0
 }
 
 pub(super) fn first_failure(items: &[Outcome]) -> Option<&Outcome> {
@@ -172,14 +142,8 @@ pub(super) fn combine(mode: ScoreMode, items: &[Outcome]) -> f64 {
 }
 
 pub(super) fn default_grader(flags: GraderFlags, mut items: &[Outcome]) -> Outcome {
-    const WORST_FIRST: [Verdict; 6] = [
-        Verdict::Rte,
-        Verdict::Mle,
-        Verdict::Tle,
-        Verdict::Ile,
-        Verdict::Ole,
-        Verdict::Wa,
-    ];
+    const WORST_FIRST: [Verdict; 6] =
+        [Verdict::Rte, Verdict::Mle, Verdict::Tle, Verdict::Ile, Verdict::Ole, Verdict::Wa];
     if flags.ignore_sample {
         items = &items[items.len().saturating_sub(1)..];
     }
@@ -187,9 +151,9 @@ pub(super) fn default_grader(flags: GraderFlags, mut items: &[Outcome]) -> Outco
         _ if flags.accept_if_any_accepted && items.iter().any(Outcome::is_accepted) => None,
         VerdictMode::AlwaysAccept => None,
         VerdictMode::FirstError => first_failure(items),
-        VerdictMode::WorstError => WORST_FIRST
-            .iter()
-            .find_map(|&worst| items.iter().find(|item| item.verdict == worst)),
+        VerdictMode::WorstError => {
+            WORST_FIRST.iter().find_map(|&worst| items.iter().find(|item| item.verdict == worst))
+        }
     };
     Outcome::caused_by(cause, combine(flags.score, items))
 }

@@ -50,21 +50,9 @@ impl<'a> Bench<'a> {
     ) -> Result<Self> {
         judging.prepare().await?;
         // A validator that cannot be built here, or that takes anything, guards nothing.
-        let junk = judging
-            .problem
-            .extra_test("junk", Data::bytes("\n\x01 ? \x01\n\n"));
-        let is_validated = judging
-            .validate(&junk, ValidateAs::default())
-            .await?
-            .refusal
-            .is_some();
-        Ok(Self {
-            judging,
-            inputs,
-            reference,
-            patience,
-            is_validated,
-        })
+        let junk = judging.problem.extra_test("junk", Data::bytes("\n\x01 ? \x01\n\n"));
+        let is_validated = judging.validate(&junk, ValidateAs::default()).await?.refusal.is_some();
+        Ok(Self { judging, inputs, reference, patience, is_validated })
     }
 
     pub fn is_validated(&self) -> bool {
@@ -93,23 +81,14 @@ impl<'a> Bench<'a> {
 
     /// Validates the input and gives it an answer.
     pub(super) async fn complete(&self, mut test: Test) -> Result<Result<Test, Unusable>> {
-        if let Some(refusal) = self
-            .judging
-            .validate(&test, ValidateAs::default())
-            .await?
-            .refusal
-        {
+        if let Some(refusal) = self.judging.validate(&test, ValidateAs::default()).await?.refusal {
             return Ok(Err(Unusable::Invalid(format!(
                 "{} says: {}",
                 refusal.validator, refusal.message
             ))));
         }
         if let Some(reference) = self.reference {
-            test.answer = match self
-                .judging
-                .answer_within(reference, &test, self.patience)
-                .await?
-            {
+            test.answer = match self.judging.answer_within(reference, &test, self.patience).await? {
                 // In memory, so that a case holds no file open.
                 Ok(answer) => Data::bytes(answer.head(u64::MAX)?),
                 Err((verdict, cause)) => return Ok(Err(Unusable::Reference(verdict, cause))),
@@ -164,10 +143,9 @@ impl<'a> Bench<'a> {
         let origin = self.inputs.describe(recipe);
         let (kind, message) = match unusable {
             _ if recipe.is_guess() => return Ok(()),
-            Unusable::Generator(cause) => (
-                "on which a generator fails",
-                format!("the generator failed as {origin}: {cause}"),
-            ),
+            Unusable::Generator(cause) => {
+                ("on which a generator fails", format!("the generator failed as {origin}: {cause}"))
+            }
             Unusable::Invalid(cause) => (
                 "that give an invalid input",
                 format!("the input from {origin} is invalid: {cause}"),
@@ -186,9 +164,7 @@ impl<'a> Bench<'a> {
         if self.inputs.is_users || kind.is_empty() {
             return Err(Error::judge(text::one_line(message, 600)));
         }
-        self.judging
-            .engine
-            .emit(Event::Warning(&format!("seeds {kind} are skipped")));
+        self.judging.engine.emit(Event::Warning(&format!("seeds {kind} are skipped")));
         Ok(())
     }
 }

@@ -21,10 +21,7 @@ pub(crate) fn prepare_folder(folder: &Path) -> Result<()> {
     if folder.exists() && !folder.is_dir() {
         return Err(Error::at(folder, "not a folder"));
     }
-    fs::create_dir_all(folder)
-        .and_then(|()| tempfile::tempfile_in(folder))
-        .at(folder)
-        .map(drop)
+    fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder)).at(folder).map(drop)
 }
 
 /// Writes `NAME.in` and `NAME.ans`, or `NAME-2` and so on where another test has that name.
@@ -32,33 +29,20 @@ pub(crate) fn save(folder: &Path, name: &str, test: &Test) -> Result<Saved> {
     let contents = [test.input.read_clean()?, test.answer.read_clean()?];
     let name: String = name
         .chars()
-        .map(|c| {
-            if c.is_alphanumeric() || c == '-' {
-                c
-            } else {
-                '_'
-            }
-        })
+        .map(|c| if c.is_alphanumeric() || c == '-' { c } else { '_' })
         .take(60)
         .collect();
     let mut copy = 0;
     loop {
         copy += 1;
-        let stem = if copy == 1 {
-            name.clone()
-        } else {
-            format!("{name}-{copy}")
-        };
+        let stem = if copy == 1 { name.clone() } else { format!("{name}-{copy}") };
         let [input, answer, other] =
             ["in", "ans", "out"].map(|extension| folder.join(format!("{stem}.{extension}")));
         let holds = |path: &PathBuf, wanted: &[u8]| {
-            path.metadata()
-                .is_ok_and(|found| found.is_file() && found.len() == wanted.len() as u64)
+            path.metadata().is_ok_and(|found| found.is_file() && found.len() == wanted.len() as u64)
                 && fs::read(path).is_ok_and(|found| found == wanted)
         };
-        let is_free = [&input, &answer, &other]
-            .iter()
-            .all(|path| path.symlink_metadata().is_err());
+        let is_free = [&input, &answer, &other].iter().all(|path| path.symlink_metadata().is_err());
         if holds(&input, &contents[0]) && holds(&answer, &contents[1])
             || is_free && create(&answer, &contents[1])? && create(&input, &contents[0])?
         {
@@ -72,15 +56,10 @@ pub(crate) fn save(folder: &Path, name: &str, test: &Test) -> Result<Saved> {
 fn create(path: &Path, contents: &[u8]) -> Result<bool> {
     let mut builder = tempfile::Builder::new();
     builder.permissions(fs::Permissions::from_mode(0o666));
-    let mut draft = builder
-        .tempfile_in(path.parent().unwrap_or(path))
-        .at(path)?;
+    let mut draft = builder.tempfile_in(path.parent().unwrap_or(path)).at(path)?;
     draft.write_all(contents).at(path)?;
     match draft.persist_noclobber(path) {
         Err(refused) if refused.error.kind() == ErrorKind::AlreadyExists => Ok(false),
-        result => result
-            .map(|_| true)
-            .map_err(|refused| refused.error)
-            .at(path),
+        result => result.map(|_| true).map_err(|refused| refused.error).at(path),
     }
 }

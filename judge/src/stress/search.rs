@@ -85,11 +85,8 @@ pub(crate) async fn search(
             }
         }
         tally.elapsed = started.elapsed();
-        let label = format!(
-            "{}, {:.0} a second",
-            text::count(tally.runs as usize, "run"),
-            tally.rate()
-        );
+        let label =
+            format!("{}, {:.0} a second", text::count(tally.runs as usize, "run"), tally.rate());
         engine.emit(Event::Progress {
             label: &label,
             done: tally.runs,
@@ -163,10 +160,7 @@ async fn try_one(
         .add(bench.judging.engine.digest(&test.input)?)
         .add_debug(&test.settings.args)
         .finish();
-    let pass = Trial::Passed {
-        input,
-        bytes: test.input.size()?,
-    };
+    let pass = Trial::Passed { input, bytes: test.input.size()? };
     if lock(passed).contains(&input) {
         return Ok(pass);
     }
@@ -191,8 +185,5 @@ async fn try_one(
             result.message
         )));
     }
-    Ok(Trial::Failed(Box::new(Failure {
-        case: Case { test, recipe },
-        result,
-    })))
+    Ok(Trial::Failed(Box::new(Failure { case: Case { test, recipe }, result })))
 }

@@ -64,15 +64,10 @@ async fn refusal(
     validator: &Program,
     test: &Test,
 ) -> Result<Option<(String, bool)>> {
-    let key = Key::new("answer format")
-        .add(validator.digest)
-        .add(audit.judging.test_key(test)?)
-        .finish();
+    let key =
+        Key::new("answer format").add(validator.digest).add(audit.judging.test_key(test)?).finish();
     let work = async || {
-        let mut call = Call {
-            stdin: Data::bytes(test.answer.read_clean()?),
-            ..Call::default()
-        };
+        let mut call = Call { stdin: Data::bytes(test.answer.read_clean()?), ..Call::default() };
         let is_grammar = validator.language == "ctd";
         if !is_grammar {
             call.args = vec![INPUT_FILE.to_owned()];

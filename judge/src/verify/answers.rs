@@ -27,10 +27,7 @@ pub(super) struct Answers {
 
 pub(super) async fn check(audit: &Audit<'_>) -> Result<Answers> {
     let memo = Memo::open(audit, "answers");
-    let mut answers = Answers {
-        cases: check_cases(audit, &memo).await?,
-        ..Answers::default()
-    };
+    let mut answers = Answers { cases: check_cases(audit, &memo).await?, ..Answers::default() };
     // The token comparison finds every file equal to itself.
     if !audit.is_batch() || audit.problem.checkers.is_empty() {
         return Ok(answers);
@@ -74,11 +71,8 @@ impl Answers {
         for (place, &index) in self.rejected.iter().enumerate() {
             let test = &audit.problem.tests[index];
             let file = audit.file_name(&test.answer, &test.name, "ans");
-            let mut finding = Finding::that(
-                Kind::WrongAnswerFile,
-                &file,
-                format!("is rejected by {checker}"),
-            );
+            let mut finding =
+                Finding::that(Kind::WrongAnswerFile, &file, format!("is rejected by {checker}"));
             if let Some(said) = self.said.get(place) {
                 finding = rejection(audit, Kind::WrongAnswerFile, &file, said.clone());
             }
@@ -95,9 +89,7 @@ impl Answers {
             let mut verdicts = trials.iter().map(|trial| trial.verdict_on(index));
             verdicts.any(|verdict| verdict == Some(Verdict::Ac))
         };
-        checkers
-            .iter()
-            .all(|checker| checker.protocol == Protocol::Icpc)
+        checkers.iter().all(|checker| checker.protocol == Protocol::Icpc)
             && self.rejected.len() * 2 > self.checked
             && self.rejected.iter().any(is_passed)
     }
@@ -127,10 +119,7 @@ async fn check_cases(audit: &Audit<'_>, memo: &Memo<'_>) -> Result<usize> {
             continue;
         }
         audit.found(if result.verdict == Verdict::Ac {
-            let accepted = format!(
-                "is meant to be wrong, but {} accepts it",
-                audit.checker_name()
-            );
+            let accepted = format!("is meant to be wrong, but {} accepts it", audit.checker_name());
             Finding::that(Kind::InvalidOutputAccepted, &file, accepted).on(&test.name)
         } else {
             rejection(audit, Kind::ValidOutputRejected, &file, result)
@@ -142,11 +131,7 @@ async fn check_cases(audit: &Audit<'_>, memo: &Memo<'_>) -> Result<usize> {
 fn rejection(audit: &Audit<'_>, kind: Kind, file: &str, result: TestResult) -> Finding {
     let (checker, cause) = (audit.checker_name(), because(&result.message));
     let finding = match result.verdict {
-        Verdict::Je => Finding::that(
-            Kind::JudgeError,
-            &checker,
-            format!("fails on {file}{cause}"),
-        ),
+        Verdict::Je => Finding::that(Kind::JudgeError, &checker, format!("fails on {file}{cause}")),
         _ => Finding::that(kind, file, format!("is rejected by {checker}{cause}")),
     };
     finding.shown_by(result)

@@ -50,10 +50,7 @@ pub(super) async fn answer_files(
         let predicate =
             format!("is the suspect, as {names} agree with each other against it{cause}");
         let finding = Finding::that(Kind::WrongAnswerFile, &file, predicate).on(&test.name);
-        audit.found(Finding {
-            evidence,
-            ..finding
-        });
+        audit.found(Finding { evidence, ..finding });
         suspects.push(index);
     }
     Ok(suspects)
@@ -69,11 +66,8 @@ fn witnesses_against<'t, 'a>(
         let mut rules = trial.reference.rules.iter();
         rules.any(|rule| !rules::permits(rule, test, Verdict::Wa))
     });
-    let with = |verdict| {
-        trusted
-            .clone()
-            .filter(move |trial| trial.verdict_on(test) == Some(verdict))
-    };
+    let with =
+        |verdict| trusted.clone().filter(move |trial| trial.verdict_on(test) == Some(verdict));
     if !audit.is_batch() || with(Verdict::Ac).next().is_some() {
         return Vec::new();
     }
@@ -90,21 +84,11 @@ async fn agree(
     let judging = &audit.judging;
     let work = async || {
         let first = rebuild(audit, witnesses[0]).await?;
-        let (_, answer) = judging
-            .test_with_output(&first, test, Dialogue::Never)
-            .await;
-        let amended = Test {
-            answer,
-            ..test.clone()
-        };
+        let (_, answer) = judging.test_with_output(&first, test, Dialogue::Never).await;
+        let amended = Test { answer, ..test.clone() };
         for witness in &witnesses[1..] {
             let program = rebuild(audit, witness).await?;
-            if judging
-                .test(&program, &amended, Dialogue::Never)
-                .await
-                .verdict
-                != Verdict::Ac
-            {
+            if judging.test(&program, &amended, Dialogue::Never).await.verdict != Verdict::Ac {
                 return Ok(false);
             }
         }
@@ -125,11 +109,7 @@ pub(super) async fn solutions(
         if trial.report.verdict == Verdict::Ce {
             if !trial.is_as_expected() {
                 let words = trial.report.compiler_output.clone();
-                audit.found(Finding::not_compiling(
-                    Kind::CompileError,
-                    trial.name(),
-                    words,
-                ));
+                audit.found(Finding::not_compiling(Kind::CompileError, trial.name(), words));
             }
         } else if trial.has_judge_error() {
             let error = judge_error(audit, trial, bad_tests);
@@ -179,10 +159,8 @@ fn unexpected(
     let evidence = trial.evidence(&test.name).cloned();
     let mut predicate = format!("gets {verdict} on {}", test.name);
     if tests.len() > 1 {
-        predicate += &format!(
-            " (and breaks the rule on {})",
-            text::count(tests.len() - 1, "more test")
-        );
+        predicate +=
+            &format!(" (and breaks the rule on {})", text::count(tests.len() - 1, "more test"));
     }
     predicate += &format!(", but {expected}");
     predicate += &because(evidence.as_ref().map_or("", |result| &result.message));
@@ -191,10 +169,7 @@ fn unexpected(
         predicate +=
             &format!("; no trusted solution confirms {file}, so that file may be the wrong one");
     }
-    Finding {
-        evidence,
-        ..finding(predicate).on(&test.name)
-    }
+    Finding { evidence, ..finding(predicate).on(&test.name) }
 }
 
 /// Runs an interactive test again for its last exchanges.
@@ -206,17 +181,11 @@ async fn with_dialogue(
     mut finding: Finding,
 ) -> Result<Finding> {
     let test = &audit.problem.tests[test];
-    if let Some(evidence) = finding
-        .evidence
-        .as_mut()
-        .filter(|_| audit.problem.interactor.is_some())
+    if let Some(evidence) = finding.evidence.as_mut().filter(|_| audit.problem.interactor.is_some())
     {
         let work = async || {
             let program = rebuild(audit, trial).await?;
-            Ok(audit
-                .judging
-                .test(&program, test, Dialogue::OnFailure)
-                .await)
+            Ok(audit.judging.test(&program, test, Dialogue::OnFailure).await)
         };
         let again: TestResult = memo.recall(key_of(audit, test, &[trial])?, work).await?;
         if again.verdict == evidence.verdict {
@@ -232,20 +201,11 @@ fn judge_error(
     bad_tests: &BTreeSet<usize>,
 ) -> Option<Finding> {
     let (problem, solution) = (audit.problem, trial.name());
-    let mut errors = trial
-        .runs()
-        .filter(|(_, cell)| cell.verdict == Verdict::Je)
-        .peekable();
+    let mut errors = trial.runs().filter(|(_, cell)| cell.verdict == Verdict::Je).peekable();
     if errors.peek().is_none() {
-        let grader = problem
-            .scoring
-            .as_ref()
-            .and_then(|scoring| scoring.grader.as_ref());
+        let grader = problem.scoring.as_ref().and_then(|scoring| scoring.grader.as_ref());
         let culprit = grader.map_or_else(|| audit.checker_name(), |grader| grader.name.clone());
-        let message = format!(
-            "{solution} cannot be graded{}",
-            because(&trial.report.message)
-        );
+        let message = format!("{solution} cannot be graded{}", because(&trial.report.message));
         return Some(Finding::new(Kind::JudgeError, &culprit, message));
     }
     let (index, _) = errors.find(|(test, _)| !bad_tests.contains(test))?;
@@ -254,10 +214,7 @@ fn judge_error(
     let cause = because(evidence.as_ref().map_or("", |result| &result.message));
     let predicate = format!("gives no verdict on {test} for {solution}{cause}");
     let finding = Finding::that(Kind::JudgeError, &audit.checker_name(), predicate).on(test);
-    Some(Finding {
-        evidence,
-        ..finding
-    })
+    Some(Finding { evidence, ..finding })
 }
 
 /// Takes a solution that has run back from the cache of builds.

@@ -26,10 +26,7 @@ pub(super) async fn check(audit: &Audit<'_>) -> Result<()> {
             flawed.add(flaws, || audit.file_name(data, &test.name, extension));
             Result::<_>::Ok(digest)
         };
-        let (input, answer) = (
-            read(&test.input, "in").await?,
-            read(&test.answer, "ans").await?,
-        );
+        let (input, answer) = (read(&test.input, "in").await?, read(&test.answer, "ans").await?);
         if test.input.location().is_symlink() {
             continue;
         }
@@ -61,11 +58,7 @@ async fn compare_with_manifest(audit: &Audit<'_>) {
         }
         Err(error) => error.to_string(),
     };
-    audit.found(Finding::new(
-        Kind::ChangedPack,
-        manifest::FILE_NAME,
-        message,
-    ));
+    audit.found(Finding::new(Kind::ChangedPack, manifest::FILE_NAME, message));
 }
 
 /// The hash of the data as programs get it, and what had to be mended for that.
@@ -87,14 +80,7 @@ async fn scan(audit: &Audit<'_>, memo: &Memo<'_>, data: &Data) -> Result<(Digest
     };
     Ok(match memo.recall(raw, work).await? {
         None => (raw, Flaws::default()),
-        Some((clean, bom, crlf, no_last_newline)) => (
-            clean,
-            Flaws {
-                bom,
-                crlf,
-                no_last_newline,
-            },
-        ),
+        Some((clean, bom, crlf, no_last_newline)) => (clean, Flaws { bom, crlf, no_last_newline }),
     })
 }
 
@@ -102,8 +88,7 @@ async fn scan(audit: &Audit<'_>, memo: &Memo<'_>, data: &Data) -> Result<(Digest
 fn identity(audit: &Audit<'_>, test: &Test, input: Digest, answer: Digest) -> Result<Digest> {
     let settings = &test.settings;
     let mut key = Key::new("test");
-    key.add(input)
-        .add_debug((&settings.args, &settings.checker_args));
+    key.add(input).add_debug((&settings.args, &settings.checker_args));
     for (path, data) in &settings.files {
         key.add(path).add(audit.engine.digest(data)?);
     }
@@ -135,9 +120,7 @@ fn add_other_files(audit: &Audit<'_>, flawed: &mut Flawed) {
         flawed.add(flaws_of(data), || audit.file_name(data, "statement", "txt"));
     }
     let helpers = problem.input_validators.iter().chain(&problem.checkers);
-    let helpers = helpers
-        .chain(&problem.interactor)
-        .map(|helper| &helper.source);
+    let helpers = helpers.chain(&problem.interactor).map(|helper| &helper.source);
     for source in helpers.chain(problem.solutions.iter().map(|solution| &solution.source)) {
         for file in &source.files {
             let name = || match Path::new(&source.name).ends_with(&file.path) {
@@ -172,10 +155,7 @@ impl Flawed {
             (flaws.no_last_newline, Kind::NoLastNewline),
         ];
         for (_, kind) in kinds.into_iter().filter(|(has, _)| *has) {
-            self.first_and_count
-                .entry(kind)
-                .or_insert_with(|| (name.clone(), 0))
-                .1 += 1;
+            self.first_and_count.entry(kind).or_insert_with(|| (name.clone(), 0)).1 += 1;
         }
     }
 

@@ -149,10 +149,7 @@ impl Finding {
     }
 
     pub(super) fn not_compiling(kind: Kind, program: &str, output: String) -> Self {
-        Self {
-            output,
-            ..Self::that(kind, program, "does not compile")
-        }
+        Self { output, ..Self::that(kind, program, "does not compile") }
     }
 }
 

@@ -56,10 +56,7 @@ pub(super) struct Validator<'a> {
 impl Validator<'_> {
     /// Validates an input that is meant to be invalid, byte for byte as it is.
     pub async fn refusal_of_raw(&self, test: &Test) -> Result<Option<Refusal>> {
-        let how = ValidateAs {
-            raw: true,
-            with_bounds: false,
-        };
+        let how = ValidateAs { raw: true, with_bounds: false };
         Ok(self.validate(test, how).await?.0)
     }
 
@@ -86,10 +83,7 @@ impl Validator<'_> {
 
     async fn check_tests(&self) -> Result<Inputs> {
         let audit = self.audit;
-        let how = ValidateAs {
-            raw: false,
-            with_bounds: true,
-        };
+        let how = ValidateAs { raw: false, with_bounds: true };
         let mut validations = stream::iter(audit.problem.tests.iter().enumerate())
             .map(async |(index, test)| (index, test, self.validate(test, how).await))
             .buffered(audit.width());
@@ -129,9 +123,8 @@ impl Validator<'_> {
     /// Returns how many cases for the input validators were tried.
     async fn check_cases(&self) -> Result<usize> {
         let cases = &self.audit.problem.validator_cases;
-        let mut findings = stream::iter(cases)
-            .map(|case| self.check_case(case))
-            .buffered(self.audit.width());
+        let mut findings =
+            stream::iter(cases).map(|case| self.check_case(case)).buffered(self.audit.width());
         while let Some(finding) = findings.next().await {
             if let Some(finding) = finding? {
                 self.audit.found(finding);

@@ -28,13 +28,8 @@ enum Junk {
 }
 
 impl Junk {
-    const ALL: [Self; 5] = [
-        Self::Empty,
-        Self::Binary,
-        Self::Huge,
-        Self::Truncated,
-        Self::TrailingText,
-    ];
+    const ALL: [Self; 5] =
+        [Self::Empty, Self::Binary, Self::Huge, Self::Truncated, Self::TrailingText];
 
     fn description(self) -> &'static str {
         match self {
@@ -88,21 +83,17 @@ pub(super) async fn probe(audit: &Audit<'_>) -> Result<()> {
     }
     let memo = Memo::open(audit, "junk");
     let victims = victims(audit);
-    let pairs = Junk::ALL
-        .into_iter()
-        .flat_map(|junk| victims.iter().map(move |&test| (junk, test)));
+    let pairs =
+        Junk::ALL.into_iter().flat_map(|junk| victims.iter().map(move |&test| (junk, test)));
     let attempts = pairs.map(async |(junk, test)| {
-        let key = Key::new(junk.description())
-            .add(audit.judging.test_key(test)?)
-            .finish();
+        let key = Key::new(junk.description()).add(audit.judging.test_key(test)?).finish();
         let said = memo.recall(key, async || feed(audit, junk, test).await);
         Result::<_>::Ok(said.await?.map(|said| (junk, test, said)))
     });
     let attempts = Vec::from_iter(try_join_all(attempts).await?.into_iter().flatten());
-    for (verdict, kind, verb) in [
-        (Verdict::Ac, Kind::JunkAccepted, "accepts"),
-        (Verdict::Je, Kind::JunkCrash, "fails on"),
-    ] {
+    for (verdict, kind, verb) in
+        [(Verdict::Ac, Kind::JunkAccepted, "accepts"), (Verdict::Je, Kind::JunkCrash, "fails on")]
+    {
         let mut hits = Vec::from_iter(attempts.iter().filter(|(_, _, said)| said.0 == verdict));
         hits.dedup_by_key(|(junk, ..)| *junk);
         if let Some((_, test, (_, message))) = hits.first() {
@@ -118,11 +109,7 @@ pub(super) async fn probe(audit: &Audit<'_>) -> Result<()> {
 fn victims<'a>(audit: &Audit<'a>) -> Vec<&'a Test> {
     let is_modest = |test: &&Test| test.answer.size().is_ok_and(|size| size <= LARGEST_ANSWER);
     let mut modest = audit.problem.tests.iter().filter(is_modest);
-    modest
-        .next()
-        .into_iter()
-        .chain(modest.next_back())
-        .collect()
+    modest.next().into_iter().chain(modest.next_back()).collect()
 }
 
 async fn feed(audit: &Audit<'_>, junk: Junk, test: &Test) -> Result<Option<Said>> {

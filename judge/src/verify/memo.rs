@@ -39,10 +39,7 @@ struct Entry {
 impl<'a> Memo<'a> {
     pub fn open(audit: &Audit<'a>, check: &str) -> Self {
         let cache = audit.engine.cache();
-        let file = Key::new(check)
-            .add(env!("CARGO_PKG_VERSION"))
-            .add(&audit.problem.name)
-            .finish();
+        let file = Key::new(check).add(env!("CARGO_PKG_VERSION")).add(&audit.problem.name).finish();
         let stored: Vec<(Arc<str>, Vec<Digest>)> = cache.read(KIND, file).unwrap_or_default();
         let mut table = Table::default();
         for (value, keys) in stored {
@@ -52,11 +49,7 @@ impl<'a> Memo<'a> {
             }
             table.values.insert(value);
         }
-        Self {
-            cache,
-            file,
-            table: Mutex::new(table),
-        }
+        Self { cache, file, table: Mutex::new(table) }
     }
 
     /// The value for the key, from `work` if it is new.

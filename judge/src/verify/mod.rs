@@ -73,11 +73,7 @@ pub(crate) async fn verify(
         inputs: inputs.validated,
         validator_cases: inputs.cases + answers.cases,
         answers: answers.checked,
-        solutions: trials
-            .judged
-            .iter()
-            .filter(|trial| !trial.reference.rules.is_empty())
-            .count(),
+        solutions: trials.judged.iter().filter(|trial| !trial.reference.rules.is_empty()).count(),
     };
     Ok(Verification::new(&audit, checked, trials))
 }
@@ -93,18 +89,12 @@ async fn judge_outputs<'a>(
         );
         return Ok(Default::default());
     }
-    let (answers, trials, ()) = try_join3(
-        answers::check(audit),
-        solutions::run_all(audit, solutions),
-        junk::probe(audit),
-    )
-    .await?;
+    let (answers, trials, ()) =
+        try_join3(answers::check(audit), solutions::run_all(audit, solutions), junk::probe(audit))
+            .await?;
     let accepted = audit.problem.accepted();
     let was_judged = |solution: &&Reference| {
-        trials
-            .judged
-            .iter()
-            .any(|trial| trial.name() == solution.source.name)
+        trials.judged.iter().any(|trial| trial.name() == solution.source.name)
     };
     if !accepted.iter().any(was_judged) {
         audit.unchecked(match accepted.len() {

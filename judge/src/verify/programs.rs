@@ -55,12 +55,9 @@ struct Unbuilt {
 }
 
 async fn build(audit: &Audit<'_>, helpers: impl IntoIterator<Item = &Helper>) -> Result<Unbuilt> {
-    let builds = helpers.into_iter().map(async |helper| {
-        (
-            &helper.source.name,
-            audit.engine.build(&helper.source).await,
-        )
-    });
+    let builds = helpers
+        .into_iter()
+        .map(async |helper| (&helper.source.name, audit.engine.build(&helper.source).await));
     let mut unbuilt = Unbuilt::default();
     for (name, built) in join_all(builds).await {
         match built {

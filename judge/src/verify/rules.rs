@@ -57,21 +57,13 @@ pub(super) fn breaches(rule: &Rule, report: &Report, indices: &[usize]) -> Vec<B
     let mut breaches = Vec::new();
     let mut breach = |tests: Vec<usize>, found: Option<String>, expected: String| {
         let expected = format!("{} {expected}", rule.origin);
-        breaches.push(Breach {
-            tests,
-            found,
-            expected,
-        });
+        breaches.push(Breach { tests, found, expected });
     };
 
     let forbidden = results().filter(|(test, result)| !permits(rule, *test, result.verdict));
     let forbidden = Vec::from_iter(forbidden.map(|(test, _)| test));
     if !forbidden.is_empty() {
-        breach(
-            forbidden,
-            None,
-            format!("permits only {}", named(&rule.permitted, "and")),
-        );
+        breach(forbidden, None, format!("permits only {}", named(&rule.permitted, "and")));
     }
     if !has_required(rule, mine()) {
         let got = Vec::from_iter(BTreeSet::from_iter(mine().map(|result| result.verdict)));
@@ -86,14 +78,8 @@ pub(super) fn breaches(rule: &Rule, report: &Report, indices: &[usize]) -> Vec<B
     if !rule.overall.is_empty() && !rule.overall.contains(&report.verdict) {
         let causes = failures().filter(|(_, result)| result.verdict == report.verdict);
         let causes = Vec::from_iter(causes.map(|(test, _)| test));
-        let found = causes
-            .is_empty()
-            .then(|| format!("gets {}", report.verdict));
-        breach(
-            causes,
-            found,
-            format!("expects {}", named(&rule.overall, "or")),
-        );
+        let found = causes.is_empty().then(|| format!("gets {}", report.verdict));
+        breach(causes, found, format!("expects {}", named(&rule.overall, "or")));
     }
     if let Some((found, expected, is_low)) =
         rule.score.as_ref().and_then(|rule| misscored(rule, report))
@@ -117,11 +103,7 @@ fn misscored(rule: &ScoreRule, report: &Report) -> Option<(String, String, bool)
             let expected = "expects less than the best score".to_owned();
             Some((format!("scores {}", points(score)), expected, false))
         }
-        ScoreRule::Between {
-            ref group,
-            low,
-            high,
-        } => {
+        ScoreRule::Between { ref group, low, high } => {
             let (score, place) = match group {
                 None => (report.score, String::new()),
                 Some(name) => {
@@ -138,11 +120,7 @@ fn misscored(rule: &ScoreRule, report: &Report) -> Option<(String, String, bool)
                 true => format!("expects {}", points(low)),
                 false => format!("expects {} to {}", points(low), points(high)),
             };
-            Some((
-                format!("scores {}{place}", points(score)),
-                expected,
-                score < low,
-            ))
+            Some((format!("scores {}{place}", points(score)), expected, score < low))
         }
     }
 }
@@ -161,10 +139,7 @@ fn covered<'a>(
 /// Whether some verdict that a solution can earn on a test is not permitted.
 fn restricts(rule: &Rule) -> bool {
     let earned = [Verdict::Ac, Verdict::Wa, Verdict::Tle, Verdict::Rte];
-    !rule.permitted.is_empty()
-        && !earned
-            .iter()
-            .all(|verdict| rule.permitted.contains(verdict))
+    !rule.permitted.is_empty() && !earned.iter().all(|verdict| rule.permitted.contains(verdict))
 }
 
 fn has_required<'a>(rule: &Rule, mut results: impl Iterator<Item = &'a TestResult>) -> bool {
@@ -200,36 +175,11 @@ mod tests {
         let so_far = results(&[(0, Ac), (1, Wa)]);
         let needed = |rule: Rule| still_needed(&[rule], &so_far, 5);
         let none = Rule::default;
-        assert_eq!(
-            needed(Rule {
-                overall: vec![Wa],
-                ..none()
-            }),
-            [0; 0]
-        );
-        assert_eq!(
-            needed(Rule {
-                required: vec![Wa],
-                ..none()
-            }),
-            [0; 0]
-        );
-        assert_eq!(
-            needed(Rule {
-                required: vec![Rte],
-                ..none()
-            }),
-            [2, 3, 4]
-        );
+        assert_eq!(needed(Rule { overall: vec![Wa], ..none() }), [0; 0]);
+        assert_eq!(needed(Rule { required: vec![Wa], ..none() }), [0; 0]);
+        assert_eq!(needed(Rule { required: vec![Rte], ..none() }), [2, 3, 4]);
         let tests = Some(vec![1, 3]);
-        assert_eq!(
-            needed(Rule {
-                permitted: vec![Ac],
-                tests,
-                ..none()
-            }),
-            [3]
-        );
+        assert_eq!(needed(Rule { permitted: vec![Ac], tests, ..none() }), [3]);
     }
 
     #[test]

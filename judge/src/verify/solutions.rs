@@ -136,25 +136,13 @@ async fn judge<'a>(audit: &Audit<'a>, reference: &'a Reference, program: &Progra
         indices.push(*test);
     }
     let name = &reference.source.name;
-    let mut report = audit
-        .judging
-        .report(name, &program.language, results, total)
-        .await;
+    let mut report = audit.judging.report(name, &program.language, results, total).await;
     let breaches = reference.rules.iter();
-    let breaches = breaches
-        .flat_map(|rule| rules::breaches(rule, &report, &indices))
-        .collect();
+    let breaches = breaches.flat_map(|rule| rules::breaches(rule, &report, &indices)).collect();
     if !audit.whole_reports {
         keep_first_failures(&mut report.tests);
     }
-    Trial {
-        reference,
-        program: Some(program.digest),
-        report,
-        cells,
-        breaches,
-        barely_slow: None,
-    }
+    Trial { reference, program: Some(program.digest), report, cells, breaches, barely_slow: None }
 }
 
 /// Runs what the grade needs, and then what the rules and the warnings need besides.
@@ -165,16 +153,8 @@ async fn run_tests(
 ) -> Vec<(usize, TestResult)> {
     let (rules, total) = (&reference.rules, audit.problem.tests.len());
     let run = async |tests, all| {
-        let plan = Plan {
-            tests,
-            all,
-            reuse: true,
-            ..Plan::default()
-        };
-        audit
-            .judging
-            .tests(program, &plan, |_| audit.advance(1))
-            .await
+        let plan = Plan { tests, all, reuse: true, ..Plan::default() };
+        audit.judging.tests(program, &plan, |_| audit.advance(1)).await
     };
     let only_grade = !rules.is_empty() && rules.iter().all(rules::needs_only_grade);
     let mut results = run(None, false).await;

@@ -120,20 +120,12 @@ pub(super) async fn probe(
         }
     }
     let attempts = spoils.into_iter().filter_map(|spoil| {
-        let (test, input) = victims
-            .iter()
-            .find_map(|(test, text)| Some((*test, spoil.apply(text)?)))?;
-        let spoiled = Test {
-            input: Data::bytes(input),
-            ..test.clone()
-        };
+        let (test, input) =
+            victims.iter().find_map(|(test, text)| Some((*test, spoil.apply(text)?)))?;
+        let spoiled = Test { input: Data::bytes(input), ..test.clone() };
         Some(async move {
             let refusal = validator.refusal_of_raw(&spoiled).await?;
-            Result::<_>::Ok(Attempt {
-                spoil,
-                test,
-                refusal,
-            })
+            Result::<_>::Ok(Attempt { spoil, test, refusal })
         })
     });
     let attempts = try_join_all(attempts).await?;
@@ -158,13 +150,7 @@ fn report_crashes(audit: &Audit<'_>, attempts: &[Attempt<'_>]) {
         let refusal = attempt.refusal.as_ref()?;
         refusal.crashed.then_some((attempt, refusal))
     });
-    let Some((
-        first,
-        Refusal {
-            validator, message, ..
-        },
-    )) = crashes.clone().next()
-    else {
+    let Some((first, Refusal { validator, message, .. })) = crashes.clone().next() else {
         return;
     };
     let its_own = crashes.filter(|(_, refusal)| refusal.validator == *validator);

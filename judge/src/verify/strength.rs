@@ -95,31 +95,23 @@ pub(super) async fn barely_slow(
         return Ok(None);
     }
     let mut patient = Judging::new(audit.engine, problem);
-    patient.limits.time = problem
-        .limits
-        .time
-        .mul_f64(problem.timing.time_limit_to_tle.clamp(1.0, 100.0));
+    patient.limits.time =
+        problem.limits.time.mul_f64(problem.timing.time_limit_to_tle.clamp(1.0, 100.0));
     'rules: for rule in bounding(trial, TimeBound::Upper) {
         let mut slowest = None;
         for index in likeliest_slow(audit, trial, rule) {
             let test = &problem.tests[index];
-            let key = Key::new("slow run")
-                .add(program.digest)
-                .add(patient.test_key(test)?)
-                .finish();
+            let key =
+                Key::new("slow run").add(program.digest).add(patient.test_key(test)?).finish();
             let work = async || {
                 let result = patient.test(program, test, Dialogue::Never).await;
                 Ok((result.verdict, result.cpu_ms))
             };
-            let (verdict, ms) = memo
-                .recall_if(key, work, |run| run.0 != Verdict::Je)
-                .await?;
+            let (verdict, ms) = memo.recall_if(key, work, |run| run.0 != Verdict::Je).await?;
             if matches!(verdict, Verdict::Tle | Verdict::Ile | Verdict::Je) {
                 continue 'rules;
             }
-            slowest = slowest
-                .filter(|&(_, most)| most >= ms)
-                .or(Some((index, ms)));
+            slowest = slowest.filter(|&(_, most)| most >= ms).or(Some((index, ms)));
         }
         if slowest.is_some() {
             return Ok(slowest);

@@ -97,11 +97,7 @@ pub(crate) struct Cells {
 
 impl Cell {
     pub(super) fn of(result: &TestResult) -> Self {
-        Self {
-            verdict: result.verdict,
-            cached: result.cached,
-            cpu_ms: result.cpu_ms as f32,
-        }
+        Self { verdict: result.verdict, cached: result.cached, cpu_ms: result.cpu_ms as f32 }
     }
 }
 
@@ -114,24 +110,10 @@ impl Serialize for Cells {
             cpu_ms: f32,
             cached: bool,
         }
-        serializer.collect_seq(
-            self.names
-                .iter()
-                .zip(&self.cells)
-                .filter_map(|(name, cell)| {
-                    let Cell {
-                        verdict,
-                        cached,
-                        cpu_ms,
-                    } = (*cell)?;
-                    Some(Named {
-                        name,
-                        verdict,
-                        cpu_ms,
-                        cached,
-                    })
-                }),
-        )
+        serializer.collect_seq(self.names.iter().zip(&self.cells).filter_map(|(name, cell)| {
+            let Cell { verdict, cached, cpu_ms } = (*cell)?;
+            Some(Named { name, verdict, cpu_ms, cached })
+        }))
     }
 }
 
@@ -142,10 +124,8 @@ impl Verification {
         let all = findings.by_kind.into_values().flatten();
         let (faults, warnings): (Vec<_>, _) = all.partition(|finding| finding.kind.is_fault());
         let tests: Arc<[String]> = problem.tests.iter().map(|test| test.name.clone()).collect();
-        let judged = trials
-            .judged
-            .into_iter()
-            .map(|trial| Row::judged(trial, &tests, audit.whole_reports));
+        let judged =
+            trials.judged.into_iter().map(|trial| Row::judged(trial, &tests, audit.whole_reports));
         let skipped = trials
             .skipped
             .into_iter()
@@ -197,10 +177,7 @@ impl Row {
             slowest_ms: slowest.map(|ms| (f64::from(ms) * 1000.0).round() / 1000.0),
             cached: slowest.is_some() && trial.runs().all(|(_, cell)| cell.cached),
             groups: report.groups.clone(),
-            tests: Cells {
-                names: names.clone(),
-                cells: trial.cells,
-            },
+            tests: Cells { names: names.clone(), cells: trial.cells },
             report: keep_report.then_some(trial.report),
         }
     }
@@ -216,10 +193,7 @@ impl Row {
             slowest_ms: None,
             cached: false,
             groups: Vec::new(),
-            tests: Cells {
-                names: Arc::default(),
-                cells: Vec::new(),
-            },
+            tests: Cells { names: Arc::default(), cells: Vec::new() },
             report: None,
         }
     }

@@ -53,8 +53,7 @@ pub fn with<'a>(args: &[&'a str], more: &[&'a str]) -> Vec<&'a str> {
 pub fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (name, contents) in files {
-        zip.start_file(*name, zip::write::SimpleFileOptions::default())
-            .unwrap();
+        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
         zip.write_all(contents).unwrap();
     }
     zip.finish().unwrap().into_inner()
@@ -81,19 +80,14 @@ pub fn journaled(scratch: &Scratch) -> usize {
     let journal = std::fs::read(scratch.path("out/journal.jsonl")).unwrap_or_default();
     let journal = String::from_utf8_lossy(&journal);
     let lines = journal.split_inclusive('\n');
-    lines
-        .filter(|line| line.ends_with('\n') && line.contains("\"test\":"))
-        .count()
+    lines.filter(|line| line.ends_with('\n') && line.contains("\"test\":")).count()
 }
 
 #[track_caller]
 pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     let start = Instant::now();
     while !holds() {
-        assert!(
-            start.elapsed() < Duration::from_secs(180),
-            "never happened: {what}"
-        );
+        assert!(start.elapsed() < Duration::from_secs(180), "never happened: {what}");
         std::thread::sleep(Duration::from_millis(20));
     }
 }
@@ -121,11 +115,7 @@ impl Background {
         wait_until(text, || {
             let has_ended = self.child.try_wait().unwrap().is_some();
             let found = self.log().contains(text);
-            assert!(
-                found || !has_ended,
-                "ended without {text:?}:\n{}",
-                self.log()
-            );
+            assert!(found || !has_ended, "ended without {text:?}:\n{}", self.log());
             found
         });
     }
@@ -133,12 +123,7 @@ impl Background {
     #[track_caller]
     pub fn exits(mut self, code: i32) -> String {
         wait_until("the end", || self.child.try_wait().unwrap().is_some());
-        assert_eq!(
-            self.child.wait().unwrap().code(),
-            Some(code),
-            "{}",
-            self.log()
-        );
+        assert_eq!(self.child.wait().unwrap().code(), Some(code), "{}", self.log());
         self.log()
     }
 }

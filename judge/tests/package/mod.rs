@@ -77,19 +77,14 @@ pub fn sum() -> Scratch {
 /// The JSON of `judge verify sum`, which must exit with the code.
 #[track_caller]
 pub fn verified(scratch: &Scratch, code: i32) -> Value {
-    scratch
-        .judge(&["verify", "sum", "--json"])
-        .exits(code)
-        .json()
+    scratch.judge(&["verify", "sum", "--json"]).exits(code).json()
 }
 
 /// Each finding as `KIND CULPRIT`.
 pub fn found(findings: &Value) -> Vec<String> {
     let text = |value: &Value| value.as_str().unwrap().to_owned();
     let findings = findings.as_array().unwrap().iter();
-    findings
-        .map(|finding| text(&finding["kind"]) + " " + &text(&finding["culprit"]))
-        .collect()
+    findings.map(|finding| text(&finding["kind"]) + " " + &text(&finding["culprit"])).collect()
 }
 
 #[track_caller]

@@ -22,19 +22,14 @@ pub trait Package {
     #[track_caller]
     fn is_refused(&self, text: &str) {
         let outcome = self.run(ECHO, &[]).exits(2).says(text);
-        let errors = outcome
-            .stderr
-            .lines()
-            .filter(|line| !line.starts_with("warning"));
+        let errors = outcome.stderr.lines().filter(|line| !line.starts_with("warning"));
         assert_eq!(errors.count(), 1, "{}", outcome.stderr);
     }
 }
 
 impl Package for Scratch {
     fn files(&self, files: &[(&str, &str)]) -> &Self {
-        files.iter().fold(self, |scratch, (path, text)| {
-            scratch.write(&format!("p/{path}"), text)
-        })
+        files.iter().fold(self, |scratch, (path, text)| scratch.write(&format!("p/{path}"), text))
     }
 
     fn tests(&self, tests: &[(&str, u32)]) -> &Self {
@@ -72,10 +67,7 @@ pub fn wrong_on(pattern: &str) -> String {
 
 /// One field of each item of a list.
 pub fn column(list: &Value, field: &str) -> Vec<String> {
-    let text = |item: &Value| {
-        item[field]
-            .as_str()
-            .map_or_else(|| item[field].to_string(), str::to_owned)
-    };
+    let text =
+        |item: &Value| item[field].as_str().map_or_else(|| item[field].to_string(), str::to_owned);
     list.as_array().unwrap().iter().map(text).collect()
 }

@@ -15,9 +15,7 @@ const VERSIONS: [&str; 3] = ["p", "2025-09", "legacy"];
 /// Copies one of the packages beside this file to `p`, with every file changed by `change`.
 fn package(name: &str, change: impl Fn(String) -> String) -> Scratch {
     let scratch = Scratch::new();
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("tests/polygon")
-        .join(name);
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/polygon").join(name);
     for entry in walkdir::WalkDir::new(&root).into_iter().map(Result::unwrap) {
         if let Ok(text) = fs::read_to_string(entry.path()) {
             let path = entry.path().strip_prefix(&root).unwrap();
@@ -32,11 +30,8 @@ fn sum_with(from: &str, to: &str) -> Scratch {
 }
 
 fn convert(scratch: &Scratch) -> [Outcome; 2] {
-    ["2025-09", "legacy"].map(|format| {
-        scratch
-            .judge(&["gen", "p", "--out", format, "--format", format])
-            .exits(0)
-    })
+    ["2025-09", "legacy"]
+        .map(|format| scratch.judge(&["gen", "p", "--out", format, "--format", format]).exits(0))
 }
 
 fn run(scratch: &Scratch, problem: &str, solution: &str) -> Value {
@@ -45,22 +40,14 @@ fn run(scratch: &Scratch, problem: &str, solution: &str) -> Value {
 
 /// A solution of `sum` that prints the value of a C expression.
 fn write_solution(scratch: &Scratch, name: &str, expression: &str) {
-    scratch.write(
-        name,
-        scratch
-            .read("p/solutions/sum.c")
-            .replace("a + b", expression),
-    );
+    scratch.write(name, scratch.read("p/solutions/sum.c").replace("a + b", expression));
 }
 
 #[test]
 fn a_standard_package_gets_its_tests_groups_and_points() {
     let scratch = package("sum", |text| text);
     let report = run(&scratch, "p", "p/solutions/not_four.c");
-    assert_eq!(
-        (&report["verdict"], report["score"].as_f64()),
-        (&"WA".into(), Some(30.0))
-    );
+    assert_eq!((&report["verdict"], report["score"].as_f64()), (&"WA".into(), Some(30.0)));
     assert_eq!(report["tests"][3]["message"], "expected 104, found 0");
     assert_eq!(
         (&report["time_limit_ms"], &report["memory_limit_mib"]),
@@ -72,9 +59,7 @@ fn a_standard_package_gets_its_tests_groups_and_points() {
 
 #[test]
 fn a_windows_package_is_judged_like_a_linux_one() {
-    let scratch = package("sum", |text| {
-        format!("\u{feff}{}", text.replace('\n', "\r\n"))
-    });
+    let scratch = package("sum", |text| format!("\u{feff}{}", text.replace('\n', "\r\n")));
     scratch.judge(&["verify", "p"]).exits(0);
     convert(&scratch);
     assert_eq!(scratch.read("2025-09/data/sample/01.in"), "1 2\n");
@@ -85,19 +70,12 @@ fn a_windows_package_is_judged_like_a_linux_one() {
 fn verify_names_a_wrong_tag_an_invalid_test_and_a_failed_self_test() {
     for (from, to, culprit) in [
         ("tag=\"wrong-answer\"", "tag=\"accepted\"", "not_four.c"),
-        (
-            "extra-tag group=\"small\"",
-            "extra-tag group=\"mixed\"",
-            "not_four.c",
-        ),
+        ("extra-tag group=\"small\"", "extra-tag group=\"mixed\"", "not_four.c"),
         ("print 3 '4'", "print 11 4", "not two small numbers"),
         ("group=\"small\" verdict", "verdict", "meant to be invalid"),
         ("verdict=\"presentation-error\"", "verdict=\"ok\"", "01"),
     ] {
-        sum_with(from, to)
-            .judge(&["verify", "p"])
-            .exits(1)
-            .says(culprit);
+        sum_with(from, to).judge(&["verify", "p"]).exits(1).says(culprit);
     }
 }
 
@@ -106,34 +84,14 @@ fn faults_of_the_package_are_named_with_their_place() {
     for (from, to, message) in [
         ("</names>", "</name>", "p/problem.xml:5: bad XML"),
         (">1500<", ">soon<", "p/problem.xml:11: expected a number"),
-        (
-            ">6<",
-            ">7<",
-            "p/problem.xml:13: <test-count> is 7, but <tests> lists 6",
-        ),
-        (
-            "files/check.c",
-            "../check.c",
-            "p/problem.xml:47: the path ../check.c leads outside",
-        ),
+        (">6<", ">7<", "p/problem.xml:13: <test-count> is 7, but <tests> lists 6"),
+        ("files/check.c", "../check.c", "p/problem.xml:47: the path ../check.c leads outside"),
         ("files/check.c", "files/gone.c", "files/gone.c is missing"),
         ("run-count=\"1\"", "run-count=\"2\"", "run a solution twice"),
-        (
-            "dependency group=\"mixed\"",
-            "dependency group=\"last\"",
-            "lead in a circle",
-        ),
-        (
-            "dependency group=\"mixed\"",
-            "dependency group=\"x\"",
-            "no group is called x",
-        ),
+        ("dependency group=\"mixed\"", "dependency group=\"last\"", "lead in a circle"),
+        ("dependency group=\"mixed\"", "dependency group=\"x\"", "no group is called x"),
         ("cmd=\"print 1 1\"", "", "p/tests/05: the test is missing"),
-        (
-            "print 1 1",
-            "gone 1 1",
-            "its generator gone is not in the package",
-        ),
+        ("print 1 1", "gone 1 1", "its generator gone is not in the package"),
         ("print 1 1", "print 1", "needs two numbers"),
         (
             "from-file=\"9\"",
@@ -141,10 +99,7 @@ fn faults_of_the_package_are_named_with_their_place() {
             "p/tests/06: the generator `several 9` wrote no file",
         ),
     ] {
-        sum_with(from, to)
-            .judge(&["run", "p", "p/solutions/sum.c"])
-            .exits(2)
-            .says(message);
+        sum_with(from, to).judge(&["run", "p", "p/solutions/sum.c"]).exits(2).says(message);
     }
 }
 
@@ -185,10 +140,7 @@ fn a_checkers_points_count_alike_in_packs() {
                 "run-count=\"1\"",
                 &format!("treat-points-from-checker-as-percent=\"{percent}\""),
             )
-            .replace(
-                "#ifdef HALF",
-                &format!("#define HALF \"{says}\"\n#ifdef HALF"),
-            )
+            .replace("#ifdef HALF", &format!("#define HALF \"{says}\"\n#ifdef HALF"))
         });
         write_solution(&scratch, "negative.c", "b == 2 ? 3 : -a - b");
         convert(&scratch);
@@ -198,10 +150,7 @@ fn a_checkers_points_count_alike_in_packs() {
                 Some(score),
                 "{says} on {version}"
             );
-            assert_eq!(
-                run(&scratch, version, "p/solutions/sum.c")["score"].as_f64(),
-                Some(100.0)
-            );
+            assert_eq!(run(&scratch, version, "p/solutions/sum.c")["score"].as_f64(), Some(100.0));
         }
     }
 }
@@ -212,15 +161,9 @@ fn groups_without_points_still_reach_the_validator() {
     convert(&scratch);
     for (version, test) in [("2025-09", "secret/02"), ("legacy", "secret/part1/02")] {
         let report = run(&scratch, version, "p/solutions/not_four.c");
-        assert_eq!(
-            (&report["verdict"], &report["score"]),
-            (&"WA".into(), &Value::Null)
-        );
+        assert_eq!((&report["verdict"], &report["score"]), (&"WA".into(), &Value::Null));
         scratch.write(&format!("{version}/data/{test}.in"), "11 4\n");
-        scratch
-            .judge(&["verify", version])
-            .exits(1)
-            .says("not two small numbers");
+        scratch.judge(&["verify", version]).exits(1).says("not two small numbers");
     }
 }
 
@@ -231,38 +174,24 @@ fn the_checker_reads_what_the_interactor_wrote() {
     assert_eq!(scratch.read("legacy/data/secret/02.ans"), "5\n");
     for version in VERSIONS {
         scratch.judge(&["verify", version]).exits(0);
-        for (solution, verdict) in [
-            ("count", "AC"),
-            ("wasteful", "WA"),
-            ("silent", "WA"),
-            ("unflushed", "ILE"),
-        ] {
+        for (solution, verdict) in
+            [("count", "AC"), ("wasteful", "WA"), ("silent", "WA"), ("unflushed", "ILE")]
+        {
             let report = run(&scratch, version, &format!("p/solutions/{solution}.c"));
             assert_eq!(report["verdict"], verdict, "{solution} on {version}");
         }
-        scratch
-            .judge(&["run", version, "p/solutions/wasteful.c"])
-            .says("2 guesses of 1");
+        scratch.judge(&["run", version, "p/solutions/wasteful.c"]).says("2 guesses of 1");
     }
 }
 
 #[test]
 fn solutions_use_the_files_that_the_package_names() {
-    let scratch = sum_with(
-        "input-file=\"\" output-file=\"\"",
-        "input-file=\"a.in\" output-file=\"a.out\"",
-    );
+    let scratch =
+        sum_with("input-file=\"\" output-file=\"\"", "input-file=\"a.in\" output-file=\"a.out\"");
     let reopen = "freopen(\"a.in\", \"r\", stdin); freopen(\"a.out\", \"w\", stdout); int a, b;";
-    scratch.write(
-        "p/solutions/sum.c",
-        scratch
-            .read("p/solutions/sum.c")
-            .replace("int a, b;", reopen),
-    );
-    assert_eq!(
-        run(&scratch, "p", "p/solutions/sum.c")["score"].as_f64(),
-        Some(100.0)
-    );
+    scratch
+        .write("p/solutions/sum.c", scratch.read("p/solutions/sum.c").replace("int a, b;", reopen));
+    assert_eq!(run(&scratch, "p", "p/solutions/sum.c")["score"].as_f64(), Some(100.0));
     let misnamed = scratch.read("p/solutions/sum.c").replace("a.out", "b.out");
     scratch.write("misnamed.c", misnamed);
     assert_eq!(run(&scratch, "p", "misnamed.c")["verdict"], "WA");
@@ -281,15 +210,9 @@ fn a_grader_is_built_with_every_solution() {
             .replace("a + b", "add(a, b)")
             .replace("int main", "int add(int, int);\nint main"),
     );
-    scratch.write(
-        "p/solutions/sum.c",
-        "int add(int a, int b) { return a + b; }",
-    );
+    scratch.write("p/solutions/sum.c", "int add(int a, int b) { return a + b; }");
     scratch.judge(&["gen", "p", "--out", "out"]).exits(0);
     for problem in ["p", "out"] {
-        assert_eq!(
-            run(&scratch, problem, "p/solutions/sum.c")["score"].as_f64(),
-            Some(100.0)
-        );
+        assert_eq!(run(&scratch, problem, "p/solutions/sum.c")["score"].as_f64(), Some(100.0));
     }
 }

@@ -45,10 +45,7 @@ pub fn solution(step: &str) -> String {
 /// Holds `gen.c`, `right.c` and `validator.c`.
 pub fn scratch() -> Scratch {
     let scratch = Scratch::new();
-    scratch
-        .write("gen.c", GENERATOR)
-        .write("right.c", RIGHT)
-        .write("validator.c", VALIDATOR);
+    scratch.write("gen.c", GENERATOR).write("right.c", RIGHT).write("validator.c", VALIDATOR);
     scratch
 }
 

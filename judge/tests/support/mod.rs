@@ -31,19 +31,13 @@ impl Scratch {
     /// Shares a cache with the other tests, so that each program compiles once.
     pub fn new() -> Self {
         let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache");
-        Self {
-            folder: TempDir::new().unwrap(),
-            cache,
-        }
+        Self { folder: TempDir::new().unwrap(), cache }
     }
 
     /// For tests that look at what is cached.
     pub fn with_own_cache() -> Self {
         let folder = TempDir::new().unwrap();
-        Self {
-            cache: folder.path().join(".cache"),
-            folder,
-        }
+        Self { cache: folder.path().join(".cache"), folder }
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
@@ -69,14 +63,8 @@ impl Scratch {
 
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(JUDGE);
-        command
-            .args(args)
-            .current_dir(self.folder.path())
-            .stdin(Stdio::null());
-        command
-            .env("JUDGE_CACHE_DIR", &self.cache)
-            .env("JUDGE_LANGUAGES", "")
-            .env("NO_COLOR", "1");
+        command.args(args).current_dir(self.folder.path()).stdin(Stdio::null());
+        command.env("JUDGE_CACHE_DIR", &self.cache).env("JUDGE_LANGUAGES", "").env("NO_COLOR", "1");
         command
     }
 
@@ -97,11 +85,7 @@ impl Outcome {
 
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
-        assert_eq!(
-            self.code, code,
-            "stdout:\n{}\nstderr:\n{}",
-            self.stdout, self.stderr
-        );
+        assert_eq!(self.code, code, "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
         self
     }
 
@@ -109,21 +93,14 @@ impl Outcome {
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
         let found = self.stdout.contains(text) || self.stderr.contains(text);
-        assert!(
-            found,
-            "no {text:?} in\nstdout:\n{}\nstderr:\n{}",
-            self.stdout, self.stderr
-        );
+        assert!(found, "no {text:?} in\nstdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
         self
     }
 
     #[track_caller]
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| {
-            panic!(
-                "{error}\nstdout:\n{}\nstderr:\n{}",
-                self.stdout, self.stderr
-            )
+            panic!("{error}\nstdout:\n{}\nstderr:\n{}", self.stdout, self.stderr)
         })
     }
 }
@@ -143,10 +120,7 @@ pub fn have(programs: &[&str]) -> bool {
 /// Reports a skipped test, or fails it where `JUDGE_TEST_NO_SKIP` is set, as in CI.
 pub fn skip(reason: &str) {
     let test = std::thread::current().name().unwrap_or("a test").to_owned();
-    assert!(
-        std::env::var_os("JUDGE_TEST_NO_SKIP").is_none(),
-        "{test} cannot run: {reason}"
-    );
+    assert!(std::env::var_os("JUDGE_TEST_NO_SKIP").is_none(), "{test} cannot run: {reason}");
     // Written directly, since the test harness hides `eprintln!`.
     let _ = writeln!(std::io::stderr(), "skipped {test}: {reason}");
 }

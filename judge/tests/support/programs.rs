@@ -12,11 +12,7 @@ const PRELUDE: &str = include_str!("../programs/prelude.h");
 /// The racy cases of a dialogue: a solution's `main`, the interactor's mode, and the verdict.
 pub const RACES: [(&str, &str, &str); 7] = [
     (r#"hear(); say("bad"); crash();"#, "plain", "WA"),
-    (
-        r#"hear(); say("bad"); if (hear() < 0) crash();"#,
-        "plain",
-        "WA",
-    ),
+    (r#"hear(); say("bad"); if (hear() < 0) crash();"#, "plain", "WA"),
     (r#"hear(); say("bad"); return 3;"#, "plain", "WA"),
     (r#"hear(); say("ask"); crash();"#, "plain", "RTE"),
     (r#"hear(); say("done"); crash();"#, "plain", "RTE"),
@@ -80,26 +76,15 @@ impl Scratch {
 
     /// The judge under `sh`, after a command such as `ulimit`.
     pub fn command_after(&self, setup: &str, args: &[&str]) -> Command {
-        self.command_under(
-            &["sh", "-c", &format!("{setup} && exec \"$0\" \"$@\"")],
-            args,
-        )
+        self.command_under(&["sh", "-c", &format!("{setup} && exec \"$0\" \"$@\"")], args)
     }
 
     /// The judge as the argument of another program.
     pub fn command_under(&self, wrapper: &[&str], args: &[&str]) -> Command {
         let plain = self.command(args);
         let mut command = Command::new(wrapper[0]);
-        command
-            .args(&wrapper[1..])
-            .arg(plain.get_program())
-            .args(args)
-            .current_dir(self.path(""));
-        command.envs(
-            plain
-                .get_envs()
-                .filter_map(|(name, value)| Some((name, value?))),
-        );
+        command.args(&wrapper[1..]).arg(plain.get_program()).args(args).current_dir(self.path(""));
+        command.envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?))));
         command
     }
 }
@@ -113,10 +98,7 @@ impl Judged {
     #[track_caller]
     pub fn of(command: &mut Command) -> Self {
         let report = Outcome::of(command).json();
-        Self {
-            test: report["tests"][0].clone(),
-            report,
-        }
+        Self { test: report["tests"][0].clone(), report }
     }
 
     /// Asserts the verdict, and that the message contains `words`.
@@ -140,11 +122,7 @@ impl Judged {
 /// A process name that no other test uses.
 pub fn unique_name() -> String {
     static COUNT: std::sync::atomic::AtomicU32 = std::sync::atomic::AtomicU32::new(0);
-    format!(
-        "j{}x{}",
-        std::process::id(),
-        COUNT.fetch_add(1, std::sync::atomic::Ordering::Relaxed)
-    )
+    format!("j{}x{}", std::process::id(), COUNT.fetch_add(1, std::sync::atomic::Ordering::Relaxed))
 }
 
 /// The live processes of this name, each with its parent.
@@ -155,21 +133,14 @@ pub fn processes_named(name: &str) -> Vec<(u32, u32)> {
         let mut fields = rest.split(' ');
         (fields.next()? != "Z").then_some((pid.parse().ok()?, fields.next()?.parse().ok()?))
     };
-    std::fs::read_dir("/proc")
-        .unwrap()
-        .flatten()
-        .filter_map(process)
-        .collect()
+    std::fs::read_dir("/proc").unwrap().flatten().filter_map(process).collect()
 }
 
 #[track_caller]
 pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     let started = Instant::now();
     while !holds() {
-        assert!(
-            started.elapsed() < Duration::from_secs(90),
-            "it never came about that {what}"
-        );
+        assert!(started.elapsed() < Duration::from_secs(90), "it never came about that {what}");
         std::thread::sleep(Duration::from_millis(10));
     }
 }

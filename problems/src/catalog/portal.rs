@@ -39,10 +39,7 @@ pub(super) const PROBLEM: Bundled = Bundled {
         sample_answer: "0\nInvalid\nInvalid\n10\n40\nInvalid\n35\n",
         answer_validator: include_str!("../../packages/portal/answer.py"),
         invalid_outputs: &[
-            (
-                "extra-line",
-                "0\nInvalid\nInvalid\n10\n40\nInvalid\n35\n35\n",
-            ),
+            ("extra-line", "0\nInvalid\nInvalid\n10\n40\nInvalid\n35\n35\n"),
             ("lower-case", "0\ninvalid\ninvalid\n10\n40\ninvalid\n35\n"),
             ("missing-line", "0\nInvalid\nInvalid\n10\n40\nInvalid\n"),
             ("wrong-value", "0\nInvalid\nInvalid\n99\n40\nInvalid\n35\n"),

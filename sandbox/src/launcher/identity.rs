@@ -20,17 +20,13 @@ pub fn own_ranges(map: &str) -> Vec<(u64, u64)> {
         Some((fields.next()?.parse().ok()?, fields.nth(1)?.parse().ok()?))
     };
     // A kernel without user namespaces has no map, and every id.
-    text.map_or(vec![(0, u32::MAX.into())], |text| {
-        text.lines().filter_map(range).collect()
-    })
+    text.map_or(vec![(0, u32::MAX.into())], |text| text.lines().filter_map(range).collect())
 }
 
 pub fn can_become(id: u32) -> bool {
     let needed = CapabilitySet::SETUID | CapabilitySet::SETGID | CapabilitySet::SETPCAP;
     let exists = |map| {
-        own_ranges(map)
-            .iter()
-            .any(|&(first, count)| (first..first + count).contains(&id.into()))
+        own_ranges(map).iter().any(|&(first, count)| (first..first + count).contains(&id.into()))
     };
     rustix::process::geteuid().is_root()
         && rustix::thread::capabilities(None).is_ok_and(|held| held.effective.contains(needed))
@@ -44,10 +40,7 @@ pub fn can_become(id: u32) -> bool {
 pub fn leave_root(layers: Layers) -> io::Result<()> {
     // Without namespaces an id of its own keeps each cell's processes counted apart.
     let own_id = (!layers.namespaces).then(|| UNUSED_IDS + std::process::id());
-    let new_id = own_id
-        .into_iter()
-        .chain([NOBODY])
-        .find(|&id| can_become(id));
+    let new_id = own_id.into_iter().chain([NOBODY]).find(|&id| can_become(id));
     if let Some(id) = new_id {
         switch_to(id).doing("leave root")?;
     }
@@ -59,17 +52,11 @@ pub fn leave_root(layers: Layers) -> io::Result<()> {
     if layers.landlock {
         choices.reverse();
     }
-    let kept = choices
-        .into_iter()
-        .find(|&choice| new_id.is_some() && held.contains(choice));
+    let kept = choices.into_iter().find(|&choice| new_id.is_some() && held.contains(choice));
     let set = kept.unwrap_or(CapabilitySet::empty());
     rustix::thread::set_capabilities(
         None,
-        CapabilitySets {
-            effective: set,
-            permitted: set,
-            inheritable: set,
-        },
+        CapabilitySets { effective: set, permitted: set, inheritable: set },
     )
     .doing("drop capabilities")?;
     kept.map_or(Ok(()), |kept| {

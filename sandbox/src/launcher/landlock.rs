@@ -35,8 +35,5 @@ pub fn ruleset(readable: &[PathBuf], working_folder: &Path) -> io::Result<OwnedF
 
 /// Whether Landlock keeps signals inside, as from Linux 6.12.
 pub fn scopes_signals() -> bool {
-    Ruleset::default()
-        .set_compatibility(CompatLevel::HardRequirement)
-        .scope(Scope::Signal)
-        .is_ok()
+    Ruleset::default().set_compatibility(CompatLevel::HardRequirement).scope(Scope::Signal).is_ok()
 }

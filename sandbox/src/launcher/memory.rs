@@ -20,14 +20,11 @@ pub fn copy(processes: &[Process], mut to: File) -> io::Result<()> {
     let mut page = vec![0; page_size];
     let mut entries = [0; 4096];
     for process in processes {
-        let (memory, page_map) = (
-            File::open(process.path("mem"))?,
-            File::open(process.path("pagemap"))?,
-        );
+        let (memory, page_map) =
+            (File::open(process.path("mem"))?, File::open(process.path("pagemap"))?);
         let maps = std::fs::read_to_string(process.path("maps"))?;
-        let writable = maps
-            .lines()
-            .filter_map(|line| procfs::address_range(line.split_once(" rw-p ")?.0));
+        let writable =
+            maps.lines().filter_map(|line| procfs::address_range(line.split_once(" rw-p ")?.0));
         for (start, end) in writable {
             mapped += end - start;
             if mapped > MAX_MAPPED {

@@ -49,23 +49,12 @@ pub fn system_paths() -> Vec<PathBuf> {
         /usr/local/include /nix/store /gnu/store /etc/alternatives /etc/ld.so.cache /etc/ld.so.conf /etc/ld.so.conf.d \
         /etc/ssl/openssl.cnf /etc/crypto-policies /etc/pki/tls/openssl.cnf";
     const RUNTIME_SETTINGS: [&str; 4] = ["java", "python", "pypy", "ld-musl"];
-    let settings = std::fs::read_dir("/etc")
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter(|entry| {
-            RUNTIME_SETTINGS.iter().any(|prefix| {
-                entry
-                    .file_name()
-                    .as_encoded_bytes()
-                    .starts_with(prefix.as_bytes())
-            })
-        });
-    FIXED
-        .split_whitespace()
-        .map(PathBuf::from)
-        .chain(settings.map(|entry| entry.path()))
-        .collect()
+    let settings = std::fs::read_dir("/etc").into_iter().flatten().flatten().filter(|entry| {
+        RUNTIME_SETTINGS
+            .iter()
+            .any(|prefix| entry.file_name().as_encoded_bytes().starts_with(prefix.as_bytes()))
+    });
+    FIXED.split_whitespace().map(PathBuf::from).chain(settings.map(|entry| entry.path())).collect()
 }
 
 fn serve(socket: BorrowedFd<'static>) -> io::Result<()> {
@@ -73,13 +62,7 @@ fn serve(socket: BorrowedFd<'static>) -> io::Result<()> {
     let mut descriptors = Vec::new();
     let setup = wire::receive(socket, &mut buffer, &mut descriptors)?;
     let mut launcher = Launcher::new(socket, setup)?;
-    wire::send(
-        socket,
-        &Reply::Ready {
-            working_folder: launcher.scratch.path().to_owned(),
-        },
-        &[],
-    )?;
+    wire::send(socket, &Reply::Ready { working_folder: launcher.scratch.path().to_owned() }, &[])?;
     loop {
         match wire::receive(socket, &mut buffer, &mut descriptors)? {
             Request::Run(run) => launcher.run(&run, std::mem::take(&mut descriptors))?,
@@ -104,21 +87,11 @@ struct Launcher {
 impl Launcher {
     fn new(
         socket: BorrowedFd<'static>,
-        Setup {
-            layers,
-            view,
-            temp_folder,
-        }: Setup,
+        Setup { layers, view, temp_folder }: Setup,
     ) -> io::Result<Self> {
         procfs::close_inherited_descriptors();
         let files = rustix::process::getrlimit(Resource::Nofile);
-        rustix::process::setrlimit(
-            Resource::Nofile,
-            Rlimit {
-                current: files.maximum,
-                ..files
-            },
-        )?;
+        rustix::process::setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files })?;
         rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o022));
         rustix::thread::set_name(c"judge-launcher")?;
 
@@ -146,9 +119,7 @@ impl Launcher {
         let mut confinement = Confinement::default();
         if layers.seccomp && layers.namespaces {
             // Installing a filter costs more than the rest of a run, so runs inherit it.
-            seccomp::Filters::inside_namespaces()?
-                .install()
-                .doing("install a seccomp filter")?;
+            seccomp::Filters::inside_namespaces()?.install().doing("install a seccomp filter")?;
         } else if layers.seccomp {
             let signals_scoped = layers.landlock && landlock::scopes_signals();
             confinement.filters = Some(seccomp::Filters::without_namespaces(signals_scoped)?);
@@ -169,22 +140,15 @@ impl Launcher {
 
     fn run(&mut self, run: &Run, mut descriptors: Vec<OwnedFd>) -> io::Result<()> {
         let stdio = descriptors.split_off(descriptors.len().saturating_sub(3));
-        let stdio: [OwnedFd; 3] = stdio
-            .try_into()
-            .map_err(|_| io::Error::other("a run needs three streams"))?;
-        let renewed = self
-            .scratch
-            .prepare(run, descriptors)
-            .doing("prepare the working folder")?;
+        let stdio: [OwnedFd; 3] =
+            stdio.try_into().map_err(|_| io::Error::other("a run needs three streams"))?;
+        let renewed = self.scratch.prepare(run, descriptors).doing("prepare the working folder")?;
         if let (true, Some(readable)) = (renewed, &self.readable) {
             self.confinement.ruleset = Some(landlock::ruleset(readable, self.scratch.path())?);
         }
         let monitor = Monitor::new(run, &stdio)?;
         let child =
-            match self
-                .spawner
-                .spawn(run, &stdio, self.scratch.path(), &mut self.confinement)?
-            {
+            match self.spawner.spawn(run, &stdio, self.scratch.path(), &mut self.confinement)? {
                 Spawned::Running(child) => child,
                 Spawned::CannotExecute(code) => {
                     return wire::send(self.socket, &Reply::CannotExecute(code), &[]);
@@ -192,11 +156,7 @@ impl Launcher {
             };
         let usage = monitor.watch(child, stdio, self.socket, &mut self.reaper, &self.scratch)?;
         let folder = run.keep_folder.then(|| self.scratch.open()).transpose()?;
-        wire::send(
-            self.socket,
-            &Reply::Ended(usage),
-            folder.as_ref().map(AsFd::as_fd).as_slice(),
-        )
+        wire::send(self.socket, &Reply::Ended(usage), folder.as_ref().map(AsFd::as_fd).as_slice())
     }
 }
 
@@ -213,9 +173,5 @@ impl<T, E: Display> Doing<T> for Result<T, E> {
 
 /// Turns the C convention of -1 and `errno` into a result.
 fn checked<T: PartialOrd + Default>(returned: T) -> io::Result<T> {
-    if returned < T::default() {
-        Err(io::Error::last_os_error())
-    } else {
-        Ok(returned)
-    }
+    if returned < T::default() { Err(io::Error::last_os_error()) } else { Ok(returned) }
 }

@@ -38,11 +38,8 @@ pub struct Monitor<'a> {
 
 impl<'a> Monitor<'a> {
     pub fn new(run: &'a Run, stdio: &[OwnedFd; 3]) -> io::Result<Self> {
-        let listener = run
-            .dialogue
-            .as_deref()
-            .map(|quiet| Listener::new(quiet, stdio))
-            .transpose()?;
+        let listener =
+            run.dialogue.as_deref().map(|quiet| Listener::new(quiet, stdio)).transpose()?;
         let started = Instant::now();
         Ok(Self {
             limits: run.limits,
@@ -73,9 +70,7 @@ impl<'a> Monitor<'a> {
         };
         let outputs: Vec<OwnedFd> = stdio.into_iter().skip(1).filter(is_file).collect();
         let output_bytes = || {
-            let sizes = outputs
-                .iter()
-                .filter_map(|output| rustix::fs::fstat(output).ok());
+            let sizes = outputs.iter().filter_map(|output| rustix::fs::fstat(output).ok());
             sizes.map(|stat| stat.st_size as u64).sum::<u64>() + scratch.written_bytes()
         };
         let mut reaped = Reaped::new(first);
@@ -103,9 +98,7 @@ impl<'a> Monitor<'a> {
         if any_left {
             reaper.kill_all(&mut reaped);
         }
-        let exit = reaped
-            .exit
-            .ok_or_else(|| io::Error::other("the program was lost"))?;
+        let exit = reaped.exit.ok_or_else(|| io::Error::other("the program was lost"))?;
         Ok(Usage {
             exit,
             // It may have ended by itself just before the kill; the figures still show any excess.
@@ -122,28 +115,20 @@ impl<'a> Monitor<'a> {
     fn poll(&mut self, reaped: &Reaped, socket: BorrowedFd<'_>) -> io::Result<Option<Stop>> {
         let processes = procfs::descendants();
         // Capped, so that a stall of the whole machine is not billed as sleep.
-        let interval = std::mem::replace(&mut self.last_poll, Instant::now())
-            .elapsed()
-            .min(POLL * 10);
+        let interval =
+            std::mem::replace(&mut self.last_poll, Instant::now()).elapsed().min(POLL * 10);
         self.polls += 1;
 
         self.cpu_seen.extend(
-            processes
-                .iter()
-                .map(|process| ((process.pid, process.started), process.own_cpu)),
+            processes.iter().map(|process| ((process.pid, process.started), process.own_cpu)),
         );
-        let in_tree: Duration = processes
-            .iter()
-            .map(|process| process.own_cpu + process.children_cpu)
-            .sum();
+        let in_tree: Duration =
+            processes.iter().map(|process| process.own_cpu + process.children_cpu).sum();
         let cpu = (reaped.cpu + in_tree).max(self.cpu_seen.values().sum());
         self.measure_memory(&processes);
 
         let threads = || processes.iter().flat_map(|process| &process.threads);
-        let stillness = self
-            .listener
-            .as_mut()
-            .and_then(|listener| listener.listen(&processes));
+        let stillness = self.listener.as_mut().and_then(|listener| listener.listen(&processes));
         if let Some(stillness) = stillness {
             wire::send(socket, &Reply::Still(stillness), &[])?;
         }
@@ -157,19 +142,14 @@ impl<'a> Monitor<'a> {
 
         let limits = &self.limits;
         let passed = [
-            (
-                Stop::Memory,
-                self.peak_kib.max(reaped.peak_kib) > limits.memory_kib,
-            ),
+            (Stop::Memory, self.peak_kib.max(reaped.peak_kib) > limits.memory_kib),
             (Stop::Output, self.peak_output > limits.output_bytes),
             (Stop::Cpu, cpu > limits.cpu),
             (Stop::Tasks, threads().count() > limits.tasks as usize),
             (Stop::Wall, cpu + self.asleep > limits.wall),
             (Stop::Deadline, self.started.elapsed() > limits.deadline),
         ];
-        Ok(passed
-            .into_iter()
-            .find_map(|(stop, passed)| passed.then_some(stop)))
+        Ok(passed.into_iter().find_map(|(stop, passed)| passed.then_some(stop)))
     }
 
     fn measure_memory(&mut self, processes: &[Process]) {
@@ -177,11 +157,8 @@ impl<'a> Monitor<'a> {
         self.peak_kib = self.peak_kib.max(resident().max().unwrap_or(0));
         // Resident sets count a page once for each process that shares it, so they only bound the sum.
         let may_be_peak = processes.len() > 1 && resident().sum::<u64>() > self.peak_kib;
-        let sum = if may_be_peak {
-            processes.iter().map(Process::proportional_kib).sum()
-        } else {
-            0
-        };
+        let sum =
+            if may_be_peak { processes.iter().map(Process::proportional_kib).sum() } else { 0 };
         // It must last for two polls: during a `vfork` or an exit, one reading can count memory twice.
         self.peak_kib = self.peak_kib.max(sum.min(self.last_sum_kib));
         self.last_sum_kib = sum;
@@ -194,10 +171,7 @@ impl<'a> Monitor<'a> {
 /// Serves a request that arrives during a run.
 fn obey(socket: BorrowedFd<'_>, first: Pid) -> io::Result<Option<Stop>> {
     let mut descriptors = Vec::new();
-    match (
-        wire::receive(socket, &mut [0; 16], &mut descriptors)?,
-        descriptors.pop(),
-    ) {
+    match (wire::receive(socket, &mut [0; 16], &mut descriptors)?, descriptors.pop()) {
         (Request::Interrupt, _) => rustix::process::kill_process(first, Signal::INT)?,
         (Request::CopyMemory, Some(file)) => {
             let is_whole = memory::copy(&procfs::descendants(), file.into()).is_ok();
@@ -212,13 +186,7 @@ fn obey(socket: BorrowedFd<'_>, first: Pid) -> io::Result<Option<Stop>> {
 fn shared_mappings_kib(processes: &[Process]) -> u64 {
     /// A few are common, for locks and counters, and are nearly empty.
     const FREE_OF_CHARGE: u64 = 4 * MAX_SHARED_MAPPING;
-    let sizes: HashMap<u64, u64> = processes
-        .iter()
-        .flat_map(Process::shared_mappings)
-        .collect();
-    let held: u64 = sizes
-        .values()
-        .map(|&size| size.max(MAX_SHARED_MAPPING))
-        .sum();
+    let sizes: HashMap<u64, u64> = processes.iter().flat_map(Process::shared_mappings).collect();
+    let held: u64 = sizes.values().map(|&size| size.max(MAX_SHARED_MAPPING)).sum();
     held.saturating_sub(FREE_OF_CHARGE) / 1024
 }

@@ -44,41 +44,28 @@ fn map_ids(init: Pid) -> io::Result<()> {
     if identity::can_become(NOBODY) {
         for name in ["uid_map", "gid_map"] {
             let ranges = identity::own_ranges(name);
-            let lines: String = ranges
-                .iter()
-                .map(|(first, count)| format!("{first} {first} {count}\n"))
-                .collect();
+            let lines: String =
+                ranges.iter().map(|(first, count)| format!("{first} {first} {count}\n")).collect();
             fs::write(file(name), lines)?;
         }
         return Ok(());
     }
     fs::write(file("setgroups"), "deny")?;
-    fs::write(
-        file("uid_map"),
-        format!("{NOBODY} {} 1", rustix::process::geteuid().as_raw()),
-    )?;
-    fs::write(
-        file("gid_map"),
-        format!("{NOBODY} {} 1", rustix::process::getegid().as_raw()),
-    )
+    fs::write(file("uid_map"), format!("{NOBODY} {} 1", rustix::process::geteuid().as_raw()))?;
+    fs::write(file("gid_map"), format!("{NOBODY} {} 1", rustix::process::getegid().as_raw()))
 }
 
 pub fn build_root(readable: &[PathBuf], program: Option<&Path>) -> io::Result<()> {
     // Any folder will do to build on, as the sources are opened before it is covered.
     const STAGE: &str = "/dev";
-    rustix::mount::mount_change(
-        "/",
-        MountPropagationFlags::PRIVATE | MountPropagationFlags::REC,
-    )
-    .doing("mount in the namespace")?;
+    rustix::mount::mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)
+        .doing("mount in the namespace")?;
     let open = |path: &Path| rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty());
     let mut paths: Vec<&Path> = readable.iter().map(PathBuf::as_path).collect();
     paths.sort();
     paths.dedup_by(|path, above| path.starts_with(*above));
-    let mut sources: Vec<_> = paths
-        .into_iter()
-        .filter_map(|path| Some((path, open(path).ok()?)))
-        .collect();
+    let mut sources: Vec<_> =
+        paths.into_iter().filter_map(|path| Some((path, open(path).ok()?))).collect();
     if let Some(program) = program {
         sources.push((
             Path::new(PROGRAM_FOLDER),

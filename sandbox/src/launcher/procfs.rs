@@ -25,11 +25,7 @@ pub struct Thread {
 pub fn read(path: &str) -> Option<String> {
     let mut bytes = Vec::with_capacity(2048);
     // Through `take`, which does not ask for the size first.
-    fs::File::open(path)
-        .ok()?
-        .take(u64::MAX)
-        .read_to_end(&mut bytes)
-        .ok()?;
+    fs::File::open(path).ok()?.take(u64::MAX).read_to_end(&mut bytes).ok()?;
     Some(
         String::from_utf8(bytes)
             .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()),
@@ -38,17 +34,12 @@ pub fn read(path: &str) -> Option<String> {
 
 /// The first word after `name` at the start of a line.
 pub fn field<'a>(text: &'a str, name: &str) -> Option<&'a str> {
-    text.lines()
-        .find_map(|line| line.strip_prefix(name))?
-        .split_whitespace()
-        .next()
+    text.lines().find_map(|line| line.strip_prefix(name))?.split_whitespace().next()
 }
 
 pub fn numbers_in(folder: &str) -> Vec<u32> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries
-        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
-        .collect()
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
 }
 
 /// Every descendant of this process, parents first, so that a child reaped meanwhile is not counted twice.
@@ -60,10 +51,7 @@ pub fn descendants() -> Vec<Process> {
         next += 1;
         if let Some(process) = process(pid) {
             let found = children_of_threads(pid, process.threads.iter().map(|thread| thread.id));
-            let fresh: Vec<u32> = found
-                .into_iter()
-                .filter(|child| !pids.contains(child))
-                .collect();
+            let fresh: Vec<u32> = found.into_iter().filter(|child| !pids.contains(child)).collect();
             pids.extend(fresh);
             processes.push(process);
         }
@@ -90,10 +78,7 @@ fn children_of_threads(pid: u32, threads: impl IntoIterator<Item = u32>) -> Vec<
         .into_iter()
         .filter_map(|thread| read(&format!("/proc/{pid}/task/{thread}/children")))
         .collect();
-    lists
-        .split_whitespace()
-        .filter_map(|child| child.parse().ok())
-        .collect()
+    lists.split_whitespace().filter_map(|child| child.parse().ok()).collect()
 }
 
 fn process(pid: u32) -> Option<Process> {
@@ -112,10 +97,7 @@ fn process(pid: u32) -> Option<Process> {
                 resident_pages = resident_pages.max(stat.number(24));
                 Some(stat.thread(id))
             };
-            numbers_in(&format!("/proc/{pid}/task"))
-                .into_iter()
-                .filter_map(thread)
-                .collect()
+            numbers_in(&format!("/proc/{pid}/task")).into_iter().filter_map(thread).collect()
         }
     };
     Some(Process {
@@ -139,27 +121,16 @@ impl Stat {
         let text = read(path)?;
         // The name may hold anything, parentheses included.
         let (head, fields) = text.rsplit_once(") ")?;
-        Some(Self {
-            name: head.split_once('(')?.1.to_owned(),
-            fields: fields.to_owned(),
-        })
+        Some(Self { name: head.split_once('(')?.1.to_owned(), fields: fields.to_owned() })
     }
 
     /// By its number in proc_pid_stat(5).
     fn number(&self, field: usize) -> u64 {
-        self.fields
-            .split(' ')
-            .nth(field - 3)
-            .and_then(|text| text.parse().ok())
-            .unwrap_or(0)
+        self.fields.split(' ').nth(field - 3).and_then(|text| text.parse().ok()).unwrap_or(0)
     }
 
     fn thread(&self, id: u32) -> Thread {
-        Thread {
-            id,
-            name: self.name.clone(),
-            state: self.fields.bytes().next().unwrap_or(b'R'),
-        }
+        Thread { id, name: self.name.clone(), state: self.fields.bytes().next().unwrap_or(b'R') }
     }
 }
 
@@ -167,19 +138,13 @@ impl Process {
     /// A file of a thread that is still alive.
     pub fn path(&self, name: &str) -> String {
         let alive = self.threads.iter().find(|thread| thread.state != b'Z');
-        format!(
-            "/proc/{}/task/{}/{name}",
-            self.pid,
-            alive.map_or(self.pid, |thread| thread.id)
-        )
+        format!("/proc/{}/task/{}/{name}", self.pid, alive.map_or(self.pid, |thread| thread.id))
     }
 
     /// Its resident memory, with each shared page split among the processes that map it.
     pub fn proportional_kib(&self) -> u64 {
         match fs::read_to_string(self.path("smaps_rollup")) {
-            Ok(rollup) => field(&rollup, "Pss:")
-                .and_then(|kib| kib.parse().ok())
-                .unwrap_or(0),
+            Ok(rollup) => field(&rollup, "Pss:").and_then(|kib| kib.parse().ok()).unwrap_or(0),
             Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => self.resident_kib,
             // It has ended, and the pages that it shared now count for the others.
             Err(_) => 0,
@@ -203,18 +168,12 @@ impl Process {
 
 pub fn address_range(text: &str) -> Option<(usize, usize)> {
     let (start, end) = text.split_once('-')?;
-    Some((
-        usize::from_str_radix(start, 16).ok()?,
-        usize::from_str_radix(end, 16).ok()?,
-    ))
+    Some((usize::from_str_radix(start, 16).ok()?, usize::from_str_radix(end, 16).ok()?))
 }
 
 /// Whatever the user's shell left open must not reach a program.
 pub fn close_inherited_descriptors() {
-    for descriptor in numbers_in("/proc/self/fd")
-        .into_iter()
-        .filter(|&descriptor| descriptor > 2)
-    {
+    for descriptor in numbers_in("/proc/self/fd").into_iter().filter(|&descriptor| descriptor > 2) {
         // SAFETY: runs before this process opens anything of its own.
         unsafe { libc::close(descriptor as i32) };
     }

@@ -27,12 +27,7 @@ pub struct Reaped {
 
 impl Reaped {
     pub fn new(first: Pid) -> Self {
-        Self {
-            first,
-            exit: None,
-            cpu: Duration::ZERO,
-            peak_kib: 0,
-        }
+        Self { first, exit: None, cpu: Duration::ZERO, peak_kib: 0 }
     }
 
     /// Reaps every child that has ended, or waits for all. Returns whether any remain.
@@ -77,11 +72,8 @@ impl Reaper {
             let mut set = std::mem::zeroed();
             libc::sigemptyset(&mut set);
             libc::sigaddset(&mut set, libc::SIGCHLD);
-            let signals = checked(libc::signalfd(
-                -1,
-                &set,
-                libc::SFD_CLOEXEC | libc::SFD_NONBLOCK,
-            ))?;
+            let signals =
+                checked(libc::signalfd(-1, &set, libc::SFD_CLOEXEC | libc::SFD_NONBLOCK))?;
             // A signal meant for every `judge` process must not end this one before it has cleaned up.
             for signal in [libc::SIGTERM, libc::SIGINT, libc::SIGHUP, libc::SIGPIPE] {
                 libc::sigaddset(&mut set, signal);

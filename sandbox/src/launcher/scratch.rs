@@ -33,11 +33,7 @@ enum Backing {
 
 impl Scratch {
     pub fn in_memory() -> Self {
-        Self {
-            path: IN_MEMORY.into(),
-            backing: Backing::Memory(None),
-            placed_bytes: 0,
-        }
+        Self { path: IN_MEMORY.into(), backing: Backing::Memory(None), placed_bytes: 0 }
     }
 
     pub fn on_disk(temp_folder: &Path) -> io::Result<Self> {
@@ -86,11 +82,7 @@ impl Scratch {
                 EntryKind::File => copy(&files.next().ok_or(io::ErrorKind::NotFound)?, &path)?,
             }
         }
-        self.placed_bytes = if run.entries.is_empty() {
-            0
-        } else {
-            self.used_bytes()
-        };
+        self.placed_bytes = if run.entries.is_empty() { 0 } else { self.used_bytes() };
         Ok(renewed)
     }
 
@@ -143,11 +135,7 @@ impl Drop for Scratch {
 fn copy(from: &File, to: &Path) -> io::Result<()> {
     let metadata = from.metadata()?;
     let mode = 0o644 | (metadata.permissions().mode() & 0o111);
-    let to = File::options()
-        .write(true)
-        .create_new(true)
-        .mode(mode)
-        .open(to)?;
+    let to = File::options().write(true).create_new(true).mode(mode).open(to)?;
     let mut offset = 0;
     while offset < metadata.len()
         && rustix::fs::sendfile(&to, from, Some(&mut offset), 1 << 30)? > 0
@@ -172,14 +160,8 @@ fn empty(root: &Path) -> io::Result<bool> {
         }
     }
     // Even the folder's mode and times could carry a message to the next run.
-    let now = rustix::fs::Timespec {
-        tv_sec: 0,
-        tv_nsec: rustix::fs::UTIME_NOW,
-    };
-    let times = rustix::fs::Timestamps {
-        last_access: now,
-        last_modification: now,
-    };
+    let now = rustix::fs::Timespec { tv_sec: 0, tv_nsec: rustix::fs::UTIME_NOW };
+    let times = rustix::fs::Timestamps { last_access: now, last_modification: now };
     rustix::fs::utimensat(rustix::fs::CWD, root, &times, rustix::fs::AtFlags::empty())?;
     fs::set_permissions(root, fs::Permissions::from_mode(0o700))?;
     Ok(true)
@@ -190,11 +172,8 @@ fn tree_size(folder: &Path, files: &mut u64) -> Option<u64> {
     let entries = match fs::read_dir(folder) {
         Ok(entries) => entries,
         Err(error) => {
-            return matches!(
-                error.kind(),
-                io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
-            )
-            .then_some(0);
+            return matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+                .then_some(0);
         }
     };
     let mut size = 0;

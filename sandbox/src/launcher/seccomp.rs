@@ -32,10 +32,7 @@ impl Filters {
     /// The launcher lives under these too, so they leave it `mount` and `kill`,
     /// which reach nothing outside the namespaces.
     pub fn inside_namespaces() -> io::Result<Self> {
-        Ok(Self(vec![
-            always_denied()?.compile(EPERM)?,
-            absent()?.compile(ENOSYS)?,
-        ]))
+        Ok(Self(vec![always_denied()?.compile(EPERM)?, absent()?.compile(ENOSYS)?]))
     }
 
     pub fn without_namespaces(signals_scoped: bool) -> io::Result<Self> {
@@ -44,11 +41,7 @@ impl Filters {
         if !signals_scoped {
             deny_signalling_others(&mut denied)?;
         }
-        Ok(Self(vec![
-            denied.compile(EPERM)?,
-            absent()?.compile(ENOSYS)?,
-            ignored().compile(0)?,
-        ]))
+        Ok(Self(vec![denied.compile(EPERM)?, absent()?.compile(ENOSYS)?, ignored().compile(0)?]))
     }
 
     /// Confines this process, which then has no more use for the filters.
@@ -80,29 +73,15 @@ fn always_denied() -> io::Result<Calls> {
     ]);
     calls.when(SYS_prlimit64, &[(0, Ne, 0)])?;
     // Memory that no resident set shows.
-    calls.all(&[
-        SYS_shmget,
-        SYS_shmat,
-        SYS_msgget,
-        SYS_semget,
-        SYS_mq_open,
-        SYS_vmsplice,
-    ]);
+    calls.all(&[SYS_shmget, SYS_shmat, SYS_msgget, SYS_semget, SYS_mq_open, SYS_vmsplice]);
     let shared_anonymous = (MAP_SHARED | MAP_ANONYMOUS) as u64;
     calls.when(
         SYS_mmap,
-        &[
-            (3, MaskedEq(shared_anonymous), shared_anonymous),
-            (1, Gt, MAX_SHARED_MAPPING),
-        ],
+        &[(3, MaskedEq(shared_anonymous), shared_anonymous), (1, Gt, MAX_SHARED_MAPPING)],
     )?;
     calls.when(
         SYS_fallocate,
-        &[(
-            1,
-            MaskedEq(FALLOC_FL_KEEP_SIZE as u64),
-            FALLOC_FL_KEEP_SIZE as u64,
-        )],
+        &[(1, MaskedEq(FALLOC_FL_KEEP_SIZE as u64), FALLOC_FL_KEEP_SIZE as u64)],
     )?;
     // New namespaces, which bring capabilities, and a process that hides from its parent.
     calls.all(&[SYS_unshare, SYS_setns, SYS_chroot, SYS_pivot_root]);
@@ -128,28 +107,10 @@ fn always_denied() -> io::Result<Calls> {
         SYS_inotify_add_watch,
     ]);
     // Large parts of the kernel that no solution needs, and stalling the disks.
-    calls.all(&[
-        SYS_bpf,
-        SYS_perf_event_open,
-        SYS_userfaultfd,
-        SYS_syslog,
-        SYS_sync,
-        SYS_syncfs,
-    ]);
+    calls.all(&[SYS_bpf, SYS_perf_event_open, SYS_userfaultfd, SYS_syslog, SYS_sync, SYS_syncfs]);
     // Attributes would outlast a run on a reused folder, and Landlock does not cover them.
-    calls.all(&[
-        SYS_setxattr,
-        SYS_lsetxattr,
-        SYS_fsetxattr,
-        SYS_SETXATTRAT,
-        SYS_FILE_SETATTR,
-    ]);
-    calls.all(&[
-        SYS_removexattr,
-        SYS_lremovexattr,
-        SYS_fremovexattr,
-        SYS_REMOVEXATTRAT,
-    ]);
+    calls.all(&[SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr, SYS_SETXATTRAT, SYS_FILE_SETATTR]);
+    calls.all(&[SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr, SYS_REMOVEXATTRAT]);
     // Typing on a terminal, and changing a file's flags.
     for request in [TIOCSTI, FS_IOC_SETFLAGS] {
         calls.when(SYS_ioctl, &[(1, Eq, (request as u32).into())])?;
@@ -172,34 +133,14 @@ fn absent() -> io::Result<Calls> {
 /// Landlock does not cover these. Linkers and `cp` need them to succeed, so they do, with no effect.
 fn ignored() -> Calls {
     let mut calls = Calls::default();
-    calls.all(&[
-        SYS_fchmod,
-        SYS_fchmodat,
-        SYS_FCHMODAT2,
-        SYS_fchown,
-        SYS_fchownat,
-        SYS_utimensat,
-    ]);
+    calls.all(&[SYS_fchmod, SYS_fchmodat, SYS_FCHMODAT2, SYS_fchown, SYS_fchownat, SYS_utimensat]);
     #[cfg(target_arch = "x86_64")]
-    calls.all(&[
-        SYS_chmod,
-        SYS_chown,
-        SYS_lchown,
-        SYS_utime,
-        SYS_utimes,
-        SYS_futimesat,
-    ]);
+    calls.all(&[SYS_chmod, SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat]);
     calls
 }
 
 fn deny_reaching_the_host(calls: &mut Calls) -> io::Result<()> {
-    calls.all(&[
-        SYS_mount,
-        SYS_umount2,
-        SYS_ioprio_set,
-        SYS_migrate_pages,
-        SYS_move_pages,
-    ]);
+    calls.all(&[SYS_mount, SYS_umount2, SYS_ioprio_set, SYS_migrate_pages, SYS_move_pages]);
     // The user's IPC objects, whose ids can be guessed.
     calls.all(&[
         SYS_shmctl,
@@ -212,35 +153,23 @@ fn deny_reaching_the_host(calls: &mut Calls) -> io::Result<()> {
         SYS_mq_unlink,
     ]);
     // Slowing the judge or the interactor down.
-    for call in [
-        SYS_sched_setaffinity,
-        SYS_sched_setscheduler,
-        SYS_sched_setparam,
-        SYS_sched_setattr,
-    ] {
+    for call in
+        [SYS_sched_setaffinity, SYS_sched_setscheduler, SYS_sched_setparam, SYS_sched_setattr]
+    {
         calls.when(call, &[(0, Ne, 0)])?;
     }
     calls.all(&[SYS_setpriority]);
     // Landlock covers truncating only from Linux 6.2.
     calls.all(&[SYS_truncate]);
     let read_only_truncate = MaskedEq((O_TRUNC | O_ACCMODE) as u64);
-    calls.when(
-        SYS_openat,
-        &[(2, read_only_truncate.clone(), O_TRUNC as u64)],
-    )?;
+    calls.when(SYS_openat, &[(2, read_only_truncate.clone(), O_TRUNC as u64)])?;
     #[cfg(target_arch = "x86_64")]
     calls.when(SYS_open, &[(1, read_only_truncate, O_TRUNC as u64)])?;
     Ok(())
 }
 
 fn deny_signalling_others(calls: &mut Calls) -> io::Result<()> {
-    for call in [
-        SYS_kill,
-        SYS_tkill,
-        SYS_tgkill,
-        SYS_rt_sigqueueinfo,
-        SYS_rt_tgsigqueueinfo,
-    ] {
+    for call in [SYS_kill, SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo] {
         calls.when(call, &[(0, Ne, OWN_PID.into())])?;
     }
     calls.all(&[SYS_pidfd_send_signal]);
@@ -270,22 +199,12 @@ impl Calls {
     fn when(&mut self, call: c_long, conditions: &[(u8, SeccompCmpOp, u64)]) -> io::Result<()> {
         let condition = |(argument, test, value): &(u8, SeccompCmpOp, u64)| {
             // Only sizes are 64 bits; the kernel ignores the top half of the rest.
-            let width = if *test == Gt {
-                SeccompCmpArgLen::Qword
-            } else {
-                SeccompCmpArgLen::Dword
-            };
+            let width = if *test == Gt { SeccompCmpArgLen::Qword } else { SeccompCmpArgLen::Dword };
             SeccompCondition::new(*argument, width, test.clone(), *value)
         };
-        let rule = conditions
-            .iter()
-            .map(condition)
-            .collect::<Result<_, _>>()
-            .and_then(SeccompRule::new);
-        self.0
-            .entry(call)
-            .or_default()
-            .push(rule.doing("build a seccomp rule")?);
+        let rule =
+            conditions.iter().map(condition).collect::<Result<_, _>>().and_then(SeccompRule::new);
+        self.0.entry(call).or_default().push(rule.doing("build a seccomp rule")?);
         Ok(())
     }
 
@@ -301,23 +220,14 @@ impl Calls {
                 )
             })
             .and_then(BpfProgram::try_from);
-        Ok([
-            refuse_x32().to_vec(),
-            filter.doing("build a seccomp filter")?,
-        ]
-        .concat())
+        Ok([refuse_x32().to_vec(), filter.doing("build a seccomp filter")?].concat())
     }
 }
 
 /// The x32 calls share x86-64's architecture tag under other numbers, which would slip past the list.
 fn refuse_x32() -> [seccompiler::sock_filter; 3] {
     const X32_CALLS: u32 = 0x4000_0000;
-    let step = |code: u32, jf, k| seccompiler::sock_filter {
-        code: code as u16,
-        jt: 0,
-        jf,
-        k,
-    };
+    let step = |code: u32, jf, k| seccompiler::sock_filter { code: code as u16, jt: 0, jf, k };
     [
         step(BPF_LD | BPF_W | BPF_ABS, 0, 0),
         step(BPF_JMP | BPF_JGE | BPF_K, 1, X32_CALLS),

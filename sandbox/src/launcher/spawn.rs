@@ -22,11 +22,7 @@ use crate::{Layers, Limits};
 
 const CHILD_STACK: usize = 64 << 10;
 const MAX_OPEN_FILES: u64 = 1024;
-const STEPS: [&str; 3] = [
-    "set up the process",
-    "enforce Landlock",
-    "install a seccomp filter",
-];
+const STEPS: [&str; 3] = ["set up the process", "enforce Landlock", "install a seccomp filter"];
 const EXECUTE: usize = STEPS.len();
 
 /// The layers that each child applies to itself.
@@ -116,13 +112,9 @@ impl Spawner {
         };
         // A file that was just written stays busy until every process forked meanwhile has executed.
         for _ in 0..1000 {
-            let pid = self
-                .clone_into(child_main, (&raw mut child).cast())
-                .doing("start a process")?;
-            let [step, code] = self
-                .failure
-                .each_ref()
-                .map(|part| part.swap(0, Ordering::SeqCst));
+            let pid =
+                self.clone_into(child_main, (&raw mut child).cast()).doing("start a process")?;
+            let [step, code] = self.failure.each_ref().map(|part| part.swap(0, Ordering::SeqCst));
             if code == 0 {
                 return Ok(Spawned::Running(pid));
             }
@@ -144,17 +136,12 @@ impl Spawner {
         }
         // The user's tasks may be out of sight, outside a container, so ask the kernel how many there are.
         let usual = rustix::process::getrlimit(Resource::Nproc);
-        while usual
-            .maximum
-            .is_none_or(|most| self.other_tasks + STEP < most)
+        while usual.maximum.is_none_or(|most| self.other_tasks + STEP < most)
             && self.other_tasks < 1 << 22
         {
             rustix::process::setrlimit(
                 Resource::Nproc,
-                Rlimit {
-                    current: Some(self.other_tasks + STEP),
-                    ..usual
-                },
+                Rlimit { current: Some(self.other_tasks + STEP), ..usual },
             )?;
             if let Ok(pid) = self.clone_into(exit_at_once, std::ptr::null_mut()) {
                 rustix::process::waitpid(Some(pid), WaitOptions::empty())?;
@@ -171,20 +158,11 @@ impl Spawner {
         main: extern "C" fn(*mut c_void) -> c_int,
         argument: *mut c_void,
     ) -> io::Result<Pid> {
-        let top = self
-            .stack
-            .as_mut_ptr_range()
-            .end
-            .map_addr(|address| address & !15);
+        let top = self.stack.as_mut_ptr_range().end.map_addr(|address| address & !15);
         // SAFETY: this process has one thread, and the child runs on its own copy
         // of the stack and the argument. The call returns when it executes or exits.
         let pid = checked(unsafe {
-            libc::clone(
-                main,
-                top.cast(),
-                libc::CLONE_VFORK | libc::SIGCHLD,
-                argument,
-            )
+            libc::clone(main, top.cast(), libc::CLONE_VFORK | libc::SIGCHLD, argument)
         })?;
         Pid::from_raw(pid).ok_or_else(|| io::ErrorKind::InvalidData.into())
     }
@@ -213,10 +191,7 @@ extern "C" fn child_main(child: *mut c_void) -> c_int {
     let child = unsafe { &mut *child.cast::<Child<'_>>() };
     if let Err((step, error)) = child.execute() {
         child.failure[0].store(step as i32, Ordering::SeqCst);
-        child.failure[1].store(
-            error.raw_os_error().unwrap_or(libc::EINVAL),
-            Ordering::SeqCst,
-        );
+        child.failure[1].store(error.raw_os_error().unwrap_or(libc::EINVAL), Ordering::SeqCst);
     }
     127
 }
@@ -224,8 +199,7 @@ extern "C" fn child_main(child: *mut c_void) -> c_int {
 impl Child<'_> {
     /// Returns only on failure, with the index of the step that failed.
     fn execute(&mut self) -> Result<(), (usize, io::Error)> {
-        self.take_surroundings()
-            .map_err(|error| (0, error.into()))?;
+        self.take_surroundings().map_err(|error| (0, error.into()))?;
         if let Some(ruleset) = &self.confinement.ruleset {
             // SAFETY: takes a descriptor and no pointer.
             checked(unsafe {
@@ -239,11 +213,7 @@ impl Child<'_> {
         // SAFETY: a zeroed set is empty; the strings outlive the call, and both lists end in null.
         unsafe {
             libc::sigprocmask(libc::SIG_SETMASK, &std::mem::zeroed(), std::ptr::null_mut());
-            libc::execve(
-                self.executable.as_ptr(),
-                self.args.as_ptr(),
-                self.env.as_ptr(),
-            );
+            libc::execve(self.executable.as_ptr(), self.args.as_ptr(), self.env.as_ptr());
         }
         Err((EXECUTE, io::Error::last_os_error()))
     }
@@ -257,20 +227,9 @@ impl Child<'_> {
         rustix::stdio::dup2_stderr(&self.stdio[2])?;
         rustix::process::chdir(&*self.folder)?;
         for (resource, wanted) in self.rlimits {
-            let limit = Some(
-                wanted.min(
-                    rustix::process::getrlimit(resource)
-                        .maximum
-                        .unwrap_or(u64::MAX),
-                ),
-            );
-            rustix::process::setrlimit(
-                resource,
-                Rlimit {
-                    current: limit,
-                    maximum: limit,
-                },
-            )?;
+            let limit =
+                Some(wanted.min(rustix::process::getrlimit(resource).maximum.unwrap_or(u64::MAX)));
+            rustix::process::setrlimit(resource, Rlimit { current: limit, maximum: limit })?;
         }
         if let Some(core) = self.core {
             let mut cores = CpuSet::new();
@@ -283,16 +242,9 @@ impl Child<'_> {
 }
 
 fn c_strings<'a>(texts: impl IntoIterator<Item = &'a String>) -> io::Result<Vec<CString>> {
-    texts
-        .into_iter()
-        .map(|text| CString::new(&**text).doing("pass an argument"))
-        .collect()
+    texts.into_iter().map(|text| CString::new(&**text).doing("pass an argument")).collect()
 }
 
 fn pointers(strings: &[CString]) -> Vec<*const c_char> {
-    strings
-        .iter()
-        .map(|string| string.as_ptr())
-        .chain([std::ptr::null()])
-        .collect()
+    strings.iter().map(|string| string.as_ptr()).chain([std::ptr::null()]).collect()
 }

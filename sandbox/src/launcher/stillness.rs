@@ -23,10 +23,7 @@ struct Blocked {
     timed: bool,
 }
 
-const ON_A_TIMER: Blocked = Blocked {
-    wait: Wait::Other,
-    timed: true,
-};
+const ON_A_TIMER: Blocked = Blocked { wait: Wait::Other, timed: true };
 
 impl<'a> Listener<'a> {
     pub fn new(quiet_threads: &'a [String], stdio: &[OwnedFd; 3]) -> io::Result<Self> {
@@ -53,17 +50,12 @@ impl<'a> Listener<'a> {
             );
         }
         if threads.is_empty()
-            || threads
-                .iter()
-                .any(|(_, thread)| matches!(thread.state, b'R' | b'D'))
+            || threads.iter().any(|(_, thread)| matches!(thread.state, b'R' | b'D'))
         {
             return None;
         }
         let mut switches = DefaultHasher::new();
-        let mut whole = Blocked {
-            wait: Wait::Other,
-            timed: false,
-        };
+        let mut whole = Blocked { wait: Wait::Other, timed: false };
         for (process, thread) in threads {
             let file =
                 |name| procfs::read(&format!("/proc/{}/task/{}/{name}", process.pid, thread.id));
@@ -76,11 +68,7 @@ impl<'a> Listener<'a> {
             if procfs::field(&status, "State:") == Some("R") {
                 return None;
             }
-            (
-                thread.id,
-                procfs::field(&status, "voluntary_ctxt_switches:"),
-            )
-                .hash(&mut switches);
+            (thread.id, procfs::field(&status, "voluntary_ctxt_switches:")).hash(&mut switches);
             whole.wait = whole.wait.max(blocked.wait);
             whole.timed |= blocked.timed || expects_alarm(&status);
         }
@@ -111,10 +99,7 @@ impl<'a> Listener<'a> {
 
     fn matters(&self, thread: &Thread) -> bool {
         thread.state != b'Z'
-            && !self
-                .quiet_threads
-                .iter()
-                .any(|prefix| thread.name.starts_with(prefix))
+            && !self.quiet_threads.iter().any(|prefix| thread.name.starts_with(prefix))
     }
 
     /// Reads a line of `/proc/PID/syscall`. `None` if the thread is running after all.
@@ -129,27 +114,18 @@ impl<'a> Listener<'a> {
         let on_pipe = |inode, wait| {
             let file = std::fs::read_link(process.path(&format!("fd/{}", arg(0) as i32)));
             let is_ours = file.is_ok_and(|file| file.as_os_str() == &*pipe_name(inode));
-            Blocked {
-                wait: if is_ours { wait } else { Wait::Other },
-                timed: false,
-            }
+            Blocked { wait: if is_ours { wait } else { Wait::Other }, timed: false }
         };
         // The sets of `poll` and `select` lie in the program's memory; one that has any is taken to hold stdin.
         let polling = |count: u64, timed| Blocked {
             wait: if count > 0 { Wait::Input } else { Wait::Other },
             timed,
         };
-        let untimed = Blocked {
-            wait: Wait::Other,
-            timed: false,
-        };
+        let untimed = Blocked { wait: Wait::Other, timed: false };
         Some(match call {
             libc::SYS_read | libc::SYS_readv | libc::SYS_splice => on_pipe(self.stdin, Wait::Input),
             libc::SYS_write | libc::SYS_writev => on_pipe(self.stdout, Wait::Output),
-            libc::SYS_futex => Blocked {
-                timed: arg(3) != 0,
-                ..untimed
-            },
+            libc::SYS_futex => Blocked { timed: arg(3) != 0, ..untimed },
             libc::SYS_wait4 | libc::SYS_waitid | libc::SYS_rt_sigsuspend => untimed,
             libc::SYS_ppoll => polling(arg(1), arg(2) != 0),
             libc::SYS_pselect6 => polling(arg(0), arg(4) != 0),
@@ -180,22 +156,12 @@ impl<'a> Listener<'a> {
 /// For hosts that hide a thread's system call, as Yama can. Timeouts do not show here.
 fn by_kernel_function(name: &str) -> Blocked {
     match name {
-        _ if name.contains("pipe_read") => Blocked {
-            wait: Wait::Input,
-            timed: false,
-        },
-        _ if name.contains("pipe_write") => Blocked {
-            wait: Wait::Output,
-            timed: false,
-        },
-        _ if name.contains("poll") || name.contains("select") => Blocked {
-            wait: Wait::Input,
-            timed: true,
-        },
-        "do_wait" => Blocked {
-            wait: Wait::Other,
-            timed: false,
-        },
+        _ if name.contains("pipe_read") => Blocked { wait: Wait::Input, timed: false },
+        _ if name.contains("pipe_write") => Blocked { wait: Wait::Output, timed: false },
+        _ if name.contains("poll") || name.contains("select") => {
+            Blocked { wait: Wait::Input, timed: true }
+        }
+        "do_wait" => Blocked { wait: Wait::Other, timed: false },
         _ => ON_A_TIMER,
     }
 }
@@ -214,14 +180,7 @@ fn open_files(process: &Process) -> Option<Vec<String>> {
     }
     let entries = std::fs::read_dir(process.path("fd")).ok()?.flatten();
     entries
-        .map(|entry| {
-            Some(
-                std::fs::read_link(entry.path())
-                    .ok()?
-                    .to_string_lossy()
-                    .into_owned(),
-            )
-        })
+        .map(|entry| Some(std::fs::read_link(entry.path()).ok()?.to_string_lossy().into_owned()))
         .collect()
 }
 

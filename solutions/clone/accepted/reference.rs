@@ -36,12 +36,7 @@ fn descend(operations: Vec<Operation>, first: u32, bits: u32, answers: &mut [u32
     }
     let child_bits = bits - DIGIT_BITS;
     for (operations, child) in split(operations, first, child_bits).into_iter().zip(0..) {
-        descend(
-            operations,
-            first + (child << child_bits),
-            child_bits,
-            answers,
-        );
+        descend(operations, first + (child << child_bits), child_bits, answers);
     }
 }
 
@@ -66,12 +61,7 @@ fn split(operations: Vec<Operation>, first: u32, child_bits: u32) -> Vec<Vec<Ope
                 let child = appended_to.pop().expect("a value to remove");
                 children[usize::from(child)].push(operation);
             }
-            Operation::Query {
-                start,
-                end,
-                mut skip,
-                index,
-            } => {
+            Operation::Query { start, end, mut skip, index } => {
                 let (before, through) = (&prefixes[start as usize], &prefixes[end as usize]);
                 let mut child = 0;
                 while skip >= through[child] - before[child] {
@@ -79,12 +69,7 @@ fn split(operations: Vec<Operation>, first: u32, child_bits: u32) -> Vec<Vec<Ope
                     child += 1;
                 }
                 let (start, end) = (before[child], through[child]);
-                children[child].push(Operation::Query {
-                    start,
-                    end,
-                    skip,
-                    index,
-                });
+                children[child].push(Operation::Query { start, end, skip, index });
             }
         }
     }
@@ -100,12 +85,7 @@ fn answer_in_leaf(operations: &[Operation], first: u32, answers: &mut [u32]) {
                 prefixes.push(prefixes[prefixes.len() - 1] | 1 << (rank - first))
             }
             Operation::Remove => prefixes.truncate(prefixes.len() - 1),
-            Operation::Query {
-                start,
-                end,
-                skip,
-                index,
-            } => {
+            Operation::Query { start, end, skip, index } => {
                 let mut present = prefixes[end as usize] ^ prefixes[start as usize];
                 for _ in 0..skip {
                     present &= present - 1;
@@ -158,11 +138,7 @@ fn parse(input: &str) -> Task {
     for (&(_, index), rank) in by_rank.iter().zip(0..) {
         operations[index as usize] = Operation::Append { rank };
     }
-    Task {
-        operations,
-        queries,
-        by_rank,
-    }
+    Task { operations, queries, by_rank }
 }
 
 fn solve(input: &str) -> String {
@@ -185,7 +161,5 @@ pub fn main() {
     let mut input = String::new();
     io::stdin().read_to_string(&mut input).expect("the input");
     let output = solve(&input);
-    io::stdout()
-        .write_all(output.as_bytes())
-        .expect("room for the output");
+    io::stdout().write_all(output.as_bytes()).expect("room for the output");
 }

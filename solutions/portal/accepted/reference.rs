@@ -12,24 +12,15 @@ pub fn main() {
     let mut input = String::new();
     io::stdin().read_to_string(&mut input).expect("the input");
     let output = solve(&input);
-    io::stdout()
-        .write_all(output.as_bytes())
-        .expect("room for the output");
+    io::stdout().write_all(output.as_bytes()).expect("room for the output");
 }
 
 fn solve(input: &str) -> String {
     let mut tokens = input.split_ascii_whitespace();
-    let mut next = || -> usize {
-        tokens
-            .next()
-            .and_then(|token| token.parse().ok())
-            .expect("a number")
-    };
+    let mut next =
+        || -> usize { tokens.next().and_then(|token| token.parse().ok()).expect("a number") };
     let mut output = String::new();
-    let mut cells = vec![Cell {
-        value: 0,
-        portals: [None; 4],
-    }];
+    let mut cells = vec![Cell { value: 0, portals: [None; 4] }];
     let mut here = 0;
     for _ in 0..next() {
         match next() {

@@ -11,12 +11,8 @@ const BALANCED: Style = Style {
     ranges: Ranges::Mixed,
     ranks: Ranks::Mixed,
 };
-const WIDE_QUERIES: Style = Style {
-    weights: [1, 0, 0],
-    ranges: Ranges::Wide,
-    ranks: Ranks::Middle,
-    ..BALANCED
-};
+const WIDE_QUERIES: Style =
+    Style { weights: [1, 0, 0], ranges: Ranges::Wide, ranks: Ranks::Middle, ..BALANCED };
 
 /// The secret tests, small ones first.
 pub fn tests() -> Vec<TestSpec> {
@@ -30,21 +26,13 @@ pub fn tests() -> Vec<TestSpec> {
 }
 
 fn add_rules(pack: &mut Pack) {
-    pack.add_fixed(
-        "single-least",
-        "N = 1 and Q = 1 with the value 1.",
-        "1 / 1 / 1 / 3 1 1 1",
-    );
+    pack.add_fixed("single-least", "N = 1 and Q = 1 with the value 1.", "1 / 1 / 1 / 3 1 1 1");
     pack.add_fixed(
         "single-greatest",
         "N = 1 and Q = 1 with the value 10^9.",
         "1 / 1000000000 / 1 / 3 1 1 1",
     );
-    pack.add_fixed(
-        "ends-empty",
-        "The last operation empties the line.",
-        "1 / 5 / 2 / 3 1 1 1 / 2",
-    );
+    pack.add_fixed("ends-empty", "The last operation empties the line.", "1 / 5 / 2 / 3 1 1 1 / 2");
     pack.add_fixed(
         "equal-values-count",
         "Equal values each take a rank.",
@@ -73,33 +61,25 @@ fn add_exhaustive(pack: &mut Pack) {
         ("every-query-duplicates", Values::Lowest(3)),
         ("every-query-extremes", Values::Extremes),
     ] {
-        pack.add(
-            label,
-            "Every L, R and K, as the line shrinks and grows.",
-            move |choices| {
-                let mut script = Script::new(&draw(choices, values, 6));
-                for length in [6, 3, 9, 8, 0, 5, 17] {
-                    resize(&mut script, choices, values, length);
-                    for left in 1..=length {
-                        for right in left..=length {
-                            (1..=right - left + 1).for_each(|rank| script.query(left, right, rank));
-                        }
+        pack.add(label, "Every L, R and K, as the line shrinks and grows.", move |choices| {
+            let mut script = Script::new(&draw(choices, values, 6));
+            for length in [6, 3, 9, 8, 0, 5, 17] {
+                resize(&mut script, choices, values, length);
+                for left in 1..=length {
+                    for right in left..=length {
+                        (1..=right - left + 1).for_each(|rank| script.query(left, right, rank));
                     }
                 }
-                script.finish()
-            },
-        );
-    }
-    pack.add(
-        "every-rank",
-        "Every rank among 1,025 values, half of them appended.",
-        |choices| {
-            let mut script = Script::new(&draw(choices, Values::Uniform, 512));
-            resize(&mut script, choices, Values::Uniform, 1_025);
-            (1..=1_025).for_each(|rank| script.query(1, 1_025, rank));
+            }
             script.finish()
-        },
-    );
+        });
+    }
+    pack.add("every-rank", "Every rank among 1,025 values, half of them appended.", |choices| {
+        let mut script = Script::new(&draw(choices, Values::Uniform, 512));
+        resize(&mut script, choices, Values::Uniform, 1_025);
+        (1..=1_025).for_each(|rank| script.query(1, 1_025, rank));
+        script.finish()
+    });
 }
 
 fn add_random(pack: &mut Pack) {
@@ -110,146 +90,94 @@ fn add_random(pack: &mut Pack) {
             "The line is empty again and again.",
             1,
             2_000,
-            Style {
-                weights: [3, 4, 3],
-                ..BALANCED
-            },
+            Style { weights: [3, 4, 3], ..BALANCED },
         ),
         (
             "growing",
             "The line grows from one value.",
             1,
             3_000,
-            Style {
-                weights: [3, 1, 4],
-                ..BALANCED
-            },
+            Style { weights: [3, 1, 4], ..BALANCED },
         ),
-        (
-            "few-queries",
-            "Far more values than operations.",
-            5_000,
-            10,
-            BALANCED,
-        ),
+        ("few-queries", "Far more values than operations.", 5_000, 10, BALANCED),
         (
             "all-equal",
             "Every value is 10^9.",
             300,
             1_000,
-            Style {
-                values: Values::Highest(1),
-                ..BALANCED
-            },
+            Style { values: Values::Highest(1), ..BALANCED },
         ),
         (
             "two-values",
             "Every value is 1 or 2.",
             300,
             2_000,
-            Style {
-                values: Values::Lowest(2),
-                ..BALANCED
-            },
+            Style { values: Values::Lowest(2), ..BALANCED },
         ),
         (
             "highest-values",
             "Values just below 10^9.",
             500,
             2_000,
-            Style {
-                values: Values::Highest(100),
-                ..BALANCED
-            },
+            Style { values: Values::Highest(100), ..BALANCED },
         ),
         (
             "powers-of-two",
             "Values beside powers of two.",
             200,
             2_000,
-            Style {
-                values: Values::NearPowersOfTwo,
-                ..BALANCED
-            },
+            Style { values: Values::NearPowersOfTwo, ..BALANCED },
         ),
         (
             "any-magnitude",
             "Values of every length.",
             2_000,
             3_000,
-            Style {
-                values: Values::Mixed,
-                ..BALANCED
-            },
+            Style { values: Values::Mixed, ..BALANCED },
         ),
         (
             "largest-or-smallest",
             "K is 1 or R - L + 1.",
             2_000,
             2_000,
-            Style {
-                ranks: Ranks::Ends,
-                ..BALANCED
-            },
+            Style { ranks: Ranks::Ends, ..BALANCED },
         ),
         (
             "busy-end",
             "Queries at the changing end.",
             1_024,
             4_000,
-            Style {
-                ranges: Ranges::Suffix,
-                ..BALANCED
-            },
+            Style { ranges: Ranges::Suffix, ..BALANCED },
         ),
     ] {
-        pack.add(label, description, move |choices| {
-            random(choices, style, length, operations)
-        });
+        pack.add(label, description, move |choices| random(choices, style, length, operations));
     }
-    pack.add(
-        "tides",
-        "Long runs of removals and appends, with queries between.",
-        |choices| {
-            let mut script = Script::new(&draw(choices, Values::Uniform, 1_500));
-            for length in [700, 1_300, 0, 2_100, 1_023, 1_100, 1, 600] {
-                resize(&mut script, choices, Values::Uniform, length);
-                (0..length.min(200))
-                    .for_each(|_| script.random_query(choices, Ranges::Mixed, Ranks::Mixed));
-            }
-            script.finish()
-        },
-    );
+    pack.add("tides", "Long runs of removals and appends, with queries between.", |choices| {
+        let mut script = Script::new(&draw(choices, Values::Uniform, 1_500));
+        for length in [700, 1_300, 0, 2_100, 1_023, 1_100, 1, 600] {
+            resize(&mut script, choices, Values::Uniform, length);
+            (0..length.min(200))
+                .for_each(|_| script.random_query(choices, Ranges::Mixed, Ranks::Mixed));
+        }
+        script.finish()
+    });
 }
 
 fn add_longest_lines(pack: &mut Pack) {
-    pack.add(
-        "longest-line",
-        "The line grows to 200,000 values, all spread out.",
-        |choices| {
-            let mut script = Script::new(&draw(choices, Values::Uniform, MAX_START_LENGTH));
-            resize(
-                &mut script,
-                choices,
-                Values::Uniform,
-                MAX_START_LENGTH + MAX_OPERATIONS,
-            );
-            script.finish()
-        },
-    );
-    pack.add(
-        "longest-queried",
-        "199,999 descending values, and a query for the last.",
-        |_| {
-            let value = |index: u64| MAX_VALUE - 5_000 * index;
-            let mut script = Script::new(&(0..MAX_START_LENGTH).map(value).collect::<Vec<_>>());
-            while script.operations() + 1 < MAX_OPERATIONS {
-                script.append(value(script.length()));
-            }
-            script.query(1, script.length(), script.length());
-            script.finish()
-        },
-    );
+    pack.add("longest-line", "The line grows to 200,000 values, all spread out.", |choices| {
+        let mut script = Script::new(&draw(choices, Values::Uniform, MAX_START_LENGTH));
+        resize(&mut script, choices, Values::Uniform, MAX_START_LENGTH + MAX_OPERATIONS);
+        script.finish()
+    });
+    pack.add("longest-queried", "199,999 descending values, and a query for the last.", |_| {
+        let value = |index: u64| MAX_VALUE - 5_000 * index;
+        let mut script = Script::new(&(0..MAX_START_LENGTH).map(value).collect::<Vec<_>>());
+        while script.operations() + 1 < MAX_OPERATIONS {
+            script.append(value(script.length()));
+        }
+        script.query(1, script.length(), script.length());
+        script.finish()
+    });
     pack.add(
         "long-ascending",
         "Ascending values up to a length of 199,000, then queries.",
@@ -258,15 +186,7 @@ fn add_longest_lines(pack: &mut Pack) {
             while script.length() < 199_000 {
                 script.append(script.length() + 1);
             }
-            fill(
-                script,
-                choices,
-                Style {
-                    weights: [1, 0, 0],
-                    ..BALANCED
-                },
-                MAX_OPERATIONS,
-            )
+            fill(script, choices, Style { weights: [1, 0, 0], ..BALANCED }, MAX_OPERATIONS)
         },
     );
     pack.add(
@@ -289,26 +209,14 @@ fn add_longest_lines(pack: &mut Pack) {
                 }
                 script.remove();
             }
-            fill(
-                script,
-                choices,
-                Style {
-                    weights: [1, 0, 20],
-                    ..BALANCED
-                },
-                MAX_OPERATIONS,
-            )
+            fill(script, choices, Style { weights: [1, 0, 20], ..BALANCED }, MAX_OPERATIONS)
         },
     );
 }
 
 fn add_heavy_queries(pack: &mut Pack) {
     for (label, description, style) in [
-        (
-            "wide-queries",
-            "100,000 wide queries for a middle rank.",
-            WIDE_QUERIES,
-        ),
+        ("wide-queries", "100,000 wide queries for a middle rank.", WIDE_QUERIES),
         (
             "wide-few-values",
             "Wide queries for any rank among five distinct values, with some changes.",
@@ -322,11 +230,7 @@ fn add_heavy_queries(pack: &mut Pack) {
         (
             "wide-while-growing",
             "Wide queries between appends, which punishes rebuilding.",
-            Style {
-                weights: [1, 0, 1],
-                ranks: Ranks::Uniform,
-                ..WIDE_QUERIES
-            },
+            Style { weights: [1, 0, 1], ranks: Ranks::Uniform, ..WIDE_QUERIES },
         ),
         (
             "random-longest",
@@ -373,12 +277,7 @@ fn resize(script: &mut Script, choices: &mut Choices, values: Values, length: u6
 }
 
 fn random(choices: &mut Choices, style: Style, length: u64, operations: u64) -> String {
-    fill(
-        Script::new(&draw(choices, style.values, length)),
-        choices,
-        style,
-        operations,
-    )
+    fill(Script::new(&draw(choices, style.values, length)), choices, style, operations)
 }
 
 /// Adds random operations until there are `operations`. The last is a query if it can be.
@@ -386,12 +285,6 @@ fn fill(mut script: Script, choices: &mut Choices, style: Style, operations: u64
     while script.operations() + 1 < operations {
         script.random_operation(choices, style);
     }
-    script.random_operation(
-        choices,
-        Style {
-            weights: [1, 0, 0],
-            ..style
-        },
-    );
+    script.random_operation(choices, Style { weights: [1, 0, 0], ..style });
     script.finish()
 }

@@ -22,13 +22,8 @@ pub(super) enum Ranges {
 }
 
 impl Ranges {
-    pub(super) const PLAIN: [Ranges; 5] = [
-        Ranges::Uniform,
-        Ranges::Wide,
-        Ranges::Narrow,
-        Ranges::Suffix,
-        Ranges::Whole,
-    ];
+    pub(super) const PLAIN: [Ranges; 5] =
+        [Ranges::Uniform, Ranges::Wide, Ranges::Narrow, Ranges::Suffix, Ranges::Whole];
 
     fn draw(self, choices: &mut Choices, length: u64) -> (u64, u64) {
         let anywhere = choices.range(1..=length);
@@ -37,15 +32,13 @@ impl Ranges {
                 let other = choices.range(1..=length);
                 (anywhere.min(other), anywhere.max(other))
             }
-            Ranges::Wide => (
-                1 + choices.range(0..=length / 20),
-                length - choices.range(0..=length / 20),
-            ),
+            Ranges::Wide => {
+                (1 + choices.range(0..=length / 20), length - choices.range(0..=length / 20))
+            }
             Ranges::Narrow => (anywhere, length.min(anywhere + choices.range(0..=3))),
-            Ranges::Suffix => (
-                anywhere.max(length.saturating_sub(choices.pick(&[2, 30, length]))),
-                length,
-            ),
+            Ranges::Suffix => {
+                (anywhere.max(length.saturating_sub(choices.pick(&[2, 30, length]))), length)
+            }
             Ranges::Whole => (1, length),
             Ranges::Mixed => choices.pick(&Self::PLAIN).draw(choices, length),
         }
@@ -69,9 +62,9 @@ impl Ranks {
             Ranks::Uniform => choices.range(1..=width),
             Ranks::Ends => choices.pick(&[1, width]),
             Ranks::Middle => choices.range(width.div_ceil(3)..=(2 * width).div_ceil(3)),
-            Ranks::Mixed => choices
-                .pick(&[Ranks::Uniform, Ranks::Uniform, Ranks::Ends])
-                .draw(choices, width),
+            Ranks::Mixed => {
+                choices.pick(&[Ranks::Uniform, Ranks::Uniform, Ranks::Ends]).draw(choices, width)
+            }
         }
     }
 }
@@ -138,9 +131,9 @@ impl Script {
     /// not shift the choices of those that follow.
     pub(super) fn random_operation(&mut self, choices: &mut Choices, style: Style) {
         let least_kind = if self.length == 0 { 2 } else { 0 };
-        let unused_choices = match choices.guided(least_kind..=2, |choices| {
-            choices.weighted(&style.weights) as u64
-        }) {
+        let unused_choices = match choices
+            .guided(least_kind..=2, |choices| choices.weighted(&style.weights) as u64)
+        {
             0 => {
                 self.random_query(choices, style.ranges, style.ranks);
                 0

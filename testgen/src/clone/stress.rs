@@ -18,9 +18,7 @@ pub fn generate(choices: &mut Choices, size: u64) -> String {
         start.push(choices.guided(1..=MAX_VALUE, |choices| style.values.draw(choices, 1)));
     });
     let mut script = Script::new(&start);
-    choices.repeat(1..=size, count, |choices| {
-        script.random_operation(choices, style)
-    });
+    choices.repeat(1..=size, count, |choices| script.random_operation(choices, style));
     script.finish()
 }
 

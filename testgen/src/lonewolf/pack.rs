@@ -23,11 +23,7 @@ pub fn tests() -> Vec<TestSpec> {
 
 fn add_small(pack: &mut Pack) {
     pack.add_fixed("single-least", "N = 1 with the value 1.", "1 / 1");
-    pack.add_fixed(
-        "single-greatest",
-        "N = 1 with the value 10^9.",
-        "1 / 1000000000",
-    );
+    pack.add_fixed("single-greatest", "N = 1 with the value 10^9.", "1 / 1000000000");
     for pairs in 1..=6 {
         for wolf in 0..=pairs {
             let (length, position) = (2 * pairs + 1, 2 * wolf + 1);
@@ -60,81 +56,38 @@ fn add_scan_limits(pack: &mut Pack) {
 }
 
 fn add_value_patterns(pack: &mut Pack) {
-    pack.add_fixed(
-        "wolf-is-least",
-        "The wolf is 1, beside 10^9.",
-        "3 / 1 1000000000 1000000000",
-    );
-    pack.add_fixed(
-        "wolf-is-greatest",
-        "The wolf is 10^9, beside 1.",
-        "3 / 1 1 1000000000",
-    );
-    pack.add_fixed(
-        "xor-of-neighbours",
-        "The wolf is the XOR of its neighbours.",
-        "5 / 1 1 2 3 3",
-    );
+    pack.add_fixed("wolf-is-least", "The wolf is 1, beside 10^9.", "3 / 1 1000000000 1000000000");
+    pack.add_fixed("wolf-is-greatest", "The wolf is 10^9, beside 1.", "3 / 1 1 1000000000");
+    pack.add_fixed("xor-of-neighbours", "The wolf is the XOR of its neighbours.", "5 / 1 1 2 3 3");
     pack.add_fixed(
         "xor-above-limit",
         "Some replies are 2^30 - 1, which is more than any value.",
         "7 / 73741823 73741823 536870911 536870911 536870912 1000000000 1000000000",
     );
-    pack.add(
-        "xor-mirror",
-        "Each value after the wolf is the wolf XOR a value before it.",
-        |_| render(&(1..128).collect::<Vec<_>>(), 63),
-    );
-    pack.add(
-        "one-bit-each",
-        "Every value is a power of two.",
-        |choices| {
-            render(
-                &(0..30).map(|bit| 1 << bit).collect::<Vec<_>>(),
-                choices.range(17..=28),
-            )
-        },
-    );
-    pack.add(
-        "low-bits-zero",
-        "The low 16 bits of every value are zero.",
-        |choices| {
-            render(
-                &progression(1 << 16, 1 << 16, 2_000),
-                choices.range(1..=1_999),
-            )
-        },
-    );
-    pack.add(
-        "low-bits-equal",
-        "All values agree in their low 20 bits.",
-        |choices| {
-            render(
-                &progression(0xABCDE, 1 << 20, 900),
-                choices.range(500..=899),
-            )
-        },
-    );
-    pack.add(
-        "high-bits-equal",
-        "Consecutive values that end at 10^9.",
-        |choices| {
-            render(
-                &progression(MAX_VALUE - 1_000, 1, 1_000),
-                choices.range(1..=999),
-            )
-        },
-    );
+    pack.add("xor-mirror", "Each value after the wolf is the wolf XOR a value before it.", |_| {
+        render(&(1..128).collect::<Vec<_>>(), 63)
+    });
+    pack.add("one-bit-each", "Every value is a power of two.", |choices| {
+        render(&(0..30).map(|bit| 1 << bit).collect::<Vec<_>>(), choices.range(17..=28))
+    });
+    pack.add("low-bits-zero", "The low 16 bits of every value are zero.", |choices| {
+        render(&progression(1 << 16, 1 << 16, 2_000), choices.range(1..=1_999))
+    });
+    pack.add("low-bits-equal", "All values agree in their low 20 bits.", |choices| {
+        render(&progression(0xABCDE, 1 << 20, 900), choices.range(500..=899))
+    });
+    pack.add("high-bits-equal", "Consecutive values that end at 10^9.", |choices| {
+        render(&progression(MAX_VALUE - 1_000, 1, 1_000), choices.range(1..=999))
+    });
 }
 
 fn add_powers_of_two(pack: &mut Pack) {
     for exponent in 4..=16 {
         let power: u64 = 1 << exponent;
         // The lengths fall on both sides of a power of two as well.
-        for (side, position, pairs) in [
-            ("before", power - 1, power - 1),
-            ("after", power + 1, power),
-        ] {
+        for (side, position, pairs) in
+            [("before", power - 1, power - 1), ("after", power + 1, power)]
+        {
             let pairs = pairs.min(MAX_PAIRS);
             pack.add(
                 &format!("wolf-{side}-{power}"),
@@ -146,27 +99,21 @@ fn add_powers_of_two(pack: &mut Pack) {
 }
 
 fn add_ends(pack: &mut Pack) {
-    pack.add(
-        "wolf-first",
-        "N = 99,999, the wolf first and equal to 1.",
-        |_| render(&progression(1, 1, MAX_PAIRS), 0),
-    );
-    pack.add(
-        "wolf-last",
-        "N = 99,999, the wolf last and equal to 10^9.",
-        |_| render(&progression(MAX_VALUE - MAX_PAIRS, 1, MAX_PAIRS), MAX_PAIRS),
-    );
+    pack.add("wolf-first", "N = 99,999, the wolf first and equal to 1.", |_| {
+        render(&progression(1, 1, MAX_PAIRS), 0)
+    });
+    pack.add("wolf-last", "N = 99,999, the wolf last and equal to 10^9.", |_| {
+        render(&progression(MAX_VALUE - MAX_PAIRS, 1, MAX_PAIRS), MAX_PAIRS)
+    });
     for (label, wolf) in [
         ("wolf-after-one-pair", 1),
         ("wolf-before-one-pair", MAX_PAIRS - 1),
         ("wolf-left-of-middle", MAX_PAIRS / 2),
         ("wolf-right-of-middle", MAX_PAIRS / 2 + 1),
     ] {
-        pack.add(
-            label,
-            &format!("N = 99,999, the wolf at {}.", 2 * wolf + 1),
-            move |choices| render(&dense(choices, MAX_PAIRS), wolf),
-        );
+        pack.add(label, &format!("N = 99,999, the wolf at {}.", 2 * wolf + 1), move |choices| {
+            render(&dense(choices, MAX_PAIRS), wolf)
+        });
     }
 }
 
@@ -202,17 +149,10 @@ fn deepest_wolf(choices: &mut Choices, stride: u64, round_up: bool, is_left: boo
         while low < high {
             let first_of_right = (low + high + 2 - u64::from(round_up)) / 2;
             let goes_left = target < first_of_right;
-            (low, high) = if goes_left {
-                (low, first_of_right - 1)
-            } else {
-                (first_of_right, high)
-            };
+            (low, high) =
+                if goes_left { (low, first_of_right - 1) } else { (first_of_right, high) };
             halvings += 1;
-            last_turns_alike = if goes_left == is_left {
-                last_turns_alike + 1
-            } else {
-                0
-            };
+            last_turns_alike = if goes_left == is_left { last_turns_alike + 1 } else { 0 };
         }
         (halvings, last_turns_alike)
     };
@@ -243,31 +183,18 @@ fn add_random(pack: &mut Pack) {
         ("random-longest-a", MAX_PAIRS, MAX_PAIRS),
         ("random-longest-b", MAX_PAIRS, MAX_PAIRS),
     ] {
-        pack.add(
-            label,
-            "Random values up to 10^9, the wolf anywhere.",
-            move |choices| {
-                let pairs = choices.range(least_pairs..=most_pairs);
-                render(
-                    &ascending(choices, pairs + 1, MAX_VALUE),
-                    choices.range(0..=pairs),
-                )
-            },
-        );
+        pack.add(label, "Random values up to 10^9, the wolf anywhere.", move |choices| {
+            let pairs = choices.range(least_pairs..=most_pairs);
+            render(&ascending(choices, pairs + 1, MAX_VALUE), choices.range(0..=pairs))
+        });
     }
 }
 
 /// `count` distinct random values from 1 to `max`.
 fn ascending(choices: &mut Choices, count: u64, max: u64) -> Vec<u64> {
-    let mut values: Vec<u64> = (0..count)
-        .map(|_| choices.range(1..=max - count + 1))
-        .collect();
+    let mut values: Vec<u64> = (0..count).map(|_| choices.range(1..=max - count + 1)).collect();
     values.sort_unstable();
-    values
-        .iter()
-        .zip(0..)
-        .map(|(value, index)| value + index)
-        .collect()
+    values.iter().zip(0..).map(|(value, index)| value + index).collect()
 }
 
 /// Short values, which keep small the files of tests that are about positions.

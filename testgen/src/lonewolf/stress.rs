@@ -7,18 +7,14 @@ use crate::values::{MAX_VALUE, Values, count_up_to};
 /// A [`Generator`](crate::Generator) of arrays with at most `size` + 1 values.
 pub fn generate(choices: &mut Choices, size: u64) -> String {
     let most_pairs = (size / 2).min(MAX_PAIRS);
-    let pairs = choices.guided(0..=most_pairs, |choices| {
-        count_up_to(choices, most_pairs + 1) - 1
-    });
+    let pairs = choices.guided(0..=most_pairs, |choices| count_up_to(choices, most_pairs + 1) - 1);
     let before = choices.guided(0..=pairs, |choices| pairs_before_wolf(choices, pairs));
     let after = pairs - before;
 
     // The values spread outwards from the wolf, so that it keeps its own value and its
     // neighbours when the shrinker drops pairs.
     let values = choices.unrecorded(Values::any);
-    let wolf = choices.guided(1 + before..=MAX_VALUE - after, |choices| {
-        values.draw(choices, 1)
-    });
+    let wolf = choices.guided(1 + before..=MAX_VALUE - after, |choices| values.draw(choices, 1));
     let gaps = choices.unrecorded(|choices| {
         choices.pick(&[Gaps::One, Gaps::Small, Gaps::PowerOfTwo, Gaps::Even])
     });

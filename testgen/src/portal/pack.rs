@@ -5,11 +5,7 @@ use crate::pack::Pack;
 use crate::values::{MAX_VALUE, Values};
 use crate::{Choices, TestSpec};
 
-const BALANCED: Style = Style {
-    weights: [3, 5, 3, 1],
-    percent_aimed: 70,
-    values: Values::Uniform,
-};
+const BALANCED: Style = Style { weights: [3, 5, 3, 1], percent_aimed: 70, values: Values::Uniform };
 
 /// The secret tests, small ones first.
 pub fn tests() -> Vec<TestSpec> {
@@ -23,16 +19,8 @@ pub fn tests() -> Vec<TestSpec> {
 
 fn add_rules(pack: &mut Pack) {
     pack.add_fixed("only-print", "Q = 1: the first cell holds 0.", "1 / 4");
-    pack.add_fixed(
-        "only-move",
-        "Q = 1: no portal is linked at first.",
-        "1 / 2 0",
-    );
-    pack.add_fixed(
-        "only-create",
-        "Q = 1 with empty output.",
-        "1 / 1 3 1000000000",
-    );
+    pack.add_fixed("only-move", "Q = 1: no portal is linked at first.", "1 / 2 0");
+    pack.add_fixed("only-create", "Q = 1 with empty output.", "1 / 1 3 1000000000");
     pack.add_fixed(
         "creation-stays",
         "Creating a cell does not move you.",
@@ -114,116 +102,55 @@ fn add_shapes(pack: &mut Pack) {
 fn add_random(pack: &mut Pack) {
     for (label, operations, style) in [
         ("random-short", 40, BALANCED),
-        (
-            "random-blind",
-            500,
-            Style {
-                percent_aimed: 0,
-                ..BALANCED
-            },
-        ),
-        (
-            "random-equal-values",
-            1_000,
-            Style {
-                values: Values::Lowest(2),
-                ..BALANCED
-            },
-        ),
-        (
-            "random-extreme-values",
-            1_000,
-            Style {
-                values: Values::Extremes,
-                ..BALANCED
-            },
-        ),
-        (
-            "random-any-values",
-            3_000,
-            Style {
-                values: Values::Mixed,
-                ..BALANCED
-            },
-        ),
-        (
-            "random-revisits",
-            5_000,
-            Style {
-                weights: [30, 60, 1, 15],
-                ..BALANCED
-            },
-        ),
+        ("random-blind", 500, Style { percent_aimed: 0, ..BALANCED }),
+        ("random-equal-values", 1_000, Style { values: Values::Lowest(2), ..BALANCED }),
+        ("random-extreme-values", 1_000, Style { values: Values::Extremes, ..BALANCED }),
+        ("random-any-values", 3_000, Style { values: Values::Mixed, ..BALANCED }),
+        ("random-revisits", 5_000, Style { weights: [30, 60, 1, 15], ..BALANCED }),
     ] {
-        pack.add(
-            label,
-            &format!("A random walk of {operations} operations."),
-            move |choices| fill(Script::new(), choices, style, operations),
-        );
+        pack.add(label, &format!("A random walk of {operations} operations."), move |choices| {
+            fill(Script::new(), choices, style, operations)
+        });
     }
 }
 
 fn add_full_size(pack: &mut Pack) {
-    pack.add(
-        "deepest-chain",
-        "A straight chain as deep as Q allows.",
-        |choices| {
-            let mut script = Script::new();
-            while script.operations() + 2 < MAX_OPERATIONS {
-                script.extend(1, value(choices));
-            }
-            script.go_back();
-            script.print();
-            script.finish()
-        },
-    );
-    pack.add(
-        "chain-and-back",
-        "A winding chain, walked back to the first cell.",
-        |choices| {
-            let mut script = Script::new();
-            script.set(value(choices));
-            for _ in 0..32_000 {
-                script.extend(script.portal(choices, false), value(choices));
-            }
-            while script.depth() > 0 {
-                script.go_back();
-                if script.depth().is_multiple_of(10) {
-                    script.print();
-                }
-            }
-            fill(script, choices, BALANCED, MAX_OPERATIONS)
-        },
-    );
-    pack.add(
-        "busy-far-away",
-        "A deep chain, then a long walk at its far end.",
-        |choices| {
-            let mut script = Script::new();
-            for _ in 0..25_000 {
-                script.extend(script.portal(choices, false), value(choices));
-            }
-            fill(
-                script,
-                choices,
-                Style {
-                    weights: [2, 8, 1, 1],
-                    ..BALANCED
-                },
-                MAX_OPERATIONS,
-            )
-        },
-    );
-    pack.add(
-        "most-cells",
-        "As many cells as Q allows, and a visit to the last.",
-        |choices| {
-            let mut script = comb(choices, MAX_OPERATIONS - 3);
+    pack.add("deepest-chain", "A straight chain as deep as Q allows.", |choices| {
+        let mut script = Script::new();
+        while script.operations() + 2 < MAX_OPERATIONS {
+            script.extend(1, value(choices));
+        }
+        script.go_back();
+        script.print();
+        script.finish()
+    });
+    pack.add("chain-and-back", "A winding chain, walked back to the first cell.", |choices| {
+        let mut script = Script::new();
+        script.set(value(choices));
+        for _ in 0..32_000 {
             script.extend(script.portal(choices, false), value(choices));
-            script.print();
-            script.finish()
-        },
-    );
+        }
+        while script.depth() > 0 {
+            script.go_back();
+            if script.depth().is_multiple_of(10) {
+                script.print();
+            }
+        }
+        fill(script, choices, BALANCED, MAX_OPERATIONS)
+    });
+    pack.add("busy-far-away", "A deep chain, then a long walk at its far end.", |choices| {
+        let mut script = Script::new();
+        for _ in 0..25_000 {
+            script.extend(script.portal(choices, false), value(choices));
+        }
+        fill(script, choices, Style { weights: [2, 8, 1, 1], ..BALANCED }, MAX_OPERATIONS)
+    });
+    pack.add("most-cells", "As many cells as Q allows, and a visit to the last.", |choices| {
+        let mut script = comb(choices, MAX_OPERATIONS - 3);
+        script.extend(script.portal(choices, false), value(choices));
+        script.print();
+        script.finish()
+    });
     pack.add(
         "many-cells-revisited",
         "Over 2^16 cells, the last thousands of them visited again.",
@@ -236,48 +163,30 @@ fn add_full_size(pack: &mut Pack) {
             fill(script, choices, BALANCED, MAX_OPERATIONS)
         },
     );
-    pack.add(
-        "bushy-tree",
-        "Every cell down to depth 8, then a walk among them.",
-        |choices| {
-            let mut script = Script::new();
-            tour(&mut script, choices, 8, None);
-            fill(script, choices, BALANCED, MAX_OPERATIONS)
-        },
-    );
-    pack.add(
-        "longest-output",
-        "Every operation but the first prints 10^9.",
-        |_| {
-            let mut script = Script::new();
-            script.set(MAX_VALUE);
-            (1..MAX_OPERATIONS).for_each(|_| script.print());
-            script.finish()
-        },
-    );
-    pack.add(
-        "longest-input",
-        "Only creations of 10^9, all but four of them refused.",
-        |choices| {
-            let mut script = Script::new();
-            (0..MAX_OPERATIONS).for_each(|_| script.create(choices.range(0..=3), MAX_VALUE));
-            script.finish()
-        },
-    );
-    pack.add(
-        "all-invalid",
-        "Each of the 100,000 operations prints Invalid.",
-        |choices| {
-            let mut script = Script::new();
-            (0..MAX_OPERATIONS).for_each(|_| script.go(choices.range(0..=3)));
-            script.finish()
-        },
-    );
-    pack.add(
-        "random-longest",
-        "A random walk of 100,000 operations.",
-        |choices| fill(Script::new(), choices, BALANCED, MAX_OPERATIONS),
-    );
+    pack.add("bushy-tree", "Every cell down to depth 8, then a walk among them.", |choices| {
+        let mut script = Script::new();
+        tour(&mut script, choices, 8, None);
+        fill(script, choices, BALANCED, MAX_OPERATIONS)
+    });
+    pack.add("longest-output", "Every operation but the first prints 10^9.", |_| {
+        let mut script = Script::new();
+        script.set(MAX_VALUE);
+        (1..MAX_OPERATIONS).for_each(|_| script.print());
+        script.finish()
+    });
+    pack.add("longest-input", "Only creations of 10^9, all but four of them refused.", |choices| {
+        let mut script = Script::new();
+        (0..MAX_OPERATIONS).for_each(|_| script.create(choices.range(0..=3), MAX_VALUE));
+        script.finish()
+    });
+    pack.add("all-invalid", "Each of the 100,000 operations prints Invalid.", |choices| {
+        let mut script = Script::new();
+        (0..MAX_OPERATIONS).for_each(|_| script.go(choices.range(0..=3)));
+        script.finish()
+    });
+    pack.add("random-longest", "A random walk of 100,000 operations.", |choices| {
+        fill(Script::new(), choices, BALANCED, MAX_OPERATIONS)
+    });
 }
 
 fn value(choices: &mut Choices) -> u64 {

@@ -122,22 +122,15 @@ impl Script {
     pub(super) fn random_operation(&mut self, choices: &mut Choices, style: Style) {
         let kind = Kind::ALL
             [choices.guided(0..=3, |choices| choices.weighted(&style.weights) as u64) as usize];
-        let max_direction = if matches!(kind, Kind::Move | Kind::Create) {
-            3
-        } else {
-            0
-        };
+        let max_direction = if matches!(kind, Kind::Move | Kind::Create) { 3 } else { 0 };
         let direction = choices.guided(0..=max_direction, |choices| {
             match choices.chance(style.percent_aimed, 100) {
                 true => self.portal(choices, matches!(kind, Kind::Move)),
                 false => choices.range(0..=3),
             }
         });
-        let max_value = if matches!(kind, Kind::Create | Kind::Set) {
-            crate::values::MAX_VALUE
-        } else {
-            0
-        };
+        let max_value =
+            if matches!(kind, Kind::Create | Kind::Set) { crate::values::MAX_VALUE } else { 0 };
         let value = choices.guided(0..=max_value, |choices| style.values.draw(choices, 0));
         match kind {
             Kind::Print => self.print(),

@@ -10,9 +10,7 @@ pub fn generate(choices: &mut Choices, size: u64) -> String {
     let (style, count) =
         choices.unrecorded(|choices| (any_style(choices), count_up_to(choices, size)));
     let mut script = Script::new();
-    choices.repeat(1..=size, count, |choices| {
-        script.random_operation(choices, style)
-    });
+    choices.repeat(1..=size, count, |choices| script.random_operation(choices, style));
     script.finish()
 }
 

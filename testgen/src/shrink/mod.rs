@@ -30,12 +30,7 @@ impl Shrinker {
     pub fn new(generator: Generator, size: u64, recorded: Vec<u64>) -> Self {
         let mailbox = Arc::new(Mailbox::default());
         let (search, best) = Search::start(generator, size, recorded, Arc::clone(&mailbox));
-        Shrinker {
-            passes: Some(Box::pin(passes::run(search))),
-            mailbox,
-            on_trial: None,
-            best,
-        }
+        Shrinker { passes: Some(Box::pin(passes::run(search))), mailbox, on_trial: None, best }
     }
 
     /// The next input to try, or `None` when there is no more to gain.

@@ -24,12 +24,7 @@ pub(super) async fn run(mut search: Search) {
             continue;
         }
         // A list that stays long is usually held in place by something in another one.
-        if search
-            .layout
-            .lists
-            .iter()
-            .any(|items| items.len() > SHORT_LIST)
-        {
+        if search.layout.lists.iter().any(|items| items.len() > SHORT_LIST) {
             delete_across_lists(search).await;
             lower_short_lists(search).await;
             if search.best == before {
@@ -61,11 +56,8 @@ pub(super) async fn run(mut search: Search) {
 async fn lower_counts(search: &mut Search, swept: u64) {
     search.begin_pass();
     for index in 0..LEADING_CHOICES {
-        let Some(&(least, _)) = search
-            .layout
-            .bounds
-            .get(index)
-            .filter(|_| is_before_lists(search, index))
+        let Some(&(least, _)) =
+            search.layout.bounds.get(index).filter(|_| is_before_lists(search, index))
         else {
             return;
         };
@@ -92,10 +84,7 @@ fn is_before_lists(search: &Search, index: usize) -> bool {
 async fn sweep_counts(search: &mut Search, index: usize, counts: Range<u64>) -> bool {
     for count in counts {
         for position in 0..=count {
-            if search
-                .attempt(|choices| set_pair(choices, index, count, position))
-                .await
-            {
+            if search.attempt(|choices| set_pair(choices, index, count, position)).await {
                 return true;
             }
         }
@@ -113,19 +102,11 @@ async fn lower_count_and_position(search: &mut Search, index: usize) {
         let lower = count.saturating_sub(step);
         let scaled = (u128::from(position) * u128::from(lower) / u128::from(count.max(1))) as u64;
         let mut gained = false;
-        for position in [
-            position.saturating_sub(step),
-            scaled,
-            position,
-            lower,
-            0,
-            lower.saturating_sub(1),
-            1,
-        ] {
-            gained = gained
-                || search
-                    .attempt(|choices| set_pair(choices, index, lower, position))
-                    .await;
+        for position in
+            [position.saturating_sub(step), scaled, position, lower, 0, lower.saturating_sub(1), 1]
+        {
+            gained =
+                gained || search.attempt(|choices| set_pair(choices, index, lower, position)).await;
         }
         if !gained {
             step /= 2;
@@ -153,11 +134,7 @@ async fn delete_runs(search: &mut Search, most_runs: usize) {
                 delete(search, span).await;
                 end = start.min(items(search, list).len());
             }
-            run = if run == 1 {
-                0
-            } else {
-                run.min(items(search, list).len()).div_ceil(2)
-            };
+            run = if run == 1 { 0 } else { run.min(items(search, list).len()).div_ceil(2) };
         }
     }
 }
@@ -171,9 +148,7 @@ async fn delete(search: &mut Search, span: Range<usize>) {
         return;
     }
     let new_bounds = search.bounds_of(shorter.clone());
-    let bounds = search.layout.bounds[span.end..]
-        .iter()
-        .zip(new_bounds.iter().skip(span.start));
+    let bounds = search.layout.bounds[span.end..].iter().zip(new_bounds.iter().skip(span.start));
     for (choice, (&(_, old_max), &(_, new_max))) in shorter[span.start..].iter_mut().zip(bounds) {
         let shift = old_max.saturating_sub(new_max);
         if *choice > shift {
@@ -251,32 +226,20 @@ async fn flatten_tail(search: &mut Search) {
 /// Replaces choices that share their bounds by the least ones that compare the same way.
 async fn replace_by_ranks(search: &mut Search) {
     search.begin_pass();
-    let widest = search
-        .layout
-        .bounds
-        .iter()
-        .copied()
-        .max_by_key(|&(min, max)| max - min);
+    let widest = search.layout.bounds.iter().copied().max_by_key(|&(min, max)| max - min);
     let Some(bounds) = widest else { return };
-    let indices: Vec<usize> = (0..search.best.len())
-        .filter(|&index| search.layout.bounds[index] == bounds)
-        .collect();
+    let indices: Vec<usize> =
+        (0..search.best.len()).filter(|&index| search.layout.bounds[index] == bounds).collect();
     let distinct: BTreeSet<u64> = indices.iter().map(|&index| search.best[index]).collect();
     let ranks: BTreeMap<u64, u64> = distinct.into_iter().zip(bounds.0..=bounds.1).collect();
-    search
-        .attempt(|choices| indices.iter().for_each(|&index| choices[index] = bounds.0))
-        .await;
-    if indices.iter().all(|&index| {
-        search
-            .best
-            .get(index)
-            .is_some_and(|value| ranks.contains_key(value))
-    }) {
+    search.attempt(|choices| indices.iter().for_each(|&index| choices[index] = bounds.0)).await;
+    if indices
+        .iter()
+        .all(|&index| search.best.get(index).is_some_and(|value| ranks.contains_key(value)))
+    {
         search
             .attempt(|choices| {
-                indices
-                    .iter()
-                    .for_each(|&index| choices[index] = ranks[&choices[index]])
+                indices.iter().for_each(|&index| choices[index] = ranks[&choices[index]])
             })
             .await;
     }

@@ -22,10 +22,7 @@ pub(super) struct Mailbox {
 
 impl Mailbox {
     pub(super) fn take_input(&self) -> Option<String> {
-        self.input
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .take()
+        self.input.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
 
     pub(super) fn put_verdict(&self, still_fails: bool) {
@@ -67,19 +64,7 @@ impl Search {
         let (input, best, layout) = replay(generator, size, recorded);
         let best_digest = digest(&input);
         let tried = HashSet::from([best_digest]);
-        (
-            Search {
-                best,
-                layout,
-                best_digest,
-                tried,
-                idle_work: 0,
-                generator,
-                size,
-                mailbox,
-            },
-            input,
-        )
+        (Search { best, layout, best_digest, tried, idle_work: 0, generator, size, mailbox }, input)
     }
 
     pub(super) fn begin_pass(&mut self) {

@@ -10,11 +10,7 @@ fn halvings(last: usize, target: usize) -> usize {
     let (mut low, mut high, mut count) = (0, last, 0);
     while low < high {
         let middle = low.midpoint(high);
-        (low, high) = if target <= middle {
-            (low, middle)
-        } else {
-            (middle + 1, high)
-        };
+        (low, high) = if target <= middle { (low, middle) } else { (middle + 1, high) };
         count += 1;
     }
     count
@@ -35,43 +31,15 @@ fn splits_a_pair(array: &[usize], wolf: usize) -> bool {
 #[test]
 fn mistakes_shrink_to_the_least_length() {
     let mistakes: [(&str, Fails, usize); 10] = [
-        (
-            "swaps value and position",
-            |array, wolf| array[wolf] != wolf + 1,
-            1,
-        ),
-        (
-            "rounds to a float",
-            |array, wolf| array[wolf] as f32 as usize != array[wolf],
-            1,
-        ),
-        (
-            "never answers last",
-            |array, wolf| wolf > 0 && wolf == array.len() - 1,
-            3,
-        ),
-        (
-            "finds only the ends",
-            |array, wolf| wolf > 0 && wolf < array.len() - 1,
-            5,
-        ),
+        ("swaps value and position", |array, wolf| array[wolf] != wolf + 1, 1),
+        ("rounds to a float", |array, wolf| array[wolf] as f32 as usize != array[wolf], 1),
+        ("never answers last", |array, wolf| wolf > 0 && wolf == array.len() - 1, 3),
+        ("finds only the ends", |array, wolf| wolf > 0 && wolf < array.len() - 1, 5),
         ("splits a pair", splits_a_pair, 5),
-        (
-            "misses one place",
-            |array, wolf| wolf == 6 && array.len() % 4 == 1,
-            9,
-        ),
+        ("misses one place", |array, wolf| wolf == 6 && array.len() % 4 == 1, 9),
         ("scans the values", |_, wolf| wolf + 1 > 20, 21),
-        (
-            "scans the pairs from the end",
-            |array, wolf| (array.len() - wolf) / 2 + 1 > 20,
-            41,
-        ),
-        (
-            "asks thrice a step",
-            |array, wolf| 3 * halvings(array.len() - 1, wolf) > 20,
-            65,
-        ),
+        ("scans the pairs from the end", |array, wolf| (array.len() - wolf) / 2 + 1 > 20, 41),
+        ("asks thrice a step", |array, wolf| 3 * halvings(array.len() - 1, wolf) > 20, 65),
         (
             "asks twice a step",
             |array, wolf| 2 * halvings(array.len() / 2, wolf / 2) + 1 > 20,
@@ -84,9 +52,8 @@ fn mistakes_shrink_to_the_least_length() {
         {
             let input = search(judge_testgen::lonewolf::generate, seed, size, |input| {
                 let array = numbers(input.lines().nth(1).unwrap());
-                let pairs = array
-                    .chunks(2)
-                    .take_while(|pair| pair.len() == 2 && pair[0] == pair[1]);
+                let pairs =
+                    array.chunks(2).take_while(|pair| pair.len() == 2 && pair[0] == pair[1]);
                 fails(&array, 2 * pairs.count())
             });
             assert_eq!(input.lines().next(), Some(&*least.to_string()), "{mistake}");

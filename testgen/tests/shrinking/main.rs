@@ -73,9 +73,7 @@ fn an_input_that_always_fails_becomes_the_simplest() {
 fn any_verdicts_lead_to_an_end_and_a_failing_input() {
     use judge_testgen::{clone, lonewolf, portal};
     let checksum = |input: &str| {
-        input
-            .bytes()
-            .fold(0u64, |sum, byte| (sum * 31 + u64::from(byte)) % 1_000_003)
+        input.bytes().fold(0u64, |sum, byte| (sum * 31 + u64::from(byte)) % 1_000_003)
     };
     for generator in [lonewolf::generate, portal::generate, clone::generate] {
         for seed in 0..100 {

@@ -30,14 +30,12 @@ fn solve(input: &str, mistake: Option<Mistake>) -> Vec<Option<usize>> {
         let beyond = |direction: usize| [(x, y + 1), (x + 1, y), (x, y - 1), (x - 1, y)][direction];
         let neighbour = |direction| match mistake {
             Some(Mistake::Grid) => places.iter().position(|&place| place == beyond(direction)),
-            Some(Mistake::FirstCellIsNone) => links
-                .get(&(here, direction))
-                .copied()
-                .filter(|&cell| cell != 0),
-            Some(Mistake::ZeroMeansMissing) => links
-                .get(&(here, direction))
-                .copied()
-                .filter(|&cell| values[cell] != 0),
+            Some(Mistake::FirstCellIsNone) => {
+                links.get(&(here, direction)).copied().filter(|&cell| cell != 0)
+            }
+            Some(Mistake::ZeroMeansMissing) => {
+                links.get(&(here, direction)).copied().filter(|&cell| values[cell] != 0)
+            }
             _ => links.get(&(here, direction)).copied(),
         };
         match line[..] {
@@ -51,11 +49,8 @@ fn solve(input: &str, mistake: Option<Mistake>) -> Vec<Option<usize>> {
                         continue;
                     }
                 }
-                let back = if makes(Mistake::WrongOpposite) {
-                    3 - direction
-                } else {
-                    direction ^ 2
-                };
+                let back =
+                    if makes(Mistake::WrongOpposite) { 3 - direction } else { direction ^ 2 };
                 links.insert((here, direction), values.len());
                 if !makes(Mistake::OneWayLink) {
                     links.insert((values.len(), back), here);
@@ -63,11 +58,7 @@ fn solve(input: &str, mistake: Option<Mistake>) -> Vec<Option<usize>> {
                 if makes(Mistake::MovesOnCreate) {
                     here = values.len();
                 }
-                values.push(if makes(Mistake::ShortValues) {
-                    value % 65_536
-                } else {
-                    value
-                });
+                values.push(if makes(Mistake::ShortValues) { value % 65_536 } else { value });
                 places.push(beyond(direction));
             }
             [2, direction] => match neighbour(direction) {

@@ -79,10 +79,7 @@ struct Document {
 
 pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     let (engine, console) = (context.engine().await?, &context.console);
-    let mut source = Source {
-        language: args.language.clone(),
-        ..Source::read(&args.solution)?
-    };
+    let mut source = Source { language: args.language.clone(), ..Source::read(&args.solution)? };
     engine.language_of(&source).map_err(Error::input)?;
     let problem = args.flags.load(&engine, &args.problem).await?;
     if let Some(own) = problem.solution_at(&args.solution) {
@@ -96,11 +93,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
         console.warn("--transcript shows nothing, since the problem is not interactive");
     }
     let judging = judging(&engine, &problem, &args);
-    let dialogue = if args.transcript {
-        Dialogue::Whole
-    } else {
-        Dialogue::OnFailure
-    };
+    let dialogue = if args.transcript { Dialogue::Whole } else { Dialogue::OnFailure };
     let document = match &args.input {
         Some(input) => try_input(&judging, &source, input, dialogue, console).await?,
         None => judge_tests(&judging, &source, &args, dialogue, context).await?,
@@ -135,19 +128,10 @@ async fn judge_tests(
 ) -> Result<Document> {
     let (tests, console) = (&judging.problem.tests, &context.console);
     let selected = select(judging.problem, &args.test)?;
-    let width = selected
-        .iter()
-        .map(|&index| tests[index].name.chars().count())
-        .max()
-        .unwrap_or(0)
-        .min(48);
+    let width =
+        selected.iter().map(|&index| tests[index].name.chars().count()).max().unwrap_or(0).min(48);
     let (total, mut done) = (selected.len() as u64, 0);
-    let plan = Plan {
-        tests: Some(selected),
-        all: args.all,
-        reuse: false,
-        dialogue,
-    };
+    let plan = Plan { tests: Some(selected), all: args.all, reuse: false, dialogue };
     let on_result = |result: &TestResult| {
         done += 1;
         console.progress(&source.name, done, total);
@@ -159,12 +143,7 @@ async fn judge_tests(
     let report = judging.solution_with(source, &plan, on_result).await?;
     console.end_progress();
 
-    let failures = || {
-        report
-            .tests
-            .iter()
-            .filter(|result| result.verdict != Verdict::Ac)
-    };
+    let failures = || report.tests.iter().filter(|result| result.verdict != Verdict::Ac);
     let rerun = |result: &TestResult| rerun_command(args, context, &result.name);
     for failure in failures().take(MAX_EXPLAINED) {
         explain(console, failure, !args.transcript);
@@ -174,35 +153,17 @@ async fn judge_tests(
             text::printable(rerun(failure))
         ));
     }
-    Ok(Document {
-        rerun: failures().next().map(rerun),
-        report,
-        stdout: None,
-        stderr: None,
-    })
+    Ok(Document { rerun: failures().next().map(rerun), report, stdout: None, stderr: None })
 }
 
 /// A pattern may name a whole test or group, or leave out leading groups and the `.in`.
 pub(super) fn select(problem: &Problem, patterns: &[String]) -> Result<Vec<usize>> {
-    let names = || {
-        problem
-            .tests
-            .iter()
-            .map(|test| test.name.as_str())
-            .enumerate()
-    };
-    let mut selected: Vec<usize> = if patterns.is_empty() {
-        (0..problem.tests.len()).collect()
-    } else {
-        Vec::new()
-    };
+    let names = || problem.tests.iter().map(|test| test.name.as_str()).enumerate();
+    let mut selected: Vec<usize> =
+        if patterns.is_empty() { (0..problem.tests.len()).collect() } else { Vec::new() };
     for pattern in patterns {
         let before = selected.len();
-        selected.extend(
-            names()
-                .filter(|(_, name)| name == pattern)
-                .map(|(index, _)| index),
-        );
+        selected.extend(names().filter(|(_, name)| name == pattern).map(|(index, _)| index));
         if selected.len() == before {
             let short = pattern.trim_end_matches('/');
             let short = short.strip_suffix(".in").unwrap_or(short);
@@ -250,32 +211,16 @@ fn rerun_command(args: &Args, context: &Context, test: &str) -> String {
     words.extend(args.flags.words());
     let options = [
         ("--language", args.language.clone()),
-        (
-            "--sandbox",
-            context
-                .global
-                .sandbox
-                .map(|mode| format!("{mode:?}").to_lowercase()),
-        ),
+        ("--sandbox", context.global.sandbox.map(|mode| format!("{mode:?}").to_lowercase())),
     ];
     words.extend(
-        options
-            .into_iter()
-            .filter_map(|(flag, value)| Some([flag.to_owned(), value?]))
-            .flatten(),
+        options.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten(),
     );
     words.extend(
-        [
-            ("--sanitize", args.sanitize),
-            ("--pypy", context.global.pypy),
-        ]
-        .iter()
-        .filter(|(_, set)| *set)
-        .map(|(flag, _)| (*flag).to_owned()),
+        [("--sanitize", args.sanitize), ("--pypy", context.global.pypy)]
+            .iter()
+            .filter(|(_, set)| *set)
+            .map(|(flag, _)| (*flag).to_owned()),
     );
-    words
-        .iter()
-        .map(|word| text::shell_word(word))
-        .collect::<Vec<_>>()
-        .join(" ")
+    words.iter().map(|word| text::shell_word(word)).collect::<Vec<_>>().join(" ")
 }

@@ -25,11 +25,7 @@ pub(super) async fn try_input(
     dialogue: Dialogue,
     console: &Console,
 ) -> Result<Document> {
-    let name = if input == Path::new("-") {
-        "stdin".into()
-    } else {
-        input.to_string_lossy()
-    };
+    let name = if input == Path::new("-") { "stdin".into() } else { input.to_string_lossy() };
     let mut test = valid_test(judging, &name, read_input(input).await?).await?;
     let unrun = |verdict, words| Document {
         report: judging.unrun_report(&source.name, verdict, words),
@@ -45,15 +41,7 @@ pub(super) async fn try_input(
     let is_interactive = judging.problem.interactor.is_some();
     test.answer = answer(judging, &test, input).await?;
     let (mut result, output) = judging
-        .test_with_output(
-            &program,
-            &test,
-            if is_interactive {
-                Dialogue::Whole
-            } else {
-                dialogue
-            },
-        )
+        .test_with_output(&program, &test, if is_interactive { Dialogue::Whole } else { dialogue })
         .await;
     console.end_progress();
 
@@ -66,81 +54,41 @@ pub(super) async fn try_input(
             .filter_map(|line| line.strip_prefix('>'))
             .map(|line| format!("{line}\n"))
             .collect();
-        render::block(
-            console,
-            "dialogue (< to you, > from you)",
-            detail.dialogue.join("\n"),
-        );
+        render::block(console, "dialogue (< to you, > from you)", detail.dialogue.join("\n"));
     } else {
         let cut = output.size()?.saturating_sub(MAX_SHOWN_OUTPUT);
-        stdout += &if cut > 0 {
-            format!("\n… {cut} more bytes")
-        } else {
-            String::new()
-        };
-        render::block(
-            console,
-            "stdout",
-            if stdout.is_empty() {
-                "(nothing)"
-            } else {
-                &stdout
-            },
-        );
+        stdout += &if cut > 0 { format!("\n… {cut} more bytes") } else { String::new() };
+        render::block(console, "stdout", if stdout.is_empty() { "(nothing)" } else { &stdout });
     }
     render::block(console, "stderr", &detail.stderr);
     test_line(console, &result, 0);
     if result.verdict != Verdict::Ac {
-        let stderr = result
-            .detail
-            .as_mut()
-            .map(|detail| std::mem::take(&mut detail.stderr));
+        let stderr = result.detail.as_mut().map(|detail| std::mem::take(&mut detail.stderr));
         explain(console, &result, false);
-        result
-            .detail
-            .iter_mut()
-            .zip(stderr)
-            .for_each(|(detail, stderr)| detail.stderr = stderr);
+        result.detail.iter_mut().zip(stderr).for_each(|(detail, stderr)| detail.stderr = stderr);
     }
     let mut report = judging.unrun_report(&source.name, result.verdict, result.message.clone());
     (report.language, report.tests_total, report.tests) =
         (Some(program.language.clone()), 1, vec![result]);
-    Ok(Document {
-        report,
-        rerun: None,
-        stdout: Some(stdout),
-        stderr: Some(detail.stderr),
-    })
+    Ok(Document { report, rerun: None, stdout: Some(stdout), stderr: Some(detail.stderr) })
 }
 
 /// Stray blanks and empty lines, as people type them, are dropped if the validators object.
 async fn valid_test(judging: &Judging<'_>, name: &str, input: Data) -> Result<Test> {
     let mut test = judging.problem.extra_test(name, input);
-    let Some(refusal) = judging
-        .validate(&test, ValidateAs::default())
-        .await?
-        .refusal
-    else {
+    let Some(refusal) = judging.validate(&test, ValidateAs::default()).await?.refusal else {
         return Ok(test);
     };
     let text = test.input.read_clean()?;
     let lines = String::from_utf8_lossy(&text);
-    let lines = lines
-        .lines()
-        .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ") + "\n");
+    let lines =
+        lines.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ") + "\n");
     test.input = Data::bytes(lines.filter(|line| line != "\n").collect::<String>());
-    match judging
-        .validate(&test, ValidateAs::default())
-        .await?
-        .refusal
-    {
+    match judging.validate(&test, ValidateAs::default()).await?.refusal {
         None => Ok(test),
         Some(_) => Err(Error::at(
             name,
-            format!(
-                "not a valid input: {}",
-                text::one_line(&refusal.message, 300)
-            ),
+            format!("not a valid input: {}", text::one_line(&refusal.message, 300)),
         )),
     }
 }
@@ -178,16 +126,12 @@ async fn read_input(input: &Path) -> Result<Data> {
     // Off the runtime's thread, so that Ctrl-C works while the user types.
     let read = move || {
         let mut bytes = Vec::new();
-        reader
-            .take(MAX_STDIN + 1)
-            .read_to_end(&mut bytes)
-            .map(|_| bytes)
+        reader.take(MAX_STDIN + 1).read_to_end(&mut bytes).map(|_| bytes)
     };
     match blocking(read).await.at(input)? {
-        bytes if bytes.len() as u64 > MAX_STDIN => Err(Error::at(
-            input,
-            "an input from a pipe may have at most 1 GiB",
-        )),
+        bytes if bytes.len() as u64 > MAX_STDIN => {
+            Err(Error::at(input, "an input from a pipe may have at most 1 GiB"))
+        }
         bytes => Ok(Data::bytes(bytes)),
     }
 }

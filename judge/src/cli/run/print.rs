@@ -29,11 +29,7 @@ pub(super) fn test_line(console: &Console, result: &TestResult, width: usize) {
 }
 
 pub(super) fn explain(console: &Console, failure: &TestResult, with_dialogue: bool) {
-    let heading = format!(
-        "{} on {}",
-        failure.verdict,
-        text::one_line(&failure.name, 200)
-    );
+    let heading = format!("{} on {}", failure.verdict, text::one_line(&failure.name, 200));
     console.line(format_args!(
         "\n{}: {}",
         coloured(failure.verdict, heading),
@@ -56,8 +52,7 @@ pub(super) fn summarise(console: &Console, report: &Report) {
         Some(format!(
             "{}{}",
             number(score?),
-            most.map(|most| format!(" of {}", number(most)))
-                .unwrap_or_default()
+            most.map(|most| format!(" of {}", number(most))).unwrap_or_default()
         ))
     };
     for group in &report.groups {
@@ -76,50 +71,24 @@ pub(super) fn summarise(console: &Console, report: &Report) {
         points(report.score, report.max_score)
             .map(|points| styled(BOLD, format_args!("score {points}"))),
     );
-    if let Some(slowest) = report
-        .tests
-        .iter()
-        .map(|result| result.cpu_ms)
-        .reduce(f64::max)
-    {
-        let passed = report
-            .tests
-            .iter()
-            .filter(|result| result.verdict == Verdict::Ac)
-            .count();
+    if let Some(slowest) = report.tests.iter().map(|result| result.cpu_ms).reduce(f64::max) {
+        let passed = report.tests.iter().filter(|result| result.verdict == Verdict::Ac).count();
         let unrun = report.tests_total.saturating_sub(report.tests.len());
-        facts.push(format!(
-            "{passed} of {} passed",
-            text::count(report.tests_total, "test")
-        ));
+        facts.push(format!("{passed} of {} passed", text::count(report.tests_total, "test")));
         facts.extend((unrun > 0).then(|| format!("{unrun} not run")));
         facts.push(format!(
             "slowest {} of {}",
             text::millis(slowest),
             text::millis(report.time_limit_ms)
         ));
-        let memory = report
-            .tests
-            .iter()
-            .map(|result| result.memory_kib)
-            .max()
-            .unwrap_or(0);
-        facts.push(format!(
-            "peak {} of {} MiB",
-            text::kibibytes(memory),
-            report.memory_limit_mib
-        ));
+        let memory = report.tests.iter().map(|result| result.memory_kib).max().unwrap_or(0);
+        facts.push(format!("peak {} of {} MiB", text::kibibytes(memory), report.memory_limit_mib));
     }
-    let is_explained = report
-        .tests
-        .iter()
-        .any(|result| result.verdict == report.verdict);
+    let is_explained = report.tests.iter().any(|result| result.verdict == report.verdict);
     facts.extend(
         (!is_explained && !report.message.is_empty()).then(|| text::printable(&report.message)),
     );
-    let verdict = coloured(
-        report.verdict,
-        format_args!("{} ({})", report.verdict, report.verdict.meaning()),
-    );
+    let verdict =
+        coloured(report.verdict, format_args!("{} ({})", report.verdict, report.verdict.meaning()));
     console.line(format_args!("{verdict}: {}", facts.join(", ")));
 }

@@ -22,10 +22,7 @@ pub(in crate::cli) struct Excerpt {
 impl Excerpt {
     pub fn of(data: &Data) -> Result<Self> {
         let text = String::from_utf8_lossy(&data.head(MAX_BYTES)?).into_owned();
-        Ok(Self {
-            text,
-            bytes: data.size()?,
-        })
+        Ok(Self { text, bytes: data.size()? })
     }
 
     /// Whether `show` leaves nothing out.
@@ -35,12 +32,8 @@ impl Excerpt {
     }
 
     pub fn show(&self, console: &Console, heading: &str) {
-        let mut lines: Vec<_> = self
-            .text
-            .lines()
-            .take(MAX_LINES)
-            .map(|line| text::one_line(line, MAX_CHARS))
-            .collect();
+        let mut lines: Vec<_> =
+            self.text.lines().take(MAX_LINES).map(|line| text::one_line(line, MAX_CHARS)).collect();
         if !self.fits() {
             lines.push(format!("… {} bytes in all", self.bytes));
         } else if self.text.trim().is_empty() {

@@ -86,29 +86,17 @@ impl InputFlags {
         if self.max_size.is_some_and(|most| most < self.min_size) {
             return Err(Error::input("--max-size is less than --min-size"));
         }
-        let validator: Option<Helper> = self
-            .validator
-            .as_deref()
-            .map(|path| flags.helper(path))
-            .transpose()?;
+        let validator: Option<Helper> =
+            self.validator.as_deref().map(|path| flags.helper(path)).transpose()?;
         problem.input_validators.extend(validator);
         Ok(())
     }
 
     pub async fn inputs<'a>(&self, judging: &'a Judging<'a>, seed: u64) -> Result<Inputs<'a>> {
         let settings = || judging.problem.extra_test("", Data::empty()).settings;
-        let generator = self
-            .generator
-            .as_deref()
-            .map(|command| stress::user_generator(command, settings()));
-        Inputs::new(
-            judging,
-            generator.transpose()?,
-            seed,
-            self.min_size,
-            self.max_size,
-        )
-        .await
+        let generator =
+            self.generator.as_deref().map(|command| stress::user_generator(command, settings()));
+        Inputs::new(judging, generator.transpose()?, seed, self.min_size, self.max_size).await
     }
 
     pub async fn bench<'a>(
@@ -133,11 +121,7 @@ impl InputFlags {
             };
         };
         let source = Source::read(path)?;
-        judging
-            .build(&source)
-            .await
-            .map(Some)
-            .map_err(|error| error.of_helper(&source.name))
+        judging.build(&source).await.map(Some).map_err(|error| error.of_helper(&source.name))
     }
 }
 
@@ -152,9 +136,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     let problem = args.problem(&engine).await?;
     let judging = Judging::new(&engine, &problem);
     // Short enough to type again.
-    let seed = args
-        .seed
-        .unwrap_or_else(|| RandomState::new().hash_one(0) % 1_000_000);
+    let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(0) % 1_000_000);
     let mut summary = Summary::new(&problem.name, &source.name, seed);
 
     let (solution, reference, inputs) = tokio::join!(
@@ -181,33 +163,18 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
         (true, None) if !inputs.has_fresh() => context.console.warn("the problem has no generator, so only its own tests are tried; add --generator PROGRAM"),
         _ => {}
     }
-    args.out
-        .as_deref()
-        .map(stress::prepare_folder)
-        .transpose()?;
+    args.out.as_deref().map(stress::prepare_folder).transpose()?;
 
-    let bench = args
-        .inputs
-        .bench(&judging, &inputs, reference.as_ref())
-        .await?;
+    let bench = args.inputs.bench(&judging, &inputs, reference.as_ref()).await?;
     let time = args.seconds.or(args.runs.is_none().then_some(USUAL_TIME));
-    let (tally, found) = stress::search(
-        &bench,
-        &solution,
-        Budget {
-            runs: args.runs,
-            time,
-        },
-    )
-    .await?;
+    let (tally, found) =
+        stress::search(&bench, &solution, Budget { runs: args.runs, time }).await?;
     summary.searched(tally);
     let Some(found) = found else {
         return Ok(summary.show(&context.console));
     };
     summary.announce(&context.console, &found, &bench.origin(&found.case));
-    let finding = args
-        .study(&bench, &solution, found, can_answer && !args.no_shrink)
-        .await?;
+    let finding = args.study(&bench, &solution, found, can_answer && !args.no_shrink).await?;
     Ok(summary.found(finding).show(&context.console))
 }
 
@@ -229,10 +196,7 @@ impl Args {
             std::fs::write(folder.path().join(name), "\n").cannot("write to the cache")?;
         }
         let problem = self.flags.load(engine, folder.path()).await?;
-        Ok(Problem {
-            name: String::new(),
-            ..problem
-        })
+        Ok(Problem { name: String::new(), ..problem })
     }
 
     /// A package's checker may read the answer file, but the user knows whether their own does.
@@ -262,10 +226,8 @@ impl Args {
         };
         let elapsed = started.elapsed();
         let test = &shrunk.failure.case.test;
-        let (again, output) = bench
-            .judging
-            .test_with_output(solution, test, Dialogue::OnFailure)
-            .await;
+        let (again, output) =
+            bench.judging.test_with_output(solution, test, Dialogue::OnFailure).await;
         let repeats = again.verdict == shrunk.failure.result.verdict;
         if repeats {
             shrunk.failure.result = again;
@@ -280,21 +242,13 @@ impl Args {
             (is_batch && repeats).then_some(&output),
         )?;
         if let Some(folder) = &self.out {
-            let stem = self
-                .solution
-                .file_stem()
-                .unwrap_or_default()
-                .to_string_lossy();
+            let stem = self.solution.file_stem().unwrap_or_default().to_string_lossy();
             let name = format!("{stem}-{}", found.result.verdict.code().to_lowercase());
             let saved = stress::save(folder, &name, &shrunk.failure.case.test)?;
             let original = shrunk
                 .may_be_illegal
                 .then(|| stress::save(folder, &format!("{name}-original"), &found.case.test));
-            finding.saved(
-                self.rerun(folder, &saved.input),
-                saved,
-                original.transpose()?,
-            );
+            finding.saved(self.rerun(folder, &saved.input), saved, original.transpose()?);
         }
         Ok(finding)
     }
@@ -302,11 +256,7 @@ impl Args {
     /// The command that judges the saved test again.
     fn rerun(&self, folder: &Path, input: &str) -> String {
         let solution = path_word(&self.solution);
-        let target = match self
-            .problem
-            .as_deref()
-            .filter(|_| self.inputs.reference.is_none())
-        {
+        let target = match self.problem.as_deref().filter(|_| self.inputs.reference.is_none()) {
             Some(problem) => vec![
                 path_word(problem),
                 solution,

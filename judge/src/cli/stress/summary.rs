@@ -72,11 +72,7 @@ impl Summary {
     }
 
     pub fn not_compiled(self, compiler_output: String) -> Self {
-        Self {
-            verdict: Verdict::Ce,
-            compiler_output,
-            ..self
-        }
+        Self { verdict: Verdict::Ce, compiler_output, ..self }
     }
 
     pub fn searched(&mut self, tally: Tally) {
@@ -87,11 +83,7 @@ impl Summary {
     }
 
     pub fn found(self, finding: Finding) -> Self {
-        Self {
-            verdict: finding.result.verdict,
-            failure: Some(finding),
-            ..self
-        }
+        Self { verdict: finding.result.verdict, failure: Some(finding), ..self }
     }
 
     fn pace(&self) -> String {
@@ -192,21 +184,13 @@ impl Finding {
             result.message
         ));
         self.input.show(console, "input");
-        if let Some(output) = self
-            .output
-            .as_ref()
-            .filter(|output| output.fits() && self.expected.fits())
+        if let Some(output) =
+            self.output.as_ref().filter(|output| output.fits() && self.expected.fits())
         {
             // All of both is on show, so the lines around the difference would only repeat it.
-            result
-                .detail
-                .iter_mut()
-                .for_each(|detail| detail.difference = None);
+            result.detail.iter_mut().for_each(|detail| detail.difference = None);
             if self.expected.bytes > 0
-                || result
-                    .detail
-                    .as_ref()
-                    .is_none_or(|detail| detail.checker_message.is_empty())
+                || result.detail.as_ref().is_none_or(|detail| detail.checker_message.is_empty())
             {
                 self.expected.show(console, "expected");
             }

@@ -74,12 +74,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
         let problem = formats::load(&engine, &args.problem, &args.overrides()?).await?;
         let solutions = args.select(&problem);
         if solutions.is_empty() {
-            args.refuse_globs(
-                problem
-                    .solutions
-                    .iter()
-                    .map(|solution| &*solution.source.name),
-            )?;
+            args.refuse_globs(problem.solutions.iter().map(|solution| &*solution.source.name))?;
         }
         let verification =
             verify::verify(&engine, &problem, &solutions, args.html.is_some()).await?;
@@ -92,11 +87,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     if let Some(path) = &args.html {
         page::write(path, &members)?;
     }
-    Ok(members
-        .iter()
-        .map(Member::exit)
-        .max()
-        .unwrap_or(Status::Passed))
+    Ok(members.iter().map(Member::exit).max().unwrap_or(Status::Passed))
 }
 
 async fn verify_contest(
@@ -134,11 +125,7 @@ async fn verify_contest(
     print::contest(console, &members);
     console.document(&Contest {
         schema: SCHEMA,
-        status: members
-            .iter()
-            .map(Member::status)
-            .max()
-            .unwrap_or(Soundness::Unchecked),
+        status: members.iter().map(Member::status).max().unwrap_or(Soundness::Unchecked),
         problems: &members,
     });
     Ok(members)
@@ -154,10 +141,8 @@ pub(super) fn contest_packages(folder: &Path) -> Result<Vec<PathBuf>> {
     for entry in fs::read_dir(folder).at(folder)? {
         let entry = entry.at(folder)?;
         let path = entry.path();
-        let is = |kind: &str| {
-            path.extension()
-                .is_some_and(|found| found.eq_ignore_ascii_case(kind))
-        };
+        let is =
+            |kind: &str| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(kind));
         has_tests |= is("in");
         let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
         if !is_hidden && (formats::is_package(&path) || (is("zip") && path.is_file())) {
@@ -172,18 +157,13 @@ pub(super) fn contest_packages(folder: &Path) -> Result<Vec<PathBuf>> {
 
 fn glob(text: &str) -> Result<Glob, globset::Error> {
     let text = text.trim_start_matches("./").trim_end_matches('/');
-    let text = text
-        .rsplit_once("submissions/")
-        .map_or(text, |(_, inside)| inside);
+    let text = text.rsplit_once("submissions/").map_or(text, |(_, inside)| inside);
     GlobBuilder::new(text).case_insensitive(true).build()
 }
 
 impl Args {
     fn overrides(&self) -> Result<formats::Overrides> {
-        Ok(formats::Overrides {
-            shows_warnings: true,
-            ..self.flags.overrides()?
-        })
+        Ok(formats::Overrides { shows_warnings: true, ..self.flags.overrides()? })
     }
 
     fn select<'a>(&self, problem: &'a Problem) -> Vec<&'a Reference> {
@@ -201,25 +181,17 @@ impl Args {
         let Some(glob) = self.solution.first() else {
             return Ok(());
         };
-        let names = names
-            .into_iter()
-            .flat_map(|name| name.split('/').chain([name]));
+        let names = names.into_iter().flat_map(|name| name.split('/').chain([name]));
         let hint = text::nearest(glob.glob(), names).map(|name| format!("; did you mean {name}?"));
         let hint = hint.unwrap_or_default();
-        Err(Error::input(format!(
-            "no solution matches --solution {glob}{hint}"
-        )))
+        Err(Error::input(format!("no solution matches --solution {glob}{hint}")))
     }
 }
 
 impl Member {
     fn failed(path: &Path, error: &Error) -> Self {
         Self::Failed {
-            problem: path
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned(),
+            problem: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             status: Soundness::Error,
             error: error.to_string(),
             exit: match error {

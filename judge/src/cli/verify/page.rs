@@ -16,12 +16,10 @@ pub(super) fn write(path: &Path, members: &[Member]) -> Result<()> {
     };
     let list = |items: &dyn Fn(&Verification) -> Vec<String>| {
         let named = verified().flat_map(|verification| {
-            items(verification)
-                .into_iter()
-                .map(|item| match members.len() {
-                    1 => item,
-                    _ => format!("{}: {item}", verification.problem),
-                })
+            items(verification).into_iter().map(|item| match members.len() {
+                1 => item,
+                _ => format!("{}: {item}", verification.problem),
+            })
         });
         named.collect()
     };
@@ -30,28 +28,20 @@ pub(super) fn write(path: &Path, members: &[Member]) -> Result<()> {
         [only] => format!("Verification of {}", only.name()),
         _ => format!("Verification of {} problems", members.len()),
     };
-    let results = members
-        .iter()
-        .map(|member| format!("{}: {}", member.name(), print::conclusion(member)));
-    let rows = verified()
-        .flat_map(|verification| &verification.solutions)
-        .filter_map(row);
+    let results =
+        members.iter().map(|member| format!("{}: {}", member.name(), print::conclusion(member)));
+    let rows = verified().flat_map(|verification| &verification.solutions).filter_map(row);
     let page = Page::new(title, rows)
         .list("Result", results.collect())
         .list("Faults", list(&|verification| lines(&verification.faults)))
-        .list(
-            "Warnings",
-            list(&|verification| lines(&verification.warnings)),
-        )
+        .list("Warnings", list(&|verification| lines(&verification.warnings)))
         .list("Not checked", list(&print::left_out));
     html::write(path, &page)
 }
 
 fn row(solution: &Row) -> Option<html::Row<'_>> {
-    let notes = [
-        (solution.status == Outcome::Unexpected, "not as expected"),
-        (solution.cached, "cached"),
-    ];
+    let notes =
+        [(solution.status == Outcome::Unexpected, "not as expected"), (solution.cached, "cached")];
     let notes = notes.into_iter().filter(|(applies, _)| *applies);
     Some(html::Row {
         notes: notes.map(|(_, note)| note.to_owned()).collect(),

@@ -19,18 +19,12 @@ pub(super) fn verification(console: &Console, verification: &Verification, in_co
         styled(BOLD, &name),
         count(verification.tests.len(), "test"),
         text::millis(verification.time_limit_ms),
-        if verification.time_limit_derived {
-            " (derived)"
-        } else {
-            ""
-        },
+        if verification.time_limit_derived { " (derived)" } else { "" },
         verification.memory_limit_mib,
     ));
     if !verification.solutions.is_empty() {
         console.line("");
-        table::lines(verification)
-            .iter()
-            .for_each(|line| console.line(line));
+        table::lines(verification).iter().for_each(|line| console.line(line));
     }
     console.line("");
     warnings(console, verification, in_contest);
@@ -41,38 +35,19 @@ pub(super) fn verification(console: &Console, verification: &Verification, in_co
     if verification.status != Soundness::Unchecked && !checked(verification).is_empty() {
         console.line(format_args!("checked {}", checked(verification).join(", ")));
     }
-    console.line(format_args!(
-        "{name}: {}",
-        in_colour(verification.status, &verdict(verification))
-    ));
+    console
+        .line(format_args!("{name}: {}", in_colour(verification.status, &verdict(verification))));
 }
 
 pub(super) fn contest(console: &Console, members: &[Member]) {
-    let names = Vec::from_iter(
-        members
-            .iter()
-            .map(|member| text::one_line(member.name(), 30)),
-    );
-    let width = names
-        .iter()
-        .map(|name| name.chars().count())
-        .max()
-        .unwrap_or(0);
-    let sound = members
-        .iter()
-        .filter(|member| member.status() == Soundness::Sound);
-    let heading = format!(
-        "{} of {} sound",
-        sound.count(),
-        count(members.len(), "problem")
-    );
+    let names = Vec::from_iter(members.iter().map(|member| text::one_line(member.name(), 30)));
+    let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
+    let sound = members.iter().filter(|member| member.status() == Soundness::Sound);
+    let heading = format!("{} of {} sound", sound.count(), count(members.len(), "problem"));
     console.line(styled(BOLD, heading));
     for (name, member) in names.iter().zip(members) {
         let conclusion = text::one_line(conclusion(member), 300);
-        console.line(format_args!(
-            "  {name:width$}  {}",
-            in_colour(member.status(), &conclusion)
-        ));
+        console.line(format_args!("  {name:width$}  {}", in_colour(member.status(), &conclusion)));
     }
 }
 
@@ -94,9 +69,7 @@ pub(super) fn left_out(verification: &Verification) -> Vec<String> {
     let skipped = solutions.filter(|row| row.status == Outcome::Skipped);
     let skipped = skipped.map(|row| format!("skipped: {}", row.message));
     let unchecked = verification.not_checked.iter();
-    skipped
-        .chain(unchecked.map(|what| format!("not checked: {what}")))
-        .collect()
+    skipped.chain(unchecked.map(|what| format!("not checked: {what}"))).collect()
 }
 
 fn warnings(console: &Console, verification: &Verification, in_contest: bool) {
@@ -117,10 +90,7 @@ fn faults(console: &Console, verification: &Verification) {
             console.line(format_args!("{label} {}", tagged(fault)));
             if place < SHOWN_IN_FULL {
                 render::block(console, "output", &fault.output);
-                fault
-                    .evidence
-                    .iter()
-                    .for_each(|result| render::evidence(console, result));
+                fault.evidence.iter().for_each(|result| render::evidence(console, result));
             }
         }
         if let Some(more) = not_shown(verification, alike) {
@@ -148,10 +118,7 @@ fn checked(verification: &Verification) -> Vec<String> {
 fn verdict(verification: &Verification) -> String {
     let omitted = |are_faults: bool| -> usize {
         let kinds = verification.omitted.iter();
-        kinds
-            .filter(|(kind, _)| kind.is_fault() == are_faults)
-            .map(|(_, count)| count)
-            .sum()
+        kinds.filter(|(kind, _)| kind.is_fault() == are_faults).map(|(_, count)| count).sum()
     };
     let word = match verification.status {
         Soundness::Sound if left_out(verification).is_empty() => "sound",

@@ -14,10 +14,7 @@ const WIDEST_NAME: usize = 26;
 pub(super) fn lines(verification: &Verification) -> Vec<String> {
     let rows = &verification.solutions;
     let names = rows.iter().map(|row| short_name(row).chars().count());
-    let scores = rows
-        .iter()
-        .filter_map(|row| row.score)
-        .map(|points| score(points).len());
+    let scores = rows.iter().filter_map(|row| row.score).map(|points| score(points).len());
     let mut layout = Layout {
         name: names.max().unwrap_or(0).max("solution".len()),
         score: scores.max().map(|width| width.max("score".len())),
@@ -51,15 +48,11 @@ impl Layout {
     /// Everything before the tests.
     fn heading(&self) -> String {
         let (name, score) = (self.name, self.score_cell("score"));
-        format!(
-            "  {:name$} {:3}{score} {:>7} {:>5}  ",
-            "solution", "", "slowest", "limit"
-        )
+        format!("  {:name$} {:3}{score} {:>7} {:>5}  ", "solution", "", "slowest", "limit")
     }
 
     fn score_cell(&self, text: &str) -> String {
-        self.score
-            .map_or_else(String::new, |width| format!(" {text:>width$}"))
+        self.score.map_or_else(String::new, |width| format!(" {text:>width$}"))
     }
 
     fn row(&self, row: &Row) -> String {
@@ -125,24 +118,17 @@ impl Strip {
             .find(|sections| sections.len() * 2 <= width + 1)
             .unwrap_or_default();
         let fits = |per_mark: usize| {
-            let marks = sections
-                .iter()
-                .map(|(_, tests)| tests.len().div_ceil(per_mark) + 1);
+            let marks = sections.iter().map(|(_, tests)| tests.len().div_ceil(per_mark) + 1);
             marks.sum::<usize>() <= width + 1
         };
         let least = tests.len().div_ceil(width).max(1);
         let tests_per_mark = (least..tests.len()).find(|&per_mark| fits(per_mark));
-        Self {
-            tests_per_mark: tests_per_mark.unwrap_or(tests.len().max(1)),
-            sections,
-        }
+        Self { tests_per_mark: tests_per_mark.unwrap_or(tests.len().max(1)), sections }
     }
 
     fn draw(&self, cells: &[Option<Cell>]) -> String {
         let section = |(_, tests): &(String, Range<usize>)| {
-            let marks = cells[tests.clone()]
-                .chunks(self.tests_per_mark)
-                .map(shown_verdict);
+            let marks = cells[tests.clone()].chunks(self.tests_per_mark).map(shown_verdict);
             String::from_iter(marks.map(|verdict| match verdict {
                 Some(verdict) => coloured(verdict, mark(verdict)),
                 None => styled(DIM, '-'),
@@ -193,31 +179,20 @@ fn legend(rows: &[Row], strip: &Strip) -> Vec<String> {
         (any(Outcome::Unexpected), "! not as expected"),
         (any(Outcome::NoExpectation), "? nothing expected"),
     ];
-    let signs = signs
-        .into_iter()
-        .filter(|sign| sign.0)
-        .map(|sign| sign.1.to_owned());
-    let marks = verdicts
-        .into_iter()
-        .map(|verdict| format!("{} {verdict}", mark(verdict)));
+    let signs = signs.into_iter().filter(|sign| sign.0).map(|sign| sign.1.to_owned());
+    let marks = verdicts.into_iter().map(|verdict| format!("{} {verdict}", mark(verdict)));
     let mut lines = vec![String::new()];
     lines.extend(wrapped(marks.chain(signs), "   "));
     if strip.sections.len() > 1 {
-        let groups = strip
-            .sections
-            .iter()
-            .enumerate()
-            .map(|(place, (name, tests))| {
-                let label = if place == 0 { "groups: " } else { "" };
-                format!("{label}{} ({})", text::one_line(name, 50), tests.len())
-            });
+        let groups = strip.sections.iter().enumerate().map(|(place, (name, tests))| {
+            let label = if place == 0 { "groups: " } else { "" };
+            format!("{label}{} ({})", text::one_line(name, 50), tests.len())
+        });
         lines.extend(wrapped(groups, "  "));
     }
     if strip.tests_per_mark > 1 {
         let most = strip.tests_per_mark;
-        lines.push(format!(
-            "  a mark shows the first failure among up to {most} tests"
-        ));
+        lines.push(format!("  a mark shows the first failure among up to {most} tests"));
     }
     lines
 }

@@ -54,9 +54,7 @@ pub(crate) enum Buffer {
 impl Language {
     /// Its id and aliases, among which are its ICPC codes.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        std::iter::once(&self.id)
-            .chain(&self.aliases)
-            .map(String::as_str)
+        std::iter::once(&self.id).chain(&self.aliases).map(String::as_str)
     }
 
     pub fn owns(&self, file: &SourceFile) -> bool {
@@ -97,22 +95,16 @@ impl Languages {
     }
 
     pub fn named(&self, name: &str) -> Option<&Language> {
-        self.0.iter().find(|language| {
-            language
-                .names()
-                .any(|known| known.eq_ignore_ascii_case(name))
-        })
+        self.0
+            .iter()
+            .find(|language| language.names().any(|known| known.eq_ignore_ascii_case(name)))
     }
 
     /// The source's language, or `None` if it runs without one.
     pub fn of(&self, source: &Source) -> Result<Option<&Language>, BuildError> {
         let unavailable =
             |cause: &str| Err(BuildError::Unavailable(format!("{}: {cause}", source.name)));
-        if let Some(name) = source
-            .language
-            .as_deref()
-            .filter(|name| *name != EXECUTABLE)
-        {
+        if let Some(name) = source.language.as_deref().filter(|name| *name != EXECUTABLE) {
             return match self.named(name) {
                 Some(language) => Ok(Some(language)),
                 None => unavailable(&format!(
@@ -178,10 +170,7 @@ fn runs_on(language: &Language, interpreter: &str) -> bool {
 }
 
 pub(super) fn has_scripts(source: &Source) -> bool {
-    source
-        .files
-        .iter()
-        .any(|file| file.path == "build" || file.path == "run")
+    source.files.iter().any(|file| file.path == "build" || file.path == "run")
 }
 
 /// The words of a `#!` line.
@@ -200,9 +189,7 @@ pub(super) fn interpreter(file: &SourceFile) -> Option<String> {
     let mut names = shebang(&file.contents)?
         .into_iter()
         .filter_map(|word| Path::new(word).file_name()?.to_str());
-    names
-        .find(|name| *name != "env" && !name.starts_with('-'))
-        .map(str::to_owned)
+    names.find(|name| *name != "env" && !name.starts_with('-')).map(str::to_owned)
 }
 
 fn user_table() -> Option<PathBuf> {

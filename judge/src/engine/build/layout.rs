@@ -19,19 +19,14 @@ pub(super) fn tidy(
         if spelling.is_some() || is_script {
             let clean = Data::Bytes(file.contents.clone()).read_clean();
             let utf16 = |_| {
-                BuildError::Compile(format!(
-                    "{}: the file is UTF-16; save it as UTF-8",
-                    file.path
-                ))
+                BuildError::Compile(format!("{}: the file is UTF-16; save it as UTF-8", file.path))
             };
             file.contents = clean.map_err(utf16)?.into();
             file.executable |= is_script;
         }
         if let Some(spelling) = spelling {
-            file.path = Path::new(&file.path)
-                .with_extension(spelling)
-                .to_string_lossy()
-                .into_owned();
+            file.path =
+                Path::new(&file.path).with_extension(spelling).to_string_lossy().into_owned();
         }
     }
     if let (Some(language), [file]) = (language, files.as_mut_slice())
@@ -127,10 +122,7 @@ pub(super) fn main_file<'a>(
             !marked,
         )
     };
-    files
-        .iter()
-        .filter(|file| language.owns(file))
-        .min_by_key(rank)
+    files.iter().filter(|file| language.owns(file)).min_by_key(rank)
 }
 
 /// The JVM class that starts the program built in `folder`.
@@ -161,12 +153,7 @@ pub(super) fn main_class(folder: &Path, entry: Option<&str>, main_file: &str) ->
         .filter_map(class_of);
     classes.min_by_key(|name| {
         let short = name.rsplit('.').next().unwrap_or(name);
-        (
-            entry != Some(name),
-            short != stem,
-            short != "Main",
-            name.contains('$'),
-        )
+        (entry != Some(name), short != stem, short != "Main", name.contains('$'))
     })
 }
 
@@ -175,10 +162,7 @@ fn class_in_manifest(jar: std::fs::File) -> Option<String> {
     let manifest = std::io::read_to_string(archive.by_name("META-INF/MANIFEST.MF").ok()?)
         .ok()?
         .replace("\r\n ", "");
-    manifest
-        .lines()
-        .find_map(|line| line.strip_prefix("Main-Class: "))
-        .map(str::to_owned)
+    manifest.lines().find_map(|line| line.strip_prefix("Main-Class: ")).map(str::to_owned)
 }
 
 #[cfg(test)]
@@ -189,9 +173,6 @@ mod tests {
     fn only_a_top_level_public_class_names_the_file() {
         let text = "// public class A\n/* public class B */ class C { char c = '\\''; String s = \"}\"; public class D {} }\npublic final class E{}";
         assert_eq!(public_class(text).as_deref(), Some("E"));
-        assert_eq!(
-            public_class("class Main { public static class Pair {} }"),
-            None
-        );
+        assert_eq!(public_class("class Main { public static class Pair {} }"), None);
     }
 }

@@ -75,27 +75,15 @@ impl From<&Limits> for BuildOptions {
 impl Engine {
     /// The id of the source's language, installed or not, or `executable`.
     pub(crate) fn language_of(&self, source: &Source) -> Result<String, BuildError> {
-        Ok(self
-            .languages
-            .of(source)?
-            .map_or(EXECUTABLE, |language| &language.id)
-            .to_owned())
+        Ok(self.languages.of(source)?.map_or(EXECUTABLE, |language| &language.id).to_owned())
     }
 
     /// The id for a language's id, ICPC code or other alias, in any case.
     pub(crate) fn language_id(&self, name: &str) -> Option<String> {
-        let exact = self
-            .languages
-            .all()
-            .iter()
-            .find(|language| language.id.eq_ignore_ascii_case(name));
-        let id = exact
-            .or_else(|| self.languages.named(name))
-            .map(|language| language.id.clone());
-        id.or_else(|| {
-            name.eq_ignore_ascii_case(EXECUTABLE)
-                .then(|| EXECUTABLE.to_owned())
-        })
+        let exact =
+            self.languages.all().iter().find(|language| language.id.eq_ignore_ascii_case(name));
+        let id = exact.or_else(|| self.languages.named(name)).map(|language| language.id.clone());
+        id.or_else(|| name.eq_ignore_ascii_case(EXECUTABLE).then(|| EXECUTABLE.to_owned()))
     }
 
     pub(crate) fn languages(&self) -> &[Language] {
@@ -116,25 +104,15 @@ impl Engine {
     /// The language's tools with those that they need, or else what is missing.
     pub(crate) async fn toolchain(&self, language: &Language) -> Result<Toolchain, String> {
         let mut toolchain = self.own_tools(language).await?;
-        for needed in language
-            .needs
-            .iter()
-            .filter_map(|id| self.languages.named(id))
-        {
+        for needed in language.needs.iter().filter_map(|id| self.languages.named(id)) {
             toolchain.absorb(&self.own_tools(needed).await?);
         }
         Ok(toolchain)
     }
 
     async fn own_tools(&self, language: &Language) -> Result<Toolchain, String> {
-        let search = lock(&self.toolchains)
-            .entry(language.id.clone())
-            .or_default()
-            .clone();
-        let found = search
-            .get_or_init(|| Toolchain::find(language, &self.cache))
-            .await
-            .clone();
+        let search = lock(&self.toolchains).entry(language.id.clone()).or_default().clone();
+        let found = search.get_or_init(|| Toolchain::find(language, &self.cache)).await.clone();
         found.ok_or_else(|| format!("no {} on PATH; {}", language.tools[0], language.install))
     }
 
@@ -192,23 +170,13 @@ impl Engine {
     }
 
     fn builtin(&self, source: &Source) -> Option<Program> {
-        let files: Vec<_> = source
-            .files
-            .iter()
-            .map(|file| (&*file.path, &*file.contents))
-            .collect();
+        let files: Vec<_> =
+            source.files.iter().map(|file| (&*file.path, &*file.contents)).collect();
         let id = judge_problems::builtin_for(&files)?;
         let binary = self.own_binary()?;
-        let view = View {
-            program: None,
-            readable: vec![binary.clone()],
-        };
-        let mut program = Program::new(
-            &source.name,
-            source.digest(),
-            vec![binary.to_str()?.to_owned()],
-            view,
-        );
+        let view = View { program: None, readable: vec![binary.clone()] };
+        let mut program =
+            Program::new(&source.name, source.digest(), vec![binary.to_str()?.to_owned()], view);
         program.language = self.language_of(source).ok()?;
         program.argv0 = Some(format!("{BUILTIN}{id}"));
         Some(program)
@@ -245,10 +213,8 @@ impl Engine {
             }
             return Ok(draft);
         };
-        let allowance = Allowance {
-            tasks: 1024,
-            ..Allowance::new(options.time, options.memory_mib, 2048)
-        };
+        let allowance =
+            Allowance { tasks: 1024, ..Allowance::new(options.time, options.memory_mib, 2048) };
         let job = Job {
             keep_folder: true,
             merge_stderr: true,
@@ -257,13 +223,10 @@ impl Engine {
         let _slot = self.slot().await;
         let ran = self.run(&compiler, job).await?;
         if let Some(fault) = ran.fault() {
-            let mut words = text::printable(ran.stdout.head(MAX_COMPILER_OUTPUT)?)
-                .trim_end()
-                .to_owned();
+            let mut words =
+                text::printable(ran.stdout.head(MAX_COMPILER_OUTPUT)?).trim_end().to_owned();
             if words.is_empty() || ran.exit_code().is_none() {
-                words = format!("{words}\nthe compiler {}", fault.message)
-                    .trim_start()
-                    .to_owned();
+                words = format!("{words}\nthe compiler {}", fault.message).trim_start().to_owned();
             }
             return Err(if fault.is_starved {
                 Error::Judge(words).into()
@@ -290,15 +253,11 @@ impl Engine {
             return Ok(());
         };
         let file = SourceFile::new(format!("Main.{}", language.extensions[0]), sample);
-        let sample = Source {
-            language: Some(language.id.clone()),
-            ..Source::new("sample", vec![file])
-        };
+        let sample =
+            Source { language: Some(language.id.clone()), ..Source::new("sample", vec![file]) };
         let recipe = Recipe::new(self, &sample, options.sanitize).await?;
-        let key = Key::new("compiler works")
-            .add(recipe.key(&sample))
-            .add(self.sandbox_level())
-            .finish();
+        let key =
+            Key::new("compiler works").add(recipe.key(&sample)).add(self.sandbox_level()).finish();
         if self.cache.get("toolchains", key).is_none() {
             if let Err(error) = self.compile(&recipe, (&Limits::default()).into()).await {
                 let (name, cause) = (&source.name, text::one_line(error.to_string(), 400));
@@ -327,10 +286,7 @@ impl Engine {
                 done: 0,
                 total: 0,
             });
-            let draft = self
-                .compile(&header, (&Limits::default()).into())
-                .await
-                .ok()?;
+            let draft = self.compile(&header, (&Limits::default()).into()).await.ok()?;
             self.cache.publish(draft, "headers", key).ok()
         };
         let once: Arc<OnceCell<_>> = lock(&self.headers).entry(key).or_default().clone();

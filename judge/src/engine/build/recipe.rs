@@ -50,11 +50,7 @@ impl Recipe {
                 .ok_or_else(|| unavailable(format!("it has no {} file", language.name)))?
                 .path
                 .clone();
-            recipe.flags = if sanitize {
-                language.sanitize.clone()
-            } else {
-                Vec::new()
-            };
+            recipe.flags = if sanitize { language.sanitize.clone() } else { Vec::new() };
             (recipe.compile, recipe.run) = (language.compile.clone(), language.run.clone());
         } else if has_scripts(source) {
             recipe.main = "run".to_owned();
@@ -71,15 +67,10 @@ impl Recipe {
             ));
         }
         if language.is_none_or(|language| language.id == "shell") {
-            recipe
-                .add_mentioned_tools(engine)
-                .await
-                .map_err(unavailable)?;
+            recipe.add_mentioned_tools(engine).await.map_err(unavailable)?;
         }
         if let Some(missing) = recipe.missing_interpreter() {
-            return Err(unavailable(format!(
-                "its interpreter {missing} is not installed"
-            )));
+            return Err(unavailable(format!("its interpreter {missing} is not installed")));
         }
         Ok(recipe)
     }
@@ -98,22 +89,13 @@ impl Recipe {
 
     /// A script gets the toolchains whose tools it names.
     async fn add_mentioned_tools(&mut self, engine: &Engine) -> Result<(), String> {
-        let scripts = self
-            .files
-            .iter()
-            .filter(|file| file.executable || file.extension() == "sh");
-        let scripts: String = scripts
-            .filter_map(|file| str::from_utf8(&file.contents).ok())
-            .collect();
-        let words: Vec<&str> = scripts
-            .split(|c: char| !(c.is_alphanumeric() || "+_-.".contains(c)))
-            .collect();
+        let scripts = self.files.iter().filter(|file| file.executable || file.extension() == "sh");
+        let scripts: String =
+            scripts.filter_map(|file| str::from_utf8(&file.contents).ok()).collect();
+        let words: Vec<&str> =
+            scripts.split(|c: char| !(c.is_alphanumeric() || "+_-.".contains(c))).collect();
         for language in engine.languages() {
-            let mut names = language
-                .tools
-                .iter()
-                .chain(language.run.first())
-                .chain([&language.id]);
+            let mut names = language.tools.iter().chain(language.run.first()).chain([&language.id]);
             if !names.any(|name| words.contains(&name.as_str())) {
                 continue;
             }
@@ -139,9 +121,7 @@ impl Recipe {
 
     pub fn key(&self, source: &Source) -> Digest {
         let mut key = Key::new("program");
-        key.add(source.digest())
-            .add(self.toolchain.identity)
-            .add(env!("CARGO_PKG_VERSION"));
+        key.add(source.digest()).add(self.toolchain.identity).add(env!("CARGO_PKG_VERSION"));
         key.add_debug((&self.language, &self.flags)).finish()
     }
 
@@ -162,11 +142,8 @@ impl Recipe {
         digest: Digest,
         folder: PathBuf,
     ) -> Result<Program, BuildError> {
-        let mut words: Vec<String> = self
-            .run
-            .iter()
-            .map(|word| self.fill(word, &self.main))
-            .collect();
+        let mut words: Vec<String> =
+            self.run.iter().map(|word| self.fill(word, &self.main)).collect();
         if let Some(word) = words.iter_mut().find(|word| *word == "{class}") {
             let class = layout::main_class(&folder, source.entry.as_deref(), &self.main);
             *word = class.ok_or_else(|| {
@@ -201,16 +178,11 @@ impl Recipe {
             );
         }
         let mut program = self.command(&source.name, digest, words, Some(folder));
-        program.language = self
-            .language
-            .as_ref()
-            .map_or(EXECUTABLE, |language| &language.id)
-            .to_owned();
+        program.language =
+            self.language.as_ref().map_or(EXECUTABLE, |language| &language.id).to_owned();
         program.source_names = self.files.iter().map(|file| file.path.clone()).collect();
-        program.runtime = self.language.unwrap_or(Language {
-            buffer: Buffer::Plain,
-            ..Language::default()
-        });
+        program.runtime =
+            self.language.unwrap_or(Language { buffer: Buffer::Plain, ..Language::default() });
         program.links = links;
         Ok(program)
     }
@@ -223,16 +195,9 @@ impl Recipe {
             .files
             .iter()
             .any(|file| memchr::memmem::find(&file.contents, header.as_bytes()).is_some());
-        let is_gcc = self
-            .toolchain
-            .tool
-            .to_str()
-            .is_some_and(|tool| !tool.contains("clang"));
+        let is_gcc = self.toolchain.tool.to_str().is_some_and(|tool| !tool.contains("clang"));
         // The plain header beside it serves where GCC cannot use the compiled one.
-        let files = vec![SourceFile::new(
-            header,
-            format!("#include_next <{header}>\n"),
-        )];
+        let files = vec![SourceFile::new(header, format!("#include_next <{header}>\n"))];
         let mut compile: Vec<String> = self
             .compile
             .iter()
@@ -241,55 +206,33 @@ impl Recipe {
             .collect();
         compile.retain(|word| word != "-I.");
         compile.extend(
-            [
-                "-w",
-                "-x",
-                "c++-header",
-                header,
-                "-o",
-                &format!("{header}.gch"),
-            ]
-            .map(str::to_owned),
+            ["-w", "-x", "c++-header", header, "-o", &format!("{header}.gch")].map(str::to_owned),
         );
         let key = Key::new("header")
             .add(self.toolchain.identity)
             .add_debug((&compile, &self.flags))
             .finish();
-        (is_used && is_gcc).then(|| {
-            (
-                Self {
-                    files,
-                    compile,
-                    ..self.clone()
-                },
-                key,
-            )
-        })
+        (is_used && is_gcc).then(|| (Self { files, compile, ..self.clone() }, key))
     }
 
     pub fn use_header(&mut self, folder: &Path) {
-        self.flags
-            .extend(["-isystem".to_owned(), folder.to_string_lossy().into_owned()]);
+        self.flags.extend(["-isystem".to_owned(), folder.to_string_lossy().into_owned()]);
         self.toolchain.readable.push(folder.to_owned());
     }
 
     /// Led by `./`, so that no name reads as an option.
     fn owned_files(&self) -> Vec<String> {
-        let owned = self.files.iter().filter(|file| {
-            self.language
-                .as_ref()
-                .is_some_and(|language| language.owns(file))
-        });
+        let owned = self
+            .files
+            .iter()
+            .filter(|file| self.language.as_ref().is_some_and(|language| language.owns(file)));
         let is_included = |file: &SourceFile| {
             let directive = format!("#include \"{}\"", file.path);
             self.files
                 .iter()
                 .any(|other| memchr::memmem::find(&other.contents, directive.as_bytes()).is_some())
         };
-        owned
-            .filter(|file| !is_included(file))
-            .map(|file| format!("./{}", file.path))
-            .collect()
+        owned.filter(|file| !is_included(file)).map(|file| format!("./{}", file.path)).collect()
     }
 
     fn fill(&self, word: &str, main: &str) -> String {
@@ -321,16 +264,11 @@ impl Recipe {
             name,
             digest,
             words,
-            View {
-                program: folder,
-                readable: self.toolchain.readable.clone(),
-            },
+            View { program: folder, readable: self.toolchain.readable.clone() },
         );
         program.env = vec![format!(
             "PATH={}",
-            std::env::join_paths(path)
-                .unwrap_or_default()
-                .to_string_lossy()
+            std::env::join_paths(path).unwrap_or_default().to_string_lossy()
         )];
         program.env.extend(
             self.language
@@ -346,10 +284,5 @@ impl Recipe {
 fn script_command(script: &SourceFile, path: &str) -> Vec<String> {
     let starts_itself =
         script.contents.starts_with(b"#!") || script.contents.starts_with(b"\x7fELF");
-    (!starts_itself)
-        .then_some("/bin/sh")
-        .into_iter()
-        .chain([path])
-        .map(str::to_owned)
-        .collect()
+    (!starts_itself).then_some("/bin/sh").into_iter().chain([path]).map(str::to_owned).collect()
 }

@@ -17,19 +17,10 @@ use crate::engine::blocking;
 const PARTS: &str = "bin lib lib64 libexec include conf pyvenv.cfg pkg src go.env VERSION build.txt \
     x86_64-conda-linux-gnu aarch64-conda-linux-gnu";
 /// What version managers go by, besides `PATH`.
-const SELECTING_VARIABLES: [&str; 5] = [
-    "PATH",
-    "PYENV_VERSION",
-    "RUSTUP_TOOLCHAIN",
-    "RUSTUP_HOME",
-    "HOME",
-];
-const SELECTING_FILES: [&str; 4] = [
-    ".rustup/settings.toml",
-    ".pyenv/version",
-    ".tool-versions",
-    ".config/mise/config.toml",
-];
+const SELECTING_VARIABLES: [&str; 5] =
+    ["PATH", "PYENV_VERSION", "RUSTUP_TOOLCHAIN", "RUSTUP_HOME", "HOME"];
+const SELECTING_FILES: [&str; 4] =
+    [".rustup/settings.toml", ".pyenv/version", ".tool-versions", ".config/mise/config.toml"];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Toolchain {
@@ -76,16 +67,12 @@ impl Toolchain {
         // A tool's name can select its mode, as with clang++, and Python finds a virtual environment by its own path.
         let name = found.file_name()?.to_string_lossy();
         let keeps_name = |hop: &&PathBuf| {
-            hop.file_name()
-                .is_some_and(|other| other.to_string_lossy().contains(&*name))
+            hop.file_name().is_some_and(|other| other.to_string_lossy().contains(&*name))
         };
         let in_environment =
             prefix_of(found).is_some_and(|prefix| prefix.join("pyvenv.cfg").exists());
-        let first = hops
-            .iter()
-            .rposition(|hop| keeps_name(&hop))
-            .filter(|_| !in_environment)
-            .unwrap_or(0);
+        let first =
+            hops.iter().rposition(|hop| keeps_name(&hop)).filter(|_| !in_environment).unwrap_or(0);
         let tool = hops.get(first)?.clone();
 
         let head = Data::File(tool.clone()).head(256).unwrap_or_default();
@@ -114,10 +101,7 @@ impl Toolchain {
     pub fn absorb(&mut self, other: &Self) {
         self.path.extend_from_slice(&other.path);
         self.readable.extend_from_slice(&other.readable);
-        self.identity = Key::new("toolchains")
-            .add(self.identity)
-            .add(other.identity)
-            .finish();
+        self.identity = Key::new("toolchains").add(self.identity).add(other.identity).finish();
     }
 
     /// No tools but the system's.
@@ -133,12 +117,7 @@ impl Toolchain {
     pub fn search_path(&self) -> Vec<PathBuf> {
         let system = ["/usr/local/bin", "/usr/bin", "/bin"].map(PathBuf::from);
         // A system folder early in the list would hide the other toolchains' programs.
-        self.path
-            .iter()
-            .filter(|folder| !system.contains(folder))
-            .chain(&system)
-            .cloned()
-            .collect()
+        self.path.iter().filter(|folder| !system.contains(folder)).chain(&system).cloned().collect()
     }
 }
 
@@ -150,10 +129,7 @@ fn on_path(name: &str) -> Vec<PathBuf> {
             .is_ok_and(|real| real.ends_with("ccache") || real.ends_with("sccache"));
         file.is_absolute() && is_program(file) && !is_wrapper
     };
-    std::env::split_paths(&folders)
-        .map(|folder| folder.join(name))
-        .filter(usable)
-        .collect()
+    std::env::split_paths(&folders).map(|folder| folder.join(name)).filter(usable).collect()
 }
 
 pub(super) fn is_program(file: &Path) -> bool {
@@ -170,76 +146,45 @@ fn ask(shim: &Path, args: &[String]) -> Option<Vec<PathBuf>> {
         .stdin(Stdio::null())
         .output()
         .ok()?;
-    let paths = String::from_utf8(output.stdout)
-        .ok()?
-        .lines()
-        .map(PathBuf::from)
-        .collect();
+    let paths = String::from_utf8(output.stdout).ok()?.lines().map(PathBuf::from).collect();
     output.status.success().then_some(paths)
 }
 
 fn selection_key(found: &Path, language: &Language) -> Digest {
     let mut key = Key::new("toolchain");
-    key.add_debug((
-        found,
-        identity(found),
-        language,
-        SELECTING_VARIABLES.map(std::env::var_os),
-    ));
+    key.add_debug((found, identity(found), language, SELECTING_VARIABLES.map(std::env::var_os)));
     let home = PathBuf::from(std::env::var_os("HOME").unwrap_or_default());
-    key.add_debug(SELECTING_FILES.map(|file| identity(&home.join(file))))
-        .finish()
+    key.add_debug(SELECTING_FILES.map(|file| identity(&home.join(file)))).finish()
 }
 
 pub(crate) fn identity(file: &Path) -> Option<Digest> {
     let metadata = file.metadata().ok()?;
     Some(
         Key::new("file")
-            .add_debug((
-                file,
-                metadata.len(),
-                metadata.mtime(),
-                metadata.mtime_nsec(),
-            ))
+            .add_debug((file, metadata.len(), metadata.mtime(), metadata.mtime_nsec()))
             .finish(),
     )
 }
 
 /// The file and each link's target in turn, all with real folders.
 fn symlink_hops(file: &Path) -> Vec<PathBuf> {
-    let with_real_folder = |file: &Path| {
-        Some(
-            fs::canonicalize(file.parent()?)
-                .ok()?
-                .join(file.file_name()?),
-        )
-    };
+    let with_real_folder =
+        |file: &Path| Some(fs::canonicalize(file.parent()?).ok()?.join(file.file_name()?));
     let next = |hop: &PathBuf| with_real_folder(&hop.parent()?.join(fs::read_link(hop).ok()?));
-    std::iter::successors(with_real_folder(file), next)
-        .take(16)
-        .collect()
+    std::iter::successors(with_real_folder(file), next).take(16).collect()
 }
 
 fn prefix_of(program: &Path) -> Option<&Path> {
-    program
-        .parent()
-        .filter(|folder| folder.ends_with("bin"))?
-        .parent()
+    program.parent().filter(|folder| folder.ends_with("bin"))?.parent()
 }
 
 fn parts(prefix: &Path) -> Vec<PathBuf> {
     let home = std::env::var_os("HOME").and_then(|home| fs::canonicalize(home).ok());
-    let is_shared = ["/", "/usr", "/usr/local"]
-        .iter()
-        .any(|shared| prefix == Path::new(shared));
+    let is_shared = ["/", "/usr", "/usr/local"].iter().any(|shared| prefix == Path::new(shared));
     if is_shared || home.is_some_and(|home| home.starts_with(prefix)) {
         return Vec::new();
     }
     // Only Go needs `src`, where people also keep their own work.
     let wanted = |part: &&str| *part != "src" || prefix.join("VERSION").exists();
-    PARTS
-        .split_whitespace()
-        .filter(wanted)
-        .map(|part| prefix.join(part))
-        .collect()
+    PARTS.split_whitespace().filter(wanted).map(|part| prefix.join(part)).collect()
 }

@@ -37,14 +37,9 @@ pub(super) fn around(mut text: impl Read, token: &Token) -> io::Result<Vec<Conte
         later.next().unwrap_or_default(),
     ]
     .concat();
-    let lines = earlier
-        .iter()
-        .copied()
-        .chain([&own[..]])
-        .chain(later.take(LINES_AFTER));
-    let numbered = (token.line - earlier.len() as u64..)
-        .zip(lines)
-        .map(|(number, line)| ContextLine {
+    let lines = earlier.iter().copied().chain([&own[..]]).chain(later.take(LINES_AFTER));
+    let numbered =
+        (token.line - earlier.len() as u64..).zip(lines).map(|(number, line)| ContextLine {
             number,
             text: text::one_line(line.strip_suffix(b"\r").unwrap_or(line), WIDTH),
             differs: number == token.line,

@@ -56,10 +56,8 @@ impl Comparison {
     }
 
     fn is_close(&self, expected: f64, found: f64) -> bool {
-        let allowed = self
-            .absolute
-            .unwrap_or(0.0)
-            .max(self.relative.unwrap_or(0.0) * expected.abs());
+        let allowed =
+            self.absolute.unwrap_or(0.0).max(self.relative.unwrap_or(0.0) * expected.abs());
         // An error exactly at the tolerance in decimal can land just past it in binary.
         let rounding = 2.0 * f64::EPSILON * expected.abs().max(found.abs()).max(allowed);
         (found - expected).abs() <= allowed + rounding.min(allowed / 2.0)
@@ -82,22 +80,15 @@ pub(super) fn compare(
     {
         return Ok(None);
     }
-    let answer = &if comparison.space_sensitive {
-        cleaned(answer)?
-    } else {
-        answer.clone()
-    };
+    let answer = &if comparison.space_sensitive { cleaned(answer)? } else { answer.clone() };
     let fold_case = !comparison.case_sensitive;
     if !comparison.space_sensitive
         && quick::same_tokens(past_bom(answer)?, output.reader()?, fold_case).map_err(failed)?
     {
         return Ok(None);
     }
-    let Some(Mismatch {
-        expected,
-        found,
-        number,
-    }) = tokens::first_mismatch(past_bom(answer)?, output.reader()?, comparison).map_err(failed)?
+    let Some(Mismatch { expected, found, number }) =
+        tokens::first_mismatch(past_bom(answer)?, output.reader()?, comparison).map_err(failed)?
     else {
         return Ok(None);
     };
@@ -131,14 +122,10 @@ pub(super) fn compare(
 }
 
 fn remark(expected: &str, found: &str, comparison: Comparison) -> String {
-    match (
-        tokens::number(expected.as_bytes()),
-        tokens::number(found.as_bytes()),
-    ) {
-        (Some(expected), Some(found)) if comparison.has_tolerance() => format!(
-            " (off by {:.1e}, past the tolerance)",
-            (found - expected).abs()
-        ),
+    match (tokens::number(expected.as_bytes()), tokens::number(found.as_bytes())) {
+        (Some(expected), Some(found)) if comparison.has_tolerance() => {
+            format!(" (off by {:.1e}, past the tolerance)", (found - expected).abs())
+        }
         _ if expected.eq_ignore_ascii_case(found) => " (letter case matters)".to_owned(),
         _ => String::new(),
     }
@@ -155,10 +142,7 @@ fn past_bom(answer: &Data) -> Result<impl Read + use<>> {
     let mut reader = BufReader::with_capacity(BOM.len(), answer.reader()?);
     let start = reader.fill_buf().at(answer.location())?;
     if start.starts_with(b"\xff\xfe") || start.starts_with(b"\xfe\xff") {
-        return Err(Error::at(
-            answer.location(),
-            "the file is UTF-16; save it as UTF-8",
-        ));
+        return Err(Error::at(answer.location(), "the file is UTF-16; save it as UTF-8"));
     } else if start == BOM {
         reader.consume(BOM.len());
     }

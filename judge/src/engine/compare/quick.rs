@@ -87,13 +87,8 @@ impl<R: Read> Evened<R> {
         let text = &self.chunk[..count];
         let stays = |before: u8, byte: u8| u8::from((before != b' ') | (byte != b' '));
         self.stays.clear();
-        self.stays
-            .push(u8::from(!self.after_space || text[0] != b' '));
-        self.stays.extend(
-            text.iter()
-                .zip(&text[1..])
-                .map(|(&before, &byte)| stays(before, byte)),
-        );
+        self.stays.push(u8::from(!self.after_space || text[0] != b' '));
+        self.stays.extend(text.iter().zip(&text[1..]).map(|(&before, &byte)| stays(before, byte)));
         self.after_space = text[count - 1] == b' ';
         if memchr::memchr(0, &self.stays).is_none() {
             return count;

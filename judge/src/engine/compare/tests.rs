@@ -9,12 +9,8 @@ fn outcome(
     args: &str,
 ) -> Option<(String, Difference)> {
     let args: Vec<String> = args.split_whitespace().map(str::to_owned).collect();
-    compare(
-        &Data::bytes(answer),
-        &Data::bytes(output),
-        Comparison::from_args(&args).unwrap(),
-    )
-    .unwrap()
+    compare(&Data::bytes(answer), &Data::bytes(output), Comparison::from_args(&args).unwrap())
+        .unwrap()
 }
 
 fn message(answer: impl AsRef<[u8]>, output: impl AsRef<[u8]>, args: &str) -> String {
@@ -46,29 +42,14 @@ fn case_counts_only_when_asked() {
 
 #[test]
 fn an_error_exactly_at_the_tolerance_passes() {
-    for (answer, output) in [
-        ("1", "1.001"),
-        ("0.3", "0.301"),
-        ("100.1", "100.099"),
-        ("0", "-1e-3"),
-    ] {
-        assert_eq!(
-            message(answer, output, "float_absolute_tolerance 0.001"),
-            "AC",
-            "{output}"
-        );
+    for (answer, output) in [("1", "1.001"), ("0.3", "0.301"), ("100.1", "100.099"), ("0", "-1e-3")]
+    {
+        assert_eq!(message(answer, output, "float_absolute_tolerance 0.001"), "AC", "{output}");
     }
-    assert_eq!(
-        message("200", "200.2", "float_relative_tolerance 1e-3"),
-        "AC"
-    );
+    assert_eq!(message("200", "200.2", "float_relative_tolerance 1e-3"), "AC");
     assert_ne!(message("200", "200.2000001", "float_tolerance 1e-3"), "AC");
     assert_ne!(
-        message(
-            "9007199254740992",
-            "9007199254740994",
-            "float_absolute_tolerance 1e-6"
-        ),
+        message("9007199254740992", "9007199254740994", "float_absolute_tolerance 1e-6"),
         "AC"
     );
     assert_ne!(message("1", "1.0", ""), "AC");
@@ -85,11 +66,7 @@ fn what_is_no_number_equals_only_the_same_text() {
         ("inf", "infinity"),
         ("1e999", "2e999"),
     ] {
-        assert_ne!(
-            message(answer, output, "float_tolerance 1e300"),
-            "AC",
-            "{answer} {output}"
-        );
+        assert_ne!(message(answer, output, "float_tolerance 1e300"), "AC", "{answer} {output}");
     }
     assert_eq!(message("nan 1", "nan 1.1", "float_tolerance 0.5"), "AC");
 }
@@ -104,42 +81,21 @@ fn the_difference_comes_with_its_lines() {
         .iter()
         .map(|line| (line.number, &*line.text, line.differs))
         .collect();
-    assert_eq!(
-        lines,
-        [
-            (2, "2", false),
-            (3, "3", false),
-            (4, "\\x1b\\xff", true),
-            (5, "5", false)
-        ]
-    );
+    assert_eq!(lines, [(2, "2", false), (3, "3", false), (4, "\\x1b\\xff", true), (5, "5", false)]);
 }
 
 #[test]
 fn missing_and_extra_output_are_told_apart() {
     assert_eq!(message("1\n", "", ""), "printed nothing; expected `1`");
-    assert_eq!(
-        message("1\n2\n", "1\n", ""),
-        "line 1: the output ends, but `2` was expected"
-    );
-    assert_eq!(
-        message("", "\n7", ""),
-        "line 2: expected the end of the output, found `7`"
-    );
+    assert_eq!(message("1\n2\n", "1\n", ""), "line 1: the output ends, but `2` was expected");
+    assert_eq!(message("", "\n7", ""), "line 2: expected the end of the output, found `7`");
 }
 
 #[test]
 fn long_tokens_are_compared_to_their_end() {
     for length in [4095, 4096, 4097, 65_535, 65_536, 200_000] {
         let long = "7".repeat(length);
-        assert_eq!(
-            message(
-                format!("{long} 1"),
-                format!("{long}\n1.0"),
-                "float_tolerance 0"
-            ),
-            "AC"
-        );
+        assert_eq!(message(format!("{long} 1"), format!("{long}\n1.0"), "float_tolerance 0"), "AC");
         assert!(
             message(format!("{long}1"), format!("{long}2"), "").ends_with("differs further on")
         );

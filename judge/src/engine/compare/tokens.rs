@@ -136,10 +136,7 @@ impl<R: Read> Scanner<R> {
                 .unwrap_or(window.len());
             keep(&window[..count]);
             if self.is_blank {
-                self.at.0 += window[..count]
-                    .iter()
-                    .filter(|&&byte| byte == b'\n')
-                    .count() as u64;
+                self.at.0 += window[..count].iter().filter(|&&byte| byte == b'\n').count() as u64;
             }
             let is_done = count < buffer.len() || count == 0;
             self.at.1 += count as u64;
@@ -152,10 +149,6 @@ impl<R: Read> Scanner<R> {
     }
 
     fn token(self, exists: bool) -> Token {
-        Token {
-            text: exists.then_some(self.head),
-            line: self.start.0,
-            offset: self.start.1,
-        }
+        Token { text: exists.then_some(self.head), line: self.start.0, offset: self.start.1 }
     }
 }

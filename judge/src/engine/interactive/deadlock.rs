@@ -76,10 +76,9 @@ pub(super) fn advice(standoff: Standoff, unflushed: &Unflushed, solution: &Progr
         _ if standoff == Standoff::BothWrite => {
             "you keep printing without reading the replies, and both pipes are full".to_owned()
         }
-        Unflushed::Line(line) => format!(
-            "you printed `{}` but did not flush; use {flush}",
-            text::one_line(line, 60)
-        ),
+        Unflushed::Line(line) => {
+            format!("you printed `{}` but did not flush; use {flush}", text::one_line(line, 60))
+        }
         Unflushed::Nothing => format!("{YOUR_TURN}{when}"),
         Unflushed::Unknown => {
             format!("{YOUR_TURN}{when}; if you have printed something, flush it with {flush}")

@@ -42,10 +42,7 @@ impl Judging<'_> {
         let mut interactor_job = self.referee_job(interactor, case).await?;
         let mut solution_job = solution_job(
             case.test,
-            Allowance {
-                patience: interactor_job.allowance.time,
-                ..allowance
-            },
+            Allowance { patience: interactor_job.allowance.time, ..allowance },
         )
         .await?;
         interactor_job.allowance.patience = solution_job.allowance.wall() * 2;
@@ -75,10 +72,7 @@ impl Judging<'_> {
             watch: Watch::default(),
             last_change: Timestamp::now(),
             opinion: Opinion::default(),
-            facts: Facts {
-                word_came_first: true,
-                ..Facts::default()
-            },
+            facts: Facts { word_came_first: true, ..Facts::default() },
         };
         session.run().await?;
         session.conclude()
@@ -136,12 +130,7 @@ impl Session<'_, '_> {
         if self.interactor.ended.is_none() {
             self.wiring.drain_interactor()?;
             // With no fault to blame, there is no reason to keep the interactor waiting.
-            if self
-                .solution
-                .ended
-                .as_ref()
-                .is_some_and(|ran| ran.fault().is_none())
-            {
+            if self.solution.ended.as_ref().is_some_and(|ran| ran.fault().is_none()) {
                 self.pass_on_end_of_input();
             }
         }
@@ -155,10 +144,8 @@ impl Session<'_, '_> {
     }
 
     async fn consider_stillness(&mut self) -> Result<()> {
-        let changed = self
-            .wiring
-            .last_move()
-            .map_or(self.last_change, |moved| moved.max(self.last_change));
+        let changed =
+            self.wiring.last_move().map_or(self.last_change, |moved| moved.max(self.last_change));
         let fresh = |side: &Side<'_>| side.still.filter(|still| still.until > changed);
         let (solution, interactor) = (fresh(&self.solution), fresh(&self.interactor));
         if self.solution.ended.is_some() {
@@ -182,10 +169,7 @@ impl Session<'_, '_> {
             self.pass_on_end_of_input();
             return Ok(());
         }
-        match self
-            .watch
-            .observe(solution, interactor, self.allowance.wall())
-        {
+        match self.watch.observe(solution, interactor, self.allowance.wall()) {
             None => Ok(()),
             Some(Standoff::InteractorHangs) => self.interactor_hangs().await,
             Some(standoff) => self.explain_deadlock(standoff).await,
@@ -199,12 +183,7 @@ impl Session<'_, '_> {
             "the interactor {} hangs: it waits for something other than the solution",
             self.referee.program.name
         )));
-        self.opinion.stderr = self
-            .interactor
-            .ended
-            .as_ref()
-            .map(Ran::stderr)
-            .unwrap_or_default();
+        self.opinion.stderr = self.interactor.ended.as_ref().map(Ran::stderr).unwrap_or_default();
         Ok(())
     }
 
@@ -217,46 +196,25 @@ impl Session<'_, '_> {
         };
         self.interactor.kill().await?;
         self.solution.kill().await?;
-        self.facts.deadlock = Some(deadlock::advice(
-            standoff,
-            &unflushed,
-            self.solution.program,
-        ));
+        self.facts.deadlock = Some(deadlock::advice(standoff, &unflushed, self.solution.program));
         Ok(())
     }
 
     fn conclude(mut self) -> Result<Pass> {
-        let ran = self
-            .solution
-            .ended
-            .as_ref()
-            .ok_or_else(|| Error::judge("the solution did not end"))?;
+        let ran =
+            self.solution.ended.as_ref().ok_or_else(|| Error::judge("the solution did not end"))?;
         // What it wrote once the judge had closed its input says nothing about the deadlock.
-        let stderr = if self.facts.deadlock.is_some() {
-            String::new()
-        } else {
-            ran.stderr()
-        };
+        let stderr = if self.facts.deadlock.is_some() { String::new() } else { ran.stderr() };
         self.facts.fault = self.facts.fault.or_else(|| explained_fault(ran, &stderr));
         let is_rejected = matches!(self.facts.word, Some(Word::Reject(_)));
         // It was still running when it was rejected, and already over its time.
         if is_rejected
             && ran.usage.stop == Some(Stop::Asked)
-            && self
-                .facts
-                .fault
-                .as_ref()
-                .is_some_and(|fault| fault.verdict == Verdict::Tle)
+            && self.facts.fault.as_ref().is_some_and(|fault| fault.verdict == Verdict::Tle)
         {
             self.facts.word_came_first = false;
         }
         let output = self.opinion.output.take().unwrap_or_else(Data::empty);
-        Ok(Pass {
-            facts: self.facts,
-            usage: ran.usage,
-            opinion: self.opinion,
-            output,
-            stderr,
-        })
+        Ok(Pass { facts: self.facts, usage: ran.usage, opinion: self.opinion, output, stderr })
     }
 }

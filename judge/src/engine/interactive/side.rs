@@ -71,11 +71,7 @@ impl<'a> Side<'a> {
             return Ok(None);
         };
         let file = memory_file()?;
-        lease
-            .cell()?
-            .copy_memory(file.as_fd())
-            .await
-            .cannot(SANDBOX)?;
+        lease.cell()?.copy_memory(file.as_fd()).await.cannot(SANDBOX)?;
         while self.is_copy_whole.is_none() && !self.update().await? {}
         Ok((self.is_copy_whole == Some(true)).then(|| Data::Open(file.into())))
     }

@@ -42,11 +42,7 @@ impl Transcript {
     }
 
     pub(super) fn record(&mut self, speaker: Speaker, bytes: &[u8]) {
-        if self
-            .unfinished
-            .as_ref()
-            .is_some_and(|(other, _)| *other != speaker)
-        {
+        if self.unfinished.as_ref().is_some_and(|(other, _)| *other != speaker) {
             self.end_line();
         }
         for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
@@ -73,18 +69,9 @@ impl Transcript {
     fn end_line(&mut self) {
         if let Some((speaker, line)) = self.unfinished.take() {
             let line = line.strip_suffix(b"\n").unwrap_or(&line);
-            let line = text::one_line(
-                line.strip_suffix(b"\r").unwrap_or(line),
-                self.max_line_chars,
-            );
-            self.push(format!(
-                "{}{line}",
-                if speaker == Speaker::Solution {
-                    '>'
-                } else {
-                    '<'
-                }
-            ));
+            let line =
+                text::one_line(line.strip_suffix(b"\r").unwrap_or(line), self.max_line_chars);
+            self.push(format!("{}{line}", if speaker == Speaker::Solution { '>' } else { '<' }));
         }
     }
 

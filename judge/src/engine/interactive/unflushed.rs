@@ -29,15 +29,10 @@ pub(super) async fn find(
     wiring: &mut Wiring<'_, '_>,
 ) -> Result<Unflushed> {
     let buffer = solution.program.runtime.buffer;
-    let memory = if buffer == Buffer::Plain {
-        solution.memory().await?
-    } else {
-        None
-    };
+    let memory = if buffer == Buffer::Plain { solution.memory().await? } else { None };
     // An interrupt ends Python where it waits, before it can print anything new.
-    let mut open_input = (buffer == Buffer::Pieces)
-        .then(|| wiring.hold_solution_input())
-        .transpose()?;
+    let mut open_input =
+        (buffer == Buffer::Pieces).then(|| wiring.hold_solution_input()).transpose()?;
     interactor.kill().await?;
     let mut last_words = wiring.last_words()?;
     if open_input.is_some() {
@@ -54,45 +49,27 @@ pub(super) async fn find(
                 ended = solution.update() => drop(ended?),
             }
             // It caught the interrupt, or reads in another thread.
-            open_input.take_if(|_| {
-                solution
-                    .still
-                    .is_some_and(|still| still.since > interrupted)
-            });
+            open_input.take_if(|_| solution.still.is_some_and(|still| still.since > interrupted));
         }
         Ok::<_, Error>(())
     };
-    tokio::time::timeout(LAST_WORDS, listen)
-        .await
-        .unwrap_or(Ok(()))?;
+    tokio::time::timeout(LAST_WORDS, listen).await.unwrap_or(Ok(()))?;
     last_words.read_ready(&mut late);
 
-    let Some(line) = late
-        .split_inclusive(|&byte| byte == b'\n')
-        .find(|line| !line.trim_ascii().is_empty())
+    let Some(line) =
+        late.split_inclusive(|&byte| byte == b'\n').find(|line| !line.trim_ascii().is_empty())
     else {
-        let has_flushed = solution
-            .ended
-            .as_ref()
-            .is_some_and(|ran| match ran.usage.exit {
-                Exit::Code(_) => buffer != Buffer::Hidden,
-                Exit::Signal(signal) => {
-                    buffer == Buffer::Pieces && signal == rustix::process::Signal::INT.as_raw()
-                }
-            });
-        return Ok(if has_flushed {
-            Unflushed::Nothing
-        } else {
-            Unflushed::Unknown
+        let has_flushed = solution.ended.as_ref().is_some_and(|ran| match ran.usage.exit {
+            Exit::Code(_) => buffer != Buffer::Hidden,
+            Exit::Signal(signal) => {
+                buffer == Buffer::Pieces && signal == rustix::process::Signal::INT.as_raw()
+            }
         });
+        return Ok(if has_flushed { Unflushed::Nothing } else { Unflushed::Unknown });
     };
     let is_older = match memory {
         Some(memory) => memchr::memmem::find(&memory.head(u64::MAX)?, line).is_some(),
         None => true,
     };
-    Ok(if is_older {
-        Unflushed::Line(line.trim_ascii().to_vec())
-    } else {
-        Unflushed::Unknown
-    })
+    Ok(if is_older { Unflushed::Line(line.trim_ascii().to_vec()) } else { Unflushed::Unknown })
 }

@@ -32,10 +32,7 @@ pub(super) struct Relay<'t> {
 
 impl<'t> Relay<'t> {
     pub fn new(transcript: &'t mut Transcript) -> Self {
-        Self {
-            transcript,
-            last_move: Timestamp::now(),
-        }
+        Self { transcript, last_move: Timestamp::now() }
     }
 }
 
@@ -76,14 +73,8 @@ impl<'a, 't> Wiring<'a, 't> {
                 chores.push(Box::pin(forward(receiver(&from)?, to, speaker, relay)));
             }
         }
-        let solution = Ends {
-            stdin: duplicate(&solution_input)?,
-            stdout: solution_stdout,
-        };
-        let interactor = Ends {
-            stdin: duplicate(&interactor_input)?,
-            stdout: interactor_stdout,
-        };
+        let solution = Ends { stdin: duplicate(&solution_input)?, stdout: solution_stdout };
+        let interactor = Ends { stdin: duplicate(&interactor_input)?, stdout: interactor_stdout };
         let wiring = Self {
             relay,
             solution_input,
@@ -126,15 +117,13 @@ impl<'a, 't> Wiring<'a, 't> {
 
     /// Discards what the interactor writes. Only once the solution has ended, as it makes the pipe non-blocking.
     pub fn drain_interactor(&mut self) -> Result<()> {
-        self.chores
-            .push(Box::pin(discard(receiver(&self.solution_input)?, u64::MAX)));
+        self.chores.push(Box::pin(discard(receiver(&self.solution_input)?, u64::MAX)));
         Ok(())
     }
 
     /// Discards what the solution writes, up to `limit` bytes. Only once the interactor has ended.
     pub fn drain_solution(&mut self, limit: u64) -> Result<()> {
-        self.chores
-            .push(Box::pin(discard(receiver(&self.interactor_input)?, limit)));
+        self.chores.push(Box::pin(discard(receiver(&self.interactor_input)?, limit)));
         Ok(())
     }
 
@@ -149,11 +138,7 @@ impl<'a, 't> Wiring<'a, 't> {
     /// Stops the relay, which ends the solution's input, and listens to the solution directly.
     pub fn last_words(&mut self) -> Result<Listener> {
         self.chores.clear();
-        Ok(Listener(receiver(
-            self.solution_output
-                .as_ref()
-                .unwrap_or(&self.interactor_input),
-        )?))
+        Ok(Listener(receiver(self.solution_output.as_ref().unwrap_or(&self.interactor_input))?))
     }
 }
 

@@ -32,11 +32,7 @@ struct Solver {
 
 impl<'a> Solvers<'a> {
     pub fn new(package: &'a Package<'a>, problem: &'a Problem) -> Self {
-        Self {
-            package,
-            judging: Judging::new(package.engine, problem),
-            solvers: HashMap::new(),
-        }
+        Self { package, judging: Judging::new(package.engine, problem), solvers: HashMap::new() }
     }
 
     /// Reads the solution, and says whether there is one.
@@ -45,27 +41,18 @@ impl<'a> Solvers<'a> {
         if !self.solvers.contains_key(&name) {
             let problem = self.judging.problem;
             let candidates = match solution {
-                None => problem
-                    .accepted()
-                    .iter()
-                    .map(|solution| solution.source.clone())
-                    .collect(),
+                None => problem.accepted().iter().map(|solution| solution.source.clone()).collect(),
                 Some(none) if none.is_null() => Vec::new(),
                 Some(path) => vec![self.named(path)?],
             };
             let mut key = Key::new(CACHE_KIND);
             key.add_debug(candidates.iter().map(Source::digest).collect::<Vec<_>>());
             for (language, files) in &problem.includes {
-                key.add(language)
-                    .add(Source::new("", files.clone()).digest());
+                key.add(language).add(Source::new("", files.clone()).digest());
             }
             self.solvers.insert(
                 name.clone(),
-                Solver {
-                    candidates,
-                    key: key.finish(),
-                    program: OnceCell::new(),
-                },
+                Solver { candidates, key: key.finish(), program: OnceCell::new() },
             );
         }
         Ok(!self.solvers[&name].candidates.is_empty())
@@ -73,12 +60,7 @@ impl<'a> Solvers<'a> {
 
     fn named(&self, place: &Yaml) -> Result<Source> {
         let path = place.text()?.trim().trim_matches('/');
-        let mut known = self
-            .judging
-            .problem
-            .solutions
-            .iter()
-            .map(|solution| &solution.source);
+        let mut known = self.judging.problem.solutions.iter().map(|solution| &solution.source);
         if let Some(source) =
             known.find(|source| path.strip_prefix("submissions/") == Some(&source.name))
         {
@@ -97,9 +79,7 @@ impl<'a> Solvers<'a> {
     pub async fn answer(&self, solution: Option<&Yaml>, test: &Test) -> Result<Data> {
         let (engine, solver) = (self.judging.engine, &self.solvers[&path_of(solution)?]);
         let mut key = Key::new(CACHE_KIND);
-        key.add(solver.key)
-            .add(engine.digest(&test.input)?)
-            .add_debug(&test.settings.args);
+        key.add(solver.key).add(engine.digest(&test.input)?).add_debug(&test.settings.args);
         for (name, data) in &test.settings.files {
             key.add(name).add(engine.digest(data)?);
         }
@@ -110,14 +90,8 @@ impl<'a> Solvers<'a> {
             error.map(|cause| format!("data/{}.ans cannot be generated: {cause}", test.name))
         };
         let program = solver.program.get_or_init(|| self.build(solver)).await;
-        let program = program
-            .as_ref()
-            .map_err(|error| name_the_file(error.clone()))?;
-        let answer = self
-            .judging
-            .answer(program, test)
-            .await
-            .map_err(name_the_file)?;
+        let program = program.as_ref().map_err(|error| name_the_file(error.clone()))?;
+        let answer = self.judging.answer(program, test).await.map_err(name_the_file)?;
         let folder = store(engine, CACHE_KIND, key.finish(), vec![("ans", answer)]).await?;
         Ok(Data::File(folder.join("ans")))
     }
@@ -136,7 +110,5 @@ impl<'a> Solvers<'a> {
 }
 
 fn path_of(solution: Option<&Yaml>) -> Result<Option<String>> {
-    solution
-        .map(|path| path.text().map(str::to_owned))
-        .transpose()
+    solution.map(|path| path.text().map(str::to_owned)).transpose()
 }

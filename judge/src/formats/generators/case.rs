@@ -61,28 +61,18 @@ pub(super) struct Inherited {
 
 impl Inherited {
     pub fn amend(&self, yaml: &Yaml) -> Result<Self> {
-        let retries = yaml
-            .get("retries")
-            .map(|value| value.number_in(1.0, 10_000.0))
-            .transpose()?;
+        let retries =
+            yaml.get("retries").map(|value| value.number_in(1.0, 10_000.0)).transpose()?;
         Ok(Self {
             solution: yaml.entry("solution").or(self.solution.as_ref()).cloned(),
-            salt: yaml
-                .get("random_salt")
-                .map_or(Ok(self.salt.as_str()), Yaml::text)?
-                .to_owned(),
+            salt: yaml.get("random_salt").map_or(Ok(self.salt.as_str()), Yaml::text)?.to_owned(),
             retries: retries.map(|retries| retries as u32).or(self.retries),
         })
     }
 }
 
 fn keys() -> Vec<&'static str> {
-    [
-        &SOURCES[..],
-        &TEXT_FILES,
-        &["solution", "random_salt", "retries"],
-    ]
-    .concat()
+    [&SOURCES[..], &TEXT_FILES, &["solution", "random_salt", "retries"]].concat()
 }
 
 pub(super) fn extensions() -> impl Iterator<Item = &'static str> {
@@ -91,11 +81,7 @@ pub(super) fn extensions() -> impl Iterator<Item = &'static str> {
 
 /// Whether the entry is a case, and not a group.
 pub(super) fn is_case(yaml: &Yaml) -> bool {
-    !yaml.is_map()
-        || SOURCES
-            .iter()
-            .chain(&TEXT_FILES)
-            .any(|key| yaml.entry(key).is_some())
+    !yaml.is_map() || SOURCES.iter().chain(&TEXT_FILES).any(|key| yaml.entry(key).is_some())
 }
 
 /// The values of `count`: a number, a list or `A..=B`.
@@ -107,19 +93,14 @@ pub(super) fn counts(yaml: &Yaml) -> Result<Vec<i64>> {
     let values: Option<Vec<_>> = if count.is_list() {
         count.texts()?.iter().map(|text| whole(text)).collect()
     } else {
-        let (low, high) = count
-            .text()?
-            .split_once("..=")
-            .unwrap_or(("1", count.text()?));
+        let (low, high) = count.text()?.split_once("..=").unwrap_or(("1", count.text()?));
         whole(low)
             .zip(whole(high))
             .map(|(low, high)| (low..=high).take(MAX_COUNT as usize + 1).collect())
     };
     let values = values.filter(|values| (1..=MAX_COUNT as usize).contains(&values.len()));
     values.ok_or_else(|| {
-        count.expected(&format!(
-            "a count of 1 to {MAX_COUNT} cases, such as 5, [2, 7] or 3..=9"
-        ))
+        count.expected(&format!("a count of 1 to {MAX_COUNT} cases, such as 5, [2, 7] or 3..=9"))
     })
 }
 
@@ -128,21 +109,14 @@ pub(super) fn yaml_text(value: &Yaml) -> Result<String> {
     if !value.is_map() {
         return Ok(with_last_newline(value.text()?));
     }
-    let lines = value
-        .entries()?
-        .iter()
-        .map(|(key, value)| format!("{key}: {}\n", value.to_flow()));
+    let lines = value.entries()?.iter().map(|(key, value)| format!("{key}: {}\n", value.to_flow()));
     Ok(Some(lines.collect())
         .filter(|text: &String| !text.is_empty())
         .unwrap_or_else(|| "{}\n".to_owned()))
 }
 
 fn with_last_newline(text: &str) -> String {
-    let end = if text.is_empty() || text.ends_with('\n') {
-        ""
-    } else {
-        "\n"
-    };
+    let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
     [text, end].concat()
 }
 
@@ -175,24 +149,16 @@ impl Case {
 
     /// The entry's case for one value of its `count`.
     pub fn for_count(&self, package: &Package<'_>, name: String, count: i64) -> Result<Self> {
-        let (mut case, yaml) = (
-            Self {
-                name,
-                ..self.clone()
-            },
-            &self.place,
-        );
-        let Some(command) = Some(yaml)
-            .filter(|yaml| !yaml.is_map())
-            .or(yaml.get("generate"))
+        let (mut case, yaml) = (Self { name, ..self.clone() }, &self.place);
+        let Some(command) = Some(yaml).filter(|yaml| !yaml.is_map()).or(yaml.get("generate"))
         else {
             return Ok(case);
         };
         let mut text = package.config.constants.expand_text(command.text()?)?;
         if text.len() > MAX_COMMAND_BYTES {
-            return Err(command.error(format!(
-                "a command may be at most {MAX_COMMAND_BYTES} bytes long"
-            )));
+            return Err(
+                command.error(format!("a command may be at most {MAX_COMMAND_BYTES} bytes long"))
+            );
         }
         if yaml.get("count").is_some() {
             text = text.replace("{count}", &count.to_string());
@@ -208,16 +174,13 @@ impl Case {
 
     fn spell_out(&mut self, extension: &'static str, value: &Yaml) -> Result<()> {
         match value.get("link") {
-            Some(target) => self.links.push((
-                extension,
-                target.choice(&TEXT_FILES.map(|name| (name, name)))?,
-            )),
-            None if extension == "yaml" => self
-                .literals
-                .push((extension, Data::bytes(yaml_text(value)?))),
-            None => self
-                .literals
-                .push((extension, Data::bytes(with_last_newline(value.text()?)))),
+            Some(target) => {
+                self.links.push((extension, target.choice(&TEXT_FILES.map(|name| (name, name)))?))
+            }
+            None if extension == "yaml" => {
+                self.literals.push((extension, Data::bytes(yaml_text(value)?)))
+            }
+            None => self.literals.push((extension, Data::bytes(with_last_newline(value.text()?)))),
         }
         Ok(())
     }
@@ -232,10 +195,7 @@ impl Command {
         Ok(Self {
             text: text.trim().to_owned(),
             program: program.clone(),
-            args: args
-                .iter()
-                .map(|arg| plain_seeds(&arg.replace("{name}", "testcase")))
-                .collect(),
+            args: args.iter().map(|arg| plain_seeds(&arg.replace("{name}", "testcase"))).collect(),
             seed: seed(text, salt, count),
         })
     }
@@ -247,22 +207,14 @@ impl Command {
     /// The arguments of a first or later attempt.
     pub fn args_for(&self, attempt: u32) -> Vec<String> {
         let seed = ((self.seed + attempt) % SEEDS).to_string();
-        self.args
-            .iter()
-            .map(|arg| arg.replace("{seed}", &seed))
-            .collect()
+        self.args.iter().map(|arg| arg.replace("{seed}", &seed)).collect()
     }
 }
 
 /// Splits as a shell does, except that `#` starts no comment: grids are drawn with it.
 fn split(text: &str) -> Option<Vec<String>> {
     let words = shlex::split(&text.replace('#', "\u{e000}"))?;
-    Some(
-        words
-            .iter()
-            .map(|word| word.replace('\u{e000}', "#"))
-            .collect(),
-    )
+    Some(words.iter().map(|word| word.replace('\u{e000}', "#")).collect())
 }
 
 /// Turns each `{seed:N}` into `{seed}`.
@@ -272,21 +224,13 @@ fn plain_seeds(arg: &str) -> String {
     for piece in pieces {
         let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit());
         let is_seed = rest.len() < piece.len() && rest.starts_with('}');
-        plain.extend(if is_seed {
-            ["{seed", rest]
-        } else {
-            ["{seed:", piece]
-        });
+        plain.extend(if is_seed { ["{seed", rest] } else { ["{seed:", piece] });
     }
     plain
 }
 
 fn seed(command: &str, salt: &str, count: i64) -> u32 {
-    let count = if count == 1 {
-        String::new()
-    } else {
-        format!(":{}", i128::from(count) - 1)
-    };
+    let count = if count == 1 { String::new() } else { format!(":{}", i128::from(count) - 1) };
     let hash = Sha512::digest([salt, &count, command.trim()].concat());
     u32::from_be_bytes([hash[60], hash[61], hash[62], hash[63]]) % SEEDS
 }
@@ -304,16 +248,8 @@ mod tests {
     #[test]
     fn commands_are_split_and_filled_in() {
         let place = Yaml::empty("a".as_ref());
-        let command = Command::new(
-            "g.py 'a b' #.# -s={seed:12} {name}.x {seed:}",
-            "",
-            1,
-            &place,
-        )
-        .unwrap();
-        assert_eq!(
-            command.args,
-            ["a b", "#.#", "-s={seed}", "testcase.x", "{seed:}"]
-        );
+        let command =
+            Command::new("g.py 'a b' #.# -s={seed:12} {name}.x {seed:}", "", 1, &place).unwrap();
+        assert_eq!(command.args, ["a b", "#.#", "-s={seed}", "testcase.x", "{seed:}"]);
     }
 }

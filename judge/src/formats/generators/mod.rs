@@ -42,11 +42,7 @@ impl<'a> Recipe<'a> {
                 makers.entry(program.clone()).or_insert_with(read);
             }
         }
-        Ok(Some(Self {
-            package,
-            rules,
-            makers,
-        }))
+        Ok(Some(Self { package, rules, makers }))
     }
 
     /// Adds all that is missing, except the answers that take a solution, and says
@@ -55,12 +51,8 @@ impl<'a> Recipe<'a> {
         for (path, text) in &self.rules.group_files {
             data.offer(path, Data::bytes(text));
         }
-        let missing: Vec<_> = self
-            .rules
-            .cases
-            .iter()
-            .filter(|case| !is_complete(data, &case.name))
-            .collect();
+        let missing: Vec<_> =
+            self.rules.cases.iter().filter(|case| !is_complete(data, &case.name)).collect();
         let jobs = missing.iter().map(|case| self.make(case));
         let made = in_parallel(self.package.engine, "generating inputs", jobs).await?;
         let (mut unsteady, mut faults) = (HashSet::new(), Vec::new());
@@ -85,27 +77,17 @@ impl<'a> Recipe<'a> {
     async fn make(&self, case: &Case) -> Result<Made> {
         let mut made = match &case.command {
             Some(command) => {
-                let maker = self.makers[&command.program]
-                    .as_ref()
-                    .map_err(Clone::clone)?;
+                let maker = self.makers[&command.program].as_ref().map_err(Clone::clone)?;
                 maker.make(self.package, case, command).await?
             }
-            None => Made {
-                files: Vec::new(),
-                is_steady: true,
-            },
+            None => Made { files: Vec::new(), is_steady: true },
         };
         // The first file with an extension stands.
         made.files = [case.literals.clone(), self.copied(case)?, made.files].concat();
-        if !made
-            .files
-            .iter()
-            .any(|(extension, _)| extension.starts_with("in"))
-        {
-            return Err(case.place.error(format!(
-                "{} has no input; give `generate`, `copy` or `in`",
-                case.name
-            )));
+        if !made.files.iter().any(|(extension, _)| extension.starts_with("in")) {
+            return Err(case
+                .place
+                .error(format!("{} has no input; give `generate`, `copy` or `in`", case.name)));
         }
         Ok(made)
     }
@@ -117,10 +99,8 @@ impl<'a> Recipe<'a> {
         let stem = in_generators(stem.strip_suffix(".in").unwrap_or(stem), &case.place)?;
         let mut files = Vec::new();
         for extension in case::extensions() {
-            let found = self
-                .package
-                .find(&format!("{stem}.{extension}"))?
-                .filter(|path| path.is_file());
+            let found =
+                self.package.find(&format!("{stem}.{extension}"))?.filter(|path| path.is_file());
             files.extend(found.map(|path| (extension, Data::File(path))));
         }
         if files.is_empty() {
@@ -179,19 +159,14 @@ impl<'a> Recipe<'a> {
         let mut wanted = Vec::new();
         for test in unanswered.iter().map(|&index| &problem.tests[index]) {
             let case = cases.get(test.name.as_str());
-            let solution = case
-                .map_or(&self.rules.top, |case| &case.inherited)
-                .solution
-                .as_ref();
+            let solution = case.map_or(&self.rules.top, |case| &case.inherited).solution.as_ref();
             if problem.interactor.is_some() || problem.passes.is_some() {
                 data.offer(&format!("{}.ans", test.name), Data::empty());
             } else if (case.is_some() || solution.is_some()) && solvers.prepare(solution)? {
                 wanted.push((test, solution));
             }
         }
-        let jobs = wanted
-            .iter()
-            .map(|(test, solution)| solvers.answer(*solution, test));
+        let jobs = wanted.iter().map(|(test, solution)| solvers.answer(*solution, test));
         let answers = in_parallel(self.package.engine, "generating answers", jobs).await?;
         for ((test, _), answer) in wanted.iter().zip(answers) {
             data.offer(&format!("{}.ans", test.name), answer);
@@ -200,11 +175,7 @@ impl<'a> Recipe<'a> {
     }
 
     fn cases_by_name(&self) -> HashMap<&str, &Case> {
-        let own = self
-            .rules
-            .cases
-            .iter()
-            .map(|case| (case.name.as_str(), case));
+        let own = self.rules.cases.iter().map(|case| (case.name.as_str(), case));
         let included = self
             .rules
             .includes
@@ -246,9 +217,7 @@ fn is_complete(data: &Folder, name: &str) -> bool {
 fn in_generators(name: &str, place: &Yaml) -> Result<String> {
     let path = source::inside(&Path::new("generators").join(name));
     let path = path.ok_or_else(|| {
-        place.error(format!(
-            "`{name}` must be a path from generators/, inside the package"
-        ))
+        place.error(format!("`{name}` must be a path from generators/, inside the package"))
     })?;
     Ok(path.to_string_lossy().into_owned())
 }
@@ -257,9 +226,7 @@ fn in_generators(name: &str, place: &Yaml) -> Result<String> {
 fn read_generator(package: &Package<'_>, yaml: &Yaml, name: &str, place: &Yaml) -> Result<Source> {
     let read = |name: &str, place: &Yaml| {
         let path = in_generators(name, place)?;
-        package
-            .find(&path)?
-            .ok_or_else(|| place.error(format!("there is no {path}")))?;
+        package.find(&path)?.ok_or_else(|| place.error(format!("there is no {path}")))?;
         package.program(&path)
     };
     let Some(list) = yaml.get("generators").and_then(|lists| lists.get(name)) else {
@@ -267,21 +234,13 @@ fn read_generator(package: &Package<'_>, yaml: &Yaml, name: &str, place: &Yaml) 
     };
     let mut source = Source::new(name, Vec::new());
     for item in list.items() {
-        read(item.text()?, item)?
-            .files
-            .into_iter()
-            .for_each(|file| source.overwrite(file));
+        read(item.text()?, item)?.files.into_iter().for_each(|file| source.overwrite(file));
     }
-    let has_main = source.files.iter().any(|file| {
-        file.path
-            .to_lowercase()
-            .trim_start_matches('_')
-            .starts_with("main")
-    });
-    let first = source
+    let has_main = source
         .files
-        .first()
-        .filter(|file| !has_main && file.extension() == "py");
+        .iter()
+        .any(|file| file.path.to_lowercase().trim_start_matches('_').starts_with("main"));
+    let first = source.files.first().filter(|file| !has_main && file.extension() == "py");
     source.entry = first.map(|file| file.path.clone());
     Ok(source)
 }

@@ -51,10 +51,7 @@ impl Rules {
     pub fn read(package: &Package<'_>, yaml: &Yaml) -> Result<Self> {
         let mut reader = Reader {
             package,
-            rules: Self {
-                top: Inherited::default().amend(yaml)?,
-                ..Self::default()
-            },
+            rules: Self { top: Inherited::default().amend(yaml)?, ..Self::default() },
             width: digits(numbered_cases(yaml)?),
             numbered: 0,
             keys: HashMap::new(),
@@ -113,10 +110,7 @@ impl<'a> Reader<'a> {
                 self.cases(prefix, key, child, is_numbered, &inherited)?;
             } else {
                 groups += 1;
-                let name = legal(
-                    numbered(is_numbered.then_some(groups), group_width, key),
-                    child,
-                )?;
+                let name = legal(numbered(is_numbered.then_some(groups), group_width, key), child)?;
                 self.group(&format!("{prefix}{name}/"), child, &inherited)?;
             }
             let span = Span {
@@ -140,16 +134,10 @@ impl<'a> Reader<'a> {
                     "a numbered entry must have exactly one key; indent its settings further",
                 ));
             }
-            children.extend(
-                item.entries()?
-                    .iter()
-                    .map(|(key, child)| (key.as_str(), child)),
-            );
+            children.extend(item.entries()?.iter().map(|(key, child)| (key.as_str(), child)));
         }
         if is_top {
-            data.unknown_keys(TOP_FOLDERS)?
-                .into_iter()
-                .for_each(|note| self.package.alert(note));
+            data.unknown_keys(TOP_FOLDERS)?.into_iter().for_each(|note| self.package.alert(note));
             children.retain(|(key, _)| TOP_FOLDERS.contains(key));
             children.sort_by_key(|(key, _)| TOP_FOLDERS.iter().position(|top| top == key));
             children.retain(|(_, child)| !child.is_null());
@@ -178,9 +166,7 @@ impl<'a> Reader<'a> {
             }
             let name = format!("{prefix}{}", legal(name, yaml)?);
             self.claim(&name, yaml)?;
-            self.rules
-                .cases
-                .push(entry.for_count(self.package, name, count)?);
+            self.rules.cases.push(entry.for_count(self.package, name, count)?);
         }
         Ok(())
     }
@@ -197,17 +183,13 @@ impl<'a> Reader<'a> {
                     );
                 }
                 None => {
-                    return Err(item.error(format!(
-                        "`{key}` is not the key of an earlier case or group"
-                    )));
+                    return Err(
+                        item.error(format!("`{key}` is not the key of an earlier case or group"))
+                    );
                 }
             };
             cases.extend(span.cases);
-            cases.extend(
-                self.rules.includes[span.includes]
-                    .iter()
-                    .map(|(_, case)| case),
-            );
+            cases.extend(self.rules.includes[span.includes].iter().map(|(_, case)| case));
             cases.sort_unstable();
             cases.dedup();
         }
@@ -216,11 +198,7 @@ impl<'a> Reader<'a> {
 
     fn include(&mut self, prefix: &str, cases: Vec<usize>, place: &Yaml) -> Result<()> {
         for case in cases {
-            let base = self.rules.cases[case]
-                .name
-                .rsplit('/')
-                .next()
-                .unwrap_or_default();
+            let base = self.rules.cases[case].name.rsplit('/').next().unwrap_or_default();
             let name = format!("{prefix}{base}");
             self.claim(&name, place)?;
             self.rules.includes.push((name, case));

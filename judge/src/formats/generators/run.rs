@@ -77,14 +77,11 @@ impl Maker {
             None => {
                 let blame = |cause| {
                     Error::judge(
-                        case.place
-                            .note(format!("`{}` for {} {cause}", command.text, case.name)),
+                        case.place.note(format!("`{}` for {} {cause}", command.text, case.name)),
                     )
                 };
-                let (attempt, mut files) = self
-                    .first_success(package, command, attempts)
-                    .await?
-                    .map_err(blame)?;
+                let (attempt, mut files) =
+                    self.first_success(package, command, attempts).await?.map_err(blame)?;
                 self.let_the_clock_move().await;
                 let again = self.run(package, command, attempt).await?;
                 if again.fault.is_some()
@@ -99,10 +96,7 @@ impl Maker {
         let files = found
             .filter(|(_, path)| path.exists())
             .map(|(extension, path)| (extension, Data::File(path)));
-        Ok(Made {
-            files: files.collect(),
-            is_steady: !folder.join(UNSTEADY).exists(),
-        })
+        Ok(Made { files: files.collect(), is_steady: !folder.join(UNSTEADY).exists() })
     }
 
     /// The attempt that worked with its files, or how the last one failed.
@@ -141,17 +135,9 @@ impl Maker {
             let built = package.engine.build(&self.source).await;
             built.map_err(|error| error.of_helper(&format!("generators/{}", self.source.name)))
         };
-        let program = self
-            .program
-            .get_or_init(build)
-            .await
-            .as_ref()
-            .map_err(Error::clone)?;
-        let mut call = Call {
-            args: command.args_for(attempt),
-            collect_files: true,
-            ..Call::default()
-        };
+        let program = self.program.get_or_init(build).await.as_ref().map_err(Error::clone)?;
+        let mut call =
+            Call { args: command.args_for(attempt), collect_files: true, ..Call::default() };
         call.time = package.config.generator_time.unwrap_or(call.time);
         package.engine.execute(program, call).await
     }
@@ -168,10 +154,8 @@ impl Maker {
 /// A written `testcase.in` comes before what was printed.
 fn files_of(run: Execution) -> Result<Files> {
     let written = |extension| {
-        let file = run
-            .files
-            .iter()
-            .find(|(name, _)| name.strip_prefix("testcase.") == Some(extension));
+        let file =
+            run.files.iter().find(|(name, _)| name.strip_prefix("testcase.") == Some(extension));
         file.map(|(_, data)| (extension, data.clone()))
     };
     let mut files: Files = case::extensions().filter_map(written).collect();
@@ -182,10 +166,7 @@ fn files_of(run: Execution) -> Result<Files> {
 }
 
 fn digests(engine: &Engine, files: &Files) -> Result<Vec<(&'static str, Digest)>> {
-    files
-        .iter()
-        .map(|(extension, data)| Ok((*extension, engine.digest(data)?)))
-        .collect()
+    files.iter().map(|(extension, data)| Ok((*extension, engine.digest(data)?))).collect()
 }
 
 /// Makes the files one entry of the cache, and gives its folder.
@@ -197,12 +178,8 @@ pub(super) async fn store(
 ) -> Result<PathBuf> {
     let draft = engine.cache().draft()?;
     let folder = draft.path().to_owned();
-    blocking(move || {
-        files
-            .iter()
-            .try_for_each(|(name, data)| copy(data, &folder.join(name)))
-    })
-    .await?;
+    blocking(move || files.iter().try_for_each(|(name, data)| copy(data, &folder.join(name))))
+        .await?;
     engine.cache().publish(draft, kind, key)
 }
 
@@ -210,7 +187,5 @@ fn copy(data: &Data, to: &Path) -> Result<()> {
     let mut from = data.reader()?;
     let mut file =
         io::BufWriter::with_capacity(1 << 16, File::create(to).cannot("write to the cache")?);
-    io::copy(&mut from, &mut file)
-        .and_then(|_| file.flush())
-        .cannot("write to the cache")
+    io::copy(&mut from, &mut file).and_then(|_| file.flush()).cannot("write to the cache")
 }

@@ -40,15 +40,9 @@ enum Purpose {
 }
 
 pub(super) fn collect(package: &Package<'_>, data: &Folder) -> Result<(Cases, Node)> {
-    let mut walk = Walk {
-        package,
-        cases: Cases::default(),
-    };
+    let mut walk = Walk { package, cases: Cases::default() };
     let checker_args = package.config.validator_flags.clone();
-    let settings = Arc::new(TestSettings {
-        checker_args,
-        ..TestSettings::default()
-    });
+    let settings = Arc::new(TestSettings { checker_args, ..TestSettings::default() });
     let root = walk.folder(data, String::new(), &settings, Purpose::Judging)?;
     Ok((walk.cases, root))
 }
@@ -74,31 +68,21 @@ impl Walk<'_> {
         let settings = settings::inherit(self.package, &parent, yaml.as_ref())?;
         let mut children = Vec::new();
         for (child, subfolder) in self.in_order(folder)? {
-            let path = if name.is_empty() {
-                child.to_owned()
-            } else {
-                [&name, "/", child].concat()
-            };
+            let path =
+                if name.is_empty() { child.to_owned() } else { [&name, "/", child].concat() };
             let Some(subfolder) = subfolder else {
                 let test = self.case(folder, child, path, &settings, purpose)?;
                 children.extend(test.map(Child::Test));
                 continue;
             };
-            let purpose = if name.is_empty() {
-                self.purpose_of(child, subfolder)
-            } else {
-                Some(purpose)
-            };
+            let purpose =
+                if name.is_empty() { self.purpose_of(child, subfolder) } else { Some(purpose) };
             if let Some(purpose) = purpose {
                 let node = self.folder(subfolder, path, &settings, purpose)?;
                 children.extend((!node.children.is_empty()).then(|| Child::Folder(node.into())));
             }
         }
-        Ok(Node {
-            name,
-            yaml,
-            children,
-        })
+        Ok(Node { name, yaml, children })
     }
 
     /// The tests and subfolders, sorted together by name.
@@ -131,10 +115,7 @@ impl Walk<'_> {
                 _ => {}
             }
         }
-        let groups = folder
-            .folders
-            .iter()
-            .filter(|(name, _)| !name.ends_with(".files"));
+        let groups = folder.folders.iter().filter(|(name, _)| !name.ends_with(".files"));
         children.extend(groups.map(|(name, group)| (name.as_str(), Some(group))));
         children.sort_by_key(|(name, _)| *name);
         Ok(children)
@@ -149,11 +130,7 @@ impl Walk<'_> {
             "invalid_answer" | "testing_tool_test" | "fuzz" | "bad" => {
                 self.package.warn(format!("data/{name}: this extension of BAPCtools is not supported, and its cases are not checked"));
             }
-            _ if folder
-                .all_files("")
-                .iter()
-                .any(|(name, _)| name.ends_with(".in")) =>
-            {
+            _ if folder.all_files("").iter().any(|(name, _)| name.ends_with(".in")) => {
                 self.package.alert(format!(
                     "data/{name}: ignored, since tests belong in data/sample or data/secret"
                 ));
@@ -175,10 +152,7 @@ impl Walk<'_> {
         let file = |extension: &str| folder.file(&format!("{stem}.{extension}"));
         let needed = |extension: &str| {
             file(extension).ok_or_else(|| {
-                Error::at(
-                    folder.path.join(format!("{stem}.{extension}")),
-                    "the file is missing",
-                )
+                Error::at(folder.path.join(format!("{stem}.{extension}")), "the file is missing")
             })
         };
         let settings = settings::of_test(self.package, folder, stem, group)?;
@@ -186,9 +160,7 @@ impl Walk<'_> {
         let kind = match purpose {
             Purpose::Judging => {
                 let index = self.cases.tests.len();
-                self.cases
-                    .unanswered
-                    .extend(answer.is_none().then_some(index));
+                self.cases.unanswered.extend(answer.is_none().then_some(index));
                 self.cases.tests.push(Test {
                     name,
                     input,
@@ -201,20 +173,9 @@ impl Walk<'_> {
             Purpose::InvalidOutput => CaseKind::InvalidOutput(needed("out")?),
             Purpose::ValidOutput => CaseKind::ValidOutput(needed("out")?),
         };
-        let answer = if purpose == Purpose::InvalidInput {
-            Data::empty()
-        } else {
-            needed("ans")?
-        };
-        let test = Test {
-            name,
-            input,
-            answer,
-            settings,
-        };
-        self.cases
-            .validator_cases
-            .push(ValidatorCase { test, kind });
+        let answer = if purpose == Purpose::InvalidInput { Data::empty() } else { needed("ans")? };
+        let test = Test { name, input, answer, settings };
+        self.cases.validator_cases.push(ValidatorCase { test, kind });
         Ok(None)
     }
 }

@@ -103,18 +103,14 @@ const TRAITS: &[(&str, Trait)] = &[
 impl Config {
     pub fn read(package: &Package<'_>) -> Result<Self> {
         let found = package.yaml("problem.yaml")?;
-        let yaml = found
-            .clone()
-            .unwrap_or_else(|| Yaml::empty(Path::new("problem.yaml")));
+        let yaml = found.clone().unwrap_or_else(|| Yaml::empty(Path::new("problem.yaml")));
         package.warn_all(yaml.unknown_keys(KEYS)?);
         let mut config = Self {
             format: format(&yaml)?,
             title: title(&yaml)?,
             constants: Constants::read(yaml.get("constants"))?,
             languages: yaml.get("languages").map_or(Ok(Vec::new()), Yaml::words)?,
-            validator_flags: yaml
-                .get("validator_flags")
-                .map_or(Ok(Vec::new()), Yaml::words)?,
+            validator_flags: yaml.get("validator_flags").map_or(Ok(Vec::new()), Yaml::words)?,
             ..Self::default()
         };
         config.languages.retain(|code| code != "all");
@@ -124,16 +120,12 @@ impl Config {
             config.custom_validation = Some(false);
         }
         config.read_traits(&yaml)?;
-        if let Some(objective) = ["grading", "scoring"]
-            .iter()
-            .find_map(|key| yaml.get(key)?.get("objective"))
+        if let Some(objective) =
+            ["grading", "scoring"].iter().find_map(|key| yaml.get(key)?.get("objective"))
         {
             config.minimize = objective.choice(&[("max", false), ("min", true)])?;
         }
-        config.read_limits(
-            package,
-            yaml.get("limits").unwrap_or(&Yaml::empty(Path::new(""))),
-        )?;
+        config.read_limits(package, yaml.get("limits").unwrap_or(&Yaml::empty(Path::new(""))))?;
         config.read_side_files(package)?;
         Ok(config)
     }
@@ -143,9 +135,7 @@ impl Config {
         for (key, choices) in [("type", &TRAITS[..5]), ("validation", TRAITS)] {
             let Some(value) = yaml.get(key) else { continue };
             for word in switched_on(value)? {
-                let found = choices
-                    .iter()
-                    .find(|(name, _)| name.eq_ignore_ascii_case(&word));
+                let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&word));
                 match found.map(|(_, meaning)| *meaning) {
                     Some(Trait::Plain) => {}
                     Some(Trait::Custom) => self.custom_validation = Some(true),
@@ -173,9 +163,7 @@ impl Config {
         package.warn_all(yaml.unknown_keys(LIMIT_KEYS)?);
         let time = |key| yaml.get(key).map(seconds).transpose();
         let size = |key| {
-            yaml.get(key)
-                .map(|value| Ok(value.number_in(1.0, MAX_SIZE)?.ceil() as u64))
-                .transpose()
+            yaml.get(key).map(|value| Ok(value.number_in(1.0, MAX_SIZE)?.ceil() as u64)).transpose()
         };
         let usual = Limits::default();
         self.limits = Limits {
@@ -201,17 +189,13 @@ impl Config {
             package.warn_all(multipliers.unknown_keys(&["ac_to_time_limit", "time_limit_to_tle"])?);
         }
         let factor = |key, legacy_key, usual| {
-            let value = multipliers
-                .and_then(|map| map.get(key))
-                .or(yaml.get(legacy_key));
+            let value = multipliers.and_then(|map| map.get(key)).or(yaml.get(legacy_key));
             value.map_or(Ok(usual), |value| value.number_in(1.0, 10_000.0))
         };
         let usual = match self.format {
-            Format::IcpcLegacy => Timing {
-                ac_to_time_limit: 5.0,
-                time_limit_to_tle: 2.0,
-                ..Timing::default()
-            },
+            Format::IcpcLegacy => {
+                Timing { ac_to_time_limit: 5.0, time_limit_to_tle: 2.0, ..Timing::default() }
+            }
             _ => Timing::default(),
         };
         self.timing = Timing {
@@ -261,10 +245,7 @@ impl Config {
         let limit = parse_seconds(text).ok_or_else(|| {
             Error::at(
                 place,
-                format!(
-                    "expected a time limit in seconds, found `{}`",
-                    text::one_line(text, 40)
-                ),
+                format!("expected a time limit in seconds, found `{}`", text::one_line(text, 40)),
             )
         })?;
         if std::mem::take(&mut self.timing.derived) {
@@ -296,13 +277,12 @@ fn format(yaml: &Yaml) -> Result<Format> {
 
 fn title(yaml: &Yaml) -> Result<Option<String>> {
     let name = match yaml.get("name") {
-        Some(names) if names.is_map() => names
-            .get("en")
-            .or(names.entries()?.first().map(|(_, name)| name)),
+        Some(names) if names.is_map() => {
+            names.get("en").or(names.entries()?.first().map(|(_, name)| name))
+        }
         name => name,
     };
-    name.map(|name| Ok(text::one_line(name.text()?.trim(), 200)))
-        .transpose()
+    name.map(|name| Ok(text::one_line(name.text()?.trim(), 200))).transpose()
 }
 
 /// The words of a text or list, or the keys of a map that are true.
@@ -324,9 +304,7 @@ fn seconds(value: &Yaml) -> Result<Duration> {
 
 fn parse_seconds(text: &str) -> Option<Duration> {
     let seconds: f64 = text.trim().trim_end_matches('s').trim_end().parse().ok()?;
-    (0.001..=MAX_SECONDS)
-        .contains(&seconds)
-        .then(|| Duration::from_secs_f64(seconds))
+    (0.001..=MAX_SECONDS).contains(&seconds).then(|| Duration::from_secs_f64(seconds))
 }
 
 /// Without its quotes or a comment after it.

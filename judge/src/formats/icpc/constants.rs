@@ -99,9 +99,7 @@ mod tests {
         let yaml = Yaml::parse("n: 1.50\nk: {value: 5, tex: V}", "a".as_ref()).unwrap();
         let constants = Constants::read(Some(&yaml)).unwrap();
         assert_eq!(
-            constants
-                .expand_text("{{{n}}, {{k}}{{k.tex}}} {{n.value}} {{m}} {{ n }} {{n")
-                .unwrap(),
+            constants.expand_text("{{{n}}, {{k}}{{k.tex}}} {{n.value}} {{m}} {{ n }} {{n").unwrap(),
             "{1.50, 5V} 1.50 {{m}} {{ n }} {{n"
         );
     }

@@ -37,10 +37,7 @@ impl Glob {
 
     /// Whether it names the path or a folder above it.
     pub fn covers(&self, path: &str) -> bool {
-        self.names(path)
-            || path
-                .match_indices('/')
-                .any(|(end, _)| self.names(&path[..end]))
+        self.names(path) || path.match_indices('/').any(|(end, _)| self.names(&path[..end]))
     }
 }
 
@@ -50,11 +47,8 @@ mod tests {
 
     #[test]
     fn patterns_cover_whole_names_and_their_contents() {
-        let covers = |pattern, path| {
-            Glob::new(pattern, &Yaml::empty("a".as_ref()))
-                .unwrap()
-                .covers(path)
-        };
+        let covers =
+            |pattern, path| Glob::new(pattern, &Yaml::empty("a".as_ref())).unwrap().covers(path);
         assert!(covers("secret/*{ 4 }{,1}{2}", "secret/42/big"));
         assert!(covers("accepted/", "accepted/a.py"));
         assert!(covers("wa/a.{py,cpp}", "wa/a.cpp"));

@@ -15,11 +15,8 @@ const MAX_SCORE: f64 = 1e15;
 
 pub(super) fn scoring(package: &Package<'_>, root: &Node) -> Result<Option<Scoring>> {
     if !package.config.scoring {
-        let keys = [
-            &SCORING_KEYS[..],
-            &["scoring", "accept_score", "grader_flags", "grading"],
-        ]
-        .concat();
+        let keys =
+            [&SCORING_KEYS[..], &["scoring", "accept_score", "grader_flags", "grading"]].concat();
         if let Some(value) = find_key(root, &keys) {
             package
                 .warn(value.note("scoring is ignored, since the problem's type is not `scoring`"));
@@ -28,12 +25,8 @@ pub(super) fn scoring(package: &Package<'_>, root: &Node) -> Result<Option<Scori
     }
     let scoring = match style(package, root) {
         Style::Legacy => legacy(package, root)?,
-        style => Modern {
-            package,
-            scoring: Scoring::new(style, None),
-            required: Vec::new(),
-        }
-        .read(root)?,
+        style => Modern { package, scoring: Scoring::new(style, None), required: Vec::new() }
+            .read(root)?,
     };
     Ok(Some(scoring))
 }
@@ -45,9 +38,8 @@ fn style(package: &Package<'_>, root: &Node) -> Style {
         (&["scoring"], Style::Draft),
         (&LEGACY_SCORING_KEYS, Style::Legacy),
     ];
-    let mut in_use = dialects
-        .into_iter()
-        .filter_map(|(keys, style)| Some((find_key(root, keys)?, style)));
+    let mut in_use =
+        dialects.into_iter().filter_map(|(keys, style)| Some((find_key(root, keys)?, style)));
     let style = in_use.next().map(|(_, style)| style);
     if let Some((value, _)) = in_use.next() {
         package.alert(
@@ -78,11 +70,7 @@ fn legacy(package: &Package<'_>, root: &Node) -> Result<Scoring> {
         ..Scoring::new(Style::Legacy, None)
     };
     add_legacy_group(package, &mut scoring, root, &[])?;
-    if scoring
-        .groups
-        .iter()
-        .any(|group| matches!(group.aggregation, Aggregation::Custom(_)))
-    {
+    if scoring.groups.iter().any(|group| matches!(group.aggregation, Aggregation::Custom(_))) {
         scoring.grader = Some(programs::grader(package)?);
     }
     Ok(scoring)
@@ -98,9 +86,8 @@ fn add_legacy_group(
     let files: Vec<_> = node.yaml.iter().chain(above.iter().copied()).collect();
     let key = |key: &str| files.iter().find_map(|file| file.entry(key));
     let value = |name: &str| key(name).filter(|value| !value.is_null());
-    let is_custom = value("grading").map_or(Ok(false), |value| {
-        value.choice(&[("default", false), ("custom", true)])
-    })?;
+    let is_custom = value("grading")
+        .map_or(Ok(false), |value| value.choice(&[("default", false), ("custom", true)]))?;
     let aggregation = match key("grader_flags") {
         flags if is_custom => Aggregation::Custom(flags.map_or(Ok(Vec::new()), Yaml::words)?),
         Some(flags) => Aggregation::Default(grader_flags(package, flags, node.name.is_empty())?),
@@ -112,17 +99,13 @@ fn add_legacy_group(
     scoring.groups.push(Group {
         min_score,
         reject_score: value("reject_score").map_or(Ok(0.0), Yaml::number)?,
-        stops_at_failure: value("on_reject").map_or(Ok(true), |value| {
-            value.choice(&[("break", true), ("continue", false)])
-        })?,
+        stops_at_failure: value("on_reject")
+            .map_or(Ok(true), |value| value.choice(&[("break", true), ("continue", false)]))?,
         ..Group::new(&node.name, aggregation, max_score)
     });
     for child in &node.children {
         let item = match child {
-            Child::Test(index) => Item::Test {
-                index: *index,
-                points: Some(points),
-            },
+            Child::Test(index) => Item::Test { index: *index, points: Some(points) },
             Child::Folder(folder) => {
                 Item::Group(add_legacy_group(package, scoring, folder, &files)?)
             }
@@ -154,16 +137,11 @@ fn grader_flags(package: &Package<'_>, value: &Yaml, is_root: bool) -> Result<Gr
 
 /// The two ends; an infinite one is `None`.
 fn range(value: &Yaml) -> Result<(Option<f64>, Option<f64>)> {
-    let ends: Vec<_> = value
-        .words()?
-        .iter()
-        .map(|word| word.parse::<f64>())
-        .collect();
+    let ends: Vec<_> = value.words()?.iter().map(|word| word.parse::<f64>()).collect();
     match ends[..] {
-        [Ok(low), Ok(high)] if low <= high => Ok((
-            low.is_finite().then_some(low),
-            high.is_finite().then_some(high),
-        )),
+        [Ok(low), Ok(high)] if low <= high => {
+            Ok((low.is_finite().then_some(low), high.is_finite().then_some(high)))
+        }
         _ => Err(value.expected("a range of two numbers, such as `0 100`")),
     }
 }
@@ -192,9 +170,8 @@ impl<'a> Modern<'a> {
                 ));
             };
             if node.name.to_ascii_lowercase().starts_with("sample") {
-                let id = self
-                    .scoring
-                    .add_group(0, Group::new(&node.name, Aggregation::Unscored, None));
+                let id =
+                    self.scoring.add_group(0, Group::new(&node.name, Aggregation::Unscored, None));
                 for member in members(node, &|_| false) {
                     if let Member::Test(index) = member {
                         self.scoring.add_test(id, index, None);
@@ -254,17 +231,13 @@ impl<'a> Modern<'a> {
         // Below a group of 2025-09, a file that sets no score only holds arguments.
         let scores =
             |folder: &Node| find_key(folder, &[&SCORING_KEYS[..], &["scoring"]].concat()).is_some();
-        let members = members(node, &|folder| {
-            is_group(folder) && (parent == 0 || scores(folder))
-        });
+        let members = members(node, &|folder| is_group(folder) && (parent == 0 || scores(folder)));
         let share = match aggregation {
             Aggregation::Sum => self.share(node, &members, most)?,
             _ => most,
         };
         let mut group = Group::new(&node.name, aggregation, most);
-        let only_tests = members
-            .iter()
-            .all(|member| matches!(member, Member::Test(_)));
+        let only_tests = members.iter().all(|member| matches!(member, Member::Test(_)));
         group.stops_at_failure |= group.aggregation == Aggregation::Min && only_tests;
         let id = self.scoring.add_group(parent, group);
         let required = self.key(node, "require_pass", "require_pass").or(self.key(

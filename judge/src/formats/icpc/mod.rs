@@ -39,17 +39,12 @@ pub(super) async fn load(engine: &Engine, root: &Path, overrides: &Overrides) ->
     problem.scoring = groups::scoring(&package, &groups)?;
     problem.solutions = submissions::read(&package, &problem)?;
     if let Some(recipe) = making {
-        recipe
-            .make_answers(&problem, &cases.unanswered, &mut data)
-            .await?;
+        recipe.make_answers(&problem, &cases.unanswered, &mut data).await?;
         problem.generators = recipe.generators(&problem.tests);
     }
     if !overrides.describe_only {
         if problem.tests.is_empty() {
-            return Err(Error::at(
-                root,
-                "no tests: data/sample and data/secret hold no .in file",
-            ));
+            return Err(Error::at(root, "no tests: data/sample and data/secret hold no .in file"));
         }
         settle_answers(&package, &mut problem, &cases.unanswered, &data)?;
     }
@@ -72,12 +67,7 @@ fn without_tests(package: &Package<'_>) -> Result<Problem> {
     programs::warn_of_unsupported(package)?;
     let mut checkers = programs::output_validators(package)?;
     Ok(Problem {
-        name: package
-            .root
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned(),
+        name: package.root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
         title: config.title.clone(),
         format: config.format,
         root: package.root.to_owned(),
@@ -112,9 +102,7 @@ fn settle_answers(
         } else if !needs_answers {
             package.warn(format!("data/{file} is missing, and taken to be empty"));
         } else if let Some(output) = data.find(&format!("{}.out", test.name)) {
-            package.warn(format!(
-                "data/{file} is missing, and the .out file stands for it"
-            ));
+            package.warn(format!("data/{file} is missing, and the .out file stands for it"));
             test.answer = output;
         } else {
             missing.push(data.path.join(file));

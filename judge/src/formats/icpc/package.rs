@@ -74,13 +74,7 @@ impl<'a> Package<'a> {
         };
         let mut names = Vec::new();
         for entry in fs::read_dir(&folder).at(&folder)? {
-            names.push(
-                entry
-                    .at(&folder)?
-                    .file_name()
-                    .to_string_lossy()
-                    .into_owned(),
-            );
+            names.push(entry.at(&folder)?.file_name().to_string_lossy().into_owned());
         }
         names.retain(|name| counts(name));
         names.sort();
@@ -119,10 +113,7 @@ impl<'a> Package<'a> {
     }
 
     fn shorten(&self, warning: &str) -> String {
-        text::one_line(
-            warning.replace(&format!("{}/", self.root.display()), ""),
-            500,
-        )
+        text::one_line(warning.replace(&format!("{}/", self.root.display()), ""), 500)
     }
 
     pub fn take_warnings(&self) -> Vec<String> {
@@ -146,10 +137,7 @@ pub(super) fn counts(name: &str) -> bool {
 /// Refuses `Problem.yml` for `problem.yaml`, whose settings would otherwise be lost without a word.
 pub(super) fn refuse_misspelling(folder: &Path, found: &str, meant: &str) -> Result<()> {
     if found != meant && found.to_ascii_lowercase().replace(".yml", ".yaml") == meant {
-        return Err(Error::at(
-            folder.join(found),
-            format!("the file must be named {meant}"),
-        ));
+        return Err(Error::at(folder.join(found), format!("the file must be named {meant}")));
     }
     Ok(())
 }

@@ -11,20 +11,14 @@ use crate::source::{Source, SourceFile};
 /// Whether an entry of a folder of programs is one, and not a header or a note.
 pub(super) fn is_program(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
-    let other = [
-        ".h", ".hh", ".hpp", ".hxx", ".md", ".txt", ".pdf", ".yaml", ".pyc",
-    ];
+    let other = [".h", ".hh", ".hpp", ".hxx", ".md", ".txt", ".pdf", ".yaml", ".pyc"];
     !(matches!(name.as_str(), "readme" | "license" | "makefile")
         || other.iter().any(|end| name.ends_with(end)))
 }
 
 fn programs_in(package: &Package<'_>, folder: &str) -> Result<Vec<Source>> {
     let mut programs = Vec::new();
-    for name in package
-        .names(folder)?
-        .iter()
-        .filter(|name| is_program(name))
-    {
+    for name in package.names(folder)?.iter().filter(|name| is_program(name)) {
         programs.push(package.program(&format!("{folder}/{name}"))?);
     }
     programs.retain(|program| !program.files.is_empty());
@@ -32,10 +26,7 @@ fn programs_in(package: &Package<'_>, folder: &str) -> Result<Vec<Source>> {
 }
 
 fn helper(source: Source) -> Helper {
-    Helper {
-        source,
-        protocol: Protocol::Icpc,
-    }
+    Helper { source, protocol: Protocol::Icpc }
 }
 
 pub(super) fn input_validators(package: &Package<'_>) -> Result<Vec<Helper>> {
@@ -57,10 +48,8 @@ pub(super) fn output_validators(package: &Package<'_>) -> Result<Vec<Helper>> {
     };
     match (config.custom_validation, &config.special_script) {
         (_, Some(script)) if found.is_empty() => {
-            let cause = format!(
-                "the DOMjudge script `{}` is not in the package",
-                script.escape_default()
-            );
+            let cause =
+                format!("the DOMjudge script `{}` is not in the package", script.escape_default());
             Err(Error::at(package.path("domjudge-problem.ini"), cause))
         }
         (Some(true), _) if found.is_empty() => {
@@ -96,13 +85,8 @@ fn single_validator(package: &Package<'_>) -> Result<Option<Source>> {
 
 pub(super) fn grader(package: &Package<'_>) -> Result<Source> {
     let found = programs_in(package, "graders")?;
-    let cause = format!(
-        "`grading: custom` needs exactly one grader here, not {}",
-        found.len()
-    );
-    let [grader] = found
-        .try_into()
-        .map_err(|_| Error::at(package.path("graders"), cause))?;
+    let cause = format!("`grading: custom` needs exactly one grader here, not {}", found.len());
+    let [grader] = found.try_into().map_err(|_| Error::at(package.path("graders"), cause))?;
     Ok(grader)
 }
 
@@ -139,14 +123,10 @@ pub(super) fn statement(package: &Package<'_>) -> Result<Option<Data>> {
     };
     let constants = &package.config.constants;
     if constants.is_empty() {
-        return Ok(package
-            .find(&best)?
-            .filter(|path| path.is_file())
-            .map(Data::File));
+        return Ok(package.find(&best)?.filter(|path| path.is_file()).map(Data::File));
     }
     let text = package.text(&best)?;
-    text.map(|text| constants.expand_text(&text).map(Data::bytes))
-        .transpose()
+    text.map(|text| constants.expand_text(&text).map(Data::bytes)).transpose()
 }
 
 /// Names the parts that other judges use and this one does not.

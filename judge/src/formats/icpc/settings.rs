@@ -10,14 +10,8 @@ use crate::formats::yaml::{self, Yaml};
 use crate::problem::{Format, TestSettings, ValidatorArgs};
 
 pub(super) const GROUP_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
-pub(super) const LEGACY_SCORING_KEYS: [&str; 6] = [
-    "on_reject",
-    "grading",
-    "grader_flags",
-    "accept_score",
-    "reject_score",
-    "range",
-];
+pub(super) const LEGACY_SCORING_KEYS: [&str; 6] =
+    ["on_reject", "grading", "grader_flags", "accept_score", "reject_score", "range"];
 pub(super) const SCORING_KEYS: [&str; 3] = ["max_score", "score_aggregation", "require_pass"];
 const OTHER_KEYS: &[&str] = &[
     "args",
@@ -42,22 +36,11 @@ pub(super) fn group_file(package: &Package<'_>, folder: &Folder) -> Result<Optio
     let [current, old] = GROUP_FILES;
     let stale = || folder.path.join(old).display().to_string();
     if folder.has(old) && folder.has(current) {
-        package.alert(format!(
-            "{}: ignored, since {current} lies beside it",
-            stale()
-        ));
+        package.alert(format!("{}: ignored, since {current} lies beside it", stale()));
     } else if folder.has(old) && package.config.format == Format::Icpc2025 {
-        package.warn(format!(
-            "{}: this format version calls it {current}",
-            stale()
-        ));
+        package.warn(format!("{}: this format version calls it {current}", stale()));
     }
-    read(
-        package,
-        folder,
-        if folder.has(current) { current } else { old },
-        true,
-    )
+    read(package, folder, if folder.has(current) { current } else { old }, true)
 }
 
 /// One test's own settings, from `NAME.yaml` and `NAME.files/`.

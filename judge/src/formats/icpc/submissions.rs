@@ -11,13 +11,7 @@ use crate::problem::expectation::{Rule, ScoreRule, TimeBound};
 use crate::problem::{Problem, Reference};
 use crate::verdict::Verdict::{self, Ac, Mle, Ole, Rte, Tle, Wa};
 
-const RULE_KEYS: [&str; 5] = [
-    "permitted",
-    "required",
-    "score",
-    "message",
-    "use_for_time_limit",
-];
+const RULE_KEYS: [&str; 5] = ["permitted", "required", "score", "message", "use_for_time_limit"];
 const PROGRAM_KEYS: [&str; 4] = ["language", "entrypoint", "authors", "model_solution"];
 
 /// The problem's tests and scoring must be known.
@@ -25,13 +19,7 @@ pub(super) fn read(package: &Package<'_>, problem: &Problem) -> Result<Vec<Refer
     let mut solutions = find(package, problem)?;
     if let Some(yaml) = package.yaml("submissions/submissions.yaml")? {
         for (pattern, entry) in yaml.entries()? {
-            Entry {
-                package,
-                problem,
-                pattern,
-                yaml: entry,
-            }
-            .apply(&mut solutions)?;
+            Entry { package, problem, pattern, yaml: entry }.apply(&mut solutions)?;
         }
     }
     for solution in &mut solutions {
@@ -53,9 +41,7 @@ fn find(package: &Package<'_>, problem: &Problem) -> Result<Vec<Reference>> {
     for folder in folders.iter().filter(|name| is_program(name)) {
         let path = format!("submissions/{folder}");
         if !package.path(&path).is_dir() {
-            package.warn(format!(
-                "{path}: ignored, since it is not in a folder such as accepted/"
-            ));
+            package.warn(format!("{path}: ignored, since it is not in a folder such as accepted/"));
         }
         let of_folder = verdicts::of_folder(problem, folder);
         for name in package.names(&path)?.iter().filter(|name| is_program(name)) {
@@ -63,16 +49,10 @@ fn find(package: &Package<'_>, problem: &Problem) -> Result<Vec<Reference>> {
                 package.warn(format!("{path}/{name}: disabled, and so not run"));
                 continue;
             }
-            let mut source = package
-                .boundary
-                .read_source(&package.path(&path).join(name))?;
+            let mut source = package.boundary.read_source(&package.path(&path).join(name))?;
             source.name = format!("{folder}/{name}");
             let rule = verdicts::with_comment(package, &source, folder, of_folder.clone());
-            solutions.push(Reference {
-                source,
-                rules: Vec::from_iter(rule),
-                is_model: false,
-            });
+            solutions.push(Reference { source, rules: Vec::from_iter(rule), is_model: false });
         }
     }
     solutions.retain(|solution| !solution.source.files.is_empty());
@@ -85,10 +65,7 @@ fn fill_in_constants(package: &Package<'_>, solution: &mut Reference) -> Result<
     if package.config.constants.is_empty() {
         return Ok(());
     }
-    let expanded = package
-        .config
-        .constants
-        .expand_source(solution.source.clone())?;
+    let expanded = package.config.constants.expand_source(solution.source.clone())?;
     if solution.source.name.starts_with("wrong_answer/") && package.path(generators::FILE).exists()
     {
         if expanded.digest() != solution.source.digest() {
@@ -117,35 +94,20 @@ impl Entry<'_> {
         let of_folder = verdicts::of_folder(self.problem, self.pattern.trim_end_matches('/'));
         let replaced = of_folder.as_ref().map(|rule| rule.origin.clone());
         let rules = self.rules(of_folder)?;
-        let text = |key| {
-            self.yaml
-                .get(key)
-                .map(|value| value.text().map(str::to_owned))
-                .transpose()
-        };
+        let text =
+            |key| self.yaml.get(key).map(|value| value.text().map(str::to_owned)).transpose();
         let mut matched = false;
-        for solution in solutions
-            .iter_mut()
-            .filter(|solution| glob.covers(&solution.source.name))
-        {
+        for solution in solutions.iter_mut().filter(|solution| glob.covers(&solution.source.name)) {
             matched = true;
-            solution
-                .rules
-                .retain(|rule| Some(&rule.origin) != replaced.as_ref());
+            solution.rules.retain(|rule| Some(&rule.origin) != replaced.as_ref());
             solution.rules.extend(rules.iter().cloned());
-            solution.is_model |= self
-                .yaml
-                .get("model_solution")
-                .map_or(Ok(false), Yaml::flag)?;
+            solution.is_model |= self.yaml.get("model_solution").map_or(Ok(false), Yaml::flag)?;
             let source = &mut solution.source;
             source.language = text("language")?.or(source.language.take());
             source.entry = text("entrypoint")?.or(source.entry.take());
         }
         if !matched && replaced.is_none() {
-            self.package.warn(
-                self.yaml
-                    .note(format!("`{}` matches no solution", self.pattern)),
-            );
+            self.package.warn(self.yaml.note(format!("`{}` matches no solution", self.pattern)));
         }
         Ok(())
     }
@@ -156,10 +118,7 @@ impl Entry<'_> {
         let mut rules = Vec::from_iter(of_folder);
         if RULE_KEYS.iter().any(|key| self.yaml.get(key).is_some()) {
             let mut rule = amend(
-                Rule {
-                    origin: origin.clone(),
-                    ..rules.pop().unwrap_or_default()
-                },
+                Rule { origin: origin.clone(), ..rules.pop().unwrap_or_default() },
                 self.yaml,
             )?;
             rule.score = self.score(self.yaml, None)?.or(rule.score);
@@ -176,8 +135,7 @@ impl Entry<'_> {
                     format!("`{key}` under {origin}"),
                 )?);
             } else {
-                self.package
-                    .warn(value.note(format!("the unknown key `{key}` is ignored")));
+                self.package.warn(value.note(format!("the unknown key `{key}` is ignored")));
             }
         }
         Ok(rules)
@@ -187,36 +145,22 @@ impl Entry<'_> {
         self.package.warn_all(yaml.unknown_keys(&RULE_KEYS)?);
         let glob = Glob::new(pattern, yaml)?;
         let all = &self.problem.tests;
-        let tests: Vec<_> = (0..all.len())
-            .filter(|&index| glob.covers(&all[index].name))
-            .collect();
+        let tests: Vec<_> = (0..all.len()).filter(|&index| glob.covers(&all[index].name)).collect();
         if tests.is_empty() {
-            self.package
-                .warn(yaml.note(format!("`{pattern}` matches no test")));
+            self.package.warn(yaml.note(format!("`{pattern}` matches no test")));
             return Ok(Vec::new());
         }
-        let base = Rule {
-            origin,
-            tests: Some(tests),
-            ..Rule::default()
-        };
+        let base = Rule { origin, tests: Some(tests), ..Rule::default() };
         let mut rules = vec![amend(base.clone(), yaml)?];
-        let groups = self
-            .problem
-            .scoring
-            .iter()
-            .flat_map(|scoring| &scoring.groups[1..]);
+        let groups = self.problem.scoring.iter().flat_map(|scoring| &scoring.groups[1..]);
         for group in groups.filter(|group| glob.names(&group.name)) {
             let score = self.score(yaml, Some(&group.name))?;
-            rules.extend(score.is_some().then(|| Rule {
-                score,
-                ..base.clone()
-            }));
+            rules.extend(score.is_some().then(|| Rule { score, ..base.clone() }));
         }
         if let Some(score) = yaml.get("score").filter(|_| rules.len() == 1) {
-            self.package.warn(score.note(format!(
-                "`score` is ignored, since `{pattern}` names no scored group"
-            )));
+            self.package.warn(
+                score.note(format!("`score` is ignored, since `{pattern}` names no scored group")),
+            );
         }
         Ok(rules)
     }
@@ -235,20 +179,13 @@ impl Entry<'_> {
                 .warn(value.note("`score` is ignored, since the problem's type is not `scoring`"));
             return Ok(None);
         }
-        Ok(Some(ScoreRule::Between {
-            group: group.map(str::to_owned),
-            low,
-            high,
-        }))
+        Ok(Some(ScoreRule::Between { group: group.map(str::to_owned), low, high }))
     }
 }
 
 /// Lays the map's keys over the rule's, but for the score.
 fn amend(mut rule: Rule, yaml: &Yaml) -> Result<Rule> {
-    for (key, list) in [
-        ("permitted", &mut rule.permitted),
-        ("required", &mut rule.required),
-    ] {
+    for (key, list) in [("permitted", &mut rule.permitted), ("required", &mut rule.required)] {
         if let Some(value) = yaml.get(key) {
             *list = verdict_list(value)?;
         }
@@ -279,10 +216,6 @@ fn amend(mut rule: Rule, yaml: &Yaml) -> Result<Rule> {
 
 fn verdict_list(value: &Yaml) -> Result<Vec<Verdict>> {
     let choices = [Ac, Wa, Tle, Rte, Mle, Ole].map(|verdict| (verdict.code(), verdict));
-    let verdicts: Result<Vec<_>> = value
-        .items()
-        .iter()
-        .map(|item| item.choice(&choices))
-        .collect();
+    let verdicts: Result<Vec<_>> = value.items().iter().map(|item| item.choice(&choices)).collect();
     Ok(widen(&verdicts?))
 }

@@ -23,16 +23,10 @@ pub(crate) struct Folder {
 
 impl Folder {
     pub fn of_data(package: &Package<'_>) -> Result<Self> {
-        let mut scan = Scan {
-            package,
-            entries: 0,
-        };
+        let mut scan = Scan { package, entries: 0 };
         match package.find("data")? {
             Some(data) => scan.folder(data, 0),
-            None => Ok(Self {
-                path: package.path("data"),
-                ..Self::default()
-            }),
+            None => Ok(Self { path: package.path("data"), ..Self::default() }),
         }
     }
 
@@ -66,14 +60,8 @@ impl Folder {
     /// Adds a generated file by its path from here, unless there is one already.
     pub fn offer(&mut self, relative: &str, data: Data) {
         if let Some((name, rest)) = relative.split_once('/') {
-            let new = || Self {
-                path: self.path.join(name),
-                ..Self::default()
-            };
-            self.folders
-                .entry(name.to_owned())
-                .or_insert_with(new)
-                .offer(rest, data);
+            let new = || Self { path: self.path.join(name), ..Self::default() };
+            self.folders.entry(name.to_owned()).or_insert_with(new).offer(rest, data);
         } else if !self.has(relative) {
             self.generated.insert(relative.to_owned(), data);
         }
@@ -81,9 +69,8 @@ impl Folder {
 
     /// Every file here and below, by its path after `prefix`.
     pub fn all_files(&self, prefix: &str) -> Vec<(String, Data)> {
-        let own = self
-            .names()
-            .filter_map(|name| Some((format!("{prefix}{name}"), self.file(name)?)));
+        let own =
+            self.names().filter_map(|name| Some((format!("{prefix}{name}"), self.file(name)?)));
         let below = self
             .folders
             .iter()
@@ -93,10 +80,8 @@ impl Folder {
 
     /// Like [`all_files`](Self::all_files), but only those that are not on disk.
     pub fn generated_files(&self, prefix: &str) -> Vec<(String, Data)> {
-        let own = self
-            .generated
-            .iter()
-            .map(|(name, data)| (format!("{prefix}{name}"), data.clone()));
+        let own =
+            self.generated.iter().map(|(name, data)| (format!("{prefix}{name}"), data.clone()));
         let below = self
             .folders
             .iter()
@@ -113,20 +98,14 @@ struct Scan<'a> {
 impl Scan<'_> {
     fn folder(&mut self, path: PathBuf, depth: usize) -> Result<Folder> {
         if depth > MAX_DEPTH {
-            return Err(Error::at(
-                path,
-                format!("folders are nested more than {MAX_DEPTH} deep"),
-            ));
+            return Err(Error::at(path, format!("folders are nested more than {MAX_DEPTH} deep")));
         }
         let (mut files, mut folders) = (Vec::new(), BTreeMap::new());
         for entry in fs::read_dir(&path).at(&path)? {
             let entry = entry.at(&path)?;
             self.entries += 1;
             if self.entries > MAX_ENTRIES {
-                return Err(Error::at(
-                    path,
-                    format!("data/ holds more than {MAX_ENTRIES} files"),
-                ));
+                return Err(Error::at(path, format!("data/ holds more than {MAX_ENTRIES} files")));
             }
             let Some(name) = self.name(&entry) else {
                 continue;
@@ -179,8 +158,7 @@ impl Scan<'_> {
         }
         let link = entry.path();
         if name.contains('.') && !is_test_file(name) && !link.exists() {
-            self.package
-                .warn(format!("{}: a broken link", link.display()));
+            self.package.warn(format!("{}: a broken link", link.display()));
             return Ok(None);
         }
         let real = self.package.boundary.check(&link)?;
@@ -197,7 +175,5 @@ impl Scan<'_> {
 }
 
 fn is_test_file(name: &str) -> bool {
-    [".in", ".ans", ".out", ".yaml", ".files"]
-        .iter()
-        .any(|end| name.ends_with(end))
+    [".in", ".ans", ".out", ".yaml", ".files"].iter().any(|end| name.ends_with(end))
 }

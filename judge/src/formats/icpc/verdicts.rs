@@ -11,8 +11,7 @@ use crate::verdict::Verdict::{self, Ac, Ce, Ile, Mle, Ole, Rte, Tle, Wa};
 /// Adds the verdicts that the format counts as one of these.
 pub(super) fn widen(verdicts: &[Verdict]) -> Vec<Verdict> {
     let all = [Ac, Wa, Tle, Ile, Rte, Mle, Ole, Ce].into_iter();
-    all.filter(|verdict| verdicts.contains(verdict) || verdicts.contains(&verdict.icpc()))
-        .collect()
+    all.filter(|verdict| verdicts.contains(verdict) || verdicts.contains(&verdict.icpc())).collect()
 }
 
 /// The side of the time limit that the verdicts of a rule imply.
@@ -25,14 +24,8 @@ pub(super) fn implied_bound(rule: &Rule) -> Option<TimeBound> {
 
 pub(super) fn of_folder(problem: &Problem, folder: &str) -> Option<Rule> {
     let is_legacy = problem.format == Format::IcpcLegacy;
-    let is_graded = problem
-        .scoring
-        .as_ref()
-        .is_some_and(|scoring| scoring.style == Style::Legacy);
-    let best = problem
-        .scoring
-        .as_ref()
-        .and_then(|scoring| scoring.best_score());
+    let is_graded = problem.scoring.as_ref().is_some_and(|scoring| scoring.style == Style::Legacy);
+    let best = problem.scoring.as_ref().and_then(|scoring| scoring.best_score());
     // Permitted, required and overall verdicts.
     let verdicts: [&[Verdict]; 3] = match folder.to_ascii_lowercase().as_str() {
         "accepted" => [&[Ac], &[], &[]],
@@ -51,9 +44,8 @@ pub(super) fn of_folder(problem: &Problem, folder: &str) -> Option<Rule> {
         _ => return None,
     };
     let [permitted, required, overall] = verdicts.map(widen);
-    let score = best
-        .filter(|_| folder.eq_ignore_ascii_case("partially_accepted"))
-        .map(ScoreRule::NotBest);
+    let score =
+        best.filter(|_| folder.eq_ignore_ascii_case("partially_accepted")).map(ScoreRule::NotBest);
     let mut rule = Rule {
         origin: format!("the folder {folder}"),
         permitted,
@@ -79,10 +71,7 @@ pub(super) fn with_comment(
     let Some(overall) = commented(package, source) else {
         return of_folder;
     };
-    if matches!(
-        folder,
-        "accepted" | "wrong_answer" | "time_limit_exceeded" | "run_time_error"
-    ) {
+    if matches!(folder, "accepted" | "wrong_answer" | "time_limit_exceeded" | "run_time_error") {
         let named = of_folder
             .iter()
             .flat_map(|rule| [&rule.required, &rule.overall, &rule.permitted])
@@ -95,11 +84,7 @@ pub(super) fn with_comment(
         }
         return of_folder;
     }
-    let permitted = if overall == [Ac] {
-        vec![Ac]
-    } else {
-        Vec::new()
-    };
+    let permitted = if overall == [Ac] { vec![Ac] } else { Vec::new() };
     Some(Rule {
         origin: "its @EXPECTED_RESULTS@".to_owned(),
         permitted,
@@ -114,18 +99,13 @@ fn commented(package: &Package<'_>, source: &Source) -> Option<Vec<Verdict>> {
         let mut tails =
             memchr::memchr_iter(b'@', &file.contents).map(|start| &file.contents[start..]);
         let tail = tails.find(|tail| {
-            tail.get(..TAG.len())
-                .is_some_and(|head| head.eq_ignore_ascii_case(TAG))
+            tail.get(..TAG.len()).is_some_and(|head| head.eq_ignore_ascii_case(TAG))
         })?;
         tail[TAG.len()..].split(|&byte| byte == b'\n').next()
     })?;
-    let line = String::from_utf8_lossy(line)
-        .to_uppercase()
-        .replace('_', "-");
+    let line = String::from_utf8_lossy(line).to_uppercase().replace('_', "-");
     let mut verdicts = Vec::new();
-    let words = line
-        .split(',')
-        .map(|word| word.trim_matches(|c: char| !c.is_alphabetic()));
+    let words = line.split(',').map(|word| word.trim_matches(|c: char| !c.is_alphabetic()));
     for word in words.filter(|word| !word.is_empty()) {
         match word {
             "CORRECT" | "ACCEPTED" | "AC" => verdicts.push(Ac),

@@ -47,22 +47,14 @@ pub(crate) fn load(root: &Path, overrides: &Overrides) -> Result<Problem> {
     }
     if has_links {
         let boundary = Boundary::of(root)?;
-        for file in pairs
-            .iter()
-            .flat_map(|&(input, answer)| [Some(input), answer])
-            .flatten()
-        {
+        for file in pairs.iter().flat_map(|&(input, answer)| [Some(input), answer]).flatten() {
             boundary.check(&root.join(&file.path))?;
         }
     }
     let tests = make_tests(root, &pairs, compares_tokens);
     let full_path = root.canonicalize().at(root)?;
     Ok(Problem {
-        name: full_path
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned(),
+        name: full_path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
         format: Format::Plain,
         root: root.to_owned(),
         limits: Limits {
@@ -100,9 +92,8 @@ fn find_files(root: &Path, warnings: &mut Vec<String>) -> Result<(Vec<Found>, bo
                     files.extend(classify(root, entry.path(), warnings)?);
                 } else if entry.file_type().is_dir() && entry.depth() == MAX_DEPTH {
                     let path = entry.path().display();
-                    warnings.push(format!(
-                        "{path} is not searched: it lies {MAX_DEPTH} folders deep"
-                    ));
+                    warnings
+                        .push(format!("{path} is not searched: it lies {MAX_DEPTH} folders deep"));
                 }
             }
             Err(error) => match (error.path().unwrap_or(root), error.io_error()) {
@@ -158,9 +149,7 @@ fn pair_up<'a>(
             group.split_at(group.partition_point(|file| file.role <= Role::Bare));
         let before = pairs.len();
         for input in inputs {
-            let answer = answers
-                .iter()
-                .min_by_key(|answer| distance(input, answer, inputs.len()));
+            let answer = answers.iter().min_by_key(|answer| distance(input, answer, inputs.len()));
             match (input.role, answer) {
                 (Role::Bare, _) if answer.is_none() || pairs.len() > before => {}
                 (Role::LikelyInput, None) if has_sure_inputs => no_answer.push(input),
@@ -172,10 +161,7 @@ fn pair_up<'a>(
     for (strays, lack) in [(no_input, "input"), (no_answer, "answer")] {
         if let Some(first) = strays.first() {
             let more = and_more(strays.len(), "file");
-            warnings.push(format!(
-                "{} has no {lack} and is left out{more}",
-                first.path
-            ));
+            warnings.push(format!("{} has no {lack} and is left out{more}", first.path));
         }
     }
     pairs
@@ -209,10 +195,7 @@ fn require_answers(root: &Path, pairs: &[(&Found, Option<&Found>)]) -> Result<()
 fn and_more(total: usize, noun: &str) -> String {
     match total {
         1 => String::new(),
-        _ => format!(
-            " (likewise {})",
-            text::count(total - 1, &format!("other {noun}"))
-        ),
+        _ => format!(" (likewise {})", text::count(total - 1, &format!("other {noun}"))),
     }
 }
 
@@ -230,10 +213,7 @@ fn make_tests(root: &Path, pairs: &[(&Found, Option<&Found>)], compares_tokens: 
             let is_unique = namesakes.len() == 1 && !input.name.is_empty();
             let name = if is_unique { &input.name } else { &input.path };
             let is_sample = name.split(|c: char| !c.is_alphabetic()).any(|word| {
-                matches!(
-                    &*word.to_lowercase(),
-                    "sample" | "samples" | "example" | "examples"
-                )
+                matches!(&*word.to_lowercase(), "sample" | "samples" | "example" | "examples")
             });
             tests.push(Test {
                 name: name.clone(),

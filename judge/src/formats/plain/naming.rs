@@ -65,10 +65,7 @@ fn classify_file(file: &str, folder_role: Option<Role>) -> Option<(Role, String)
             let (before, after) = (&base[..at.start], &base[at.end..]);
             let after = after.trim_start_matches(SEPARATORS);
             let rest = format!("{before}{after}");
-            Some((
-                folder_role.unwrap_or(role),
-                rest.trim_end_matches(SEPARATORS).to_owned(),
-            ))
+            Some((folder_role.unwrap_or(role), rest.trim_end_matches(SEPARATORS).to_owned()))
         }
         (None, Some(role)) => Some((role, base.to_owned())),
         (None, None) => Some((Role::Bare, base.to_owned())),
@@ -94,10 +91,7 @@ fn word_role(word: &str) -> Option<Role> {
 /// The last whole word of the name that tells a role.
 fn last_marker(name: &str) -> Option<(Role, Range<usize>)> {
     let mut end = name.len();
-    for word in name
-        .as_bytes()
-        .rsplit(|byte| byte.is_ascii() && !byte.is_ascii_alphabetic())
-    {
+    for word in name.as_bytes().rsplit(|byte| byte.is_ascii() && !byte.is_ascii_alphabetic()) {
         let at = end - word.len()..end;
         end = at.start.saturating_sub(1);
         if let Some(role) = word_role(&name[at.clone()]) {
@@ -111,9 +105,7 @@ fn last_marker(name: &str) -> Option<(Role, Range<usize>)> {
 /// Only names that differ in nothing but case are equal.
 pub(super) fn natural_order(a: &str, b: &str) -> Ordering {
     fn parts(text: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
-        let runs = text
-            .as_bytes()
-            .chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
+        let runs = text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
         runs.map(|run| match run[0] {
             b'0'..=b'9' => {
                 let digits = &run[run.iter().take_while(|&&digit| digit == b'0').count()..];
@@ -123,9 +115,7 @@ pub(super) fn natural_order(a: &str, b: &str) -> Ordering {
         })
     }
     let lower = |byte: u8| byte.to_ascii_lowercase();
-    parts(a)
-        .cmp(parts(b))
-        .then_with(|| a.bytes().map(lower).cmp(b.bytes().map(lower)))
+    parts(a).cmp(parts(b)).then_with(|| a.bytes().map(lower).cmp(b.bytes().map(lower)))
 }
 
 #[cfg(test)]
@@ -152,10 +142,7 @@ mod tests {
         ] {
             let (input_role, input_name) = classify(input).unwrap();
             let (answer_role, answer_name) = classify(answer).unwrap();
-            assert!(
-                input_role <= Role::Bare && answer_role > Role::Bare,
-                "{input}"
-            );
+            assert!(input_role <= Role::Bare && answer_role > Role::Bare, "{input}");
             assert_eq!((&*input_name, &*answer_name), (name, name));
         }
     }

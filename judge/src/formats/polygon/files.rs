@@ -94,9 +94,7 @@ impl<'a> Files<'a> {
             }
             let path = resource.require("path")?;
             let place = self.existing(resource, &path)?;
-            let is_header = resource
-                .get("type")
-                .is_some_and(|kind| kind.starts_with("h."));
+            let is_header = resource.get("type").is_some_and(|kind| kind.starts_with("h."));
             let code = language(resource, "for-types").or_else(|| language(resource, "type"));
             match code.map(|(_, code)| code).or(is_header.then_some("cpp")) {
                 Some(code) => {
@@ -131,10 +129,7 @@ fn is_used_by(resource: &str, source: &Source) -> bool {
 }
 
 pub(super) fn file_name(path: &Path) -> String {
-    path.file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned()
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// Fills the number into the element's pattern, such as `tests/%02d.a`.
@@ -146,8 +141,6 @@ pub(super) fn numbered(pattern: Element<'_>, number: usize) -> Result<String> {
         Some(format!("{before}{number:0width$}{after}"))
     });
     filled.ok_or_else(|| {
-        pattern.error(format!(
-            "expected a pattern such as tests/%02d, found `{text}`"
-        ))
+        pattern.error(format!("expected a pattern such as tests/%02d, found `{text}`"))
     })
 }

@@ -33,14 +33,8 @@ pub(super) async fn complete(
     for (entry, input) in inputs(engine, entries, generators).await? {
         problem.tests[entry.number - 1].input = Data::File(input);
     }
-    let lacking: Vec<_> = entries
-        .iter()
-        .filter(|entry| !entry.answer.exists())
-        .collect();
-    for (entry, answer) in lacking
-        .iter()
-        .zip(answers(engine, problem, &lacking).await?)
-    {
+    let lacking: Vec<_> = entries.iter().filter(|entry| !entry.answer.exists()).collect();
+    for (entry, answer) in lacking.iter().zip(answers(engine, problem, &lacking).await?) {
         problem.tests[entry.number - 1].answer = Data::File(answer);
     }
     Ok(())
@@ -57,11 +51,8 @@ async fn inputs<'a>(
         by_command.entry(&entry.command).or_default().push(entry);
     }
     let lazy = |(name, source)| (name, Lazy::new(source));
-    let programs: BTreeMap<&String, _> = generators
-        .iter()
-        .map(|(name, source)| (name, &**source))
-        .map(lazy)
-        .collect();
+    let programs: BTreeMap<&String, _> =
+        generators.iter().map(|(name, source)| (name, &**source)).map(lazy).collect();
     let jobs = by_command.into_iter().map(async |(command, entries)| {
         let generator = programs.get(&command[0]).ok_or_else(|| {
             let cause = format!(
@@ -71,9 +62,7 @@ async fn inputs<'a>(
             Error::at(&entries[0].input, cause)
         })?;
         let folder = run_generator(engine, generator, &entries).await?;
-        Ok(entries
-            .into_iter()
-            .map(move |entry| (entry, folder.join(entry.number.to_string()))))
+        Ok(entries.into_iter().map(move |entry| (entry, folder.join(entry.number.to_string()))))
     });
     let made = in_parallel(engine, "generating inputs", jobs).await?;
     Ok(made.into_iter().flatten().collect())
@@ -88,11 +77,7 @@ struct Lazy<'a> {
 
 impl<'a> Lazy<'a> {
     fn new(source: &'a Source) -> Self {
-        Self {
-            source,
-            digest: source.digest(),
-            program: OnceCell::new(),
-        }
+        Self { source, digest: source.digest(), program: OnceCell::new() }
     }
 
     async fn get(&self, build: impl Future<Output = Result<Program>>) -> Result<&Program> {
@@ -117,17 +102,8 @@ async fn run_generator(
         return Ok(stored);
     }
     let source = generator.source;
-    let build = async {
-        engine
-            .build(source)
-            .await
-            .map_err(|error| error.of_helper(&source.name))
-    };
-    let call = Call {
-        args: command[1..].to_vec(),
-        collect_files: true,
-        ..Call::default()
-    };
+    let build = async { engine.build(source).await.map_err(|error| error.of_helper(&source.name)) };
+    let call = Call { args: command[1..].to_vec(), collect_files: true, ..Call::default() };
     let run = engine.execute(generator.get(build).await?, call).await?;
     let failed = |entry: &Entry, cause: &str| {
         let line = text::one_line(command.join(" "), 200);
@@ -135,10 +111,7 @@ async fn run_generator(
     };
     if let Some((_, cause)) = &run.fault {
         let words = text::one_line(run.stderr.trim(), 200);
-        let cause = format!(
-            "failed: {cause}{}{words}",
-            if words.is_empty() { "" } else { ": " }
-        );
+        let cause = format!("failed: {cause}{}{words}", if words.is_empty() { "" } else { ": " });
         return Err(failed(entries[0], &cause));
     }
     let draft = engine.cache().draft()?;
@@ -154,10 +127,7 @@ async fn run_generator(
 fn pick(run: &Execution, entry: &Entry) -> Result<Option<Data>> {
     let is_wanted = |name: &str| match &entry.from_file {
         Some(wanted) => {
-            name == wanted
-                || name
-                    .parse::<usize>()
-                    .is_ok_and(|number| wanted.parse() == Ok(number))
+            name == wanted || name.parse::<usize>().is_ok_and(|number| wanted.parse() == Ok(number))
         }
         None => name.parse() == Ok(entry.number),
     };
@@ -180,19 +150,10 @@ async fn answers(engine: &Engine, problem: &Problem, lacking: &[&Entry]) -> Resu
     let main = Lazy::new(&main.source);
     let judging = Judging::new(engine, problem);
     let mut shared = Key::new("polygon answer 1");
-    shared
-        .add(main.digest)
-        .add_debug((&problem.input_file, &problem.output_file));
-    shared.add_debug(
-        problem
-            .interactor
-            .as_ref()
-            .map(|helper| helper.source.digest()),
-    );
+    shared.add(main.digest).add_debug((&problem.input_file, &problem.output_file));
+    shared.add_debug(problem.interactor.as_ref().map(|helper| helper.source.digest()));
     for (language, files) in &problem.includes {
-        shared
-            .add(language)
-            .add(Source::new("", files.clone()).digest());
+        shared.add(language).add(Source::new("", files.clone()).digest());
     }
 
     let answer = async |test: &Test| {
@@ -210,9 +171,7 @@ async fn answers(engine: &Engine, problem: &Problem, lacking: &[&Entry]) -> Resu
         store(answer, &draft.path().join("answer")).await?;
         Ok(engine.cache().publish(draft, KIND, key)?.join("answer"))
     };
-    let jobs = lacking
-        .iter()
-        .map(|entry| answer(&problem.tests[entry.number - 1]));
+    let jobs = lacking.iter().map(|entry| answer(&problem.tests[entry.number - 1]));
     in_parallel(engine, "generating answers", jobs).await
 }
 

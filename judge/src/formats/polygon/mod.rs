@@ -96,11 +96,8 @@ fn describe(
         output_file: io_file(judging, "output-file", "stdout")?,
         tests: entries.iter().map(test).collect(),
         scoring: testset::scoring(testset, &entries, style)?,
-        input_validators: [
-            helpers("assets/validators/validator")?,
-            helpers("assets/validator")?,
-        ]
-        .concat(),
+        input_validators: [helpers("assets/validators/validator")?, helpers("assets/validator")?]
+            .concat(),
         validator_cases: self_tests::read(files, xml, &mut warnings)?,
         solutions: solutions::read(files, xml, testset, &entries, &mut warnings)?,
         includes: files.includes(xml, &mut warnings)?,
@@ -116,14 +113,9 @@ fn main_testset<'a>(judging: Element<'a>, warnings: &mut Vec<String>) -> Result<
     testsets.sort_by_key(|testset| !testset.is("name", "tests"));
     for other in testsets.iter().skip(1) {
         let name = other.get("name").unwrap_or_default();
-        warnings.push(other.note(format!(
-            "the testset {name} is left out: only one is judged"
-        )));
+        warnings.push(other.note(format!("the testset {name} is left out: only one is judged")));
     }
-    testsets
-        .first()
-        .copied()
-        .map_or_else(|| judging.child("testset"), Ok)
+    testsets.first().copied().map_or_else(|| judging.child("testset"), Ok)
 }
 
 fn limits(testset: Element<'_>) -> Result<Limits> {
@@ -142,9 +134,9 @@ fn limits(testset: Element<'_>) -> Result<Limits> {
 /// The file that solutions use in place of a standard stream.
 fn io_file(judging: Element<'_>, attribute: &str, stream: &str) -> Result<Option<String>> {
     match judging.get(attribute) {
-        Some(name) if file_name(name.as_ref()) != name => Err(judging.error(format!(
-            "expected a file name as {attribute}, found `{name}`"
-        ))),
+        Some(name) if file_name(name.as_ref()) != name => {
+            Err(judging.error(format!("expected a file name as {attribute}, found `{name}`")))
+        }
         name => Ok(name.filter(|name| name != stream)),
     }
 }
@@ -165,10 +157,7 @@ fn test(entry: &Entry) -> Test {
 
 /// Reads the executables that some test's command calls. A full package may do without them.
 fn generators(files: &Files<'_>, xml: Element<'_>, entries: &[Entry]) -> Result<Generators> {
-    let called: HashSet<_> = entries
-        .iter()
-        .filter_map(|entry| entry.command.first())
-        .collect();
+    let called: HashSet<_> = entries.iter().filter_map(|entry| entry.command.first()).collect();
     let mut generators = Generators::new();
     for executable in xml.all("files/executables/executable") {
         let source = executable.child("source")?;

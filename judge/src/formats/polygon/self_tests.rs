@@ -24,17 +24,11 @@ pub(super) fn read(
                 "valid" => CaseKind::ValidInput,
                 "invalid" => CaseKind::InvalidInput,
                 other => {
-                    return Err(test.error(format!(
-                        "expected the verdict valid or invalid, found `{other}`"
-                    )));
+                    return Err(test
+                        .error(format!("expected the verdict valid or invalid, found `{other}`")));
                 }
             };
-            let mut case = Case {
-                files,
-                testset,
-                number,
-            }
-            .test("validator-tests")?;
+            let mut case = Case { files, testset, number }.test("validator-tests")?;
             case.settings = Arc::new(TestSettings {
                 validator_args: validator_args(test.get("testset"), test.get("group")),
                 ..TestSettings::default()
@@ -58,11 +52,7 @@ pub(super) fn read(
                     continue;
                 }
             };
-            let case = Case {
-                files,
-                testset,
-                number,
-            };
+            let case = Case { files, testset, number };
             cases.push(ValidatorCase {
                 kind: kind(case.data("output-path-pattern")?),
                 test: Test {
@@ -96,21 +86,16 @@ impl Case<'_> {
     /// otherwise as it is: a missing last newline may be the very point of the test.
     fn data(&self, pattern: &str) -> Result<Data> {
         let pattern = self.testset.child(pattern)?;
-        let data = Data::File(
-            self.files
-                .existing(pattern, &numbered(pattern, self.number)?)?,
-        );
+        let data = Data::File(self.files.existing(pattern, &numbered(pattern, self.number)?)?);
         if data.size()? > MAX_MENDED_BYTES {
             return Ok(data);
         }
         let bytes = data.head(MAX_MENDED_BYTES)?;
-        Ok(
-            match str::from_utf8(bytes.strip_prefix(BOM).unwrap_or(&bytes)) {
-                Ok(text) if text.len() < bytes.len() || text.contains("\r\n") => {
-                    Data::bytes(text.replace("\r\n", "\n"))
-                }
-                _ => data,
-            },
-        )
+        Ok(match str::from_utf8(bytes.strip_prefix(BOM).unwrap_or(&bytes)) {
+            Ok(text) if text.len() < bytes.len() || text.contains("\r\n") => {
+                Data::bytes(text.replace("\r\n", "\n"))
+            }
+            _ => data,
+        })
     }
 }

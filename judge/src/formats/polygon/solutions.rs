@@ -19,11 +19,7 @@ const TAGS: [(&str, &[Verdict], bool); 11] = [
     ("presentation-error", &[Wa], true),
     ("time-limit-exceeded", &[Tle, Ile], true),
     ("time-limit-exceeded-or-accepted", &[Tle, Ile], false),
-    (
-        "time-limit-exceeded-or-memory-limit-exceeded",
-        &[Tle, Ile, Mle],
-        true,
-    ),
+    ("time-limit-exceeded-or-memory-limit-exceeded", &[Tle, Ile, Mle], true),
     ("memory-limit-exceeded", &[Mle], true),
     ("failed", &[Rte, Mle, Ole], true),
     ("runtime-error", &[Rte, Mle, Ole], true),
@@ -42,11 +38,8 @@ pub(super) fn read(
             continue;
         }
         let mut rules = extra_rules(solution, testset, entries, warnings)?;
-        let overridden: Vec<_> = rules
-            .iter()
-            .flat_map(|rule| rule.tests.clone())
-            .flatten()
-            .collect();
+        let overridden: Vec<_> =
+            rules.iter().flat_map(|rule| rule.tests.clone()).flatten().collect();
         if let Some(mut rule) = rule(solution, warnings)? {
             if !overridden.is_empty() {
                 // The tag's failure may lie in any group, but it limits only those without their own.
@@ -79,10 +72,7 @@ fn extra_rules(
 ) -> Result<Vec<Rule>> {
     let mut rules = Vec::new();
     for extra in solution.all("extra-tags/extra-tag") {
-        if extra
-            .get("testset")
-            .is_some_and(|name| !testset.is("name", &name))
-        {
+        if extra.get("testset").is_some_and(|name| !testset.is("name", &name)) {
             continue;
         }
         let group = extra.get("group");
@@ -104,9 +94,8 @@ fn extra_rules(
 
 fn rule(element: Element<'_>, warnings: &mut Vec<String>) -> Result<Option<Rule>> {
     let tag = element.require("tag")?;
-    let Some(&(_, failures, must_fail)) = TAGS
-        .iter()
-        .find(|(known, ..)| known.eq_ignore_ascii_case(&tag))
+    let Some(&(_, failures, must_fail)) =
+        TAGS.iter().find(|(known, ..)| known.eq_ignore_ascii_case(&tag))
     else {
         warnings.push(element.note(format!("the unknown tag `{tag}` expects no verdict")));
         return Ok(None);
@@ -114,11 +103,7 @@ fn rule(element: Element<'_>, warnings: &mut Vec<String>) -> Result<Option<Rule>
     Ok(Some(Rule {
         origin: format!("the tag {tag}"),
         permitted: [&[Ac], failures].concat(),
-        required: if must_fail {
-            failures.to_vec()
-        } else {
-            Vec::new()
-        },
+        required: if must_fail { failures.to_vec() } else { Vec::new() },
         time_bound: match failures {
             [] => Some(TimeBound::Lower),
             [Tle, Ile] if must_fail => Some(TimeBound::Upper),

@@ -78,9 +78,7 @@ pub(crate) fn statements(root: &Path) -> Result<Vec<Statement>> {
         let mut statements = Vec::new();
         for (language, path) in sources(&files, problem)? {
             let title = title(problem, &language).unwrap_or_else(|| file_name(root));
-            let code = LANGUAGE_CODES
-                .iter()
-                .find(|(name, _)| name.eq_ignore_ascii_case(&language));
+            let code = LANGUAGE_CODES.iter().find(|(name, _)| name.eq_ignore_ascii_case(&language));
             statements.push(Statement {
                 code: code.map(|&(_, code)| code),
                 tex: to_icpc(&read_text(&Data::File(path.clone()), &path)?, &title),
@@ -101,9 +99,7 @@ pub(crate) fn extras(root: &Path) -> Result<Vec<&'static str>> {
         ("stresses/list/stress", "stress tests"),
     ];
     xml::read(&root.join(super::DESCRIPTOR), "problem", |problem| {
-        let present = parts
-            .iter()
-            .filter(|(path, _)| problem.first(path).is_some());
+        let present = parts.iter().filter(|(path, _)| problem.first(path).is_some());
         Ok(present.map(|&(_, part)| part).collect())
     })
 }
@@ -114,9 +110,7 @@ pub(super) fn sources(files: &Files<'_>, problem: Element<'_>) -> Result<Vec<(St
     for element in problem.all("statements/statement") {
         if element.is("type", "application/x-tex") {
             let path = files.place(element, &element.require("path")?)?;
-            let language = element
-                .get("language")
-                .unwrap_or_else(|| "english".to_owned());
+            let language = element.get("language").unwrap_or_else(|| "english".to_owned());
             sources.extend(path.exists().then_some((language, path)));
         }
     }

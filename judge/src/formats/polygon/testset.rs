@@ -37,9 +37,8 @@ pub(super) fn entries(files: &Files<'_>, testset: Element<'_>) -> Result<Vec<Ent
     let mut entries = Vec::new();
     for (number, test) in (1..).zip(tests(testset)?) {
         let input_path = numbered(inputs, number)?;
-        let answer_path = answers.map_or(Ok(format!("{input_path}.a")), |answers| {
-            numbered(answers, number)
-        })?;
+        let answer_path =
+            answers.map_or(Ok(format!("{input_path}.a")), |answers| numbered(answers, number))?;
         let (input, command) = (files.place(inputs, &input_path)?, command(test)?);
         if command.is_empty() && !input.exists() {
             return Err(Error::at(
@@ -83,9 +82,7 @@ pub(super) fn tests(testset: Element<'_>) -> Result<Vec<Element<'_>>> {
     match listed.len() {
         0 => Ok(vec![element; count]),
         found if found == count => Ok(listed),
-        found => Err(element.error(format!(
-            "<test-count> is {count}, but <tests> lists {found}"
-        ))),
+        found => Err(element.error(format!("<test-count> is {count}, but <tests> lists {found}"))),
     }
 }
 
@@ -115,10 +112,7 @@ pub(super) fn scoring(
 ) -> Result<Option<Scoring>> {
     let declared = testset.all("groups/group");
     let declaration = |name: &str| {
-        declared
-            .iter()
-            .copied()
-            .find(|group| group.get("name").as_deref() == Some(name))
+        declared.iter().copied().find(|group| group.get("name").as_deref() == Some(name))
     };
     let mut scoring = Scoring::new(style, None);
     let mut indices = HashMap::new();
@@ -164,11 +158,7 @@ pub(super) fn scoring(
 }
 
 fn apply_policy(element: Element<'_>, group: &mut Group) -> Result<()> {
-    match element
-        .get("points-policy")
-        .map(|policy| policy.to_ascii_lowercase())
-        .as_deref()
-    {
+    match element.get("points-policy").map(|policy| policy.to_ascii_lowercase()).as_deref() {
         None | Some("each-test") => {}
         Some("complete-group") => {
             group.aggregation = Aggregation::AllOrNothing;

@@ -25,16 +25,12 @@ pub(super) fn read<T>(
     root: &str,
     read: impl FnOnce(Element<'_>) -> Result<T>,
 ) -> Result<T> {
-    parse(
-        &read_text(&Data::File(file.to_owned()), file)?,
-        file,
-        |element| {
-            if !element.node.has_tag_name(root) {
-                return Err(element.error(format!("expected <{root}> as the outermost element")));
-            }
-            read(element)
-        },
-    )
+    parse(&read_text(&Data::File(file.to_owned()), file)?, file, |element| {
+        if !element.node.has_tag_name(root) {
+            return Err(element.error(format!("expected <{root}> as the outermost element")));
+        }
+        read(element)
+    })
 }
 
 fn parse<T>(whole: &str, file: &Path, read: impl FnOnce(Element<'_>) -> Result<T>) -> Result<T> {
@@ -140,8 +136,7 @@ impl Element<'_> {
     }
 
     pub fn is(self, attribute: &str, value: &str) -> bool {
-        self.get(attribute)
-            .is_some_and(|found| found.eq_ignore_ascii_case(value))
+        self.get(attribute).is_some_and(|found| found.eq_ignore_ascii_case(value))
     }
 
     pub fn text(self) -> String {
@@ -152,14 +147,9 @@ impl Element<'_> {
 
     /// Reads `text`, which is this element's or one of its attributes', as a number.
     pub fn number(self, text: &str, low: f64, high: f64) -> Result<f64> {
-        let number = text
-            .parse()
-            .ok()
-            .filter(|number| (low..=high).contains(number));
+        let number = text.parse().ok().filter(|number| (low..=high).contains(number));
         number.ok_or_else(|| {
-            self.error(format!(
-                "expected a number from {low} to {high}, found `{text}`"
-            ))
+            self.error(format!("expected a number from {low} to {high}, found `{text}`"))
         })
     }
 }
@@ -172,9 +162,7 @@ mod tests {
 
     fn refusal(text: &str) -> String {
         let limit = |root: Element<'_>| root.child("limit")?.require("ms");
-        parse(text, Path::new("p.xml"), limit)
-            .unwrap_err()
-            .to_string()
+        parse(text, Path::new("p.xml"), limit).unwrap_err().to_string()
     }
 
     #[test]
@@ -189,12 +177,7 @@ mod tests {
 
     #[test]
     fn deep_nesting_is_refused_however_it_is_dressed() {
-        for level in [
-            "<a>",
-            "<a b='/>'>",
-            "<a><!--></a>-->",
-            "<a><![CDATA[</a>]]>",
-        ] {
+        for level in ["<a>", "<a b='/>'>", "<a><!--></a>-->", "<a><![CDATA[</a>]]>"] {
             assert!(refusal(&level.repeat(100_000)).contains("nested more than 64 deep"));
         }
         assert_eq!(too_deep(&"<a/><b></b>".repeat(100)), None);

@@ -62,17 +62,8 @@ pub(super) fn discover(
     problems: &[&str],
     excluded: Vec<PathBuf>,
 ) -> Result<(Vec<Submission>, Vec<Stray>)> {
-    let tree = Tree {
-        cache: engine.cache(),
-        excluded,
-        strays: Vec::new(),
-    };
-    let mut finder = Finder {
-        engine,
-        problems,
-        tree,
-        found: Vec::new(),
-    };
+    let tree = Tree { cache: engine.cache(), excluded, strays: Vec::new() };
+    let mut finder = Finder { engine, problems, tree, found: Vec::new() };
     let top = finder.unwrapped(&Node::root(root)?)?;
     for bundle in finder.bundles(top, None) {
         finder.take(bundle);
@@ -99,9 +90,7 @@ impl Finder<'_> {
             let Ok(inner) = self.tree.class(only) else {
                 break;
             };
-            let has_downloads = inner
-                .iter()
-                .any(|node| names::download(&node.name).is_some());
+            let has_downloads = inner.iter().any(|node| names::download(&node.name).is_some());
             let all_folders = !inner.is_empty() && inner.iter().all(Node::has_children);
             let is_class = match inner.len() {
                 0 | 1 => all_folders && tops_zip,
@@ -156,8 +145,7 @@ impl Finder<'_> {
         for (problem, files) in by_problem.iter().enumerate() {
             for program in programs::programs(&mut self.tree, files, self.problems[problem]) {
                 let path = program.main_file().shown.clone();
-                self.found
-                    .push(bundle.submission(problem, path, Ok(program)));
+                self.found.push(bundle.submission(problem, path, Ok(program)));
             }
         }
         let strays = &self.tree.strays[known_strays..];
@@ -169,19 +157,11 @@ impl Finder<'_> {
                 submission.notes.extend(notes.clone());
             }
         } else if is_someones {
-            let verdict = if has_unreadable {
-                Verdict::Je
-            } else {
-                Verdict::Ce
-            };
+            let verdict = if has_unreadable { Verdict::Je } else { Verdict::Ce };
             let why = nothing_to_grade(strays);
-            for problem in bundle
-                .problem
-                .map_or(0..self.problems.len(), |one| one..one + 1)
-            {
+            for problem in bundle.problem.map_or(0..self.problems.len(), |one| one..one + 1) {
                 let path = bundle.nodes[0].1.shown.clone();
-                self.found
-                    .push(bundle.submission(problem, path, Err((verdict, why.clone()))));
+                self.found.push(bundle.submission(problem, path, Err((verdict, why.clone()))));
             }
         }
     }
@@ -239,13 +219,7 @@ impl Finder<'_> {
 
 impl Bundle {
     fn new(student: Student, problem: Option<usize>) -> Self {
-        Self {
-            student,
-            problem,
-            late: false,
-            nodes: Vec::new(),
-            is_loose: false,
-        }
+        Self { student, problem, late: false, nodes: Vec::new(), is_loose: false }
     }
 
     /// A folder, zip or file that is named after its student.
@@ -259,9 +233,7 @@ impl Bundle {
 
     /// Gives the file its own name back, unless another of the student's has that.
     fn add_download(&mut self, download: &names::Download<'_>, node: Node) {
-        let unnumbered = download
-            .numbers_files
-            .then(|| names::without_number(download.file));
+        let unnumbered = download.numbers_files.then(|| names::without_number(download.file));
         let is_free = |name: &String| {
             let is_sound = node.kind == Kind::Folder || !matches!(&**name, "" | "." | "..");
             is_sound && self.nodes.iter().all(|(taken, _)| taken != name)
@@ -304,22 +276,13 @@ fn label(found: &mut [Submission]) {
     let mut ids: HashMap<(usize, &str), &Student> = HashMap::new();
     let mut namesakes = Vec::new();
     for one in found.iter() {
-        if *ids
-            .entry((one.problem, &one.student.name))
-            .or_insert(&one.student)
-            != &one.student
-        {
+        if *ids.entry((one.problem, &one.student.name)).or_insert(&one.student) != &one.student {
             namesakes.push(one.student.name.clone());
         }
     }
     let mut programs: HashMap<(usize, String), usize> = HashMap::new();
     for one in found.iter_mut() {
-        if let Some(id) = one
-            .student
-            .id
-            .as_ref()
-            .filter(|_| namesakes.contains(&one.who))
-        {
+        if let Some(id) = one.student.id.as_ref().filter(|_| namesakes.contains(&one.who)) {
             one.who = format!("{} ({id})", one.who);
         }
         *programs.entry((one.problem, one.who.clone())).or_default() += 1;

@@ -21,10 +21,7 @@ pub(super) struct Download<'a> {
 
 impl Student {
     pub fn named(name: &str) -> Self {
-        Self {
-            name: name.to_owned(),
-            id: None,
-        }
+        Self { name: name.to_owned(), id: None }
     }
 }
 
@@ -37,10 +34,7 @@ fn moodle(name: &str) -> Option<Download<'_>> {
     let (who, rest) = name.split_once("_assignsubmission_")?;
     let (student, id) = who.rsplit_once('_').filter(|(_, id)| is_digits(id))?;
     Some(Download {
-        student: Student {
-            name: student.to_owned(),
-            id: Some(id.to_owned()),
-        },
+        student: Student { name: student.to_owned(), id: Some(id.to_owned()) },
         late: false,
         file: rest.split_once('_').map_or("", |(_, file)| file),
         numbers_files: false,
@@ -66,10 +60,7 @@ fn canvas(name: &str) -> Option<Download<'_>> {
         _ => return None,
     };
     (is_id(id) || student == "anon").then(|| Download {
-        student: Student {
-            name: student.to_owned(),
-            id: Some(id.to_owned()),
-        },
+        student: Student { name: student.to_owned(), id: Some(id.to_owned()) },
         late,
         file,
         numbers_files: true,
@@ -118,9 +109,7 @@ pub(super) fn problem_in<'a>(name: &'a str, problems: &[&str]) -> Option<(usize,
 
 /// The problem that a path names: by a whole part of it, or else by a piece, the file's first.
 pub(super) fn problem_on_path(path: &str, problems: &[&str]) -> Option<usize> {
-    let matches = path
-        .rsplit('/')
-        .filter_map(|part| problem_in(stem(part), problems));
+    let matches = path.rsplit('/').filter_map(|part| problem_in(stem(part), problems));
     let (problem, _) = matches.min_by_key(|(_, rest)| !rest.is_empty())?;
     Some(problem)
 }
@@ -141,31 +130,17 @@ mod tests {
     #[test]
     fn downloads_are_told_from_ordinary_names() {
         for (name, expected) in [
-            (
-                "Student One_17_assignsubmission_file",
-                "Student One|17|false|",
-            ),
-            (
-                "Student One_17_assignsubmission_file_",
-                "Student One|17|false|",
-            ),
+            ("Student One_17_assignsubmission_file", "Student One|17|false|"),
+            ("Student One_17_assignsubmission_file_", "Student One|17|false|"),
             ("P_4_assignsubmission_file_my_sum.py", "P|4|false|my_sum.py"),
-            (
-                "onestudent_101_5001_my_sum.py",
-                "onestudent|101|false|my_sum.py",
-            ),
+            ("onestudent_101_5001_my_sum.py", "onestudent|101|false|my_sum.py"),
             ("onestudent_LATE_101_5001_a.c", "onestudent|101|true|a.c"),
             ("LATE_anon_x7Yq_5001_a.c", "anon|x7Yq|true|a.c"),
             ("onestudent_101_text.html", "onestudent|101|false|text.html"),
         ] {
             assert_eq!(read(name).as_deref(), Some(expected));
         }
-        for name in [
-            "student_01.py",
-            "lab_1_2_x.py",
-            "hw_2024_01_x.py",
-            "a_b_c_d.c",
-        ] {
+        for name in ["student_01.py", "lab_1_2_x.py", "hw_2024_01_x.py", "a_b_c_d.c"] {
             assert_eq!(read(name), None, "{name}");
         }
     }

@@ -42,9 +42,7 @@ impl Code {
     /// `None`, and a stray, for any other kind of file.
     pub fn read(engine: &Engine, tree: &mut Tree<'_>, path: String, node: Node) -> Option<Self> {
         let data = Data::File(node.path.clone());
-        let read = data
-            .size()
-            .and_then(|size| Ok((size, data.head(SEARCHED_BYTES)?)));
+        let read = data.size().and_then(|size| Ok((size, data.head(SEARCHED_BYTES)?)));
         let (bytes, head) = read.map_err(|error| tree.unreadable(&node, &error)).ok()?;
         let mut language = None;
         if !source::is_header(Path::new(&path)) {
@@ -57,14 +55,7 @@ impl Code {
         let text = String::from_utf8_lossy(&head);
         let mut imports = imports(&text);
         imports.retain(|word| word != file_stem(&path));
-        Some(Self {
-            path,
-            node,
-            language,
-            bytes,
-            has_main: has_main(&text),
-            imports,
-        })
+        Some(Self { path, node, language, bytes, has_main: has_main(&text), imports })
     }
 
     /// Files of one family can be parts of one program.
@@ -130,10 +121,7 @@ impl Program {
 
 /// The language of a file by itself. Uploads lose their modes, so any may be executable.
 pub(super) fn language_of(engine: &Engine, name: &str, head: &[u8]) -> Option<String> {
-    let file = SourceFile {
-        executable: true,
-        ..SourceFile::new(name, head)
-    };
+    let file = SourceFile { executable: true, ..SourceFile::new(name, head) };
     let is_object = matches!(file.extension(), "o" | "so");
     let language = engine.language_of(&Source::new(name, vec![file]));
     language.ok().filter(|_| !is_object)
@@ -157,10 +145,7 @@ pub(super) fn programs(tree: &mut Tree<'_>, files: &[Code], problem: &str) -> Ve
         let parts: Vec<_> = parts.into_iter().map(|index| &files[index]).collect();
         let main = &files[start].node;
         if rank >= MAX_PROGRAMS {
-            tree.stray(
-                main,
-                format!("is past a student's first {MAX_PROGRAMS} programs"),
-            );
+            tree.stray(main, format!("is past a student's first {MAX_PROGRAMS} programs"));
         } else if parts.iter().map(|part| part.bytes).sum::<u64>() > MAX_PROGRAM_MIB << 20 {
             tree.stray(main, format!("is larger than {MAX_PROGRAM_MIB} MiB"));
         } else {
@@ -179,9 +164,7 @@ pub(super) fn programs(tree: &mut Tree<'_>, files: &[Code], problem: &str) -> Ve
 
 /// The files at which a program starts: at least one in each family.
 fn starts(files: &[Code]) -> Vec<usize> {
-    let has_source = files
-        .iter()
-        .any(|file| !file.is_byproduct() && !file.is_header());
+    let has_source = files.iter().any(|file| !file.is_byproduct() && !file.is_header());
     let mut families: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
     for (index, file) in files.iter().enumerate() {
         if !(file.is_header() || has_source && file.is_byproduct()) {
@@ -216,11 +199,7 @@ fn choose(files: &[Code], starts: &[usize], problem: &str) -> Vec<usize> {
     // A test of `main.py` imports it, and so looks like the start.
     let is_test = |&index: &usize| files[index].stem().to_lowercase().contains("test");
     let all: Vec<_> = (0..files.len()).collect();
-    let among = if starts.iter().all(is_test) {
-        &all
-    } else {
-        starts
-    };
+    let among = if starts.iter().all(is_test) { &all } else { starts };
     named(&[problem], among)
         .or_else(|| named(&USUAL_NAMES, among))
         .unwrap_or_else(|| starts.to_vec())
@@ -232,9 +211,7 @@ fn assemble(parts: &[&Code]) -> Program {
     let top = parts[0].folder().ancestors().find(holds_all);
     let placed = |part: &&Code| {
         let path = Path::new(&part.path);
-        let path = top
-            .and_then(|top| path.strip_prefix(top).ok())
-            .unwrap_or(path);
+        let path = top.and_then(|top| path.strip_prefix(top).ok()).unwrap_or(path);
         (path.display().to_string(), part.node.clone())
     };
     let mut languages = parts.iter().filter_map(|part| part.language.clone());
@@ -263,9 +240,5 @@ fn imports(text: &str) -> Vec<String> {
     };
     let words = |line| str::split(line, |c: char| !c.is_alphanumeric() && c != '_' && c != '-');
     let words = text.lines().filter(is_import).flat_map(words);
-    words
-        .filter(|word| !word.is_empty())
-        .take(500)
-        .map(str::to_owned)
-        .collect()
+    words.filter(|word| !word.is_empty()).take(500).map(str::to_owned).collect()
 }

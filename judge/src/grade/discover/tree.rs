@@ -10,27 +10,13 @@ use crate::cache::Cache;
 use crate::error::{Error, Explain, Result};
 use crate::text;
 
-const CLASS_ZIP: Allowance = Allowance {
-    total_mib: 4096,
-    file_mib: 1024,
-    entries: 250_000,
-};
-const STUDENT_ZIP: Allowance = Allowance {
-    total_mib: 64,
-    file_mib: 64,
-    entries: 10_000,
-};
+const CLASS_ZIP: Allowance = Allowance { total_mib: 4096, file_mib: 1024, entries: 250_000 };
+const STUDENT_ZIP: Allowance = Allowance { total_mib: 64, file_mib: 64, entries: 10_000 };
 const MAX_STUDENT_FILES: usize = 2000;
 const MAX_NAME_CHARS: usize = 255;
 /// Folders that tools fill with code that is not the student's.
-const TOOL_FOLDERS: [&str; 6] = [
-    "__MACOSX",
-    "__pycache__",
-    "CMakeFiles",
-    "node_modules",
-    "target",
-    "venv",
-];
+const TOOL_FOLDERS: [&str; 6] =
+    ["__MACOSX", "__pycache__", "CMakeFiles", "node_modules", "target", "venv"];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
@@ -81,12 +67,7 @@ impl Node {
             false if archive::has_zip_extension(path) => Kind::Zip,
             false => return Err(Error::at(path, "expected a folder or a zip of submissions")),
         };
-        Ok(Self {
-            name: String::new(),
-            shown: String::new(),
-            path: path.to_owned(),
-            kind,
-        })
+        Ok(Self { name: String::new(), shown: String::new(), path: path.to_owned(), kind })
     }
 
     pub fn has_children(&self) -> bool {

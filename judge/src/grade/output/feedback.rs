@@ -97,11 +97,7 @@ fn hide_secrets(report: &mut Report, problem: &Problem) {
 /// A name that any file system takes, and that differs from the others in more than case.
 fn file_name(who: &str, taken: &mut HashSet<String>) -> String {
     let safe = |c: char| {
-        if c.is_alphanumeric() || c == '-' {
-            c
-        } else {
-            '_'
-        }
+        if c.is_alphanumeric() || c == '-' { c } else { '_' }
     };
     let base: String = who.chars().take(MAX_NAME_CHARS).map(safe).collect();
     let base = base.trim_matches(['_', '-']);

@@ -14,11 +14,7 @@ pub(super) fn write(entries: &[Entry], to: &mut impl Write) -> io::Result<()> {
     report.serialize(to).map_err(io::Error::other)
 }
 
-fn suite(
-    Entry {
-        submission, report, ..
-    }: &Entry,
-) -> TestSuite {
+fn suite(Entry { submission, report, .. }: &Entry) -> TestSuite {
     let name = format!("{}/{}", report.problem, submission.label);
     let mut suite = TestSuite::new(xml(&name));
     let mut add = |case: &str, status, cpu_ms: f64| {

@@ -30,20 +30,11 @@ pub(super) fn write(
         serde_json::to_writer(&mut *file, results)?;
         writeln!(file)
     })?;
-    replace(&out.join("results.csv"), |file| {
-        tables::results(entries, file)
-    })?;
-    replace(&out.join("totals.csv"), |file| {
-        tables::totals(results, file)
-    })?;
+    replace(&out.join("results.csv"), |file| tables::results(entries, file))?;
+    replace(&out.join("totals.csv"), |file| tables::totals(results, file))?;
     replace(&out.join("junit.xml"), |file| junit::write(entries, file))?;
     replace(&out.join(REPORT), |file| html::render(&page(results), file))?;
-    let pages = feedback::write(
-        &out.join("feedback"),
-        &results.submissions,
-        problems,
-        feedback,
-    )?;
+    let pages = feedback::write(&out.join("feedback"), &results.submissions, problems, feedback)?;
     let standing = |(entry, feedback): (&Entry, String)| Standing {
         problem: entry.report.problem.clone(),
         label: entry.submission.label.clone(),
@@ -68,19 +59,12 @@ fn page<'a>(results: &'a Results<'_>) -> Page<'a> {
 }
 
 fn row<'a>(entry: &Entry, report: &'a Report) -> Row<'a> {
-    Row {
-        name: entry.submission.label.clone(),
-        report,
-        notes: entry.submission.notes.clone(),
-    }
+    Row { name: entry.submission.label.clone(), report, notes: entry.submission.notes.clone() }
 }
 
 /// Puts a file in place whole. The draft has a fixed name, so kills leave no pile of them.
 fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<()> {
     let draft = path.with_file_name(".draft");
     let mut file = BufWriter::new(File::create(&draft).at(path)?);
-    write(&mut file)
-        .and_then(|()| file.flush())
-        .and_then(|()| fs::rename(&draft, path))
-        .at(path)
+    write(&mut file).and_then(|()| file.flush()).and_then(|()| fs::rename(&draft, path)).at(path)
 }

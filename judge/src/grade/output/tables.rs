@@ -24,10 +24,7 @@ const COLUMNS: [&str; 14] = [
 pub(super) fn results(entries: &[Entry], to: &mut impl Write) -> io::Result<()> {
     let mut table = csv::Writer::from_writer(to);
     table.write_record(COLUMNS)?;
-    for Entry {
-        submission, report, ..
-    } in entries
-    {
+    for Entry { submission, report, .. } in entries {
         let tests = || report.tests.iter();
         table.write_record([
             text(&submission.path),
@@ -54,22 +51,12 @@ pub(super) fn results(entries: &[Entry], to: &mut impl Write) -> io::Result<()> 
 pub(super) fn totals(results: &Results<'_>, to: &mut impl Write) -> io::Result<()> {
     let mut table = csv::Writer::from_writer(to);
     let problems = results.problems.iter().copied();
-    table.write_record(
-        ["student"]
-            .into_iter()
-            .chain(problems)
-            .chain(["total"])
-            .map(text),
-    )?;
+    table.write_record(["student"].into_iter().chain(problems).chain(["total"]).map(text))?;
     for own in results.submissions.by_student() {
         let best = |problem| {
-            let entries = own
-                .iter()
-                .filter(|entry| entry.submission.problem == problem);
+            let entries = own.iter().filter(|entry| entry.submission.problem == problem);
             let scored = entries.filter_map(|entry| Some((entry.merit()?, entry.report.score?)));
-            scored
-                .max_by(|one, other| one.0.total_cmp(&other.0))
-                .map(|(_, score)| score)
+            scored.max_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, score)| score)
         };
         let scores: Vec<_> = (0..results.problems.len()).map(best).collect();
         let is_open = own.iter().any(Entry::has_judge_error);
@@ -82,9 +69,7 @@ pub(super) fn totals(results: &Results<'_>, to: &mut impl Write) -> io::Result<(
 
 fn number(value: Option<f64>) -> String {
     // Adding zero turns -0, the sum of nothing, into 0.
-    value.map_or_else(String::new, |value| {
-        ((value * 1e6).round() / 1e6 + 0.0).to_string()
-    })
+    value.map_or_else(String::new, |value| ((value * 1e6).round() / 1e6 + 0.0).to_string())
 }
 
 /// Puts `'` before what a spreadsheet would take for a formula, also after a

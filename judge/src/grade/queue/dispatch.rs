@@ -61,10 +61,7 @@ pub(in crate::grade) async fn dispatch(
     work: &Work<'_>,
     reuse: bool,
 ) -> Result<()> {
-    let open = work
-        .tasks
-        .iter()
-        .filter(|task| !work.missing(task).is_empty());
+    let open = work.tasks.iter().filter(|task| !work.missing(task).is_empty());
     let open: HashMap<_, _> = open.map(|task| (work.job_id(task), task)).collect();
     let grading = work.journal().identity();
     let dispatch = Dispatch {
@@ -101,9 +98,7 @@ impl<'a> Dispatch<'a> {
 
     fn route(&self, task: &Task) -> String {
         let own = task.program.language.as_str();
-        let others = self.referee_languages[task.setup]
-            .iter()
-            .map(String::as_str);
+        let others = self.referee_languages[task.setup].iter().map(String::as_str);
         let all = std::iter::once(own).chain(others.filter(|other| *other != own));
         all.collect::<Vec<_>>().join(ROUTE_SEPARATOR)
     }
@@ -121,18 +116,8 @@ impl<'a> Dispatch<'a> {
     async fn forget(&self) -> Result<()> {
         const ACTION: &str = "clear the queue";
         let queue = Queue::open(&self.client).await?;
-        queue
-            .jobs
-            .purge()
-            .filter(self.all_jobs())
-            .await
-            .cannot(ACTION)?;
-        queue
-            .results
-            .purge()
-            .filter(replies_subject(self.grading))
-            .await
-            .cannot(ACTION)?;
+        queue.jobs.purge().filter(self.all_jobs()).await.cannot(ACTION)?;
+        queue.results.purge().filter(replies_subject(self.grading)).await.cannot(ACTION)?;
         Ok(())
     }
 
@@ -156,11 +141,7 @@ impl<'a> Dispatch<'a> {
     /// The subjects of the jobs in the queue, once those that are not wanted any more are gone.
     async fn queued(&self, queue: &Queue) -> Result<HashSet<String>> {
         const ACTION: &str = "look at the queue";
-        let listed = queue
-            .jobs
-            .info_with_subjects(self.all_jobs())
-            .await
-            .cannot(ACTION)?;
+        let listed = queue.jobs.info_with_subjects(self.all_jobs()).await.cannot(ACTION)?;
         let listed = listed.map_ok(|(subject, _)| subject).try_collect();
         let queued: HashSet<_> = listed.await.cannot(ACTION)?;
         let wanted = self.work.tasks.iter();
@@ -177,17 +158,12 @@ impl<'a> Dispatch<'a> {
         let info = queue.results.cached_info();
         let created = Some(info.created.into());
         if cursor.created != created || cursor.sequence > info.state.last_sequence {
-            *cursor = Cursor {
-                created,
-                sequence: 0,
-            };
+            *cursor = Cursor { created, sequence: 0 };
         }
         let config = OrderedConfig {
             deliver_subject: self.client.new_inbox(),
             filter_subject: replies_subject(self.grading),
-            deliver_policy: DeliverPolicy::ByStartSequence {
-                start_sequence: cursor.sequence + 1,
-            },
+            deliver_policy: DeliverPolicy::ByStartSequence { start_sequence: cursor.sequence + 1 },
             ..OrderedConfig::default()
         };
         let consumer = queue.results.create_consumer(config).await.cannot(ACTION)?;
@@ -240,18 +216,12 @@ impl<'a> Dispatch<'a> {
                 self.submit(queue, package, id, task).await?;
                 // Workers that sleep start at once, not at their next look.
                 if rank.is_power_of_two() {
-                    let _ = self
-                        .client
-                        .publish(call_subject(), self.route(task).into())
-                        .await;
+                    let _ = self.client.publish(call_subject(), self.route(task).into()).await;
                 }
                 Ok::<_, Error>(())
             };
             let submissions = stream::iter((1..).zip(tasks)).map(submit);
-            submissions
-                .buffer_unordered(SENT_AT_ONCE)
-                .try_collect::<()>()
-                .await?;
+            submissions.buffer_unordered(SENT_AT_ONCE).try_collect::<()>().await?;
         }
         Ok(())
     }
@@ -266,20 +236,13 @@ impl<'a> Dispatch<'a> {
             }
         };
         send(queue, packer).await?;
-        let job = Job {
-            grading: self.grading,
-            id,
-            package,
-            program,
-            tests: self.work.missing(task),
-        };
+        let job =
+            Job { grading: self.grading, id, package, program, tests: self.work.missing(task) };
         // The server refuses a job that it holds already.
         let message = PublishMessage::build()
             .payload(serde_json::to_vec(&job).cannot("encode a job")?.into())
             .expected_last_subject_sequence(0);
-        let sent = queue
-            .jetstream
-            .send_publish(self.job_subject(id, task), message);
+        let sent = queue.jetstream.send_publish(self.job_subject(id, task), message);
         match sent.await.cannot("queue a job")?.await {
             Err(error) if error.kind() == PublishErrorKind::WrongLastSequence => Ok(()),
             stored => stored.map(drop).cannot("queue a job"),
@@ -309,9 +272,7 @@ impl<'a> Dispatch<'a> {
         let routes: BTreeSet<_> = crate::lock(&self.open).values().map(route).collect();
         let lacks = async |route: String| {
             let call = Request::new().payload(route.clone().into());
-            let answer = self
-                .client
-                .send_request(call_subject(), call.timeout(Some(CALL_TIMEOUT)));
+            let answer = self.client.send_request(call_subject(), call.timeout(Some(CALL_TIMEOUT)));
             answer.await.is_err().then_some(route)
         };
         let lacking = join_all(routes.into_iter().map(lacks)).await;
@@ -321,23 +282,14 @@ impl<'a> Dispatch<'a> {
 
 /// The languages that building a problem's interactor and checkers takes.
 fn referee_languages(Setup { judging, .. }: &Setup<'_>) -> BTreeSet<String> {
-    let referees = judging
-        .problem
-        .interactor
-        .iter()
-        .chain(&judging.problem.checkers);
+    let referees = judging.problem.interactor.iter().chain(&judging.problem.checkers);
     let sources = referees.map(|referee| &referee.source);
     let compiled = sources.filter(|source| {
-        let files = source
-            .files
-            .iter()
-            .map(|file| (&*file.path, &*file.contents));
+        let files = source.files.iter().map(|file| (&*file.path, &*file.contents));
         judge_problems::builtin_for(&files.collect::<Vec<_>>()).is_none()
     });
     let languages = compiled.filter_map(|source| judging.engine.language_of(source).ok());
-    languages
-        .filter(|language| language != EXECUTABLE)
-        .collect()
+    languages.filter(|language| language != EXECUTABLE).collect()
 }
 
 async fn send(queue: &Queue, packer: Packer<'_>) -> Result<()> {

@@ -115,19 +115,13 @@ impl Hand<'_> {
 
     async fn judge(&self, job: &Job) -> Result<Vec<Finding>> {
         let problem = self.problem(job.package).await?;
-        let source = self
-            .fetch(job.program.objects())
-            .await?
-            .source(&job.program)?;
+        let source = self.fetch(job.program.objects()).await?.source(&job.program)?;
         if job.tests.iter().any(|&test| test >= problem.tests.len()) {
             return Err(Error::judge("the job names a test that its problem lacks"));
         }
         let judging = Judging::new(self.engine, &problem);
         let mut findings = Vec::new();
-        work::judge(&judging, &source, job.tests.clone(), |found| {
-            findings.push(found)
-        })
-        .await;
+        work::judge(&judging, &source, job.tests.clone(), |found| findings.push(found)).await;
         Ok(findings)
     }
 
@@ -138,11 +132,7 @@ impl Hand<'_> {
         }
         let path = &self.fetch(vec![digest]).await?.0[&digest];
         let package: Package = serde_json::from_slice(&std::fs::read(path).at(path)?).at(path)?;
-        let problem = Arc::new(
-            self.fetch(package.objects.clone())
-                .await?
-                .problem(package)?,
-        );
+        let problem = Arc::new(self.fetch(package.objects.clone()).await?.problem(package)?);
         if problems.len() == PROBLEMS_KEPT {
             problems.pop_first();
         }
@@ -155,9 +145,7 @@ impl Hand<'_> {
             let get = async || self.queue.objects.get(self.engine.cache(), digest).await;
             Ok::<_, Error>((digest, persist(self.client, get).await?))
         };
-        let files = stream::iter(digests)
-            .map(fetch)
-            .buffer_unordered(FETCHED_AT_ONCE);
+        let files = stream::iter(digests).map(fetch).buffer_unordered(FETCHED_AT_ONCE);
         files.try_collect().await.map(Unpacker)
     }
 
@@ -167,11 +155,7 @@ impl Hand<'_> {
         let origin = work::origin(self.engine, language).await;
         let room = self.client.max_payload().saturating_sub(ENVELOPE_BYTES);
         for findings in batches(findings, room) {
-            let reply = Reply {
-                job: job.id,
-                origin: origin.clone(),
-                findings,
-            };
+            let reply = Reply { job: job.id, origin: origin.clone(), findings };
             let payload = serde_json::to_vec(&reply).cannot(ACTION)?;
             let send = async || {
                 let to = replies_subject(job.grading);

@@ -93,12 +93,7 @@ impl Queue {
         let results = jetstream.get_or_create_stream(config("results", RetentionPolicy::Limits));
         let results = results.await.cannot(ACTION)?;
         let objects = Objects::open(&jetstream).await.cannot(ACTION)?;
-        Ok(Self {
-            jetstream,
-            jobs,
-            results,
-            objects,
-        })
+        Ok(Self { jetstream, jobs, results, objects })
     }
 }
 
@@ -113,12 +108,7 @@ async fn persist<T>(
 ) -> Result<T> {
     let mut failures = 0;
     loop {
-        let connects = || {
-            client
-                .statistics()
-                .connects
-                .load(std::sync::atomic::Ordering::Relaxed)
-        };
+        let connects = || client.statistics().connects.load(std::sync::atomic::Ordering::Relaxed);
         let before = connects();
         let error = match attempt().await {
             Ok(value) => return Ok(value),

@@ -34,9 +34,7 @@ impl Objects {
             max_age: KEPT_FOR,
             ..object_store::Config::default()
         };
-        let chunks = jetstream
-            .get_stream_no_info(format!("OBJ_{}", config.bucket))
-            .await?;
+        let chunks = jetstream.get_stream_no_info(format!("OBJ_{}", config.bucket)).await?;
         let store = match jetstream.get_object_store(&config.bucket).await {
             Ok(store) => store,
             Err(_) => jetstream.create_object_store(config).await?,
@@ -47,12 +45,7 @@ impl Objects {
     /// Sends the data, unless the server has it and will keep it for long enough.
     pub async fn put(&self, digest: Digest, data: &Data) -> Result<()> {
         let name = digest.to_string();
-        let stored = self
-            .store
-            .info(&name)
-            .await
-            .ok()
-            .filter(|info| !info.deleted);
+        let stored = self.store.info(&name).await.ok().filter(|info| !info.deleted);
         let age = stored
             .and_then(|info| info.modified)
             .map(|modified| SystemTime::from(modified).elapsed().unwrap_or_default());
@@ -73,9 +66,7 @@ impl Objects {
         let mut file = File::create(draft.path().join(FILE)).cannot("write to the cache")?;
         let fetched = self.download(digest, &mut file).await;
         if fetched.cannot("fetch a file from the NATS server")? != digest {
-            return Err(Error::judge(format!(
-                "the file {digest} on the NATS server is damaged"
-            )));
+            return Err(Error::judge(format!("the file {digest} on the NATS server is damaged")));
         }
         Ok(cache.publish(draft, KIND, digest)?.join(FILE))
     }

@@ -88,9 +88,7 @@ impl Server {
         let mut options = self.with_login(self.with_events(options, place), address)?;
         if let Some(authority) = &self.authority {
             std::fs::File::open(authority).at(authority)?;
-            options = options
-                .add_root_certificates(authority.clone())
-                .require_tls(true);
+            options = options.add_root_certificates(authority.clone()).require_tls(true);
         }
         if let Some((certificate, key)) = &self.identity {
             std::fs::File::open(certificate).at(certificate)?;

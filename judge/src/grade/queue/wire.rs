@@ -132,11 +132,7 @@ impl<'a> Packer<'a> {
             passes: problem.passes,
             input_file: problem.input_file.clone(),
             output_file: problem.output_file.clone(),
-            tests: problem
-                .tests
-                .iter()
-                .map(|test| self.case(test))
-                .collect::<Result<_>>()?,
+            tests: problem.tests.iter().map(|test| self.case(test)).collect::<Result<_>>()?,
             includes,
             languages: problem.languages.clone(),
             objects: self.objects.keys().copied().collect(),
@@ -190,24 +186,12 @@ impl Unpacker {
             name: package.name,
             limits: package.limits,
             interactor: package.interactor.map(helper).transpose()?,
-            checkers: package
-                .checkers
-                .into_iter()
-                .map(helper)
-                .collect::<Result<_>>()?,
+            checkers: package.checkers.into_iter().map(helper).collect::<Result<_>>()?,
             passes: package.passes,
             input_file: relative(package.input_file)?,
             output_file: relative(package.output_file)?,
-            tests: package
-                .tests
-                .into_iter()
-                .map(|case| self.test(case))
-                .collect::<Result<_>>()?,
-            includes: package
-                .includes
-                .into_iter()
-                .map(include)
-                .collect::<Result<_>>()?,
+            tests: package.tests.into_iter().map(|case| self.test(case)).collect::<Result<_>>()?,
+            includes: package.includes.into_iter().map(include).collect::<Result<_>>()?,
             languages: package.languages,
             ..Problem::default()
         })

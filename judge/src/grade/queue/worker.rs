@@ -47,16 +47,8 @@ pub(crate) async fn serve(
 ) -> Result<Infallible> {
     const ACTION: &str = "listen to the NATS server";
     let client = server.connect().await?;
-    let routes = Routes {
-        known: Mutex::new(languages.to_vec()),
-        called: Notify::new(),
-    };
-    let mut feed = Feed {
-        client: &client,
-        routes: &routes,
-        lease,
-        consumers: Vec::new(),
-    };
+    let routes = Routes { known: Mutex::new(languages.to_vec()), called: Notify::new() };
+    let mut feed = Feed { client: &client, routes: &routes, lease, consumers: Vec::new() };
     let calls = client.subscribe(call_subject()).await.cannot(ACTION)?;
     feed.subscribe().await?;
     let hand = Hand {
@@ -132,13 +124,7 @@ impl Feed<'_> {
                     max_ack_pending: 100_000,
                     ..pull::Config::default()
                 };
-                consumers.push(
-                    queue
-                        .jobs
-                        .create_consumer(config)
-                        .await
-                        .cannot("join the queue")?,
-                );
+                consumers.push(queue.jobs.create_consumer(config).await.cannot("join the queue")?);
             }
             Ok(consumers)
         };

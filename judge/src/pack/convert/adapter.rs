@@ -9,24 +9,13 @@ const BUILD_HEADER: &str = "#!/bin/sh\n# Builds the testlib programs that `run` 
 
 pub(super) fn input_validator(conversion: &Conversion<'_>, validator: &Source) -> Result<Source> {
     let run = include_str!("adapter/input_validator.sh");
-    wrap(
-        conversion,
-        stem(leaf(&validator.name)),
-        run,
-        [("validator", validator)],
-    )
+    wrap(conversion, stem(leaf(&validator.name)), run, [("validator", validator)])
 }
 
 pub(super) fn output_validator(conversion: &Conversion<'_>) -> Result<Source> {
     let problem = conversion.problem;
-    let interactor = problem
-        .interactor
-        .iter()
-        .map(|helper| ("interactor", &helper.source));
-    let checker = problem
-        .checkers
-        .iter()
-        .map(|helper| ("checker", &helper.source));
+    let interactor = problem.interactor.iter().map(|helper| ("interactor", &helper.source));
+    let checker = problem.checkers.iter().map(|helper| ("checker", &helper.source));
     let run = include_str!("adapter/output_validator.sh");
     wrap(conversion, "testlib", run, interactor.chain(checker))
 }
@@ -56,10 +45,7 @@ fn wrap<'a>(
         let (compile, launch) = recipe(conversion, source, &program)?;
         build.extend(compile.map(|command| command + "\n"));
         let launcher = |command| {
-            script(
-                &program,
-                &format!("#!/bin/sh\nhere=$(dirname \"$0\")\nexec {command} \"$@\"\n"),
-            )
+            script(&program, &format!("#!/bin/sh\nhere=$(dirname \"$0\")\nexec {command} \"$@\"\n"))
         };
         wrapped.files.extend(launch.map(launcher));
     }
@@ -82,18 +68,13 @@ fn recipe(
     let native = |command: String| (Some(command), None);
     Ok(match &*language {
         "c" => native(format!("cc -O2 -DONLINE_JUDGE -I. -o {program} {file} -lm")),
-        "cpp" => native(format!(
-            "c++ -O2 -std=gnu++2a -DONLINE_JUDGE -I. -o {program} {file}"
-        )),
+        "cpp" => native(format!("c++ -O2 -std=gnu++2a -DONLINE_JUDGE -I. -o {program} {file}")),
         "rust" => native(format!("rustc --edition 2021 -O -o {program} {file}")),
         "java" => (
             Some(format!("javac -encoding UTF-8 {file}")),
             Some(format!("java -cp \"$here\" {class}")),
         ),
-        "python" | "pypy" => (
-            None,
-            Some(format!("python3 \"$here\"/{}", shell_word(main))),
-        ),
+        "python" | "pypy" => (None, Some(format!("python3 \"$here\"/{}", shell_word(main)))),
         other => {
             let cause = format!(
                 "a testlib program in {other} cannot be adapted; use C, C++, Rust, Java or Python 3"
@@ -104,8 +85,5 @@ fn recipe(
 }
 
 fn script(path: &str, text: &str) -> SourceFile {
-    SourceFile {
-        executable: true,
-        ..SourceFile::new(path, text)
-    }
+    SourceFile { executable: true, ..SourceFile::new(path, text) }
 }

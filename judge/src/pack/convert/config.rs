@@ -29,9 +29,7 @@ impl Config {
 
 impl Display for Config {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0
-            .iter()
-            .try_for_each(|(key, value)| writeln!(f, "{key}:{value}"))
+        self.0.iter().try_for_each(|(key, value)| writeln!(f, "{key}:{value}"))
     }
 }
 
@@ -40,9 +38,6 @@ pub(super) fn quoted(text: &str) -> String {
 }
 
 pub(super) fn list(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let quoted: Vec<_> = texts
-        .into_iter()
-        .map(|text| quoted(text.as_ref()))
-        .collect();
+    let quoted: Vec<_> = texts.into_iter().map(|text| quoted(text.as_ref())).collect();
     format!("[{}]", quoted.join(", "))
 }

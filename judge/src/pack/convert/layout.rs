@@ -89,10 +89,7 @@ fn points_out_of(problem: &Problem) -> BTreeMap<usize, f64> {
         });
         tests.collect()
     };
-    let scoring = problem
-        .scoring
-        .as_ref()
-        .filter(|_| has_partial_points(problem));
+    let scoring = problem.scoring.as_ref().filter(|_| has_partial_points(problem));
     scoring.map(of).unwrap_or_default()
 }
 
@@ -108,16 +105,9 @@ impl Planner<'_> {
     fn place(&mut self, group: &str, tests: &[usize], worth: f64) {
         for &test in tests {
             let mut score_args = Vec::new();
-            if let Some(out_of) = self
-                .out_of
-                .get(&test)
-                .filter(|_| worth > 0.0 || self.is_legacy)
-            {
+            if let Some(out_of) = self.out_of.get(&test).filter(|_| worth > 0.0 || self.is_legacy) {
                 // No worth and no scale are needed where nothing can be earned.
-                score_args.push(format!(
-                    "out-of={}",
-                    if worth > 0.0 { *out_of } else { 0.0 }
-                ));
+                score_args.push(format!("out-of={}", if worth > 0.0 { *out_of } else { 0.0 }));
                 score_args.extend(self.is_legacy.then(|| format!("worth={worth}")));
             }
             self.layout.cases.push(Case {
@@ -133,9 +123,7 @@ impl Planner<'_> {
     fn name_in(&self, group: &str, test: usize) -> String {
         let name = &self.problem.tests[test].name;
         if is_icpc(self.problem) {
-            let kept = name
-                .strip_prefix(group)
-                .and_then(|rest| rest.strip_prefix('/'));
+            let kept = name.strip_prefix(group).and_then(|rest| rest.strip_prefix('/'));
             // A legacy folder is a group with a score of its own.
             let flatten = |rest: &str| {
                 if self.is_legacy && self.problem.scoring.is_some() {
@@ -162,11 +150,7 @@ impl Planner<'_> {
             return self.place("secret", secret, 0.0);
         }
         for (index, run) in runs.iter().enumerate() {
-            self.place(
-                &format!("secret/part{}", numbered(index, runs.len())),
-                run,
-                0.0,
-            );
+            self.place(&format!("secret/part{}", numbered(index, runs.len())), run, 0.0);
         }
     }
 
@@ -176,11 +160,7 @@ impl Planner<'_> {
         let folder = |(index, subtask): (usize, &Subtask)| match &*subtask.name {
             "" => "secret".to_owned(),
             name if keeps_names => format!("secret/{name}"),
-            name => format!(
-                "secret/{}-{}",
-                numbered(index, subtasks.len()),
-                safe_name(name)
-            ),
+            name => format!("secret/{}-{}", numbered(index, subtasks.len()), safe_name(name)),
         };
         subtasks.iter().enumerate().map(folder).collect()
     }
@@ -190,9 +170,7 @@ impl Planner<'_> {
         // A pass-fail group cannot take a checker's points.
         let is_partial = !self.out_of.is_empty();
         let mut secret = Config::default();
-        secret
-            .set("max_score", total(subtasks))
-            .set("score_aggregation", "sum");
+        secret.set("max_score", total(subtasks)).set("score_aggregation", "sum");
         self.layout.scores.insert("secret".to_owned(), secret);
         for (subtask, folder) in subtasks.iter().zip(&folders) {
             let aggregation = match subtask.each_test {
@@ -201,9 +179,7 @@ impl Planner<'_> {
                 false => "pass-fail",
             };
             let mut config = Config::default();
-            config
-                .set("max_score", subtask.points)
-                .set("score_aggregation", aggregation);
+            config.set("max_score", subtask.points).set("score_aggregation", aggregation);
             let name = |need: &Need| match need {
                 Need::Samples => "sample",
                 Need::Subtask(index) => &folders[*index],
@@ -224,22 +200,15 @@ impl Planner<'_> {
         if !samples.is_empty() {
             self.grade("sample", "continue", "first_error", 0.0, 0.0);
         }
-        for (subtask, mut folder) in subtasks
-            .iter()
-            .zip(self.folders(subtasks))
-            .filter(|(subtask, _)| !subtask.is_gate)
+        for (subtask, mut folder) in
+            subtasks.iter().zip(self.folders(subtasks)).filter(|(subtask, _)| !subtask.is_gate)
         {
             let tests_of = |need: &Need| match need {
                 Need::Samples => samples,
                 Need::Subtask(index) => &subtasks[*index].tests,
             };
             let required = Vec::from_iter(
-                subtask
-                    .needs
-                    .iter()
-                    .flat_map(tests_of)
-                    .copied()
-                    .collect::<BTreeSet<_>>(),
+                subtask.needs.iter().flat_map(tests_of).copied().collect::<BTreeSet<_>>(),
             );
             if !required.is_empty() {
                 self.grade(&folder, "break", "first_error", 0.0, subtask.points);
@@ -249,11 +218,7 @@ impl Planner<'_> {
                 folder.push_str("/2-own");
             }
             let (worth, on_reject, flags) = match subtask.each_test {
-                true => (
-                    tidy(subtask.points / subtask.tests.len() as f64),
-                    "continue",
-                    any_passes,
-                ),
+                true => (tidy(subtask.points / subtask.tests.len() as f64), "continue", any_passes),
                 false => (subtask.points, "break", "first_error min"),
             };
             self.grade(&folder, on_reject, flags, worth, subtask.points);

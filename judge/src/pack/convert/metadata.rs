@@ -15,10 +15,9 @@ use crate::problem::{Limits, Problem, Protocol};
 
 pub(super) fn write(conversion: &mut Conversion<'_>, names: &Names) -> Result<()> {
     let old = match conversion.original.0.get("problem.yaml") {
-        Some(entry) => Yaml::parse(
-            &read_text(&entry.data, entry.data.location())?,
-            entry.data.location(),
-        )?,
+        Some(entry) => {
+            Yaml::parse(&read_text(&entry.data, entry.data.location())?, entry.data.location())?
+        }
         None => Yaml::empty("problem.yaml".as_ref()),
     };
     let mut config = Config::default();
@@ -28,19 +27,14 @@ pub(super) fn write(conversion: &mut Conversion<'_>, names: &Names) -> Result<()
         current_keys(conversion.problem, &old, names, &mut config);
     }
     let uuid = old.get("uuid").map(Yaml::to_flow);
-    config.set(
-        "uuid",
-        uuid.unwrap_or_else(|| derived_uuid(conversion.problem)),
-    );
+    config.set("uuid", uuid.unwrap_or_else(|| derived_uuid(conversion.problem)));
     for key in ["license", "rights_owner"] {
         if let Some(value) = old.get(key) {
             config.set(key, value.to_flow());
         }
     }
     config.nest("limits", &limits(conversion));
-    conversion
-        .tree
-        .add_text("problem.yaml", &config.to_string());
+    conversion.tree.add_text("problem.yaml", &config.to_string());
     Ok(())
 }
 
@@ -50,11 +44,7 @@ fn title(problem: &Problem) -> String {
 
 fn current_keys(problem: &Problem, old: &Yaml, names: &Names, config: &mut Config) {
     let kinds = [
-        Some(if problem.scoring.is_some() {
-            "scoring"
-        } else {
-            "pass-fail"
-        }),
+        Some(if problem.scoring.is_some() { "scoring" } else { "pass-fail" }),
         problem.interactor.as_ref().map(|_| "interactive"),
         problem.passes.map(|_| "multi-pass"),
     ];
@@ -62,10 +52,7 @@ fn current_keys(problem: &Problem, old: &Yaml, names: &Names, config: &mut Confi
     config.set("type", list(kinds.into_iter().flatten()));
     let mut by_language = Config::default();
     for (code, name) in names {
-        let stated = old
-            .get("name")
-            .and_then(|name| name.get(code))
-            .map(Yaml::to_flow);
+        let stated = old.get("name").and_then(|name| name.get(code)).map(Yaml::to_flow);
         let name = stated.or_else(|| name.as_deref().map(quoted));
         by_language.set(&quoted(code), name.unwrap_or_else(|| title(problem)));
     }
@@ -77,10 +64,9 @@ fn current_keys(problem: &Problem, old: &Yaml, names: &Names, config: &mut Confi
         config.set("credits", credits.to_flow());
     }
     match (old.get("source").map(Yaml::to_flow), old.get("source_url")) {
-        (Some(name), Some(url)) => drop(config.set(
-            "source",
-            format!("{{name: {name}, url: {}}}", url.to_flow()),
-        )),
+        (Some(name), Some(url)) => {
+            drop(config.set("source", format!("{{name: {name}, url: {}}}", url.to_flow())))
+        }
         (Some(source), None) => drop(config.set("source", source)),
         (None, _) => {}
     }
@@ -90,12 +76,7 @@ fn current_keys(problem: &Problem, old: &Yaml, names: &Names, config: &mut Confi
     if !problem.languages.is_empty() {
         config.set("languages", list(&problem.languages));
     }
-    for key in [
-        "version",
-        "embargo_until",
-        "allow_file_writing",
-        "constants",
-    ] {
+    for key in ["version", "embargo_until", "allow_file_writing", "constants"] {
         if let Some(value) = old.get(key) {
             config.set(key, value.to_flow());
         }
@@ -109,51 +90,29 @@ fn legacy_keys(conversion: &mut Conversion<'_>, old: &Yaml, config: &mut Config)
         config.set("type", "scoring");
     }
     let words = [
-        (
-            problem.interactor.is_some() || !problem.checkers.is_empty(),
-            "custom",
-        ),
+        (problem.interactor.is_some() || !problem.checkers.is_empty(), "custom"),
         (problem.interactor.is_some(), "interactive"),
         (has_partial_points(problem), "score"),
     ];
-    let words: Vec<_> = words
-        .iter()
-        .filter_map(|&(applies, word)| applies.then_some(word))
-        .collect();
+    let words: Vec<_> =
+        words.iter().filter_map(|&(applies, word)| applies.then_some(word)).collect();
     if !words.is_empty() {
         config.set("validation", words.join(" "));
     }
-    if let Some(flags) = shared_checker_args(problem)
-        .filter(|args| !args.is_empty())
-        .and_then(as_flags)
+    if let Some(flags) =
+        shared_checker_args(problem).filter(|args| !args.is_empty()).and_then(as_flags)
     {
         config.set("validator_flags", flags);
     }
     let credits = old.get("credits").or(old.get("author"));
-    let authors = credits.and_then(|credits| {
-        if credits.is_map() {
-            credits.get("authors")
-        } else {
-            Some(credits)
-        }
-    });
-    let url = old
-        .get("source")
-        .and_then(|source| source.items().first()?.get("url"));
+    let authors = credits
+        .and_then(|credits| if credits.is_map() { credits.get("authors") } else { Some(credits) });
+    let url = old.get("source").and_then(|source| source.items().first()?.get("url"));
     let texts = [
         ("author", authors.map(|authors| joined(authors, ", "))),
-        (
-            "source",
-            old.get("source").map(|source| joined(source, ", ")),
-        ),
-        (
-            "source_url",
-            url.or(old.get("source_url")).map(Yaml::to_flow),
-        ),
-        (
-            "keywords",
-            old.get("keywords").map(|keywords| joined(keywords, " ")),
-        ),
+        ("source", old.get("source").map(|source| joined(source, ", "))),
+        ("source_url", url.or(old.get("source_url")).map(Yaml::to_flow)),
+        ("keywords", old.get("keywords").map(|keywords| joined(keywords, " "))),
     ];
     for (key, text) in texts {
         if let Some(text) = text {
@@ -166,9 +125,7 @@ fn legacy_keys(conversion: &mut Conversion<'_>, old: &Yaml, config: &mut Config)
         }
     }
     if credits.is_some_and(|credits| {
-        credits
-            .entries()
-            .is_ok_and(|roles| roles.iter().any(|(role, _)| role != "authors"))
+        credits.entries().is_ok_and(|roles| roles.iter().any(|(role, _)| role != "authors"))
     }) {
         conversion.lacks("credits other than the authors", "they are left out");
     }
@@ -176,28 +133,15 @@ fn legacy_keys(conversion: &mut Conversion<'_>, old: &Yaml, config: &mut Config)
 
 /// The items of a list, or their `name`s, as one text.
 fn joined(value: &Yaml, separator: &str) -> String {
-    let names = value
-        .items()
-        .iter()
-        .filter_map(|item| item.get("name").unwrap_or(item).text().ok());
+    let names =
+        value.items().iter().filter_map(|item| item.get("name").unwrap_or(item).text().ok());
     quoted(&names.collect::<Vec<_>>().join(separator))
 }
 
 /// The same for every pack of the problem, in the version of UUIDs that is left to applications.
 fn derived_uuid(problem: &Problem) -> String {
-    let hex = Key::new("uuid")
-        .add(&problem.name)
-        .add(title(problem))
-        .finish()
-        .to_string();
-    format!(
-        "{}-{}-8{}-8{}-{}",
-        &hex[..8],
-        &hex[8..12],
-        &hex[13..16],
-        &hex[17..20],
-        &hex[20..]
-    )
+    let hex = Key::new("uuid").add(&problem.name).add(title(problem)).finish().to_string();
+    format!("{}-{}-8{}-8{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..])
 }
 
 fn limits(conversion: &mut Conversion<'_>) -> Config {
@@ -205,29 +149,17 @@ fn limits(conversion: &mut Conversion<'_>) -> Config {
     let mut config = timing(conversion);
     let mut own = problem.limits;
     // The adapter keeps a copy of the output in the feedback folder.
-    if problem
-        .checkers
-        .iter()
-        .any(|checker| checker.protocol == Protocol::Testlib)
-    {
+    if problem.checkers.iter().any(|checker| checker.protocol == Protocol::Testlib) {
         own.validation_output_mib = own.validation_output_mib.max(own.output_mib + 1);
     }
-    config
-        .set("memory", own.memory_mib)
-        .set("output", own.output_mib);
+    config.set("memory", own.memory_mib).set("output", own.output_mib);
     let whole_seconds = |time: Duration| time.as_secs_f64().ceil() as u64;
     let others = |limits: Limits| {
         [
             ("code", limits.code_kib),
-            (
-                "compilation_time",
-                Some(whole_seconds(limits.compilation_time)),
-            ),
+            ("compilation_time", Some(whole_seconds(limits.compilation_time))),
             ("compilation_memory", Some(limits.compilation_memory_mib)),
-            (
-                "validation_time",
-                Some(whole_seconds(limits.validation_time)),
-            ),
+            ("validation_time", Some(whole_seconds(limits.validation_time))),
             ("validation_memory", Some(limits.validation_memory_mib)),
             ("validation_output", Some(limits.validation_output_mib)),
         ]
@@ -268,30 +200,17 @@ fn timing(conversion: &mut Conversion<'_>) -> Config {
     if !timing.derived {
         config.set("time_limit", format_args!("{seconds:?}"));
         // The limit must be a multiple of the resolution.
-        if !limits
-            .time
-            .as_micros()
-            .is_multiple_of(resolution.as_micros())
-        {
+        if !limits.time.as_micros().is_multiple_of(resolution.as_micros()) {
             resolution = limits.time;
         }
     }
     if resolution != Duration::from_secs(1) {
-        config.set(
-            "time_resolution",
-            format_args!("{:?}", resolution.as_secs_f64()),
-        );
+        config.set("time_resolution", format_args!("{:?}", resolution.as_secs_f64()));
     }
     if has_margins {
         let mut margins = Config::default();
-        margins.set(
-            "ac_to_time_limit",
-            format_args!("{:?}", timing.ac_to_time_limit),
-        );
-        margins.set(
-            "time_limit_to_tle",
-            format_args!("{:?}", timing.time_limit_to_tle),
-        );
+        margins.set("ac_to_time_limit", format_args!("{:?}", timing.ac_to_time_limit));
+        margins.set("time_limit_to_tle", format_args!("{:?}", timing.time_limit_to_tle));
         config.nest("time_multipliers", &margins);
     }
     config

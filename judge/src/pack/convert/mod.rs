@@ -92,10 +92,7 @@ impl Conversion<'_> {
 
     /// Notes that the version has no equivalent of `what`, and what follows from that.
     fn lacks(&mut self, what: impl Display, so: &str) {
-        self.note(format!(
-            "ICPC {} has no equivalent of {what}; {so}",
-            self.version.name()
-        ));
+        self.note(format!("ICPC {} has no equivalent of {what}; {so}", self.version.name()));
     }
 
     fn refusal(&self, what: impl Display) -> Error {
@@ -113,12 +110,8 @@ impl Conversion<'_> {
 
     fn name_the_losses(&mut self) -> Result<()> {
         let problem = self.problem;
-        let files: Vec<_> = problem
-            .input_file
-            .iter()
-            .chain(&problem.output_file)
-            .map(String::as_str)
-            .collect();
+        let files: Vec<_> =
+            problem.input_file.iter().chain(&problem.output_file).map(String::as_str).collect();
         if !files.is_empty() {
             self.lacks(
                 format_args!("solutions that use the files {}", files.join(" and ")),
@@ -136,9 +129,7 @@ impl Conversion<'_> {
             (problem.accepted().is_empty(), "an accepted solution"),
         ];
         for (_, part) in parts.iter().filter(|(is_missing, _)| *is_missing) {
-            self.note(format!(
-                "the pack lacks {part}, which other ICPC tools require"
-            ));
+            self.note(format!("the pack lacks {part}, which other ICPC tools require"));
         }
         Ok(())
     }
@@ -158,15 +149,10 @@ impl Conversion<'_> {
         }
         for (language, files) in &self.problem.includes {
             if self.is_legacy() && language == "default" {
-                self.lacks(
-                    "include/default",
-                    "it is copied, but some tools do not use it",
-                );
+                self.lacks("include/default", "it is copied, but some tools do not use it");
             }
             let folder = format!("include/{language}");
-            files
-                .iter()
-                .for_each(|file| self.tree.add_program_file(&folder, file));
+            files.iter().for_each(|file| self.tree.add_program_file(&folder, file));
         }
     }
 
@@ -179,11 +165,7 @@ impl Conversion<'_> {
                 .under(&format!("{folder}/{name}"))
                 .any(|(rest, _)| rest.is_empty() || rest.starts_with('/'))
         };
-        let wanted = if is_file {
-            own_name
-        } else {
-            stem(&own_name).to_owned()
-        };
+        let wanted = if is_file { own_name } else { stem(&own_name).to_owned() };
         let others = (2..).map(|number| format!("{number}-{wanted}"));
         let name = std::iter::once(wanted.clone())
             .chain(others)
@@ -195,10 +177,7 @@ impl Conversion<'_> {
             self.tree.add_program_file(folder, &file);
         } else {
             let folder = format!("{folder}/{name}");
-            source
-                .files
-                .iter()
-                .for_each(|file| self.tree.add_program_file(&folder, file));
+            source.files.iter().for_each(|file| self.tree.add_program_file(&folder, file));
         }
         name
     }
@@ -233,13 +212,8 @@ fn safe_name(name: &str) -> String {
 
 /// Whether the program, apart from testlib itself, has one of the words in it.
 fn mentions(source: &Source, words: &[&str]) -> bool {
-    let mut files = source
-        .files
-        .iter()
-        .filter(|file| leaf(&file.path) != "testlib.h");
+    let mut files = source.files.iter().filter(|file| leaf(&file.path) != "testlib.h");
     files.any(|file| {
-        words
-            .iter()
-            .any(|word| memchr::memmem::find(&file.contents, word.as_bytes()).is_some())
+        words.iter().any(|word| memchr::memmem::find(&file.contents, word.as_bytes()).is_some())
     })
 }

@@ -11,11 +11,7 @@ use crate::problem::Format;
 pub(super) type Names = Vec<(String, Option<String>)>;
 
 pub(super) fn write(conversion: &mut Conversion<'_>, layout: &Layout) -> Result<Names> {
-    let folder = if conversion.is_legacy() {
-        "problem_statement"
-    } else {
-        "statement"
-    };
+    let folder = if conversion.is_legacy() { "problem_statement" } else { "statement" };
     let names = match conversion.problem.format {
         Format::Polygon => from_polygon(conversion, folder, layout)?,
         _ => from_icpc(conversion, folder)?,
@@ -31,10 +27,7 @@ pub(super) fn write(conversion: &mut Conversion<'_>, layout: &Layout) -> Result<
 fn from_icpc(conversion: &mut Conversion<'_>, folder: &str) -> Result<Names> {
     let original = conversion.original;
     let mut names = Names::new();
-    for (path, entry) in original
-        .under("problem_statement/")
-        .chain(original.under("statement/"))
-    {
+    for (path, entry) in original.under("problem_statement/").chain(original.under("statement/")) {
         let path = match path {
             "problem.tex" | "problem.md" | "problem.pdf" => path.replacen('.', ".en.", 1),
             _ => path.to_owned(),
@@ -51,16 +44,11 @@ fn from_icpc(conversion: &mut Conversion<'_>, folder: &str) -> Result<Names> {
             let uses_constants =
                 memchr::memmem::find(&entry.data.head(1 << 20)?, b"\\constant{").is_some();
             if conversion.is_legacy() && uses_constants {
-                conversion.lacks(
-                    "constants in a statement",
-                    &format!("replace \\constant in {path}"),
-                );
+                conversion
+                    .lacks("constants in a statement", &format!("replace \\constant in {path}"));
             }
         }
-        conversion
-            .tree
-            .0
-            .insert(format!("{folder}/{path}"), entry.clone());
+        conversion.tree.0.insert(format!("{folder}/{path}"), entry.clone());
     }
     Ok(names)
 }
@@ -77,18 +65,10 @@ fn from_polygon(conversion: &mut Conversion<'_>, folder: &str, layout: &Layout) 
             ));
             continue;
         };
-        conversion
-            .tree
-            .add_text(format!("{folder}/problem.{code}.tex"), &statement.tex);
-        for (name, path) in statement
-            .files
-            .iter()
-            .filter(|(name, _)| !name.starts_with("example."))
+        conversion.tree.add_text(format!("{folder}/problem.{code}.tex"), &statement.tex);
+        for (name, path) in statement.files.iter().filter(|(name, _)| !name.starts_with("example."))
         {
-            conversion.tree.add(
-                format!("{folder}/{}", safe_name(name)),
-                Data::File(path.clone()),
-            );
+            conversion.tree.add(format!("{folder}/{}", safe_name(name)), Data::File(path.clone()));
         }
         names.insert(0, (code.to_owned(), Some(statement.title.clone())));
     }
@@ -131,10 +111,9 @@ fn shown_examples(
                 continue;
             }
             for purpose in ["statement", "download"] {
-                conversion.tree.add(
-                    format!("data/{}.{extension}.{purpose}", case.path),
-                    shown.clone(),
-                );
+                conversion
+                    .tree
+                    .add(format!("data/{}.{extension}.{purpose}", case.path), shown.clone());
             }
         }
     }

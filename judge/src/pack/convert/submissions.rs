@@ -49,20 +49,15 @@ impl Demand {
             // Short of the best score, or of AC as a whole, means that some test fails.
             let fails = matches!(rule.score, Some(ScoreRule::NotBest(_))).then_some(&ALL[1..]);
             let overall = Some(&rule.overall[..]).filter(|overall| !overall.contains(&Ac));
-            for verdicts in [Some(&rule.required[..]), overall, fails]
-                .into_iter()
-                .flatten()
-                .map(known)
+            for verdicts in
+                [Some(&rule.required[..]), overall, fails].into_iter().flatten().map(known)
             {
                 if verdicts.is_subset(&required) {
                     required = verdicts;
                 }
             }
         }
-        Self {
-            permitted,
-            required,
-        }
+        Self { permitted, required }
     }
 
     /// The strictest folder whose demands follow from this one.
@@ -78,10 +73,9 @@ impl Demand {
     /// The keys that demand more than the folder does.
     fn beyond(&self, (_, permitted, required): (&str, &[Verdict], &[Verdict])) -> Config {
         let mut config = Config::default();
-        for (key, own, given) in [
-            ("permitted", &self.permitted, permitted),
-            ("required", &self.required, required),
-        ] {
+        for (key, own, given) in
+            [("permitted", &self.permitted, permitted), ("required", &self.required, required)]
+        {
             if own.len() < given.len() {
                 config.set(key, list(own.iter().map(|verdict| verdict.code())));
             }
@@ -106,21 +100,11 @@ pub(super) async fn write(conversion: &mut Conversion<'_>, layout: &Layout) -> R
         let keys = current_keys(conversion, layout, solution);
         config.nest(&quoted(&format!("{folder}/{name}")), &keys);
     }
-    if conversion
-        .tree
-        .under(&format!("submissions/{}/", MIXED.0))
-        .next()
-        .is_some()
-    {
-        config.nest(
-            MIXED.0,
-            Config::default().set("permitted", list(ALL.map(Verdict::code))),
-        );
+    if conversion.tree.under(&format!("submissions/{}/", MIXED.0)).next().is_some() {
+        config.nest(MIXED.0, Config::default().set("permitted", list(ALL.map(Verdict::code))));
     }
     if !config.is_empty() {
-        conversion
-            .tree
-            .add_text("submissions/submissions.yaml", &config.to_string());
+        conversion.tree.add_text("submissions/submissions.yaml", &config.to_string());
     }
     Ok(())
 }
@@ -142,11 +126,11 @@ fn current_keys(conversion: &mut Conversion<'_>, layout: &Layout, solution: &Ref
         keys.set("message", quoted(message));
     }
     let score = whole().find_map(|rule| match rule.score {
-        Some(ScoreRule::Between {
-            group: None,
-            low,
-            high,
-        }) if low.is_finite() && high.is_finite() => Some((low, high)),
+        Some(ScoreRule::Between { group: None, low, high })
+            if low.is_finite() && high.is_finite() =>
+        {
+            Some((low, high))
+        }
         _ => None,
     });
     if let Some((low, high)) = score {
@@ -174,18 +158,9 @@ fn current_keys(conversion: &mut Conversion<'_>, layout: &Layout, solution: &Ref
 fn groups_of<'a>(layout: &'a Layout, tests: &[usize]) -> Vec<&'a str> {
     let groups = layout.cases.chunk_by(|a, b| a.group == b.group);
     let inside: Vec<_> = groups
-        .filter(|cases| {
-            cases
-                .iter()
-                .all(|case| tests.binary_search(&case.test).is_ok())
-        })
+        .filter(|cases| cases.iter().all(|case| tests.binary_search(&case.test).is_ok()))
         .collect();
-    let covered: BTreeSet<_> = inside
-        .iter()
-        .copied()
-        .flatten()
-        .map(|case| case.test)
-        .collect();
+    let covered: BTreeSet<_> = inside.iter().copied().flatten().map(|case| case.test).collect();
     let names = inside.iter().map(|cases| cases[0].group.as_str());
     names.filter(|_| covered.len() == tests.len()).collect()
 }
@@ -208,19 +183,13 @@ async fn write_legacy(
         Ok(folder) => {
             drop(conversion.add_program(&format!("submissions/{folder}"), &solution.source))
         }
-        Err(why) => conversion.note(format!(
-            "{name} is left out, as no legacy folder fits it: {why}"
-        )),
+        Err(why) => {
+            conversion.note(format!("{name} is left out, as no legacy folder fits it: {why}"))
+        }
     }
-    if solution
-        .rules
-        .iter()
-        .any(|rule| rule.tests.is_some() || rule.message.is_some())
-    {
-        conversion.lacks(
-            "verdicts by group or expected messages",
-            "only a solution's folder is kept",
-        );
+    if solution.rules.iter().any(|rule| rule.tests.is_some() || rule.message.is_some()) {
+        conversion
+            .lacks("verdicts by group or expected messages", "only a solution's folder is kept");
     }
     Ok(())
 }
@@ -237,39 +206,22 @@ async fn folder_by_running(
         Err(BuildError::Failed(error)) => return Err(error),
         Err(_) => return Ok(Err("it cannot be built here to see how it fails".to_owned())),
     };
-    let plan = Plan {
-        all: true,
-        reuse: true,
-        ..Plan::default()
-    };
+    let plan = Plan { all: true, reuse: true, ..Plan::default() };
     let results = judging.tests(&program, &plan, |_| {}).await;
-    let verdicts: Vec<_> = results
-        .iter()
-        .map(|(_, result)| result.verdict.icpc())
-        .collect();
-    let report = judging
-        .report(&program.name, &program.language, results, verdicts.len())
-        .await;
+    let verdicts: Vec<_> = results.iter().map(|(_, result)| result.verdict.icpc()).collect();
+    let report = judging.report(&program.name, &program.language, results, verdicts.len()).await;
     let passed = |test: &usize| verdicts.get(*test) == Some(&Ac);
-    let mut free_subtasks = layout
-        .subtasks
-        .iter()
-        .filter(|subtask| subtask.needs.is_empty() && !subtask.is_gate);
+    let mut free_subtasks =
+        layout.subtasks.iter().filter(|subtask| subtask.needs.is_empty() && !subtask.is_gate);
     let passes_a_subtask = free_subtasks.any(|subtask| match subtask.each_test {
         true => subtask.tests.iter().any(passed),
         false => subtask.tests.iter().all(passed),
     });
     // A legacy score ignores the samples, and so does the verdict that goes with it.
-    let counted = layout
-        .cases
-        .iter()
-        .filter(|case| report.score.is_none() || case.group != "sample");
-    let first = counted
-        .filter_map(|case| verdicts.get(case.test))
-        .find(|verdict| **verdict != Ac);
-    let worst = [Rte, Tle, Wa]
-        .into_iter()
-        .find(|verdict| verdicts.contains(verdict));
+    let counted =
+        layout.cases.iter().filter(|case| report.score.is_none() || case.group != "sample");
+    let first = counted.filter_map(|case| verdicts.get(case.test)).find(|verdict| **verdict != Ac);
+    let worst = [Rte, Tle, Wa].into_iter().find(|verdict| verdicts.contains(verdict));
     Ok(match (first, worst) {
         _ if report.score.is_some() && report.score == report.max_score => {
             Err("it earns every point".to_owned())

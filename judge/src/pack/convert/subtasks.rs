@@ -48,21 +48,14 @@ pub(super) fn of(conversion: &Conversion<'_>, scoring: &Scoring) -> Result<Vec<S
     let mut builder = Builder {
         conversion,
         scoring,
-        samples: (0..problem.tests.len())
-            .filter(|&test| is_sample(problem, test))
-            .collect(),
-        requires: (0..groups.len())
-            .map(|index| requires(groups, index))
-            .collect(),
+        samples: (0..problem.tests.len()).filter(|&test| is_sample(problem, test)).collect(),
+        requires: (0..groups.len()).map(|index| requires(groups, index)).collect(),
         subtasks: Vec::new(),
         passes: HashMap::new(),
     };
     while !waiting.is_empty() {
-        let is_ready = |&index: &usize| {
-            !builder.requires[index]
-                .iter()
-                .any(|needed| waiting.contains(needed))
-        };
+        let is_ready =
+            |&index: &usize| !builder.requires[index].iter().any(|needed| waiting.contains(needed));
         let next = waiting.iter().position(is_ready).unwrap_or(0);
         builder.add(waiting.remove(next))?;
     }
@@ -76,17 +69,10 @@ fn icpc_groups(conversion: &Conversion<'_>, scoring: &Scoring) -> Result<Vec<usi
     if helpers.any(|helper| mentions(&helper.source, &["score.txt", "score_multiplier"])) {
         return Err(conversion.refusal("the way in which this output validator gives scores"));
     }
-    if scoring
-        .groups
-        .iter()
-        .any(|group| matches!(group.aggregation, Aggregation::Custom(_)))
-    {
+    if scoring.groups.iter().any(|group| matches!(group.aggregation, Aggregation::Custom(_))) {
         return Err(conversion.refusal("a custom grader"));
     }
-    let secret = scoring
-        .groups
-        .iter()
-        .position(|group| group.name == "secret");
+    let secret = scoring.groups.iter().position(|group| group.name == "secret");
     let secret = secret.filter(|_| !scoring.minimize && samples_are_worthless(scoring));
     let secret = secret.ok_or_else(|| {
         conversion.refusal("a score that is not that of the secret tests, to be maximised")
@@ -151,9 +137,7 @@ fn requires(groups: &[Group], index: usize) -> Vec<usize> {
     let is_parent = |parent: &&Group| parent.items.contains(&Item::Group(index));
     if let Some(parent) = groups.iter().find(is_parent) {
         required.extend(&parent.requires);
-        let earlier = inner_groups(parent)
-            .into_iter()
-            .take_while(|&sibling| sibling != index);
+        let earlier = inner_groups(parent).into_iter().take_while(|&sibling| sibling != index);
         required.extend(earlier.filter(|_| parent.stops_at_failure && parent.name == "secret"));
     }
     required
@@ -166,11 +150,8 @@ impl Builder<'_> {
         // The one group that can be required without being added is an ICPC package's `sample`.
         let of_samples = BTreeSet::from([Need::Samples]);
         let passes_of = |needed| self.passes.get(needed).unwrap_or(&of_samples);
-        let mut needs: BTreeSet<_> = self.requires[index]
-            .iter()
-            .flat_map(passes_of)
-            .copied()
-            .collect();
+        let mut needs: BTreeSet<_> =
+            self.requires[index].iter().flat_map(passes_of).copied().collect();
         let is_worthless = needs.is_empty() && group.max_score == Some(0.0);
         if is_worthless && !tests.is_empty() && tests == self.samples {
             self.passes.insert(index, of_samples);
@@ -191,38 +172,21 @@ impl Builder<'_> {
             is_gate,
         };
         let is_pass_fail = if let Some(points) = self.points_for_all(group)? {
-            self.subtasks.push(subtask(
-                name.to_owned(),
-                tests.clone(),
-                points,
-                false,
-                false,
-            ));
+            self.subtasks.push(subtask(name.to_owned(), tests.clone(), points, false, false));
             points == 0.0 || !has_partial_points(self.conversion.problem)
         } else {
             let parts = self.by_worth(group)?;
             let is_split = parts.len() > 1;
             for (each, tests) in parts {
-                let suffix = if is_split {
-                    format!("-worth-{each}")
-                } else {
-                    String::new()
-                };
+                let suffix = if is_split { format!("-worth-{each}") } else { String::new() };
                 let points = each * tests.len() as f64;
-                self.subtasks.push(subtask(
-                    format!("{name}{suffix}"),
-                    tests,
-                    points,
-                    true,
-                    false,
-                ));
+                self.subtasks.push(subtask(format!("{name}{suffix}"), tests, points, true, false));
             }
             false
         };
         if self.requires.iter().any(|needed| needed.contains(&index)) {
             if !is_pass_fail {
-                self.subtasks
-                    .push(subtask(format!("{name}-passed"), tests, 0.0, false, true));
+                self.subtasks.push(subtask(format!("{name}-passed"), tests, 0.0, false, true));
             }
             needs.insert(Need::Subtask(self.subtasks.len() - 1));
             self.passes.insert(index, needs);
@@ -252,9 +216,8 @@ impl Builder<'_> {
     fn by_worth(&self, group: &Group) -> Result<Vec<(f64, Vec<usize>)>> {
         let mut parts: Vec<(f64, Vec<usize>)> = Vec::new();
         for (test, points) in own_tests(group) {
-            let points = points
-                .filter(|points| *points >= 0.0)
-                .ok_or_else(|| self.unlike(group))?;
+            let points =
+                points.filter(|points| *points >= 0.0).ok_or_else(|| self.unlike(group))?;
             match parts.iter_mut().find(|(each, _)| *each == points) {
                 _ if points == 0.0 && self.samples.contains(&test) => {}
                 Some((_, tests)) => tests.push(test),
@@ -265,9 +228,6 @@ impl Builder<'_> {
     }
 
     fn unlike(&self, group: &Group) -> Error {
-        self.conversion.refusal(format_args!(
-            "the way in which the group {} is scored",
-            group.name
-        ))
+        self.conversion.refusal(format_args!("the way in which the group {} is scored", group.name))
     }
 }

@@ -15,36 +15,22 @@ use crate::text;
 /// A key of a test's own YAML, and the extension of the legacy file that holds the same.
 const ANNOTATIONS: [(&str, &str); 2] = [("description", "desc"), ("hint", "hint")];
 const SHOWN_FILES: [&str; 5] = ["interaction", "png", "jpg", "jpeg", "svg"];
-const CURRENT_FILES: [&str; 5] = [
-    "out",
-    "in.statement",
-    "ans.statement",
-    "in.download",
-    "ans.download",
-];
+const CURRENT_FILES: [&str; 5] =
+    ["out", "in.statement", "ans.statement", "in.download", "ans.download"];
 
 pub(super) async fn write(conversion: &mut Conversion<'_>, layout: &Layout) -> Result<()> {
     let mut folders = layout.scores.clone();
     for case in &layout.cases {
         let test = &conversion.problem.tests[case.test];
-        conversion
-            .tree
-            .add(format!("data/{}.in", case.path), test.input.clone());
-        conversion
-            .tree
-            .add(format!("data/{}.ans", case.path), test.answer.clone());
+        conversion.tree.add(format!("data/{}.in", case.path), test.input.clone());
+        conversion.tree.add(format!("data/{}.ans", case.path), test.answer.clone());
         copy_siblings(conversion, test, &case.path);
     }
     // A dialogue may be shown without a test behind it.
-    for (name, entry) in conversion
-        .original
-        .under("data/sample/")
-        .filter(|(name, _)| name.ends_with(".interaction"))
+    for (name, entry) in
+        conversion.original.under("data/sample/").filter(|(name, _)| name.ends_with(".interaction"))
     {
-        conversion
-            .tree
-            .0
-            .insert(format!("data/sample/{name}"), entry.clone());
+        conversion.tree.0.insert(format!("data/sample/{name}"), entry.clone());
     }
     let file_name = if conversion.is_legacy() {
         legacy_settings(conversion, layout, &mut folders)?;
@@ -67,10 +53,7 @@ fn copy_siblings(conversion: &mut Conversion<'_>, test: &Test, path: &str) {
         if is_current && conversion.is_legacy() {
             conversion.lacks(format_args!(".{extension} files"), "they are left out");
         } else if is_current || SHOWN_FILES.contains(&extension) {
-            conversion
-                .tree
-                .0
-                .insert(format!("data/{path}.{extension}"), entry.clone());
+            conversion.tree.0.insert(format!("data/{path}.{extension}"), entry.clone());
         }
     }
 }
@@ -81,36 +64,22 @@ fn annotations(
     test: &Test,
 ) -> Result<Vec<(&'static str, &'static str, String)>> {
     let read = |extension: &str| {
-        let entry = conversion
-            .original
-            .0
-            .get(&format!("data/{}.{extension}", test.name));
-        entry
-            .map(|entry| read_text(&entry.data, entry.data.location()))
-            .transpose()
+        let entry = conversion.original.0.get(&format!("data/{}.{extension}", test.name));
+        entry.map(|entry| read_text(&entry.data, entry.data.location())).transpose()
     };
     let yaml = Yaml::parse(&read("yaml")?.unwrap_or_default(), test.name.as_ref())?;
     let mut found = Vec::new();
     for (key, extension) in ANNOTATIONS {
-        let in_yaml = yaml
-            .get(key)
-            .and_then(|value| value.text().ok())
-            .map(str::to_owned);
+        let in_yaml = yaml.get(key).and_then(|value| value.text().ok()).map(str::to_owned);
         found.extend(
-            in_yaml
-                .or(read(extension)?)
-                .map(|text| (key, extension, text.trim_end().to_owned())),
+            in_yaml.or(read(extension)?).map(|text| (key, extension, text.trim_end().to_owned())),
         );
     }
     Ok(found)
 }
 
 fn checker_args(problem: &Problem, case: &Case) -> Vec<String> {
-    [
-        &problem.tests[case.test].settings.checker_args[..],
-        &case.score_args,
-    ]
-    .concat()
+    [&problem.tests[case.test].settings.checker_args[..], &case.score_args].concat()
 }
 
 /// Every key, so that two tests' settings can be compared line by line.
@@ -129,13 +98,7 @@ fn current_keys(settings: &TestSettings, checker_args: &[String]) -> Config {
 
 /// The lines of `own` that `inherited` lacks.
 fn beyond(own: &Config, inherited: &Config) -> Config {
-    Config(
-        own.0
-            .iter()
-            .filter(|line| !inherited.0.contains(line))
-            .cloned()
-            .collect(),
-    )
+    Config(own.0.iter().filter(|line| !inherited.0.contains(line)).cloned().collect())
 }
 
 /// A group takes the settings of its first test, and a test that differs gets a file of its own.
@@ -146,10 +109,7 @@ fn current_settings(
 ) -> Result<()> {
     let problem = conversion.problem;
     let keys = |case: &Case| {
-        current_keys(
-            &problem.tests[case.test].settings,
-            &checker_args(problem, case),
-        )
+        current_keys(&problem.tests[case.test].settings, &checker_args(problem, case))
     };
     let defaults = current_keys(&TestSettings::default(), &[]);
     for cases in layout.cases.chunk_by(|a, b| a.group == b.group) {
@@ -166,14 +126,10 @@ fn current_settings(
                 own.set("full_feedback", true);
             }
             if !own.is_empty() {
-                conversion
-                    .tree
-                    .add_text(format!("data/{}.yaml", case.path), &own.to_string());
+                conversion.tree.add_text(format!("data/{}.yaml", case.path), &own.to_string());
             }
             for (name, data) in &test.settings.files {
-                conversion
-                    .tree
-                    .add(format!("data/{}.files/{name}", case.path), data.clone());
+                conversion.tree.add(format!("data/{}.files/{name}", case.path), data.clone());
             }
         }
     }
@@ -210,9 +166,7 @@ fn legacy_settings(
             )));
         }
         for (_, extension, text) in annotations(conversion, test)? {
-            conversion
-                .tree
-                .add_text(format!("data/{}.{extension}", case.path), &text);
+            conversion.tree.add_text(format!("data/{}.{extension}", case.path), &text);
         }
         let folder = case.path.rsplit_once('/').map_or("", |(folder, _)| folder);
         by_folder.entry(folder).or_default().push(case);
@@ -227,19 +181,13 @@ fn legacy_settings(
         let unlike = || conversion.refusal(format_args!("the checker's arguments in {folder}"));
         let for_checker = for_checker.ok_or_else(unlike)?;
         let flags = [
-            (
-                "input_validator_flags",
-                validator_flags(conversion, folder, &cases),
-            ),
+            ("input_validator_flags", validator_flags(conversion, folder, &cases)),
             ("output_validator_flags", for_checker),
         ];
         for ((key, flags), is_spelled_out) in flags.into_iter().zip(&mut spelled_out) {
             *is_spelled_out |= flags != quoted("");
             if *is_spelled_out {
-                folders
-                    .entry(folder.to_owned())
-                    .or_default()
-                    .set(key, flags);
+                folders.entry(folder.to_owned()).or_default().set(key, flags);
             }
         }
     }
@@ -271,10 +219,8 @@ async fn validator_cases(conversion: &mut Conversion<'_>) -> Result<()> {
     let cases = &conversion.problem.validator_cases;
     if conversion.is_legacy() && !cases.is_empty() {
         let count = text::count(cases.len(), "such case");
-        conversion.lacks(
-            "cases that test the validators",
-            &format!("the pack does without its {count}"),
-        );
+        conversion
+            .lacks("cases that test the validators", &format!("the pack does without its {count}"));
         return Ok(());
     }
     for case in cases {
@@ -284,31 +230,16 @@ async fn validator_cases(conversion: &mut Conversion<'_>) -> Result<()> {
             CaseKind::InvalidOutput(output) => ("invalid_output", Some(output)),
             CaseKind::ValidOutput(output) => ("valid_output", Some(output)),
             CaseKind::ValidInput => {
-                conversion.lacks(
-                    "inputs that only a validator must accept",
-                    "they are left out",
-                );
+                conversion.lacks("inputs that only a validator must accept", "they are left out");
                 continue;
             }
         };
-        let name = test
-            .name
-            .split_once('/')
-            .map_or(leaf(&test.name), |(_, rest)| rest);
+        let name = test.name.split_once('/').map_or(leaf(&test.name), |(_, rest)| rest);
         let path = format!("data/{folder}/{}", safe_name(name));
         let mut files = vec![("in", &test.input)];
         if let Some(output) = output {
-            let raw = ValidateAs {
-                raw: true,
-                ..ValidateAs::default()
-            };
-            if conversion
-                .judging
-                .validate(test, raw)
-                .await?
-                .refusal
-                .is_some()
-            {
+            let raw = ValidateAs { raw: true, ..ValidateAs::default() };
+            if conversion.judging.validate(test, raw).await?.refusal.is_some() {
                 conversion.lacks(
                     "a checker's test on an invalid input",
                     &format!("{} is left out", test.name),
@@ -318,16 +249,12 @@ async fn validator_cases(conversion: &mut Conversion<'_>) -> Result<()> {
             files.extend([("ans", &test.answer), ("out", output)]);
         }
         for (extension, data) in files {
-            conversion
-                .tree
-                .add(format!("{path}.{extension}"), data.clone());
+            conversion.tree.add(format!("{path}.{extension}"), data.clone());
         }
         let own = current_keys(&test.settings, &test.settings.checker_args);
         let own = beyond(&own, &current_keys(&TestSettings::default(), &[]));
         if !own.is_empty() {
-            conversion
-                .tree
-                .add_text(format!("{path}.yaml"), &own.to_string());
+            conversion.tree.add_text(format!("{path}.yaml"), &own.to_string());
         }
     }
     Ok(())

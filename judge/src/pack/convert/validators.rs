@@ -30,10 +30,7 @@ pub(super) fn write(conversion: &mut Conversion<'_>) -> Result<()> {
             true => format!("output_validators/{}", safe_name(stem(leaf(&source.name)))),
             false => "output_validator".to_owned(),
         };
-        source
-            .files
-            .iter()
-            .for_each(|file| conversion.tree.add_program_file(&folder, file));
+        source.files.iter().for_each(|file| conversion.tree.add_program_file(&folder, file));
     }
     Ok(())
 }

@@ -22,10 +22,8 @@ fn number(argument: &str) -> Option<(&str, u64)> {
 
 /// The numbers that may be sizes, with their places.
 pub(super) fn sizes(args: &[String]) -> Vec<(usize, u64)> {
-    let numbers = args
-        .iter()
-        .enumerate()
-        .filter_map(|(place, argument)| Some((place, number(argument)?)));
+    let numbers =
+        args.iter().enumerate().filter_map(|(place, argument)| Some((place, number(argument)?)));
     let sizes = numbers.filter(|(_, (name, value))| *value > 1 && !name.contains("seed"));
     sizes.map(|(place, (_, value))| (place, value)).collect()
 }
@@ -53,39 +51,16 @@ pub(super) fn mentions(args: &[String], placeholder: &str) -> bool {
 
 pub(super) fn filled(args: &[String], placeholder: &str, value: u64) -> Vec<String> {
     let value = value.to_string();
-    args.iter()
-        .map(|argument| argument.replace(placeholder, &value))
-        .collect()
+    args.iter().map(|argument| argument.replace(placeholder, &value)).collect()
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
     fn only_sizes_are_capped() {
-        let args = [
-            "tree",
-            "100",
-            "-n=1e5",
-            "--seed=77",
-            "{seed}",
-            "3",
-            "-50",
-            "0.75",
-        ]
-        .map(String::from);
+        let args =
+            ["tree", "100", "-n=1e5", "--seed=77", "{seed}", "3", "-50", "0.75"].map(String::from);
         let capped = super::capped(&args, 5, |_, _| true);
-        assert_eq!(
-            capped,
-            [
-                "tree",
-                "5",
-                "-n=5",
-                "--seed=77",
-                "{seed}",
-                "3",
-                "-50",
-                "0.75"
-            ]
-        );
+        assert_eq!(capped, ["tree", "5", "-n=5", "--seed=77", "{seed}", "3", "-50", "0.75"]);
     }
 }

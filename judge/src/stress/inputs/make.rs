@@ -17,23 +17,15 @@ impl Inputs<'_> {
     pub(in crate::stress) fn describe(&self, recipe: &Recipe) -> String {
         match recipe {
             Recipe::Test(index) => format!("the test {}", self.judging.problem.tests[*index].name),
-            Recipe::Made {
-                maker,
-                seed,
-                size,
-                args,
-                ..
-            } => match &self.makers[*maker] {
+            Recipe::Made { maker, seed, size, args, .. } => match &self.makers[*maker] {
                 Maker::Choices(_) => format!("the generator at size {size}"),
                 Maker::Variations(variations) => {
                     format!("a variation of the test {}", variations.base(*seed).name)
                 }
                 Maker::Command { program, .. } => {
                     let args = arguments::filled(args, SEED, *seed);
-                    let words = [&program.name]
-                        .into_iter()
-                        .chain(&args)
-                        .map(|word| text::shell_word(word));
+                    let words =
+                        [&program.name].into_iter().chain(&args).map(|word| text::shell_word(word));
                     format!("`{}`", text::one_line(Vec::from_iter(words).join(" "), 200))
                 }
             },
@@ -45,13 +37,9 @@ impl Inputs<'_> {
         let problem = self.judging.problem;
         let (maker, seed, size, args, is_guess) = match recipe {
             Recipe::Test(index) => return Ok(Ok(problem.tests[*index].clone())),
-            Recipe::Made {
-                maker,
-                seed,
-                size,
-                args,
-                is_guess,
-            } => (*maker, *seed, *size, args, *is_guess),
+            Recipe::Made { maker, seed, size, args, is_guess } => {
+                (*maker, *seed, *size, args, *is_guess)
+            }
         };
         let test = |input| problem.extra_test("stress", input);
         Ok(match &self.makers[maker] {
@@ -67,9 +55,7 @@ impl Inputs<'_> {
                     ..test(blocking(move || Data::bytes(variations.vary(seed, size))).await)
                 })
             }
-            Maker::Command {
-                program, settings, ..
-            } => {
+            Maker::Command { program, settings, .. } => {
                 // With sizes that it was not meant for, a generator may look for ever for what is not there.
                 let time = Duration::from_secs(if is_guess { 2 } else { 30 });
                 let call = Call {
@@ -80,10 +66,7 @@ impl Inputs<'_> {
                     ..Call::default()
                 };
                 let input = self.run(program, call).await?;
-                input.map(|input| Test {
-                    settings: settings.clone(),
-                    ..test(input)
-                })
+                input.map(|input| Test { settings: settings.clone(), ..test(input) })
             }
         })
     }
@@ -97,10 +80,7 @@ impl Inputs<'_> {
                 last_words.map_or(String::new(), |words| format!(": {words}"))
             )));
         }
-        let written = run
-            .files
-            .into_iter()
-            .find(|(name, _)| name == "testcase.in");
+        let written = run.files.into_iter().find(|(name, _)| name == "testcase.in");
         let input = written.map_or(run.stdout, |(_, data)| data).read_clean()?;
         Ok(if input.is_empty() {
             Err("it printed nothing".to_owned())
@@ -113,11 +93,7 @@ impl Inputs<'_> {
     pub(in crate::stress) async fn samples(&self) -> Vec<String> {
         const COUNT: u64 = 24;
         const MAX_BYTES: u64 = 32 << 10;
-        let own = self
-            .tests
-            .iter()
-            .take(COUNT as usize)
-            .map(|&index| Recipe::Test(index));
+        let own = self.tests.iter().take(COUNT as usize).map(|&index| Recipe::Test(index));
         let generated = (0..COUNT).filter_map(|run| self.fresh(run, run * ROUND / 2 / COUNT));
         let recipes: Vec<_> = own
             .chain(
@@ -128,8 +104,6 @@ impl Inputs<'_> {
         let made =
             futures_util::future::join_all(recipes.iter().map(|recipe| self.make(recipe))).await;
         let inputs = made.into_iter().flatten().flatten().map(|test| test.input);
-        inputs
-            .filter_map(|input| text_within(&input, MAX_BYTES))
-            .collect()
+        inputs.filter_map(|input| text_within(&input, MAX_BYTES)).collect()
     }
 }

@@ -47,11 +47,7 @@ pub(crate) struct Inputs<'a> {
 
 enum Maker {
     Choices(judge_testgen::Generator),
-    Command {
-        program: Arc<Program>,
-        args: Vec<String>,
-        settings: Arc<TestSettings>,
-    },
+    Command { program: Arc<Program>, args: Vec<String>, settings: Arc<TestSettings> },
     Variations(Arc<Variations>),
 }
 
@@ -72,36 +68,22 @@ pub(super) enum Recipe {
 
 /// Reads `gen.py` or `"gen.py -n {size} {seed}"`.
 pub(crate) fn user_generator(command: &Path, settings: Arc<TestSettings>) -> Result<Generator> {
-    let words = command
-        .to_str()
-        .filter(|_| !command.exists())
-        .and_then(shlex::split)
-        .unwrap_or_default();
+    let words =
+        command.to_str().filter(|_| !command.exists()).and_then(shlex::split).unwrap_or_default();
     let (path, mut args) = match words.split_first() {
         Some((path, args)) if !args.is_empty() => (Path::new(path), args.to_vec()),
         _ => (command, Vec::new()),
     };
-    if !path.exists()
-        && args
-            .first()
-            .is_some_and(|script| Path::new(script).is_file())
-    {
+    if !path.exists() && args.first().is_some_and(|script| Path::new(script).is_file()) {
         return Err(Error::at(
             path,
-            format!(
-                "no such file; name the generator itself, as in --generator {}",
-                args[0]
-            ),
+            format!("no such file; name the generator itself, as in --generator {}", args[0]),
         ));
     }
     if !arguments::mentions(&args, SEED) {
         args.insert(0, SEED.to_owned());
     }
-    Ok(Generator::Command {
-        source: Arc::new(Source::read(path)?),
-        args,
-        settings,
-    })
+    Ok(Generator::Command { source: Arc::new(Source::read(path)?), args, settings })
 }
 
 impl<'a> Inputs<'a> {
@@ -152,17 +134,12 @@ impl<'a> Inputs<'a> {
             }
         }
         let sizes = problem.tests.iter().map(|test| test.input.size());
-        let mut sized: Vec<_> = sizes
-            .collect::<Result<Vec<_>>>()?
-            .into_iter()
-            .zip(0..)
-            .collect();
+        let mut sized: Vec<_> = sizes.collect::<Result<Vec<_>>>()?.into_iter().zip(0..).collect();
         sized.sort_unstable();
         self.tests = sized.into_iter().map(|(_, index)| index).collect();
         if self.makers.is_empty() && !problem.input_validators.is_empty() {
             let tests = self.tests.iter().map(|&index| &problem.tests[index]);
-            self.makers
-                .extend(Variations::of(tests).map(Arc::new).map(Maker::Variations));
+            self.makers.extend(Variations::of(tests).map(Arc::new).map(Maker::Variations));
         }
         Ok(())
     }
@@ -179,19 +156,13 @@ impl<'a> Inputs<'a> {
                 );
                 return Ok(());
             }
-            Generator::Command {
-                source,
-                args,
-                settings,
-            } => (source, args, settings.clone()),
+            Generator::Command { source, args, settings } => (source, args, settings.clone()),
         };
         let program = match built.iter().find(|(known, _)| known.name == source.name) {
             Some((_, program)) => program.clone(),
             None => {
                 let program = self.judging.engine.build(source).await;
-                let program = program
-                    .map(Arc::new)
-                    .map_err(|error| error.of_helper(&source.name));
+                let program = program.map(Arc::new).map_err(|error| error.of_helper(&source.name));
                 built.push((source.clone(), program.clone()));
                 program
             }
@@ -199,18 +170,11 @@ impl<'a> Inputs<'a> {
         let mut args = args.clone();
         // testlib seeds itself from all its arguments, so one more gives a fresh input.
         if !arguments::mentions(&args, SEED)
-            && source
-                .files
-                .iter()
-                .any(|file| file.path.ends_with("testlib.h"))
+            && source.files.iter().any(|file| file.path.ends_with("testlib.h"))
         {
             args.push(SEED.to_owned());
         }
-        self.makers.push(Maker::Command {
-            program,
-            args,
-            settings,
-        });
+        self.makers.push(Maker::Command { program, args, settings });
         Ok(())
     }
 
@@ -267,13 +231,7 @@ impl<'a> Inputs<'a> {
                 (capped, is_guess)
             }
         };
-        Some(Recipe::Made {
-            maker,
-            seed: choices.range(1..=MAX_SEED),
-            size,
-            args,
-            is_guess,
-        })
+        Some(Recipe::Made { maker, seed: choices.range(1..=MAX_SEED), size, args, is_guess })
     }
 
     /// Keeps later inputs smaller than this one and returns its size, unless that cannot be done.

@@ -22,12 +22,9 @@ pub(super) fn size_at(stage: u64, sizes: &RangeInclusive<u64>) -> u64 {
         _ if stage < SMALL_STAGES + MIDDLE_STAGES => {
             between(small, middle, stage - SMALL_STAGES, MIDDLE_STAGES)
         }
-        _ if stage < ROUND - FULL_STAGES => between(
-            middle,
-            most,
-            stage + 1 - SMALL_STAGES - MIDDLE_STAGES,
-            large_stages + 1,
-        ),
+        _ if stage < ROUND - FULL_STAGES => {
+            between(middle, most, stage + 1 - SMALL_STAGES - MIDDLE_STAGES, large_stages + 1)
+        }
         _ => most,
     };
     size.clamp(least, most)

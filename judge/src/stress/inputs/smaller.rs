@@ -14,27 +14,14 @@ impl Inputs<'_> {
     /// Recipes with other seeds and lower sizes, the lowest first, and the bytes that an input must stay under.
     pub(in crate::stress) fn smaller(&self, recipe: &Recipe, bytes: u64) -> (Vec<Recipe>, u64) {
         match (recipe, self.makers.first()) {
-            (
-                Recipe::Made {
-                    maker,
-                    seed,
-                    size,
-                    args,
-                    ..
-                },
-                _,
-            ) => {
+            (Recipe::Made { maker, seed, size, args, .. }, _) => {
                 let mut lowered = match self.makers[*maker] {
                     Maker::Command { .. } => {
                         Vec::from_iter(self.lower_arguments(args).map(|args| (*size, args)))
                     }
                     _ => self.lower_sizes(*size),
                 };
-                let seeds = if lowered.is_empty() {
-                    SEEDS_ALONE
-                } else {
-                    SEEDS
-                };
+                let seeds = if lowered.is_empty() { SEEDS_ALONE } else { SEEDS };
                 lowered.push((*size, args.clone()));
                 (reseeded(*maker, *seed, lowered, seeds), bytes)
             }
@@ -54,14 +41,9 @@ impl Inputs<'_> {
     /// All sizes together, and then each alone.
     fn lower_arguments(&self, args: &[String]) -> impl Iterator<Item = Vec<String>> {
         let sizes = arguments::sizes(args);
-        let greatest = sizes
-            .iter()
-            .map(|(_, value)| *value)
-            .max()
-            .filter(|_| sizes.len() > 1);
-        let together = self
-            .below(greatest.unwrap_or(0))
-            .map(|cap| arguments::capped(args, cap, |_, _| true));
+        let greatest = sizes.iter().map(|(_, value)| *value).max().filter(|_| sizes.len() > 1);
+        let together =
+            self.below(greatest.unwrap_or(0)).map(|cap| arguments::capped(args, cap, |_, _| true));
         together.chain(sizes.into_iter().flat_map(move |(place, value)| {
             self.below(value)
                 .map(move |cap| arguments::capped(args, cap, |other, _| other == place))
@@ -75,10 +57,7 @@ impl Inputs<'_> {
 
     /// The generator and the choices behind an input, where those can be shrunk.
     pub(in crate::stress) fn choices(&self, recipe: &Recipe) -> Option<judge_testgen::Shrinker> {
-        let &Recipe::Made {
-            maker, seed, size, ..
-        } = recipe
-        else {
+        let &Recipe::Made { maker, seed, size, .. } = recipe else {
             return None;
         };
         let Maker::Choices(generator) = self.makers[maker] else {
@@ -86,11 +65,7 @@ impl Inputs<'_> {
         };
         let mut choices = Choices::seeded(seed, "");
         generator(&mut choices, size);
-        Some(judge_testgen::Shrinker::new(
-            generator,
-            size,
-            choices.recorded().to_vec(),
-        ))
+        Some(judge_testgen::Shrinker::new(generator, size, choices.recorded().to_vec()))
     }
 }
 
@@ -101,9 +76,7 @@ fn reseeded(
     seeds: usize,
 ) -> Vec<Recipe> {
     let mut choices = Choices::seeded(seed, "smaller");
-    let each = lowered
-        .into_iter()
-        .flat_map(|lowered| iter::repeat_n(lowered, seeds));
+    let each = lowered.into_iter().flat_map(|lowered| iter::repeat_n(lowered, seeds));
     each.map(|(size, args)| Recipe::Made {
         maker,
         seed: choices.range(1..=MAX_SEED),

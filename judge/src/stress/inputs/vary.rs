@@ -20,10 +20,7 @@ impl Variations {
     /// `None` if no test is small text.
     pub fn of<'a>(tests: impl Iterator<Item = &'a Test>) -> Option<Self> {
         let small = tests.take(MAX_BASES).filter_map(|test| {
-            Some((
-                test.clone(),
-                shape::parse(&text_within(&test.input, MAX_BASE_BYTES)?),
-            ))
+            Some((test.clone(), shape::parse(&text_within(&test.input, MAX_BASE_BYTES)?)))
         });
         let bases: Vec<_> = small.collect();
         let inputs: Vec<_> = bases.iter().map(|(_, lines)| lines.as_slice()).collect();
@@ -102,17 +99,9 @@ fn change_value(view: &View<'_>, choices: &mut Choices) -> Option<Vec<Line>> {
 
 fn redraw_column(view: &View<'_>, choices: &mut Choices) -> Option<Vec<Line>> {
     let (chosen, value) = any(choices, &Vec::from_iter(view.values()))?;
-    let most = choices.pick(&[
-        2,
-        value.unsigned_abs().max(2),
-        1000,
-        1_000_000,
-        1_000_000_000,
-    ]);
+    let most = choices.pick(&[2, value.unsigned_abs().max(2), 1000, 1_000_000, 1_000_000_000]);
     let least = choices.pick(&[1, 1, most - 1]);
-    let column = view
-        .values()
-        .filter(|(cell, _)| cell.column == chosen.column);
+    let column = view.values().filter(|(cell, _)| cell.column == chosen.column);
     Some(
         view.with(
             column.map(|(cell, _)| (cell, Token::Integer(choices.range(least..=most) as i64))),

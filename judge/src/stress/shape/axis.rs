@@ -59,12 +59,7 @@ pub(crate) enum Fix {
 
 impl Axis {
     fn uncounted(len: usize, member: Member) -> Self {
-        Self {
-            len,
-            count: None,
-            field: None,
-            members: vec![(member, 0)],
-        }
+        Self { len, count: None, field: None, members: vec![(member, 0)] }
     }
 
     fn lines(&self) -> Option<&Range<usize>> {
@@ -114,11 +109,7 @@ impl View<'_> {
         }
         for (case, spans) in self.cases.iter().enumerate() {
             let first = axes.len();
-            axes.extend(
-                layout
-                    .fields()
-                    .filter_map(|field| self.axis_of(case, field)),
-            );
+            axes.extend(layout.fields().filter_map(|field| self.axis_of(case, field)));
             // Operations and edges point at the rest, so they go first.
             axes[first..].sort_by_key(|axis| !axis.has_lines());
             for (part, span) in layout.parts.iter().zip(spans) {
@@ -126,9 +117,8 @@ impl View<'_> {
                     axes.push(Axis::uncounted(span.len(), Member::Lines(span.clone())));
                 }
                 axes.extend(span.clone().filter_map(|line| {
-                    let (len, tokens) = (self.lines[line].len(), |from| {
-                        Member::Tokens(line..line + 1, from)
-                    });
+                    let (len, tokens) =
+                        (self.lines[line].len(), |from| Member::Tokens(line..line + 1, from));
                     match (part.height, part.width) {
                         (_, Width::Own) => Some(Axis {
                             count: Some((line, 0)),
@@ -140,14 +130,10 @@ impl View<'_> {
                 }));
             }
         }
-        axes.extend(
-            self.strings()
-                .filter(|cell| cell.role == Role::Value)
-                .map(|cell| {
-                    let chars = Member::Chars(cell.line..cell.line + 1, cell.index);
-                    Axis::uncounted(self.token(cell).chars().len(), chars)
-                }),
-        );
+        axes.extend(self.strings().filter(|cell| cell.role == Role::Value).map(|cell| {
+            let chars = Member::Chars(cell.line..cell.line + 1, cell.index);
+            Axis::uncounted(self.token(cell).chars().len(), chars)
+        }));
         axes
     }
 
@@ -180,12 +166,7 @@ impl View<'_> {
             return None;
         }
         let count = Some((spans[field.part].start, field.place));
-        let axis = Axis {
-            len,
-            count,
-            field: Some((case, field)),
-            members,
-        };
+        let axis = Axis { len, count, field: Some((case, field)), members };
         let points_here =
             |cell: &Cell| cell.column.part > field.part && self.is_pointer(cell, field, false);
         (axis.has_members() || self.cells_of(case).iter().any(points_here)).then_some(axis)
@@ -217,14 +198,10 @@ impl View<'_> {
         let rows = self.cells_of(case).chunk_by(|a, b| a.line == b.line);
         let cells: Vec<_> = rows
             .flat_map(|row| {
-                row.iter()
-                    .filter(|cell| self.is_pointer(cell, field, loosely))
-                    .take(places)
+                row.iter().filter(|cell| self.is_pointer(cell, field, loosely)).take(places)
             })
             .collect();
-        let from_zero = cells
-            .iter()
-            .any(|cell| self.shape.habits.has_zero(cell.column));
+        let from_zero = cells.iter().any(|cell| self.shape.habits.has_zero(cell.column));
         (cells, i64::from(!from_zero))
     }
 
@@ -275,14 +252,10 @@ impl View<'_> {
         let (case, field) = axis.field?;
         let mut parts = self.shape.layout.parts.iter().enumerate();
         let (part, _) = parts.find(|&(index, part)| {
-            matches!(
-                (part.height, part.width),
-                (Height::Counted(_), Width::Fixed(2..))
-            ) && (0..2).all(|place| {
-                self.shape
-                    .habits
-                    .is_bounded_by(Column::header(index, place), field)
-            })
+            matches!((part.height, part.width), (Height::Counted(_), Width::Fixed(2..)))
+                && (0..2).all(|place| {
+                    self.shape.habits.is_bounded_by(Column::header(index, place), field)
+                })
         })?;
         Some(self.cases[case][part].clone())
     }
@@ -293,18 +266,14 @@ impl View<'_> {
         let (mut pointers, base) = self.pointers(axis, false, usize::MAX);
         pointers.retain(|cell| !edges.contains(&cell.line) || cell.index < 2);
         let vertex = |token: &Token| {
-            token
-                .count()?
-                .checked_sub(base as usize)
-                .filter(|vertex| *vertex < axis.len)
+            token.count()?.checked_sub(base as usize).filter(|vertex| *vertex < axis.len)
         };
         let mut components = Components::new(axis.len);
         for edge in &self.lines[lines] {
             components.join(vertex(&edge[0])?, vertex(&edge[1])?);
         }
-        let picks: Vec<_> = (0..axis.len)
-            .filter(|&vertex| components.root(vertex) == vertex)
-            .collect();
+        let picks: Vec<_> =
+            (0..axis.len).filter(|&vertex| components.root(vertex) == vertex).collect();
         let mut draft = Draft::new(self);
         for cell in pointers {
             if let Some(old) = vertex(self.token(cell)) {

@@ -13,11 +13,7 @@ pub(super) struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub fn new(view: &'a View<'a>) -> Self {
-        Self {
-            view,
-            lines: view.lines.to_vec(),
-            dead: vec![false; view.lines.len()],
-        }
+        Self { view, lines: view.lines.to_vec(), dead: vec![false; view.lines.len()] }
     }
 
     pub fn rank(&mut self, axis: &Axis, picks: &[usize]) -> Option<()> {
@@ -50,10 +46,7 @@ impl<'a> Draft<'a> {
         let mut order: Vec<usize> = (0..self.lines.len()).collect();
         // From the last member, so that earlier lines keep their places.
         for (member, less) in axis.members.iter().rev() {
-            let picks = picks
-                .get(*less..)?
-                .iter()
-                .map(|pick| pick.saturating_sub(*less));
+            let picks = picks.get(*less..)?.iter().map(|pick| pick.saturating_sub(*less));
             match member {
                 Member::Cases => {
                     let lines = |case: usize| {
@@ -61,10 +54,7 @@ impl<'a> Draft<'a> {
                             self.view.cases[case].first()?.start..self.view.cases[case].last()?.end,
                         )
                     };
-                    order = [0]
-                        .into_iter()
-                        .chain(picks.filter_map(lines).flatten())
-                        .collect();
+                    order = [0].into_iter().chain(picks.filter_map(lines).flatten()).collect();
                 }
                 Member::Lines(lines) => {
                     let picked = pick_from(&order[lines.clone()], picks)?;

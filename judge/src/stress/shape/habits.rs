@@ -56,12 +56,7 @@ fn cases<'a>(
     cells: &'a [Cell],
 ) -> impl Iterator<Item = Case<'a>> {
     let each = cells.chunk_by(|a, b| a.case == b.case);
-    each.map(move |cells| Case {
-        layout,
-        lines,
-        spans: &spans[cells[0].case],
-        cells,
-    })
+    each.map(move |cells| Case { layout, lines, spans: &spans[cells[0].case], cells })
 }
 
 impl Habits {
@@ -88,10 +83,7 @@ impl Habits {
     pub fn admit(&self, view: &View<'_>) -> bool {
         let layout = &view.shape.layout;
         let in_range = |cell: &Cell| {
-            let number = view
-                .token(cell)
-                .integer()
-                .filter(|_| cell.role != Role::Chars);
+            let number = view.token(cell).integer().filter(|_| cell.role != Role::Chars);
             self.columns.contains_key(&cell.column)
                 && number.is_none_or(|number| self.range(layout, cell.column).contains(&number))
         };
@@ -112,10 +104,7 @@ impl Habits {
                 Quirk::Large(_) => true,
                 // A weight is above a vertex's number by chance, not by rule.
                 Quirk::Step(column, _) if column.place > 0 => {
-                    let before = Column {
-                        place: column.place - 1,
-                        ..column
-                    };
+                    let before = Column { place: column.place - 1, ..column };
                     self.is_large(column) != self.is_large(before)
                 }
                 _ => false,
@@ -124,11 +113,8 @@ impl Habits {
 
     /// The numbers that the column may be assumed to allow.
     pub fn range(&self, layout: &Layout, column: Column) -> RangeInclusive<i64> {
-        let (least, most) = self
-            .columns
-            .get(&column)
-            .and_then(|seen| seen.range)
-            .unwrap_or((0, i64::MAX));
+        let (least, most) =
+            self.columns.get(&column).and_then(|seen| seen.range).unwrap_or((0, i64::MAX));
         // A size that varies but stops at 2 or 3 has met its bound.
         let is_bound = layout.parts[column.part].is_header() && least <= 3 && least < most;
         (if is_bound { least } else { least.min(1) })..=most.max(-1)
@@ -144,10 +130,7 @@ impl Habits {
     }
 
     pub(super) fn has_zero(&self, column: Column) -> bool {
-        self.columns
-            .get(&column)
-            .and_then(|seen| seen.range)
-            .is_some_and(|(least, _)| least == 0)
+        self.columns.get(&column).and_then(|seen| seen.range).is_some_and(|(least, _)| least == 0)
     }
 
     /// Whether the column's words come from a short list, such as `ADD` and `ASK`.
@@ -160,8 +143,7 @@ impl Habits {
 
     pub fn alphabet(&self, column: Column) -> Vec<char> {
         let seen = self.columns.get(&column).into_iter();
-        seen.flat_map(|seen| seen.alphabet.iter().copied())
-            .collect()
+        seen.flat_map(|seen| seen.alphabet.iter().copied()).collect()
     }
 }
 
@@ -201,9 +183,7 @@ impl Case<'_> {
                 *most = value.max(*most);
             }
             quirks.extend(
-                values
-                    .windows(2)
-                    .map(|pair| Quirk::Step(pair[1].0, pair[1].1.cmp(&pair[0].1))),
+                values.windows(2).map(|pair| Quirk::Step(pair[1].0, pair[1].1.cmp(&pair[0].1))),
             );
             if self.layout.parts[row[0].column.part].is_list()
                 && values.iter().collect::<HashSet<_>>().len() < values.len()
@@ -226,16 +206,11 @@ impl Case<'_> {
 
     fn add_graph_quirks(&self, part: usize, fields: &[(Column, i64)], quirks: &mut HashSet<Quirk>) {
         let block = self.layout.parts[part];
-        if !matches!(
-            (block.height, block.width),
-            (Height::Counted(_), Width::Fixed(2..))
-        ) {
+        if !matches!((block.height, block.width), (Height::Counted(_), Width::Fixed(2..))) {
             return;
         }
         let rows = self.lines[self.spans[part].clone()].iter();
-        let edges: Vec<_> = rows
-            .filter_map(|row| row[0].count().zip(row[1].count()))
-            .collect();
+        let edges: Vec<_> = rows.filter_map(|row| row[0].count().zip(row[1].count())).collect();
         let distinct: HashSet<_> = edges.iter().map(|&(a, b)| (a.min(b), a.max(b))).collect();
         quirks.extend((distinct.len() < edges.len()).then_some(Quirk::RepeatsPair(part)));
         for &(field, vertices) in fields {
@@ -255,11 +230,7 @@ impl Case<'_> {
                 *counts.entry((cell.column.part, c)).or_insert(0_usize) += 1;
             }
         }
-        counts
-            .into_iter()
-            .filter(|(_, count)| *count == 1)
-            .map(|(marker, _)| marker)
-            .collect()
+        counts.into_iter().filter(|(_, count)| *count == 1).map(|(marker, _)| marker).collect()
     }
 }
 
@@ -268,10 +239,5 @@ fn connects(edges: &[(usize, usize)], vertices: usize) -> bool {
         return false;
     }
     let mut components = Components::new(vertices + 1);
-    edges
-        .iter()
-        .filter(|&&(a, b)| components.join(a, b))
-        .count()
-        + 1
-        >= vertices
+    edges.iter().filter(|&&(a, b)| components.join(a, b)).count() + 1 >= vertices
 }

@@ -14,30 +14,18 @@ const MANY_CASES_COST: usize = 4;
 const WORST_COST: usize = 60;
 
 pub(super) fn layout(inputs: &[&[Line]]) -> Layout {
-    let anything = Part {
-        height: Height::ToTheEnd,
-        width: Width::Any,
-    };
+    let anything = Part { height: Height::ToTheEnd, width: Width::Any };
     let mut search = Search {
         inputs,
-        layout: Layout {
-            many_cases: false,
-            parts: Vec::new(),
-        },
+        layout: Layout { many_cases: false, parts: Vec::new() },
         spans: vec![Vec::new(); inputs.len()],
-        best: Layout {
-            many_cases: false,
-            parts: vec![anything],
-        },
+        best: Layout { many_cases: false, parts: vec![anything] },
         best_cost: WORST_COST,
         work: 0,
         max_work: MAX_WORK + MAX_READINGS * inputs.iter().map(|lines| lines.len()).sum::<usize>(),
     };
     search.extend(0);
-    if inputs
-        .iter()
-        .all(|lines| lines.first().is_some_and(|line| line.len() == 1))
-    {
+    if inputs.iter().all(|lines| lines.first().is_some_and(|line| line.len() == 1)) {
         search.layout.many_cases = true;
         search.work = 0;
         search.extend(MANY_CASES_COST);
@@ -58,11 +46,7 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn extend(&mut self, cost: usize) {
-        if self
-            .inputs
-            .iter()
-            .all(|lines| self.layout.read(lines).is_some())
-        {
+        if self.inputs.iter().all(|lines| self.layout.read(lines).is_some()) {
             (self.best, self.best_cost) = (self.layout.clone(), cost);
             return;
         }
@@ -80,10 +64,7 @@ impl Search<'_> {
             };
             self.work += spans.iter().map(|span| span.end).sum::<usize>();
             self.layout.parts.push(part);
-            self.spans
-                .iter_mut()
-                .zip(spans)
-                .for_each(|(all, span)| all.push(span));
+            self.spans.iter_mut().zip(spans).for_each(|(all, span)| all.push(span));
             self.extend(cost + added);
             self.layout.parts.pop();
             self.spans.iter_mut().for_each(|all| drop(all.pop()));
@@ -102,35 +83,23 @@ impl Search<'_> {
     /// Every part that could come next, the cheapest first.
     fn next_parts(&self) -> Vec<(Part, usize)> {
         let fields = self.layout.fields();
-        let counts: Vec<_> = fields
-            .flat_map(|field| [0, 1].map(|less| Count { field, less }))
-            .collect();
+        let counts: Vec<_> =
+            fields.flat_map(|field| [0, 1].map(|less| Count { field, less })).collect();
         let counted = || counts.iter().copied();
         let mut parts = Vec::new();
         // In a tie `n m` is a grid of n rows, but a graph of m edges.
-        for height in [Height::One]
-            .into_iter()
-            .chain(counted().map(Height::Counted))
-        {
+        for height in [Height::One].into_iter().chain(counted().map(Height::Counted)) {
             let widths = counted().flat_map(|count| [Width::Tokens(count), Width::Chars(count)]);
             parts.extend(widths.map(|width| Part { height, width }));
         }
-        let heights = counted()
-            .rev()
-            .map(Height::Counted)
-            .chain([Height::One, Height::ToTheEnd]);
+        let heights = counted().rev().map(Height::Counted).chain([Height::One, Height::ToTheEnd]);
         for height in
             heights.filter(|&height| !(self.layout.many_cases && height == Height::ToTheEnd))
         {
-            let widths = (1..=MAX_RECORD)
-                .map(Width::Fixed)
-                .chain([Width::Own, Width::Any]);
+            let widths = (1..=MAX_RECORD).map(Width::Fixed).chain([Width::Own, Width::Any]);
             parts.extend(widths.map(|width| Part { height, width }));
         }
-        let mut priced: Vec<_> = parts
-            .into_iter()
-            .map(|part| (part, self.cost(part)))
-            .collect();
+        let mut priced: Vec<_> = parts.into_iter().map(|part| (part, self.cost(part))).collect();
         priced.sort_by_key(|(_, cost)| *cost);
         priced
     }

@@ -76,11 +76,7 @@ pub(crate) struct Cell {
 
 impl Column {
     pub(super) fn header(part: usize, place: usize) -> Self {
-        Self {
-            part,
-            kind: 0,
-            place,
-        }
+        Self { part, kind: 0, place }
     }
 
     /// A header's token in the test case whose parts lie at `spans`.
@@ -91,10 +87,7 @@ impl Column {
 
 impl Count {
     fn value(self, lines: &[Line], spans: &[Range<usize>]) -> Option<usize> {
-        self.field
-            .token(lines, spans)
-            .count()?
-            .checked_sub(self.less)
+        self.field.token(lines, spans).count()?.checked_sub(self.less)
     }
 }
 
@@ -143,9 +136,7 @@ impl Part {
                 rows.all(|row| matches!(&row[..], [word] if word.chars().len() == width))
             }
             Width::Own => rows.all(|row| {
-                row.first()
-                    .and_then(Token::count)
-                    .is_some_and(|count| count == row.len() - 1)
+                row.first().and_then(Token::count).is_some_and(|count| count == row.len() - 1)
             }),
             Width::Any => true,
         };
@@ -158,12 +149,9 @@ impl Layout {
     pub(super) fn read(&self, lines: &[Line]) -> Option<Vec<Vec<Range<usize>>>> {
         let (cases, mut next) = match (self.many_cases, lines.first().map(Vec::as_slice)) {
             (false, _) => (1, 0),
-            (true, Some([cases])) => (
-                cases
-                    .count()
-                    .filter(|cases| (1..lines.len()).contains(cases))?,
-                1,
-            ),
+            (true, Some([cases])) => {
+                (cases.count().filter(|cases| (1..lines.len()).contains(cases))?, 1)
+            }
             (true, _) => return None,
         };
         let mut all = Vec::new();
@@ -181,17 +169,9 @@ impl Layout {
 
     /// The places of all header lines.
     pub(super) fn fields(&self) -> impl Iterator<Item = Column> {
-        let headers = self
-            .parts
-            .iter()
-            .enumerate()
-            .filter(|(_, part)| part.is_header());
+        let headers = self.parts.iter().enumerate().filter(|(_, part)| part.is_header());
         headers.flat_map(|(index, part)| {
-            let width = if let Width::Fixed(width) = part.width {
-                width
-            } else {
-                0
-            };
+            let width = if let Width::Fixed(width) = part.width { width } else { 0 };
             (0..width).map(move |place| Column::header(index, place))
         })
     }
@@ -210,13 +190,7 @@ impl Layout {
                     cells.extend((0..lines[line].len()).map(|index| {
                         let (place, role) = self.place(part, kind, index);
                         let column = Column { part, kind, place };
-                        Cell {
-                            case,
-                            line,
-                            index,
-                            column,
-                            role,
-                        }
+                        Cell { case, line, index, column, role }
                     }));
                 }
             }

@@ -35,12 +35,7 @@ impl Shape {
     /// `None` if the lines do not fit the layout.
     pub fn view<'a>(&'a self, lines: &'a [Line]) -> Option<View<'a>> {
         let cases = self.layout.read(lines)?;
-        Some(View {
-            shape: self,
-            lines,
-            cells: self.layout.cells(lines, &cases),
-            cases,
-        })
+        Some(View { shape: self, lines, cells: self.layout.cells(lines, &cases), cases })
     }
 }
 

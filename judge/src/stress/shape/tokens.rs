@@ -14,10 +14,8 @@ pub(crate) enum Token {
 impl Token {
     /// Only what prints back the same is an integer: `007` and `+1` are words.
     pub fn new(text: &str) -> Self {
-        let plain = text == "0"
-            || text
-                .trim_start_matches('-')
-                .starts_with(|c| matches!(c, '1'..='9'));
+        let plain =
+            text == "0" || text.trim_start_matches('-').starts_with(|c| matches!(c, '1'..='9'));
         match text.parse() {
             Ok(number) if plain => Self::Integer(number),
             _ => Self::Word(text.into()),

@@ -67,31 +67,20 @@ pub(crate) async fn shrink(
         trials.set_time_limit(if is_late { limit.mul_f64(1.25) } else { limit }, deadline);
         reduce(&mut trials, edit_text).await?;
     }
-    let stop = if settled || !trials.is_late() {
-        Stop::Minimal
-    } else {
-        Stop::OutOfTime
-    };
+    let stop = if settled || !trials.is_late() { Stop::Minimal } else { Stop::OutOfTime };
     let (mut failure, attempts, mut edited) = trials.finish();
     if failure.case.test.input.size()? > found.case.test.input.size()? {
         (failure, edited) = (found, false);
     }
-    Ok(Shrunk {
-        failure,
-        attempts,
-        stop,
-        may_be_illegal: edited && !bench.is_validated(),
-    })
+    Ok(Shrunk { failure, attempts, stop, may_be_illegal: edited && !bench.is_validated() })
 }
 
 async fn reduce(trials: &mut Trials<'_>, edit_text: bool) -> Result<()> {
     let (bench, deadline) = (trials.bench, trials.deadline);
     if !trials.is_edited() {
         // Luck with another seed must leave time for the methodical steps.
-        trials.deadline = deadline
-            - deadline
-                .saturating_duration_since(Instant::now())
-                .mul_f64(0.7);
+        trials.deadline =
+            deadline - deadline.saturating_duration_since(Instant::now()).mul_f64(0.7);
         while trials.regenerate().await {}
         trials.deadline = deadline;
         if let Some(mut shrinker) = bench.inputs.choices(&trials.best().case.recipe) {
@@ -104,9 +93,7 @@ async fn reduce(trials: &mut Trials<'_>, edit_text: bool) -> Result<()> {
         .filter(|_| edit_text && !trials.is_late())
     {
         let samples = bench.inputs.samples().await;
-        TextShrinker::new(trials, text, &samples, bench.is_validated(), deadline)
-            .run()
-            .await;
+        TextShrinker::new(trials, text, &samples, bench.is_validated(), deadline).run().await;
     }
     trials.check()
 }

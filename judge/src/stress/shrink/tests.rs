@@ -17,18 +17,9 @@ struct Lines<'a>(std::str::Lines<'a>);
 
 impl Lines<'_> {
     fn row(&mut self, len: i64, least: i64, most: i64) -> Option<Vec<i64>> {
-        let number = |token: &str| {
-            token
-                .parse()
-                .ok()
-                .filter(|value| (least..=most).contains(value))
-        };
-        let row: Vec<_> = self
-            .0
-            .next()?
-            .split_whitespace()
-            .map(number)
-            .collect::<Option<_>>()?;
+        let number =
+            |token: &str| token.parse().ok().filter(|value| (least..=most).contains(value));
+        let row: Vec<_> = self.0.next()?.split_whitespace().map(number).collect::<Option<_>>()?;
         (row.len() as i64 == len).then_some(row)
     }
 
@@ -78,10 +69,7 @@ fn assert_shrinks(generate: Generate, bug: Bug, is_minimal: impl Fn(&str) -> boo
     for seed in 0..6 {
         let inputs = (0..).map(|run| generate(&mut Choices::seeded(seed, &format!("{run}"))));
         let samples: Vec<_> = inputs.clone().take(24).collect();
-        let failing = inputs
-            .take(2000)
-            .find(|input| shows(bug, input).unwrap())
-            .unwrap();
+        let failing = inputs.take(2000).find(|input| shows(bug, input).unwrap()).unwrap();
         for validated in [true, false] {
             let best = shrunk(&failing, &samples, validated, |input| {
                 shows(bug, input).unwrap_or(!validated)
@@ -95,9 +83,7 @@ fn assert_shrinks(generate: Generate, bug: Bug, is_minimal: impl Fn(&str) -> boo
 }
 
 fn row(choices: &mut Choices, len: u64, most: u64) -> String {
-    let numbers: Vec<_> = (0..len)
-        .map(|_| choices.range(1..=most).to_string())
-        .collect();
+    let numbers: Vec<_> = (0..len).map(|_| choices.range(1..=most).to_string()).collect();
     numbers.join(" ") + "\n"
 }
 
@@ -107,10 +93,7 @@ fn array(choices: &mut Choices) -> String {
 }
 
 fn word(choices: &mut Choices, len: u64, alphabet: &[char]) -> String {
-    (0..len)
-        .map(|_| choices.pick(alphabet))
-        .chain(['\n'])
-        .collect()
+    (0..len).map(|_| choices.pick(alphabet)).chain(['\n']).collect()
 }
 
 /// With no validator the values stay distinct, as in every sample.
@@ -138,14 +121,9 @@ fn a_sum_that_just_overflows() {
         Some(lines.row(n, 1, 1_000_000_000)?.iter().sum::<i64>() >= 1 << 31)
     };
     let sum = |best: &str| {
-        best.split_whitespace()
-            .skip(1)
-            .map(|token| token.parse::<i64>().unwrap())
-            .sum::<i64>()
+        best.split_whitespace().skip(1).map(|token| token.parse::<i64>().unwrap()).sum::<i64>()
     };
-    assert_shrinks(array, overflows, |best| {
-        best.starts_with("3\n") && sum(best) == 1 << 31
-    });
+    assert_shrinks(array, overflows, |best| best.starts_with("3\n") && sum(best) == 1 << 31);
 }
 
 #[test]
@@ -156,9 +134,7 @@ fn several_test_cases() {
     };
     let bug: Bug =
         |lines| (0..lines.size()?).try_fold(false, |any, _| Some(has_peak(lines)? || any));
-    assert_shrinks(generate, bug, |best| {
-        PEAKS.iter().any(|peak| best == format!("1\n{peak}"))
-    });
+    assert_shrinks(generate, bug, |best| PEAKS.iter().any(|peak| best == format!("1\n{peak}")));
 }
 
 #[test]
@@ -175,11 +151,7 @@ fn a_count_and_lines() {
         let ranges = lines
             .rows(n, 2, 1000)
             .filter(|ranges| ranges.iter().all(|range| range[0] <= range[1]))?;
-        Some(
-            ranges
-                .iter()
-                .any(|a| ranges.iter().any(|b| a[0] < b[0] && b[1] < a[1])),
-        )
+        Some(ranges.iter().any(|a| ranges.iter().any(|b| a[0] < b[0] && b[1] < a[1])))
     };
     assert_shrinks(generate, nested, |best| {
         best.starts_with("2\n") && best.contains("1 ") && best.len() == 10 && !best.contains('5')
@@ -213,9 +185,8 @@ fn an_array_and_queries_into_it() {
 #[test]
 fn a_permutation() {
     let generate: Generate = |choices| {
-        let mut values: Vec<_> = (1..=choices.range(1..=15))
-            .map(|value| value.to_string())
-            .collect();
+        let mut values: Vec<_> =
+            (1..=choices.range(1..=15)).map(|value| value.to_string()).collect();
         choices.shuffle(&mut values);
         format!("{}\n{}\n", values.len(), values.join(" "))
     };
@@ -224,11 +195,7 @@ fn a_permutation() {
         let values = lines
             .row(n, 1, n)
             .filter(|values| HashSet::<&i64>::from_iter(values).len() == values.len())?;
-        Some(
-            values
-                .windows(3)
-                .any(|three| three[0] > three[1] && three[1] > three[2]),
-        )
+        Some(values.windows(3).any(|three| three[0] > three[1] && three[1] > three[2]))
     };
     assert_shrinks(generate, falls_twice, |best| best == "3\n3 2 1\n");
 }
@@ -245,10 +212,8 @@ fn a_simple_graph() {
     let triangle: Bug = |lines| {
         let sizes = lines.row(2, 0, 100)?;
         let edges = lines.rows(sizes[1], 2, sizes[0])?;
-        let both: HashSet<_> = edges
-            .iter()
-            .flat_map(|edge| [(edge[0], edge[1]), (edge[1], edge[0])])
-            .collect();
+        let both: HashSet<_> =
+            edges.iter().flat_map(|edge| [(edge[0], edge[1]), (edge[1], edge[0])]).collect();
         (both.len() == 2 * edges.len()).then(|| {
             both.iter().any(|&(a, b)| {
                 (1..=sizes[0]).any(|c| both.contains(&(a, c)) && both.contains(&(b, c)))
@@ -330,15 +295,12 @@ fn a_grid() {
     };
     let diagonal: Bug = |lines| {
         let sizes = lines.row(2, 1, 100)?;
-        let grid: Vec<Vec<u8>> = (0..sizes[0])
-            .map(|_| lines.word(sizes[1]).map(Vec::from))
-            .collect::<Option<_>>()?;
-        Some(grid.windows(2).any(|two| {
-            two[0]
-                .iter()
-                .zip(&two[1][1..])
-                .any(|pair| pair == (&b'#', &b'#'))
-        }))
+        let grid: Vec<Vec<u8>> =
+            (0..sizes[0]).map(|_| lines.word(sizes[1]).map(Vec::from)).collect::<Option<_>>()?;
+        Some(
+            grid.windows(2)
+                .any(|two| two[0].iter().zip(&two[1][1..]).any(|pair| pair == (&b'#', &b'#'))),
+        )
     };
     assert_shrinks(generate, diagonal, |best| best == "2 2\n#.\n.#\n");
 }
@@ -349,9 +311,8 @@ fn a_shape_that_no_layout_fits_still_shrinks_under_a_validator() {
         let pairs = lines.size()?;
         Some(lines.row(2 * pairs, 1, 99)?.iter().any(|value| *value > 41))
     };
-    let best = shrunk("5\n7 3 9 11 20 64 2 8 1 5\n", &[], true, |input| {
-        shows(bug, input) == Some(true)
-    });
+    let best =
+        shrunk("5\n7 3 9 11 20 64 2 8 1 5\n", &[], true, |input| shows(bug, input) == Some(true));
     assert_eq!(best, "1\n1 42\n");
 }
 

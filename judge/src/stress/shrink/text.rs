@@ -39,24 +39,13 @@ impl<'a, O: Oracle> TextShrinker<'a, O> {
         let lines = shape::parse(&failing);
         let samples: Vec<_> = samples.iter().map(|sample| shape::parse(sample)).collect();
         let inputs: Vec<_> = samples.iter().chain([&lines]).map(Vec::as_slice).collect();
-        Self {
-            oracle,
-            shape: Shape::learn(&inputs),
-            validated,
-            deadline,
-            best: failing,
-            lines,
-        }
+        Self { oracle, shape: Shape::learn(&inputs), validated, deadline, best: failing, lines }
     }
 
     pub async fn run(mut self) -> String {
         let (mut shortest, mut stalls) = (usize::MAX, 0);
         while stalls < MAX_STALLS {
-            stalls = if self.best.len() < shortest {
-                0
-            } else {
-                stalls + 1
-            };
+            stalls = if self.best.len() < shortest { 0 } else { stalls + 1 };
             shortest = self.best.len();
             let mut helped = self.sweep(Pass::Rename).await;
             helped |= self.halving(Pass::Drop).await | self.halving(Pass::Contract).await;
@@ -109,21 +98,16 @@ impl<'a, O: Oracle> TextShrinker<'a, O> {
             let candidate = |(place, edit): (usize, Edit<'_>)| {
                 let lines = edit()?;
                 let text = shape::render(&lines);
-                let admitted = || {
-                    self.shape
-                        .view(&lines)
-                        .is_some_and(|view| self.shape.habits.admit(&view))
-                };
+                let admitted =
+                    || self.shape.view(&lines).is_some_and(|view| self.shape.habits.admit(&view));
                 (is_simpler(text.as_bytes(), self.best.as_bytes())
                     && (self.validated || admitted()))
                 .then_some((place, text))
             };
             let edits = pass.edits(&view).enumerate().skip(place);
             let in_time = edits.take_while(|_| Instant::now() < self.deadline);
-            let Some((found, text)) = self
-                .oracle
-                .first_failing(in_time.filter_map(candidate))
-                .await
+            let Some((found, text)) =
+                self.oracle.first_failing(in_time.filter_map(candidate)).await
             else {
                 break;
             };
@@ -138,10 +122,7 @@ impl<'a, O: Oracle> TextShrinker<'a, O> {
 /// Shorter, or else earlier in the alphabet. Every step of shrinking descends in this order, so it ends.
 pub(super) fn is_simpler(a: &[u8], b: &[u8]) -> bool {
     let ranks = |text| <[u8]>::iter(text).map(|&byte| char_rank(byte.into()));
-    a.len()
-        .cmp(&b.len())
-        .then_with(|| ranks(a).cmp(ranks(b)))
-        .is_lt()
+    a.len().cmp(&b.len()).then_with(|| ranks(a).cmp(ranks(b))).is_lt()
 }
 
 /// An empty cell of a grid is the simplest character.

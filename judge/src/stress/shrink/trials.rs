@@ -50,10 +50,7 @@ impl<'a> Trials<'a> {
     ) -> Self {
         let mut judging = Judging::new(bench.judging.engine, bench.judging.problem);
         judging.limits = bench.judging.limits;
-        let sure = Step {
-            failure,
-            edited: false,
-        };
+        let sure = Step { failure, edited: false };
         Self {
             bench,
             deadline,
@@ -117,10 +114,8 @@ impl<'a> Trials<'a> {
     /// Looks for a shorter failing input from the same generator.
     pub async fn regenerate(&mut self) -> bool {
         let best = &self.best().case;
-        let (recipes, bytes) = self
-            .bench
-            .inputs
-            .smaller(&best.recipe, best.test.input.size().unwrap_or(0));
+        let (recipes, bytes) =
+            self.bench.inputs.smaller(&best.recipe, best.test.input.size().unwrap_or(0));
         let this = &*self;
         let attempts = stream::iter(recipes).map(|recipe| async move {
             match this.bench.inputs.make(&recipe).await? {
@@ -135,9 +130,7 @@ impl<'a> Trials<'a> {
     }
 
     pub async fn fails(&mut self, input: String) -> bool {
-        self.first_failing(std::iter::once((0, input)))
-            .await
-            .is_some()
+        self.first_failing(std::iter::once((0, input))).await.is_some()
     }
 
     async fn attempt<T>(&self, tag: T, case: Case) -> Result<Attempt<T>> {
@@ -146,17 +139,11 @@ impl<'a> Trials<'a> {
             return Ok(Attempt::Rejected(None));
         }
         if let Ok(test) = self.bench.complete(case.test).await? {
-            let result = self
-                .judging
-                .test(self.solution, &test, Dialogue::Never)
-                .await;
+            let result = self.judging.test(self.solution, &test, Dialogue::Never).await;
             if is_alike(&result, &self.sure.failure.result) && self.bench.is_fair(&test).await {
                 return Ok(Attempt::Fails(
                     tag,
-                    Box::new(Failure {
-                        case: Case { test, ..case },
-                        result,
-                    }),
+                    Box::new(Failure { case: Case { test, ..case }, result }),
                 ));
             }
         }
@@ -189,10 +176,7 @@ impl<'a> Trials<'a> {
                     self.rejected.extend(input);
                 }
                 Ok(Attempt::Fails(tag, failure)) => {
-                    self.keep(Step {
-                        failure: *failure,
-                        edited,
-                    });
+                    self.keep(Step { failure: *failure, edited });
                     return Some(tag);
                 }
             }
@@ -202,15 +186,9 @@ impl<'a> Trials<'a> {
 
     fn keep(&mut self, step: Step) {
         self.attempts += 1;
-        let label = format!(
-            "shrinking: {} bytes",
-            step.failure.case.test.input.size().unwrap_or(0)
-        );
-        self.judging.engine.emit(Event::Progress {
-            label: &label,
-            done: 0,
-            total: 0,
-        });
+        let label =
+            format!("shrinking: {} bytes", step.failure.case.test.input.size().unwrap_or(0));
+        self.judging.engine.emit(Event::Progress { label: &label, done: 0, total: 0 });
         if self.judging.limits.time < self.bench.judging.limits.time {
             self.guesses.push(step);
         } else {
@@ -226,18 +204,9 @@ impl Oracle for Trials<'_> {
     ) -> Option<(usize, String)> {
         let best = &self.best().case;
         let attempts = stream::iter(candidates).map(|(tag, text)| {
-            let test = Test {
-                input: Data::bytes(&text),
-                answer: Data::empty(),
-                ..best.test.clone()
-            };
-            self.attempt(
-                (tag, text),
-                Case {
-                    test,
-                    recipe: best.recipe.clone(),
-                },
-            )
+            let test =
+                Test { input: Data::bytes(&text), answer: Data::empty(), ..best.test.clone() };
+            self.attempt((tag, text), Case { test, recipe: best.recipe.clone() })
         });
         let outcome = self.first(attempts).await;
         self.record(outcome, true)

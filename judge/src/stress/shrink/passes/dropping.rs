@@ -16,11 +16,7 @@ pub(super) fn drop_chunks<'a>(
         (0..MAX_FIXES).map(move |fix| {
             let (axis, gone) = (axis.clone(), gone.clone());
             edit(move || {
-                view.remove(
-                    &axis,
-                    |position| gone.contains(&position),
-                    *axis.fixes().get(fix)?,
-                )
+                view.remove(&axis, |position| gone.contains(&position), *axis.fixes().get(fix)?)
             })
         })
     })
@@ -46,12 +42,12 @@ pub(super) fn drop_and_shift<'a>(
     let lines = if axis.has_lines() { few(&axis) } else { 0 };
     let fixes = (1..=FEW as i64)
         .flat_map(|position| (1..=3).map(move |places| Fix::Shift { position, places }));
-    (0..lines)
-        .flat_map(move |line| iter::repeat(line).zip(fixes.clone()))
-        .map(move |(line, fix)| {
+    (0..lines).flat_map(move |line| iter::repeat(line).zip(fixes.clone())).map(
+        move |(line, fix)| {
             let axis = axis.clone();
             edit(move || view.remove(&axis, |position| position == line, fix))
-        })
+        },
+    )
 }
 
 pub(super) fn contract<'a>(
@@ -73,22 +69,19 @@ pub(super) fn merge<'a>(view: &'a View<'a>, axis: Rc<Axis>) -> impl Iterator<Ite
     let in_list = move |((a, _), (b, _)): &((&Cell, i64), (&Cell, i64))| {
         a.column == b.column && a.line == b.line
     };
-    pairs
-        .into_iter()
-        .filter(in_list)
-        .map(move |((kept, a), (gone, b))| {
-            let axis = axis.clone();
-            edit(move || {
-                let merged = view.with([(kept, Token::Integer(a.checked_add(b)?))]);
-                let lines = view.shape.view(&merged)?.remove(
-                    &axis,
-                    |position| position == gone.index,
-                    Fix::Nothing,
-                )?;
-                (lines.len() == merged.len() && lines[gone.line].len() < merged[gone.line].len())
-                    .then_some(lines)
-            })
+    pairs.into_iter().filter(in_list).map(move |((kept, a), (gone, b))| {
+        let axis = axis.clone();
+        edit(move || {
+            let merged = view.with([(kept, Token::Integer(a.checked_add(b)?))]);
+            let lines = view.shape.view(&merged)?.remove(
+                &axis,
+                |position| position == gone.index,
+                Fix::Nothing,
+            )?;
+            (lines.len() == merged.len() && lines[gone.line].len() < merged[gone.line].len())
+                .then_some(lines)
         })
+    })
 }
 
 pub(super) fn drop_blindly<'a>(lines: &'a [Line], chunk: usize) -> Edits<'a> {
@@ -98,9 +91,7 @@ pub(super) fn drop_blindly<'a>(lines: &'a [Line], chunk: usize) -> Edits<'a> {
     });
     Box::new(whole.chain(within).flat_map(move |(line, place, gone)| {
         // What goes may be as many items, or all one.
-        let steps = [gone.len(), 1]
-            .into_iter()
-            .take(if gone.len() > 1 { 2 } else { 1 });
+        let steps = [gone.len(), 1].into_iter().take(if gone.len() > 1 { 2 } else { 1 });
         let counts = steps.flat_map(move |step| {
             counts_before(lines, line, place).map(move |count| Some((count, step as i64)))
         });
@@ -109,9 +100,7 @@ pub(super) fn drop_blindly<'a>(lines: &'a [Line], chunk: usize) -> Edits<'a> {
             edit(move || {
                 let mut lines = lines.to_vec();
                 if let Some(((line, place), step)) = lowered {
-                    let count = lines[line][place]
-                        .integer()
-                        .filter(|count| *count >= step)?;
+                    let count = lines[line][place].integer().filter(|count| *count >= step)?;
                     lines[line][place] = Token::Integer(count - step);
                 }
                 match place {
@@ -136,12 +125,8 @@ fn counts_before(
         lines[above].len() <= 4
             && (above + 1 == line || lines[above].len() != lines[above + 1].len())
     };
-    let headers = (1..line)
-        .rev()
-        .take(FEW * FEW)
-        .filter(is_header)
-        .take(2)
-        .chain((line > 0).then_some(0));
+    let headers =
+        (1..line).rev().take(FEW * FEW).filter(is_header).take(2).chain((line > 0).then_some(0));
     own.chain(
         headers
             .flat_map(move |above| (0..lines[above].len().min(4)).map(move |place| (above, place))),

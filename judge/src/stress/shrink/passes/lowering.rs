@@ -19,22 +19,13 @@ pub(super) fn rename<'a>(view: &'a View<'a>) -> Edits<'a> {
     groups.extend(grouped(values(), |(cell, _)| cell.column));
     Box::new(groups.into_iter().map(move |group| {
         edit(move || {
-            let sizes: BTreeSet<_> = group
-                .iter()
-                .map(|(_, value)| value.unsigned_abs())
-                .chain([0])
-                .collect();
+            let sizes: BTreeSet<_> =
+                group.iter().map(|(_, value)| value.unsigned_abs()).chain([0]).collect();
             let sizes = Vec::from_iter(sizes);
             let rank = |value: i64| {
                 sizes.partition_point(|&size| size < value.unsigned_abs()) as i64 * value.signum()
             };
-            Some(
-                view.with(
-                    group
-                        .iter()
-                        .map(|&(cell, value)| (cell, Token::Integer(rank(value)))),
-                ),
-            )
+            Some(view.with(group.iter().map(|&(cell, value)| (cell, Token::Integer(rank(value))))))
         })
     }))
 }
@@ -53,24 +44,13 @@ fn grouped<T, K: Ord>(
 pub(super) fn flatten<'a>(view: &'a View<'a>, chunk: usize) -> Edits<'a> {
     let columns = grouped(view.values(), |(cell, _)| cell.column).map(Rc::new);
     Box::new(columns.flat_map(move |values| {
-        let least = 0.max(
-            *view
-                .shape
-                .habits
-                .range(&view.shape.layout, values[0].0.column)
-                .start(),
-        );
+        let least = 0.max(*view.shape.habits.range(&view.shape.layout, values[0].0.column).start());
         chunks(values.len(), chunk).map(move |range| {
             let values = values.clone();
             edit(move || {
                 let values = &values[range];
-                let changes = values
-                    .iter()
-                    .map(|&(cell, _)| (cell, Token::Integer(least)));
-                values
-                    .iter()
-                    .any(|&(_, value)| value != least)
-                    .then(|| view.with(changes))
+                let changes = values.iter().map(|&(cell, _)| (cell, Token::Integer(least)));
+                values.iter().any(|&(_, value)| value != least).then(|| view.with(changes))
             })
         })
     }))
@@ -78,19 +58,14 @@ pub(super) fn flatten<'a>(view: &'a View<'a>, chunk: usize) -> Edits<'a> {
 
 pub(super) fn equal_values<'a>(view: &'a View<'a>) -> impl Iterator<Item = Vec<(&'a Cell, i64)>> {
     let alike = |(cell, value): &(&Cell, i64)| {
-        (
-            value.unsigned_abs(),
-            view.shape.habits.is_large(cell.column),
-        )
+        (value.unsigned_abs(), view.shape.habits.is_large(cell.column))
     };
     let groups = grouped(view.values(), alike).chain(grouped(view.values(), |(_, value)| *value));
     groups.filter(|group| group.len() > 1)
 }
 
 pub(super) fn neighbours<'a>(view: &'a View<'a>) -> impl Iterator<Item = Vec<(&'a Cell, i64)>> {
-    view.values()
-        .zip(view.values().skip(1))
-        .map(|(a, b)| vec![a, b])
+    view.values().zip(view.values().skip(1)).map(|(a, b)| vec![a, b])
 }
 
 /// Moves each group towards zero. Steps that halve each time find a threshold exactly.
@@ -102,10 +77,7 @@ pub(super) fn lower<'a>(
         (0..LOWERINGS).map(move |attempt| {
             let group = group.clone();
             edit(move || {
-                let size = group
-                    .iter()
-                    .map(|(_, value)| value.saturating_abs())
-                    .min()?;
+                let size = group.iter().map(|(_, value)| value.saturating_abs()).min()?;
                 let step = if attempt < 3 {
                     size - attempt as i64
                 } else {
@@ -129,10 +101,8 @@ pub(super) fn lower_chars<'a>(view: &'a View<'a>, chunk: usize) -> Edits<'a> {
         alphabet.sort_by_key(|&c| char_rank(c));
         alphabet.truncate(3);
         let ranges = chunks(view.token(cell).chars().len(), chunk);
-        alphabet
-            .into_iter()
-            .flat_map(move |c| iter::repeat(c).zip(ranges.clone()))
-            .map(move |(to, range)| {
+        alphabet.into_iter().flat_map(move |c| iter::repeat(c).zip(ranges.clone())).map(
+            move |(to, range)| {
                 edit(move || {
                     let mut chars = view.token(cell).chars();
                     let free = chars[range]
@@ -141,15 +111,14 @@ pub(super) fn lower_chars<'a>(view: &'a View<'a>, chunk: usize) -> Edits<'a> {
                     free.for_each(|c| *c = to);
                     Some(view.with([(cell, Token::from_chars(chars))]))
                 })
-            })
+            },
+        )
     }))
 }
 
 pub(super) fn lower_equal_chars<'a>(view: &'a View<'a>) -> Edits<'a> {
     let columns: BTreeSet<_> = view.strings().map(|cell| cell.column).collect();
-    let letters = columns
-        .into_iter()
-        .flat_map(|column| view.shape.habits.alphabet(column));
+    let letters = columns.into_iter().flat_map(|column| view.shape.habits.alphabet(column));
     let letters: BTreeSet<_> = letters.filter(char::is_ascii_alphabetic).collect();
     let pairs: Vec<_> = letters
         .iter()
@@ -157,21 +126,14 @@ pub(super) fn lower_equal_chars<'a>(view: &'a View<'a>) -> Edits<'a> {
         .collect();
     Box::new(pairs.into_iter().map(move |(from, to)| {
         let lowered = move |cell| {
-            Token::new(
-                &view
-                    .token(cell)
-                    .to_string()
-                    .replace(from, to.encode_utf8(&mut [0; 4])),
-            )
+            Token::new(&view.token(cell).to_string().replace(from, to.encode_utf8(&mut [0; 4])))
         };
         edit(move || Some(view.with(view.strings().map(|cell| (cell, lowered(cell))))))
     }))
 }
 
 pub(super) fn pour<'a>(view: &'a View<'a>) -> Edits<'a> {
-    let pairs = neighbours(view)
-        .take(FEW)
-        .filter(|pair| pair[0].0.column == pair[1].0.column);
+    let pairs = neighbours(view).take(FEW).filter(|pair| pair[0].0.column == pair[1].0.column);
     Box::new(pairs.flat_map(move |pair| {
         let ((from, have), (to, has)) = (pair[0], pair[1]);
         (0..63).rev().map(|bit| 1_i64 << bit).map(move |step| {
@@ -181,11 +143,7 @@ pub(super) fn pour<'a>(view: &'a View<'a>) -> Edits<'a> {
                     (to, Token::Integer(has.checked_add(step)?)),
                 ])
             };
-            edit(move || {
-                (step < have)
-                    .then(poured)?
-                    .map(|changes| view.with(changes))
-            })
+            edit(move || (step < have).then(poured)?.map(|changes| view.with(changes)))
         })
     }))
 }

@@ -95,11 +95,7 @@ fn edit<'a>(edit: impl FnOnce() -> Option<Vec<Line>> + 'a) -> Edit<'a> {
 
 /// Ranges that cover `0..len`; small ones start everywhere. None if half the size would do.
 fn chunks(len: usize, chunk: usize) -> impl Iterator<Item = Range<usize>> + Clone {
-    let step = if chunk <= 4 && len <= 4 * FEW {
-        1
-    } else {
-        chunk
-    };
+    let step = if chunk <= 4 && len <= 4 * FEW { 1 } else { chunk };
     let starts = (0..if chunk > len { 0 } else { len }).step_by(step);
     starts.map(move |start| start..len.min(start + chunk))
 }
