@@ -40,6 +40,8 @@ impl Default for Call {
 pub(crate) struct Execution {
     /// Unless it exited 0: MLE, OLE, TLE or RTE, and the cause ("exited with code 1").
     pub fault: Option<(Verdict, String)>,
+    /// Its exit code, if it ended by itself within its limits.
+    pub code: Option<i32>,
     pub stdout: Data,
     /// Escaped and shortened.
     pub stderr: String,
@@ -62,6 +64,7 @@ impl Engine {
         let ran = self.run(program, job).await?;
         Ok(Execution {
             fault: ran.fault().map(|fault| (fault.verdict, fault.message)),
+            code: ran.exit_code(),
             stdout: ran.stdout.clone(),
             stderr: ran.stderr(),
             files: ran.files(|_| true)?,
