@@ -65,9 +65,11 @@ fn current_keys(problem: &Problem, old: &Yaml, names: &Names, config: &mut Confi
     }
     match (old.get("source").map(Yaml::to_flow), old.get("source_url")) {
         (Some(name), Some(url)) => {
-            drop(config.set("source", format!("{{name: {name}, url: {}}}", url.to_flow())))
+            config.set("source", format!("{{name: {name}, url: {}}}", url.to_flow()));
         }
-        (Some(source), None) => drop(config.set("source", source)),
+        (Some(source), None) => {
+            config.set("source", source);
+        }
         (None, _) => {}
     }
     if let Some(Ok(keywords)) = old.get("keywords").map(Yaml::words) {

@@ -67,7 +67,9 @@ impl Search<'_> {
             self.spans.iter_mut().zip(spans).for_each(|(all, span)| all.push(span));
             self.extend(cost + added);
             self.layout.parts.pop();
-            self.spans.iter_mut().for_each(|all| drop(all.pop()));
+            for all in &mut self.spans {
+                all.pop();
+            }
         }
     }
 
