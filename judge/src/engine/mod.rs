@@ -1,8 +1,10 @@
 //! Builds programs, runs them in the sandbox and judges them. It never prints.
 //!
 //! Every future here waits for one of `jobs` slots by itself, so callers may
-//! poll many at once, and dropping one kills what it started. The runtime has
-//! one thread: put long computation in [`blocking`].
+//! poll many at once, and dropping one kills what it started. One that is no
+//! longer polled keeps its slot, so drop a half-read stream of them before
+//! waiting for anything else. The runtime has one thread: put long computation
+//! in [`blocking`].
 
 mod attempt;
 mod build;

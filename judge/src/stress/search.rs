@@ -97,6 +97,8 @@ pub(crate) async fn search(
             break;
         }
     }
+    // The runs still under way hold slots, which nobody would give back.
+    drop(trials);
     tally.elapsed = started.elapsed();
     match &found {
         Some(failure) => check_seeding(bench, &failure.case).await?,
