@@ -138,4 +138,26 @@ proptest! {
         prop_assert_eq!(tokens::first_mismatch(readers().0, readers().1, comparison).unwrap().is_none(), same);
         prop_assert_eq!(outcome(&answer, &output, if case_sensitive { "case_sensitive" } else { "" }).is_none(), same);
     }
+
+    #[test]
+    fn respacing_a_long_text_keeps_every_byte_of_its_tokens(
+        pieces in prop::collection::vec(("[a-z]{1,70}", "[ \r\n]{1,3}|[ ]{60,70}"), 1..12),
+        spoiled: prop::sample::Index,
+        step in 1_usize..400,
+    ) {
+        let plain: String = pieces.iter().map(|(token, _)| format!("{token}\n")).collect();
+        let mut spaced: Vec<u8> = pieces.iter().flat_map(|(token, gap)| token.bytes().chain(gap.bytes())).collect();
+        prop_assert!(quick::same_tokens(plain.as_bytes(), Trickle(&spaced, step), false).unwrap());
+        *spoiled.get_mut(&mut spaced) = b'0';
+        prop_assert!(!quick::same_tokens(plain.as_bytes(), Trickle(&spaced, step), false).unwrap());
+    }
+}
+
+#[test]
+fn respacing_works_across_full_chunks() {
+    let lines = |end: &str| (0..60_000).map(|number| format!("{number}{end}")).collect::<String>();
+    let (plain, spaced) = (lines("\n"), lines(" \r\n"));
+    assert!(quick::same_tokens(plain.as_bytes(), spaced.as_bytes(), true).unwrap());
+    let spoiled = spaced.replace("59998", "59989");
+    assert!(!quick::same_tokens(plain.as_bytes(), spoiled.as_bytes(), true).unwrap());
 }
