@@ -155,7 +155,9 @@ class Bench:
                 for each in runs
             )
             peak = max(each.peak_mib for each in runs)
-            result = f"{ms(own)}, {own / least:.2f}× `cmp`, {MEGABYTES / own:,.0f} MB/s, {peak:.0f} MiB"
+            result = (
+                f"{ms(own)}, {own / least:.2f}× `cmp`, {MEGABYTES / own:,.0f} MB/s, {peak:.0f} MiB"
+            )
             yield f"comparing {MEGABYTES} MB, {case}", ms(least), result, ""
 
     def edit(self) -> Iterator[Row]:
