@@ -86,6 +86,17 @@ fn a_pack_named_like_its_bundled_problem_is_written_anew_until_it_is_edited() {
 }
 
 #[test]
+fn only_a_bundled_batch_pack_excuses_its_empty_answer_to_bapctools() {
+    let scratch = package();
+    scratch.write("p/data/secret/1.ans", "").write("p/.bapctools.yaml", "password: mine\n");
+    for (problem, is_excused) in [("portal", true), ("lonewolf", false), ("p", false)] {
+        let out = format!("{problem}-pack");
+        scratch.judge(&["gen", problem, "--out", &out]).exits(0);
+        assert_eq!(scratch.path(&out).join(".bapctools.yaml").exists(), is_excused, "{problem}");
+    }
+}
+
+#[test]
 fn a_zip_is_reproducible_and_can_be_verified_and_replaced() {
     let scratch = package();
     for out in ["a.zip", "deep/er/B.ZIP", "a.zip"] {

@@ -106,6 +106,9 @@ pub(crate) async fn write(
         }
     };
     let manifest = blank_manifest(problem, seed);
+    if manifest.bundled.is_some() && format == Version::Current.name() {
+        excuse_empty_answers(problem, &mut tree);
+    }
     let written = Written { format, seed: manifest.seed, files: tree.0.len() + 1, notes };
     let (label, done, total) = ("writing the pack", 0, 0);
     engine.emit(Event::Progress { label, done, total });
@@ -114,6 +117,16 @@ pub(crate) async fn write(
     blocking(move || write(&tree, manifest, &draft, &shown)).await?;
     target.install()?;
     Ok(written)
+}
+
+/// BAPCtools fails a batch package over an empty answer, unless the package's own settings allow it.
+fn excuse_empty_answers(problem: &Problem, tree: &mut Tree) {
+    const SETTINGS: &str = "# One test rightly prints nothing, which these checks take for a mistake.\n\
+        no_test_case_sanity_checks: true\n";
+    let is_empty = |test: &Test| test.answer.size().is_ok_and(|size| size == 0);
+    if problem.interactor.is_none() && problem.tests.iter().any(is_empty) {
+        tree.add_text(".bapctools.yaml", SETTINGS);
+    }
 }
 
 fn blank_manifest(problem: &Problem, seed: u64) -> Manifest {
