@@ -309,3 +309,27 @@ fn what_would_be_judged_wrongly_is_refused_by_name() {
     outcome.exits(2).says("no equivalent of the arguments or files that secret/1 gives");
     assert!(!scratch.path("old").exists());
 }
+
+#[test]
+fn a_pack_never_spoils_its_own_source() {
+    let scratch = package();
+    generate(&scratch, "p/data/secret/more").exits(2).says("part of the package's data/");
+    generate(&scratch, "pack").exits(0);
+    let before = hashes(&scratch, "pack");
+    let onto_itself = ["gen", "pack", "--out", "pack", "--format", "legacy"];
+    scratch.judge(&onto_itself).exits(2).says("would replace it");
+    assert_eq!(hashes(&scratch, "pack"), before);
+
+    scratch.write("tests/1.in", "2\n").write("tests/1.ans", "4\n").write("double.c", DOUBLE);
+    scratch.judge(&["gen", "tests", "--out", "tests/pack"]).exits(0);
+    assert_eq!(scratch.judge(&["run", "tests", "double.c", "--json"]).json()["tests_total"], 1);
+}
+
+#[test]
+fn a_misspelt_limit_is_named_in_every_command() {
+    let scratch = package();
+    for (right, wrong) in [("time_limit", "time_limt"), ("limits", "limts")] {
+        scratch.write("p/problem.yaml", HEADER.replace(right, wrong));
+        scratch.judge(&["run", "p", "p/submissions/accepted/double.c"]).exits(0).says(wrong);
+    }
+}

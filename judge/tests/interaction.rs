@@ -154,6 +154,35 @@ fn deadlocks_are_recognised_in_every_language() {
 }
 
 #[test]
+fn what_is_printed_only_at_the_end_of_input_was_not_unflushed() {
+    let cases = [
+        ("node", "s.js", "console.log('ask ' + require('fs').readFileSync(0, 'utf8').trim());"),
+        (
+            "javac",
+            "Main.java",
+            "public class Main { public static void main(String[] a) throws Exception { System.out.println(\"ask \" + System.in.readAllBytes().length); } }",
+        ),
+    ];
+    for (_, file, source) in cases.into_iter().filter(|(tool, ..)| have(&[tool])) {
+        Scratch::new()
+            .interactive("plain")
+            .write(file, source)
+            .result(file, &["--time-limit", "3600"])
+            .is("ILE", "it is your turn");
+    }
+}
+
+#[test]
+fn the_advice_names_a_missing_newline_and_a_silent_interactor() {
+    patient(r#"hear(); printf("ask"); fflush(stdout); hear();"#)
+        .is("ILE", "your last line `ask` has no newline");
+    let scratch = Scratch::new();
+    scratch.batch().c("s.c", r#"hear(); say("done");"#);
+    scratch.c("mute.c", r#"printf("5\n"); hear(); return 42;"#);
+    scratch.result("s.c", &["--interactor", "mute.c"]).is("ILE", "the interactor has sent nothing");
+}
+
+#[test]
 fn a_program_that_will_still_speak_is_not_deadlocked() {
     patient(r#"void *later(void *_) { usleep(400000); say("done"); return _; } @ pthread_t t; hear(); pthread_create(&t, 0, later, 0); hear();"#).is("AC", "");
     patient(r#"void ring(int _) { say("done"); } @ hear(); signal(SIGALRM, ring); ualarm(300000, 0); hear();"#).is("AC", "");

@@ -109,6 +109,8 @@ fn a_full_heap_is_over_the_memory_limit() {
         "MLE",
         "128 MiB",
     );
+    let array = "class M { public static void main(String[] a) { int[] all = new int[50_000_000]; System.out.println(all[7] == 0 ? \"ok\" : \"\"); } }";
+    check("javac", "M.java", array, &["--memory-limit", "256", "--time-limit", "30"], "AC", "");
     let garbage = "class M { static Object kept; public static void main(String[] a) { for (int i = 0; i < 100; i++) kept = new int[5_000_000]; System.out.println(\"ok\"); } }";
     check("javac", "M.java", garbage, &flags, "AC", "");
 }

@@ -162,3 +162,11 @@ fn a_low_hard_stack_limit_gets_one_warning() {
         outcome.stderr
     );
 }
+
+#[test]
+fn a_limit_on_address_space_gets_a_warning() {
+    let scratch = Scratch::new();
+    scratch.batch().c("s.c", r#"say("ok");"#);
+    let mut command = scratch.command_after("ulimit -v 8388608", &["run", "p", "s.c"]);
+    Outcome::of(&mut command).exits(0).says("(ulimit -v)");
+}

@@ -189,3 +189,21 @@ fn a_run_can_be_saved_as_a_page() {
         .exits(1);
     assert!(scratch.read("report.html").contains("expected `ok`, found `no`"));
 }
+
+#[test]
+fn results_that_cannot_be_written_are_an_error() {
+    for args in [&["list"][..], &["list", "--json"]] {
+        let scratch = Scratch::new();
+        let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+        Outcome::of(scratch.command(args).stdout(full)).exits(2).says("cannot write to stdout");
+    }
+}
+
+#[test]
+fn swapped_arguments_and_linker_errors_are_explained() {
+    let scratch = Scratch::new();
+    scratch.batch().write("s.c", "void absent(void);\nint main(void) { absent(); }\n");
+    scratch.judge(&["run", "s.c", "portal"]).exits(2).says("the problem comes first");
+    let report = scratch.judge(&["run", "p", "s.c", "--json"]).exits(1).json();
+    assert!(report["message"].as_str().unwrap().contains("absent"), "{report}");
+}

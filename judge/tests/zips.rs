@@ -119,3 +119,30 @@ fn what_is_no_zip_is_named() {
         run(broken).exits(2).says("p.zip: not a readable zip");
     }
 }
+
+#[test]
+fn packages_keep_their_rules_beside_other_files_and_each_other() {
+    let package = |name: &str| {
+        [
+            ("problem.yaml", "validator_flags: float_tolerance 0.1\n"),
+            ("data/secret/1.in", "0\n"),
+            ("data/secret/1.ans", "1.01\n"),
+            ("submissions/accepted/one.c", PRINT_ONE),
+        ]
+        .map(|(path, text)| (format!("{name}/{path}"), text))
+    };
+    let zip_of = |names: &[&str]| {
+        let files = Vec::from_iter(names.iter().flat_map(|name| package(name)));
+        let files = files.iter().map(|(path, text)| (&**path, *text));
+        zip(&Vec::from_iter(files.chain([("README.txt", "hello")])))
+    };
+    let scratch = Scratch::new();
+    scratch
+        .write("one.c", PRINT_ONE)
+        .write("a.zip", zip_of(&["a"]))
+        .write("ab.zip", zip_of(&["a", "b"]));
+    scratch.judge(&["run", "a.zip", "one.c"]).exits(0);
+    scratch.judge(&["run", "ab.zip", "one.c"]).exits(2).says("ab.zip: holds 2 packages (a, b)");
+    let contest = scratch.judge(&["verify", "ab.zip", "--json"]).exits(0).json();
+    assert_eq!(contest["problems"][1]["problem"], "b");
+}

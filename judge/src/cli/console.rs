@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fmt::Display;
-use std::io::{IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -20,6 +20,7 @@ pub(super) struct Console {
     shows_progress: bool,
     bar: Arc<Mutex<Option<ProgressBar>>>,
     warned: Arc<Mutex<HashSet<String>>>,
+    stdout_failure: Arc<Mutex<Option<io::Error>>>,
 }
 
 impl Console {
@@ -29,6 +30,7 @@ impl Console {
             shows_progress: std::io::stderr().is_terminal(),
             bar: Arc::default(),
             warned: Arc::default(),
+            stdout_failure: Arc::default(),
         }
     }
 
@@ -37,8 +39,7 @@ impl Console {
     pub fn line(&self, line: impl Display) {
         if !self.json {
             let line = format!("{line}\n");
-            // A closed stdout, as under `| head`, must not change the exit status.
-            self.above_bar(|| drop(anstream::stdout().write_all(line.as_bytes())));
+            self.above_bar(|| self.note_failure(anstream::stdout().write_all(line.as_bytes())));
         }
     }
 
@@ -47,8 +48,21 @@ impl Console {
         if self.json {
             self.end_progress();
             let mut out = std::io::BufWriter::new(std::io::stdout().lock());
-            let _ = serde_json::to_writer(&mut out, document);
-            let _ = writeln!(out).and_then(|()| out.flush());
+            let written = serde_json::to_writer(&mut out, document).map_err(io::Error::from);
+            self.note_failure(written.and_then(|()| writeln!(out)).and_then(|()| out.flush()));
+        }
+    }
+
+    /// Why results were lost on their way to stdout, if any were.
+    pub fn stdout_failure(&self) -> Option<io::Error> {
+        lock(&self.stdout_failure).take()
+    }
+
+    /// A reader that has had enough, as under `| head`, is no failure.
+    fn note_failure(&self, written: io::Result<()>) {
+        if let Some(error) = written.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe)
+        {
+            lock(&self.stdout_failure).get_or_insert(error);
         }
     }
 

@@ -72,7 +72,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     };
     let mut problems = Vec::new();
     for given in &args.problems {
-        let mut paths = super::verify::contest_packages(given)?;
+        let mut paths = crate::formats::contest::packages(&engine, given)?;
         if paths.is_empty() {
             paths.push(given.clone());
         }

@@ -186,6 +186,10 @@ pub fn main() -> ExitCode {
         outcome
     });
     context.console.end_progress();
+    let outcome = outcome.and_then(|status| match context.console.stdout_failure() {
+        Some(cause) => Err(Error::input(format!("cannot write to stdout: {cause}"))),
+        None => Ok(status),
+    });
     ExitCode::from(outcome.unwrap_or_else(|error| {
         context.console.error(&error.to_string());
         report_error(&context.console, &error);

@@ -8,7 +8,7 @@ use super::check::{Case, Opinion};
 use super::decide::{Facts, Word, decide};
 use super::descriptors::{Form, private_copy};
 use super::facts::{Allowance, Fault};
-use super::interactive::Transcript;
+use super::interactive::{Transcript, add_to_advice};
 use super::judging::Referees;
 use super::program::Job;
 use super::ran::Ran;
@@ -44,6 +44,8 @@ struct Attempt {
     result: TestResult,
     output: Data,
     stderr: String,
+    /// The solution's own fault, if the verdict rests on it.
+    fault: Option<Fault>,
 }
 
 impl Judging<'_> {
@@ -65,7 +67,7 @@ impl Judging<'_> {
         test: &Test,
         dialogue: Dialogue,
     ) -> (TestResult, Data) {
-        let Attempt { mut result, output, stderr } = self.judge(program, test, dialogue).await;
+        let Attempt { mut result, output, stderr, .. } = self.judge(program, test, dialogue).await;
         if result.verdict == Verdict::Ac && !stderr.is_empty() {
             result.detail.get_or_insert_default().stderr = stderr;
         }
@@ -123,10 +125,11 @@ impl Judging<'_> {
         self.try_judge(program, test, dialogue).await.unwrap_or_else(|error| {
             let words = text::printable(error.to_string());
             let (line, rest) = words.split_once('\n').unwrap_or((&words, ""));
-            let mut result = TestResult::unrun(&test.name, Verdict::Je, line.to_owned());
+            let line = line.trim_end_matches(':').to_owned();
+            let mut result = TestResult::unrun(&test.name, Verdict::Je, line);
             result.detail = (!rest.is_empty())
                 .then(|| Box::new(Detail { stderr: rest.to_owned(), ..Detail::default() }));
-            Attempt { result, output: Data::empty(), stderr: String::new() }
+            Attempt { result, output: Data::empty(), stderr: String::new(), fault: None }
         })
     }
 
@@ -140,50 +143,58 @@ impl Judging<'_> {
         let dialogue = if referees.interactor.is_some() { dialogue } else { Dialogue::Never };
         let _slot = self.engine.slot().await;
         let mut transcript = (dialogue == Dialogue::Whole).then(Transcript::whole);
-        let (mut attempt, is_doubtful) =
-            self.attempt(program, referees, test, transcript.as_mut()).await?;
+        let mut allowance =
+            Allowance::new(self.limits.time, self.limits.memory_mib, self.limits.output_mib);
+        let mut attempt =
+            self.attempt(program, referees, test, allowance, transcript.as_mut()).await?;
+        if attempt.fault.as_ref().is_some_and(|fault| fault.is_heap_full) {
+            allowance.has_roomy_heap = true;
+            transcript = transcript.map(|_| Transcript::whole());
+            attempt = self.attempt(program, referees, test, allowance, transcript.as_mut()).await?;
+        }
+        let is_doubtful =
+            attempt.fault.as_ref().is_some_and(|fault| fault.is_narrow || fault.is_starved);
         // The relay that records costs the solution time, so it never has the last word on a time limit.
         if is_doubtful || transcript.is_some() && attempt.result.verdict == Verdict::Tle {
-            (attempt, _) = self.attempt(program, referees, test, None).await?;
+            attempt = self.attempt(program, referees, test, allowance, None).await?;
             attempt.result.unsure = true;
         }
         if dialogue == Dialogue::OnFailure
             && !matches!(attempt.result.verdict, Verdict::Ac | Verdict::Je)
         {
             let recording = transcript.insert(Transcript::tail());
-            let (again, _) = self.attempt(program, referees, test, Some(recording)).await?;
+            let again = self.attempt(program, referees, test, allowance, Some(recording)).await?;
             // A dialogue that went another way would mislead.
             if again.result.verdict != attempt.result.verdict {
                 transcript = None;
             }
         }
         if let Some(transcript) = transcript {
+            if attempt.result.verdict == Verdict::Ile {
+                add_to_advice(&mut attempt.result.message, &transcript);
+            }
             let detail = attempt.result.detail.get_or_insert_default();
             (detail.dialogue, detail.dialogue_skipped) = transcript.finish();
         }
         Ok(attempt)
     }
 
-    /// Also returns whether the run was starved or narrowly late.
     async fn attempt(
         &self,
         program: &Program,
         referees: &Referees,
         test: &Test,
+        allowance: Allowance,
         mut transcript: Option<&mut Transcript>,
-    ) -> Result<(Attempt, bool)> {
+    ) -> Result<Attempt> {
         let mut case = Case::first(test);
         let mut result = TestResult::unrun(&test.name, Verdict::Ac, String::new());
         let mut number = 0;
         loop {
             number += 1;
             let Pass { facts, usage, mut opinion, output, stderr } =
-                self.pass(program, referees, &case, transcript.as_deref_mut()).await?;
-            let doubt = facts
-                .fault
-                .as_ref()
-                .filter(|fault| fault.is_narrow || fault.is_starved)
-                .map(|fault| fault.verdict);
+                self.pass(program, referees, &case, allowance, transcript.as_deref_mut()).await?;
+            let fault = facts.fault.clone();
             (result.verdict, result.message) = decide(facts);
             result.cpu_ms = result.cpu_ms.max(milliseconds(usage.cpu));
             result.wall_ms = result.wall_ms.max(milliseconds(usage.wall));
@@ -218,8 +229,8 @@ impl Judging<'_> {
                 result.message = format!("pass {number}: {}", result.message);
             }
             result.detail = (detail != Detail::default()).then(|| Box::new(detail));
-            let is_doubtful = doubt == Some(result.verdict);
-            return Ok((Attempt { result, output, stderr }, is_doubtful));
+            let fault = fault.filter(|fault| fault.verdict == result.verdict);
+            return Ok(Attempt { result, output, stderr, fault });
         }
     }
 
@@ -228,10 +239,9 @@ impl Judging<'_> {
         program: &Program,
         referees: &Referees,
         case: &Case<'_>,
+        allowance: Allowance,
         transcript: Option<&mut Transcript>,
     ) -> Result<Pass> {
-        let allowance =
-            Allowance::new(self.limits.time, self.limits.memory_mib, self.limits.output_mib);
         let (mut pass, is_checked) = match &referees.interactor {
             None => (self.run_alone(program, case, allowance).await?, true),
             Some(interactor) => {

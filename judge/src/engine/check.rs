@@ -36,6 +36,8 @@ pub(super) struct Referee {
     pub protocol: Protocol,
     /// "checker" or "interactor".
     pub role: &'static str,
+    /// Whether the problem has scores.
+    pub is_scored: bool,
 }
 
 /// A referee's word, and all that came with it.
@@ -165,9 +167,7 @@ impl Referee {
         let accepted = match (self.protocol, ran.exit_code()) {
             (_, None) => Err(ran.fault().map_or_else(String::new, |fault| fault.message)),
             (Protocol::Icpc, Some(code)) => read_icpc(ran, code, &mut opinion)?,
-            (Protocol::Testlib, Some(code)) => {
-                read_testlib(ran, code, self.role == "interactor", &mut opinion)?
-            }
+            (Protocol::Testlib, Some(code)) => read_testlib(self, ran, code, &mut opinion)?,
         };
         let line = opinion.whole_message.lines().map(str::trim).rfind(|line| !line.is_empty());
         let line = line.map(|line| text::one_line(line, 300));
@@ -237,13 +237,13 @@ fn read_icpc(ran: &Ran<'_>, code: i32, opinion: &mut Opinion) -> Result<Said> {
 }
 
 fn read_testlib(
+    referee: &Referee,
     ran: &Ran<'_>,
     code: i32,
-    is_interactor: bool,
     opinion: &mut Opinion,
 ) -> Result<Said> {
     opinion.whole_message = ran.stderr().trim().to_owned();
-    if is_interactor {
+    if referee.role == "interactor" {
         opinion.output = Some(
             ran.files(|path| path == OUTPUT)?.pop().map_or_else(Data::empty, |(_, data)| data),
         );
@@ -263,8 +263,9 @@ fn read_testlib(
                 .and_then(|points| points.parse::<f64>().ok())
                 .filter(|points| points.is_finite());
             opinion.award = points.map(Award::Score);
+            // Where no score would show it, 0 points must not pass for right.
             points
-                .map(|_| true)
+                .map(|points| referee.is_scored || points > 0.0)
                 .ok_or_else(|| "exited with code 7 but printed no `points`".to_owned())
         }
         _ => Err(format!("exited with code {code}, which testlib's protocol does not have")),

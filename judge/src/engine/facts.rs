@@ -15,6 +15,8 @@ pub(super) struct Allowance {
     pub tasks: u32,
     /// How long the other side of a dialogue may keep it waiting.
     pub patience: Duration,
+    /// Let a runtime's heap grow past the memory limit, so that resident memory alone decides.
+    pub has_roomy_heap: bool,
 }
 
 /// What a program did wrong by itself, whatever it printed.
@@ -27,17 +29,34 @@ pub(super) struct Fault {
     pub is_narrow: bool,
     /// It never got its share of a core.
     pub is_starved: bool,
+    /// Its runtime gave up while resident memory was still within the limit.
+    pub is_heap_full: bool,
 }
 
 impl Fault {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
-        Self { verdict, message: message.into(), is_narrow: false, is_starved: false }
+        let message = message.into();
+        Self { verdict, message, is_narrow: false, is_starved: false, is_heap_full: false }
     }
 }
 
 impl Allowance {
     pub fn new(time: Duration, memory_mib: u64, output_mib: u64) -> Self {
-        Self { time, memory_mib, output_mib, tasks: 256, patience: Duration::ZERO }
+        let patience = Duration::ZERO;
+        Self { time, memory_mib, output_mib, tasks: 256, patience, has_roomy_heap: false }
+    }
+
+    /// As a rule it fits the limit, so that garbage is collected before it counts.
+    pub fn heap_mib(&self) -> u64 {
+        /// What the JVM and V8 need beside their heaps.
+        const RUNTIME_MIB: u64 = 48;
+        let limit = self.memory_mib.min(1 << 30);
+        match self.has_roomy_heap {
+            // The JVM keeps an eighth of its heap for young objects.
+            true => limit + limit / 6,
+            false => limit.saturating_sub(RUNTIME_MIB).max(limit / 2),
+        }
+        .max(8)
     }
 
     pub fn wall(&self) -> Duration {

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use rustix::process::{Resource, getrlimit};
 use tokio::sync::OnceCell;
 
 use super::build::BuildOptions;
@@ -101,6 +102,12 @@ impl<'a> Judging<'a> {
                 text::kibibytes(kib)
             ));
         }
+        if let Some(bytes) = getrlimit(Resource::As).current {
+            self.engine.warn(&format!(
+                "address space is limited to {} here (ulimit -v), so the JVM, Node, Go and sanitizers may crash through no fault of the solution",
+                text::kibibytes(bytes >> 10)
+            ));
+        }
         let root = std::fs::canonicalize(&self.problem.root).unwrap_or_default();
         if let Some(open) = judge_sandbox::system_paths()
             .iter()
@@ -183,7 +190,12 @@ impl<'a> Judging<'a> {
         let lines = || words.lines().map(str::trim).filter(|line| !line.is_empty());
         let telling =
             lines().find(|line| verdict == Verdict::Ce && line.to_lowercase().contains("error"));
-        let message = text::one_line(telling.or_else(|| lines().next()).unwrap_or_default(), 600);
+        // The linker's last line says only that it failed.
+        let unresolved = lines().find(|line| {
+            ["undefined reference", "multiple definition"].iter().any(|cause| line.contains(cause))
+        });
+        let line = unresolved.or(telling).or_else(|| lines().next()).unwrap_or_default();
+        let message = text::one_line(line.trim_end_matches(':'), 600);
         let in_force = self.engine.sandbox_layers().into_iter().filter(|(_, in_force)| *in_force);
         Report {
             schema: SCHEMA,
@@ -256,6 +268,7 @@ impl<'a> Judging<'a> {
                 &problem.input_file,
                 &problem.output_file,
                 problem.interactor.is_some(),
+                problem.scoring.is_some(),
             ));
             for helper in problem.interactor.iter().chain(&problem.checkers) {
                 key.add(helper.source.digest()).add_debug(helper.protocol);
@@ -294,7 +307,8 @@ impl<'a> Judging<'a> {
             let program = self.engine.build(&helper.source).await;
             let program = program
                 .map_err(|error| error.of_helper(&format!("the {role} {}", helper.source.name)))?;
-            Ok(Referee { program, protocol: helper.protocol, role })
+            let is_scored = self.problem.scoring.is_some();
+            Ok(Referee { program, protocol: helper.protocol, role, is_scored })
         };
         let build = async || {
             let (interactor, checkers) = tokio::join!(

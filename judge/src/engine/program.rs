@@ -86,19 +86,14 @@ impl Program {
     }
 
     fn launch(&self, cell: &Cell, job: Job, stdio: [OwnedFd; 3]) -> Launch {
-        /// What the JVM and V8 need beside their heaps.
-        const RUNTIME_MIB: u64 = 48;
         const MAX_RUNTIME_STACK_KIB: u64 = 1 << 20;
         let limits = job.allowance.limits();
-        let memory_mib = job.allowance.memory_mib;
+        let heap_mib = job.allowance.heap_mib();
         let host_stack_kib = host_stack_kib().unwrap_or(u64::MAX);
         let fill = |word: &String| match word.contains('{') {
             false => word.clone(),
             true => word
-                .replace(
-                    "{heap_mib}",
-                    &memory_mib.saturating_sub(RUNTIME_MIB).max(memory_mib / 2).max(8).to_string(),
-                )
+                .replace("{heap_mib}", &heap_mib.to_string())
                 // A little less than there is, so that the runtime notices an overflow before the kernel does.
                 .replace(
                     "{stack_kib}",

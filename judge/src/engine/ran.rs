@@ -39,13 +39,9 @@ impl Ran<'_> {
         if fault.verdict == Verdict::Rte
             && marker.is_some_and(|marker| self.stderr().contains(marker))
         {
-            return Some(Fault::new(
-                Verdict::Mle,
-                format!(
-                    "ran out of heap within the limit of {} MiB",
-                    self.lease.allowance.memory_mib
-                ),
-            ));
+            let limit = self.lease.allowance.memory_mib;
+            let message = format!("asked for more heap than the limit of {limit} MiB can hold");
+            return Some(Fault { is_heap_full: true, ..Fault::new(Verdict::Mle, message) });
         }
         Some(fault)
     }

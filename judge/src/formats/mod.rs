@@ -2,6 +2,7 @@
 
 pub(crate) mod boundary;
 mod bundled;
+pub(crate) mod contest;
 mod generators;
 mod icpc;
 mod overrides;
@@ -12,7 +13,7 @@ pub(crate) mod yaml;
 
 use std::fs;
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(crate) use overrides::Overrides;
 
@@ -49,7 +50,7 @@ pub(crate) async fn load(
 }
 
 /// Whether the folder is an ICPC or Polygon package, as the members of a contest are.
-pub(crate) fn is_package(path: &Path) -> bool {
+fn is_package(path: &Path) -> bool {
     is_icpc(path) || path.join(polygon::DESCRIPTOR).exists()
 }
 
@@ -90,7 +91,21 @@ async fn load_path(engine: &Engine, path: &Path, overrides: &Overrides) -> Resul
         }
         false => message,
     };
-    load_folder(engine, &root, overrides).await.map_err(|error| error.map(as_typed))
+    let loaded = match load_folder(engine, &root, overrides).await {
+        Err(error) if !is_package(&root) => match &plain::only_packages(&root)[..] {
+            [] => Err(error),
+            [only] => load_folder(engine, only, overrides).await,
+            several => Err(holds_several(&root, several)),
+        },
+        loaded => loaded,
+    };
+    loaded.map_err(|error| error.map(as_typed))
+}
+
+fn holds_several(folder: &Path, packages: &[PathBuf]) -> Error {
+    let names = packages.iter().filter_map(|package| package.strip_prefix(folder).ok()?.to_str());
+    let names = text::one_line(Vec::from_iter(names).join(", "), 200);
+    Error::at(folder, format!("holds {} packages ({names}); name one of them", packages.len()))
 }
 
 async fn load_folder(engine: &Engine, root: &Path, overrides: &Overrides) -> Result<Problem> {

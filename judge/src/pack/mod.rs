@@ -87,6 +87,13 @@ pub(crate) async fn write(
     seed: u64,
     target: Target,
 ) -> Result<Written> {
+    let kept_format = match (problem.format, version) {
+        (Format::IcpcDraft, None) => Some("2023-07-draft"),
+        (Format::IcpcLegacy, None | Some(Version::Legacy)) => Some(Version::Legacy.name()),
+        (Format::Icpc2025, None | Some(Version::Current)) => Some(Version::Current.name()),
+        _ => None,
+    };
+    target.keep_apart_from(&problem.root, kept_format.is_none())?;
     let mut notes = Vec::new();
     let mut tree = Tree::default();
     if is_icpc(problem) {
@@ -95,11 +102,9 @@ pub(crate) async fn write(
             tree.add(path, data.clone());
         }
     }
-    let format = match (problem.format, version) {
-        (Format::IcpcDraft, None) => "2023-07-draft",
-        (Format::IcpcLegacy, None | Some(Version::Legacy)) => Version::Legacy.name(),
-        (Format::Icpc2025, None | Some(Version::Current)) => Version::Current.name(),
-        _ => {
+    let format = match kept_format {
+        Some(format) => format,
+        None => {
             let version = version.unwrap_or(Version::Current);
             tree = convert::to(version, engine, problem, &tree, &mut notes).await?;
             version.name()

@@ -50,8 +50,41 @@ impl Target {
         Ok(Self {
             shown: out.to_owned(),
             path,
-            draft: draft.map_err(|error| unwritable(error.kind().into()))?,
+            draft: draft.map_err(|error| match error.kind() {
+                io::ErrorKind::NotFound => {
+                    unwritable(io::Error::other("no folder can be made there"))
+                }
+                kind => unwritable(kind.into()),
+            })?,
         })
+    }
+
+    /// Refuses a place where the pack would become part of its own source, or replace it with less.
+    pub fn keep_apart_from(&self, root: &Path, is_converted: bool) -> Result<()> {
+        const READ_BY_LOADERS: [&str; 9] = [
+            "answer_validators",
+            "data",
+            "generators",
+            "graders",
+            "include",
+            "input_validators",
+            "output_validator",
+            "output_validators",
+            "submissions",
+        ];
+        let Some(inside) =
+            root.canonicalize().ok().and_then(|root| self.path.strip_prefix(root).ok())
+        else {
+            return Ok(());
+        };
+        let cause = match inside.iter().next().and_then(|first| first.to_str()) {
+            None if is_converted => "converting a package would replace it".to_owned(),
+            Some(first) if READ_BY_LOADERS.contains(&first) => {
+                format!("the pack would become part of the package's {first}/")
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::at(&self.shown, format!("{cause}; choose another place")))
     }
 
     pub fn shown(&self) -> &Path {

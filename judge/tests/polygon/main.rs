@@ -216,3 +216,22 @@ fn a_grader_is_built_with_every_solution() {
         assert_eq!(run(&scratch, problem, "p/solutions/sum.c")["score"].as_f64(), Some(100.0));
     }
 }
+
+#[test]
+fn no_points_is_a_wrong_answer_where_there_are_no_scores() {
+    let unscored = |text: String| {
+        text.replace(" points=", " unused=")
+            .replace("#ifdef HALF", "#define HALF \"points 0\"\n#ifdef HALF")
+    };
+    let scratch = package("sum", unscored);
+    write_solution(&scratch, "negative.c", "-(a + b)");
+    convert(&scratch);
+    for version in VERSIONS {
+        let report = run(&scratch, version, "negative.c");
+        assert_eq!(
+            (&report["verdict"], &report["score"]),
+            (&"WA".into(), &Value::Null),
+            "{version}"
+        );
+    }
+}

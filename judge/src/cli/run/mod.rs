@@ -78,6 +78,10 @@ struct Document {
 }
 
 pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
+    let is_bundled = args.solution.to_str().and_then(judge_problems::find).is_some();
+    if is_bundled && !args.solution.exists() && args.problem.is_file() {
+        return Err(Error::input("the problem comes first: judge run PROBLEM SOLUTION"));
+    }
     let (engine, console) = (context.engine().await?, &context.console);
     let mut source = Source { language: args.language.clone(), ..Source::read(&args.solution)? };
     engine.language_of(&source).map_err(Error::input)?;

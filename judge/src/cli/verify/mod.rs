@@ -4,7 +4,6 @@ mod page;
 mod print;
 mod table;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use globset::{Glob, GlobBuilder};
@@ -14,7 +13,7 @@ use super::args::ProblemFlags;
 use super::console::Console;
 use super::{Context, Status};
 use crate::engine::Engine;
-use crate::error::{Error, Explain, Result};
+use crate::error::{Error, Result};
 use crate::problem::{Problem, Reference};
 use crate::report::SCHEMA;
 use crate::verify::{self, Soundness, Verification};
@@ -33,7 +32,7 @@ Exit status: 0 sound (warnings allowed), 1 unsound, 2 unreadable, 3 judge error.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// A bundled name, a package folder or zip, or a contest's folder of them
+    /// A bundled name, a package folder or zip, or a contest's folder or zip of them
     problem: PathBuf,
     /// Run only the solutions whose path, folder or file name matches; may be repeated
     #[arg(long, value_name = "GLOB", value_parser = glob)]
@@ -69,7 +68,7 @@ struct Contest<'a> {
 pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     let engine = context.engine().await?;
     let console = &context.console;
-    let packages = contest_packages(&args.problem)?;
+    let packages = formats::contest::packages(&engine, &args.problem)?;
     let members = if packages.is_empty() {
         let problem = formats::load(&engine, &args.problem, &args.overrides()?).await?;
         let solutions = args.select(&problem);
@@ -129,30 +128,6 @@ async fn verify_contest(
         problems: &members,
     });
     Ok(members)
-}
-
-/// The packages and zips in a folder that is no package itself.
-pub(super) fn contest_packages(folder: &Path) -> Result<Vec<PathBuf>> {
-    if !folder.is_dir() || formats::is_package(folder) {
-        return Ok(Vec::new());
-    }
-    let mut packages = Vec::new();
-    let mut has_tests = false;
-    for entry in fs::read_dir(folder).at(folder)? {
-        let entry = entry.at(folder)?;
-        let path = entry.path();
-        let is =
-            |kind: &str| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(kind));
-        has_tests |= is("in");
-        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        if !is_hidden && (formats::is_package(&path) || (is("zip") && path.is_file())) {
-            packages.push(path);
-        }
-    }
-    // A folder of tests may still hold the zip that they came in.
-    packages.retain(|_| !has_tests);
-    packages.sort();
-    Ok(packages)
 }
 
 fn glob(text: &str) -> Result<Glob, globset::Error> {

@@ -4,9 +4,12 @@ use std::time::{Duration, Instant};
 
 use judge_sandbox::{Stillness, Timestamp, Wait};
 
+use super::Transcript;
 use super::unflushed::Unflushed;
 use crate::engine::Program;
 use crate::text;
+
+const YOUR_TURN: &str = "you are waiting for input, but it is your turn";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Standoff {
@@ -61,7 +64,6 @@ impl Watch {
 }
 
 pub(super) fn advice(standoff: Standoff, unflushed: &Unflushed, solution: &Program) -> String {
-    const YOUR_TURN: &str = "you are waiting for input, but it is your turn";
     let flush = solution
         .runtime
         .flush
@@ -83,5 +85,17 @@ pub(super) fn advice(standoff: Standoff, unflushed: &Unflushed, solution: &Progr
         Unflushed::Unknown => {
             format!("{YOUR_TURN}{when}; if you have printed something, flush it with {flush}")
         }
+    }
+}
+
+/// Adds what only the dialogue shows to the advice on a deadlock that no missing flush explains.
+pub(in crate::engine) fn add_to_advice(advice: &mut String, dialogue: &Transcript) {
+    if !advice.contains(YOUR_TURN) {
+        return;
+    }
+    if let Some(line) = dialogue.open_line() {
+        *advice += &format!("; your last line `{}` has no newline", text::one_line(line, 60));
+    } else if !dialogue.has_interactor_spoken {
+        *advice += "; the interactor has sent nothing, so it may be the one that does not flush";
     }
 }

@@ -14,6 +14,7 @@ use std::sync::Mutex;
 
 use judge_sandbox::{Stop, Timestamp, Wait};
 
+pub(super) use deadlock::add_to_advice;
 pub(super) use transcript::Transcript;
 
 use super::attempt::{Pass, explained_fault, solution_job};

@@ -17,6 +17,7 @@ pub(crate) struct Transcript {
     max_lines: usize,
     max_line_chars: usize,
     unfinished: Option<(Speaker, Vec<u8>)>,
+    pub(super) has_interactor_spoken: bool,
 }
 
 impl Transcript {
@@ -38,10 +39,15 @@ impl Transcript {
             max_lines,
             max_line_chars,
             unfinished: None,
+            has_interactor_spoken: false,
         }
     }
 
     pub(super) fn record(&mut self, speaker: Speaker, bytes: &[u8]) {
+        if bytes.is_empty() {
+            return;
+        }
+        self.has_interactor_spoken |= speaker == Speaker::Interactor;
         if self.unfinished.as_ref().is_some_and(|(other, _)| *other != speaker) {
             self.end_line();
         }
@@ -53,6 +59,12 @@ impl Transcript {
                 self.end_line();
             }
         }
+    }
+
+    /// The solution's last line, if it is the last of all and has no newline.
+    pub(super) fn open_line(&self) -> Option<&[u8]> {
+        let (_, line) = self.unfinished.as_ref().filter(|open| open.0 == Speaker::Solution)?;
+        Some(line)
     }
 
     pub fn next_pass(&mut self) {

@@ -29,7 +29,7 @@ pub(super) async fn find(
     wiring: &mut Wiring<'_, '_>,
 ) -> Result<Unflushed> {
     let buffer = solution.program.runtime.buffer;
-    let memory = if buffer == Buffer::Plain { solution.memory().await? } else { None };
+    let memory = if buffer == Buffer::Pieces { None } else { solution.memory().await? };
     // An interrupt ends Python where it waits, before it can print anything new.
     let mut open_input =
         (buffer == Buffer::Pieces).then(|| wiring.hold_solution_input()).transpose()?;
@@ -68,8 +68,15 @@ pub(super) async fn find(
         return Ok(if has_flushed { Unflushed::Nothing } else { Unflushed::Unknown });
     };
     let is_older = match memory {
-        Some(memory) => memchr::memmem::find(&memory.head(u64::MAX)?, line).is_some(),
-        None => true,
+        Some(memory) => holds(&memory.head(u64::MAX)?, line),
+        None => buffer == Buffer::Pieces,
     };
     Ok(if is_older { Unflushed::Line(line.trim_ascii().to_vec()) } else { Unflushed::Unknown })
+}
+
+/// As it is, or in UTF-16, as the JVM's writers keep it.
+fn holds(memory: &[u8], line: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(line);
+    let wide = Vec::from_iter(text.encode_utf16().flat_map(u16::to_ne_bytes));
+    [line, &wide].iter().any(|form| memchr::memmem::find(memory, form).is_some())
 }

@@ -36,6 +36,17 @@ const KEYS: &[&str] = &[
     "verified",
     "comment",
 ];
+/// Misspelling one of these changes verdicts.
+const JUDGING_KEYS: [&str; 8] = [
+    "constants",
+    "grading",
+    "languages",
+    "limits",
+    "scoring",
+    "type",
+    "validation",
+    "validator_flags",
+];
 const LIMIT_KEYS: &[&str] = &[
     "time_limit",
     "time_resolution",
@@ -104,7 +115,10 @@ impl Config {
     pub fn read(package: &Package<'_>) -> Result<Self> {
         let found = package.yaml("problem.yaml")?;
         let yaml = found.clone().unwrap_or_else(|| Yaml::empty(Path::new("problem.yaml")));
-        package.warn_all(yaml.unknown_keys(KEYS)?);
+        for note in yaml.unknown_keys(KEYS)? {
+            let is_meant = |key: &&str| note.ends_with(&format!("`{key}`?"));
+            if JUDGING_KEYS.iter().any(is_meant) { package.alert(note) } else { package.warn(note) }
+        }
         let mut config = Self {
             format: format(&yaml)?,
             title: title(&yaml)?,
@@ -160,7 +174,7 @@ impl Config {
     }
 
     fn read_limits(&mut self, package: &Package<'_>, yaml: &Yaml) -> Result<()> {
-        package.warn_all(yaml.unknown_keys(LIMIT_KEYS)?);
+        package.alert_all(yaml.unknown_keys(LIMIT_KEYS)?);
         let time = |key| yaml.get(key).map(seconds).transpose();
         let size = |key| {
             yaml.get(key).map(|value| Ok(value.number_in(1.0, MAX_SIZE)?.ceil() as u64)).transpose()
@@ -186,7 +200,8 @@ impl Config {
         }
         let multipliers = yaml.get("time_multipliers");
         if let Some(multipliers) = multipliers {
-            package.warn_all(multipliers.unknown_keys(&["ac_to_time_limit", "time_limit_to_tle"])?);
+            package
+                .alert_all(multipliers.unknown_keys(&["ac_to_time_limit", "time_limit_to_tle"])?);
         }
         let factor = |key, legacy_key, usual| {
             let value = multipliers.and_then(|map| map.get(key)).or(yaml.get(legacy_key));

@@ -103,6 +103,10 @@ impl<'a> Package<'a> {
         self.warn(warning);
     }
 
+    pub fn alert_all(&self, warnings: Vec<String>) {
+        warnings.into_iter().for_each(|warning| self.alert(warning));
+    }
+
     /// Shows the warning now, unless the caller will, and gives it as shown.
     pub fn announce(&self, warning: &str) -> String {
         let warning = self.shorten(warning);

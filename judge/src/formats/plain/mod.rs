@@ -2,15 +2,16 @@
 
 mod naming;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::Overrides;
 use super::boundary::Boundary;
+use super::{Overrides, is_package};
 use crate::data::Data;
 use crate::error::{Error, Explain, Result};
+use crate::pack::manifest;
 use crate::problem::{Format, Limits, Problem, Test, TestSettings};
 use crate::text;
 use naming::{Role, natural_order};
@@ -28,12 +29,33 @@ struct Found {
     role: Role,
 }
 
+#[derive(Default)]
+struct Survey {
+    /// Those that may be tests.
+    files: Vec<Found>,
+    /// Whether the way to any of them may lead through a link.
+    has_links: bool,
+    /// Their tests come with rules of their own.
+    packages: Vec<PathBuf>,
+}
+
+/// The packages below a folder that has no tests outside them, sorted.
+pub(super) fn only_packages(root: &Path) -> Vec<PathBuf> {
+    let Survey { files, mut packages, .. } = survey(root, &mut Vec::new()).unwrap_or_default();
+    packages.retain(|_| files.iter().all(|file| file.role != Role::Input));
+    packages.sort();
+    packages
+}
+
 /// Reads the tests under `root`. Answers may be missing where the user names a
 /// checker or an interactor; the overrides are otherwise left to the caller.
 pub(crate) fn load(root: &Path, overrides: &Overrides) -> Result<Problem> {
     let compares_tokens = overrides.checker.is_none() && overrides.interactor.is_none();
     let mut warnings = Vec::new();
-    let (mut files, has_links) = find_files(root, &mut warnings)?;
+    let Survey { mut files, has_links, packages } = survey(root, &mut warnings)?;
+    for package in packages.iter().filter(|package| !package.join(manifest::FILE_NAME).exists()) {
+        warnings.push(format!("{} is not searched: it is a package", package.display()));
+    }
     files.sort_unstable_by(|a, b| {
         natural_order(&a.name, &b.name).then_with(|| (a.role, &a.path).cmp(&(b.role, &b.path)))
     });
@@ -76,11 +98,21 @@ pub(super) fn room_for_answers(tests: &[Test]) -> Result<u64> {
     })
 }
 
-/// The files that may be tests, and whether the way to any of them may lead through a link.
-fn find_files(root: &Path, warnings: &mut Vec<String>) -> Result<(Vec<Found>, bool)> {
+fn survey(root: &Path, warnings: &mut Vec<String>) -> Result<Survey> {
     let walk = WalkDir::new(root).follow_links(true).max_depth(MAX_DEPTH);
-    let (mut files, mut has_links) = (Vec::new(), false);
-    for (seen, entry) in walk.into_iter().filter_entry(is_wanted).enumerate() {
+    let (mut files, mut has_links, mut packages) = (Vec::new(), false, Vec::new());
+    let is_searched = |entry: &DirEntry| {
+        let is_package =
+            || entry.depth() > 0 && entry.file_type().is_dir() && is_package(entry.path());
+        match is_wanted(entry) {
+            true if is_package() => {
+                packages.push(entry.path().to_owned());
+                false
+            }
+            is_wanted => is_wanted,
+        }
+    };
+    for (seen, entry) in walk.into_iter().filter_entry(is_searched).enumerate() {
         if seen > MAX_FILES {
             let cause = format!("a folder of tests may hold at most {MAX_FILES} files");
             return Err(Error::at(root, cause));
@@ -107,7 +139,7 @@ fn find_files(root: &Path, warnings: &mut Vec<String>) -> Result<(Vec<Found>, bo
             },
         }
     }
-    Ok((files, has_links))
+    Ok(Survey { files, has_links, packages })
 }
 
 fn classify(root: &Path, file: &Path, warnings: &mut Vec<String>) -> Result<Option<Found>> {

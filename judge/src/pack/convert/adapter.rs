@@ -17,7 +17,11 @@ pub(super) fn output_validator(conversion: &Conversion<'_>) -> Result<Source> {
     let interactor = problem.interactor.iter().map(|helper| ("interactor", &helper.source));
     let checker = problem.checkers.iter().map(|helper| ("checker", &helper.source));
     let run = include_str!("adapter/output_validator.sh");
-    wrap(conversion, "testlib", run, interactor.chain(checker))
+    let mut wrapped = wrap(conversion, "testlib", run, interactor.chain(checker))?;
+    if problem.scoring.is_some() {
+        wrapped.overwrite(SourceFile::new("scored", "Tells `run` that the problem has scores.\n"));
+    }
+    Ok(wrapped)
 }
 
 /// One folder, whose `build` leaves an executable `testlib-ROLE` for each program.

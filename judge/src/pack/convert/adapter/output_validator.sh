@@ -30,6 +30,8 @@ settle() {
     7)
         points=$(awk '{ for (i = 1; i < NF; i++) if ($i == "points") { print $(i + 1); exit } }' "$message")
         [ -n "$points" ] || finish 1
+        # In a problem without scores, no points is a rejection.
+        [ -e "$here/scored" ] || LC_ALL=C awk -v points="$points" 'BEGIN { exit points <= 0 }' || finish 43
         ;;
     1 | 2 | 4 | 8) finish 43 ;;
     *)

@@ -1,0 +1,40 @@
+//! Finds the problems of a contest.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::is_package;
+use crate::archive::{self, has_zip_extension};
+use crate::engine::Engine;
+use crate::error::{Explain, Result};
+
+/// The packages and zips in a folder or zip that is no package itself.
+pub(crate) fn packages(engine: &Engine, path: &Path) -> Result<Vec<PathBuf>> {
+    if !(path.is_file() && has_zip_extension(path)) {
+        return members(path);
+    }
+    let members = members(&archive::unpack(engine.cache(), path)?)?;
+    // A zip of one package and a README is that package.
+    Ok(if matches!(&members[..], [only] if only.is_dir()) { Vec::new() } else { members })
+}
+
+fn members(folder: &Path) -> Result<Vec<PathBuf>> {
+    if !folder.is_dir() || is_package(folder) {
+        return Ok(Vec::new());
+    }
+    let mut packages = Vec::new();
+    for entry in fs::read_dir(folder).at(folder)? {
+        let entry = entry.at(folder)?;
+        let path = entry.path();
+        // A folder of tests may still hold the zip that they came in.
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("in")) {
+            return Ok(Vec::new());
+        }
+        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        if !is_hidden && (is_package(&path) || (has_zip_extension(&path) && path.is_file())) {
+            packages.push(path);
+        }
+    }
+    packages.sort();
+    Ok(packages)
+}
