@@ -8,7 +8,7 @@ use super::findings::{because, listed};
 use super::memo::Memo;
 use super::rules::{self, Breach};
 use super::solutions::Trial;
-use super::{Audit, Finding, Kind};
+use super::{Audit, Finding, Kind, strength};
 use crate::digest::{Digest, Key};
 use crate::engine::{Dialogue, Program};
 use crate::error::Result;
@@ -117,6 +117,8 @@ pub(super) async fn solutions(
             if let Some(error) = error.filter(|error| errors_seen.insert(error.test.clone())) {
                 audit.found(error);
             }
+        } else if let Some(warning) = strength::saved_by_derived_limit(audit, trial) {
+            audit.found(warning);
         } else if let Some((breach, tests)) = own_breach(trial, bad_tests) {
             let finding = unexpected(audit, trials, trial, breach, &tests);
             let finding = match tests.first() {

@@ -8,7 +8,7 @@ use super::{Audit, Finding, Kind, rules};
 use crate::digest::Key;
 use crate::engine::{Dialogue, Judging, Program};
 use crate::error::Result;
-use crate::problem::expectation::{Rule, TimeBound};
+use crate::problem::expectation::{Rule, ScoreRule, TimeBound};
 use crate::text;
 use crate::verdict::Verdict;
 
@@ -46,6 +46,28 @@ pub(super) fn check(audit: &Audit<'_>, trial: &Trial<'_>) -> Result<()> {
         warn(Kind::TimeLimitLoose, test, predicate);
     }
     Ok(())
+}
+
+/// A partial solution that is far slower than the accepted ones may pass
+/// under a limit derived on this machine, and not under its authors'.
+pub(super) fn saved_by_derived_limit(audit: &Audit<'_>, trial: &Trial<'_>) -> Option<Finding> {
+    let problem = audit.problem;
+    let is_partial = |rule: &Rule| matches!(rule.score, Some(ScoreRule::NotBest(_)));
+    let (test, cell) = trial.runs().max_by(|a, b| a.1.cpu_ms.total_cmp(&b.1.cpu_ms))?;
+    let (ms, limit_ms) = (f64::from(cell.cpu_ms), problem.limits.time.as_secs_f64() * 1000.0);
+    let is_saved = problem.timing.derived
+        && trial.breaches.len() == 1
+        && trial.reference.rules.iter().any(is_partial)
+        && trial.runs().all(|(_, cell)| cell.verdict == Verdict::Ac)
+        && ms * problem.timing.ac_to_time_limit > limit_ms;
+    let predicate = format!(
+        "is filed as partial but gets the best score, taking {} of the derived limit of {}; state a time limit",
+        text::millis(ms),
+        text::millis(limit_ms)
+    );
+    is_saved.then(|| {
+        Finding::that(Kind::TimeLimitLoose, trial.name(), predicate).on(&problem.tests[test].name)
+    })
 }
 
 /// The one test that fails the solution, of several that were all run. Copies count as one.
