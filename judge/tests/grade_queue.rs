@@ -175,6 +175,19 @@ fn a_job_that_keeps_killing_workers_ends_as_a_judge_error() {
 }
 
 #[test]
+fn workers_that_are_stopped_in_good_order_count_against_no_job() {
+    let Some(cluster) = sleepy_class(1, 30_000) else {
+        return;
+    };
+    let _grading = cluster.grade();
+    for _ in 0..3 {
+        let (mut worker, _home) = cluster.worker();
+        worker.wait_for("started");
+        assert!(worker.terminate().contains("started (try 1)"));
+    }
+}
+
+#[test]
 fn a_job_far_longer_than_its_lease_is_handed_out_once() {
     let Some(cluster) = sleepy_class(1, 2000) else {
         return;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::args::ProblemFlags;
@@ -122,29 +122,29 @@ fn by_language_id(engine: &Engine, factors: Vec<(String, f64)>) -> Result<Vec<(S
 /// A bar on a terminal, and elsewhere a line now and then.
 struct Progress<'a> {
     console: &'a Console,
-    started: Instant,
+    /// When the first results came, and how many: a wait for workers says nothing of the pace.
+    first: OnceLock<(Instant, u64)>,
     logged: Option<Mutex<Instant>>,
 }
 
 impl<'a> Progress<'a> {
     fn new(console: &'a Console) -> Self {
-        let started = Instant::now();
-        Self {
-            console,
-            started,
-            logged: (!std::io::stderr().is_terminal()).then(|| Mutex::new(started)),
-        }
+        let logged = (!std::io::stderr().is_terminal()).then(|| Mutex::new(Instant::now()));
+        Self { console, first: OnceLock::new(), logged }
     }
 
     fn show(&self, notice: Notice<'_>) {
         match (notice, &self.logged) {
             (Notice::Note(line), _) => self.console.note(line),
             (Notice::Progress { done, total }, None) => self.console.progress("tests", done, total),
+            (Notice::Progress { done: 0, .. }, Some(_)) => {}
             (Notice::Progress { done, total }, Some(logged)) => {
+                let (since, before) = *self.first.get_or_init(|| (Instant::now(), done));
                 let mut logged = crate::lock(logged);
-                if logged.elapsed() >= LOG_EVERY && done > 0 {
+                if logged.elapsed().min(since.elapsed()) >= LOG_EVERY && done > before {
                     *logged = Instant::now();
-                    let left = self.started.elapsed().mul_f64((total - done) as f64 / done as f64);
+                    let left =
+                        since.elapsed().mul_f64((total - done) as f64 / (done - before) as f64);
                     let left = indicatif::HumanDuration(left);
                     self.console.note(&format!("{done}/{total} tests, {left} left"));
                 }

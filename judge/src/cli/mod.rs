@@ -16,6 +16,7 @@ mod verify;
 mod worker;
 
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use serde_json::json;
@@ -181,7 +182,9 @@ pub fn main() -> ExitCode {
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_all().build().cannot("start");
     let outcome = runtime.and_then(|runtime| {
-        let outcome = runtime.block_on(until_interrupted(dispatch(command, &context)));
+        let hears_signals = matches!(command, Command::Worker(_));
+        let outcome =
+            runtime.block_on(until_interrupted(dispatch(command, &context), hears_signals));
         runtime.shutdown_background();
         outcome
     });
@@ -204,7 +207,26 @@ fn report_error(console: &Console, error: &Error) {
 }
 
 /// A signal drops the command, which kills its programs and removes its drafts.
-async fn until_interrupted(command: impl Future<Output = Result<Status>>) -> Result<u8> {
+/// One that hears signals itself first gets a moment to end in good order.
+async fn until_interrupted(
+    command: impl Future<Output = Result<Status>>,
+    hears_signals: bool,
+) -> Result<u8> {
+    const MOMENT: Duration = Duration::from_secs(3);
+    let mut command = std::pin::pin!(command);
+    let status = tokio::select! {
+        biased;
+        status = interruption() => status,
+        status = &mut command => return status.map(|status| status as u8),
+    };
+    if hears_signals {
+        let _ = tokio::time::timeout(MOMENT, command).await;
+    }
+    status
+}
+
+/// Waits for SIGINT or SIGTERM, and gives the exit status that stands for it.
+async fn interruption() -> Result<u8> {
     let arrival = |kind: SignalKind| {
         let listener = signal(kind).cannot("listen for signals");
         async move {
@@ -216,7 +238,6 @@ async fn until_interrupted(command: impl Future<Output = Result<Status>>) -> Res
         biased;
         status = arrival(SignalKind::interrupt()) => status,
         status = arrival(SignalKind::terminate()) => status,
-        status = command => status.map(|status| status as u8),
     }
 }
 

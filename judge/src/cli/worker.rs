@@ -90,7 +90,9 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
         }
         Notice::Progress { .. } => {}
     };
-    match queue::serve(&engine, &server, &languages, args.lease, &observer).await? {}
+    let stop = async { drop(super::interruption().await) };
+    queue::serve(&engine, &server, &languages, args.lease, &observer, stop).await?;
+    Ok(Status::Passed)
 }
 
 async fn languages(engine: &Engine, chosen: &[String]) -> Result<Vec<String>> {

@@ -120,6 +120,14 @@ impl Background {
         });
     }
 
+    /// Sends SIGTERM, and gives the log once it has ended.
+    #[track_caller]
+    pub fn terminate(self) -> String {
+        let id = rustix::process::Pid::from_child(&self.child);
+        rustix::process::kill_process(id, rustix::process::Signal::TERM).unwrap();
+        self.exits(143)
+    }
+
     #[track_caller]
     pub fn exits(mut self, code: i32) -> String {
         wait_until("the end", || self.child.try_wait().unwrap().is_some());

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use async_nats::Client;
 use async_nats::jetstream::{AckKind, Message};
+use futures_util::future::join_all;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::sync::{Mutex, RwLock};
 
@@ -18,8 +19,8 @@ use crate::error::{Error, Explain, Result};
 use crate::grade::work::{self, Finding};
 use crate::grade::{Notice, Observer};
 use crate::problem::Problem;
-use crate::text;
 use crate::verdict::Verdict;
+use crate::{lock, text};
 
 /// How many workers may try a job before it ends as JE.
 const MAX_TRIES: i64 = 3;
@@ -38,6 +39,8 @@ pub(super) struct Hand<'a> {
     /// A job that another worker left unfinished runs alone, so that if it
     /// kills this one too, no other job shares the blame.
     pub turn: RwLock<()>,
+    /// The jobs under way, by subject.
+    pub held: std::sync::Mutex<BTreeMap<String, Message>>,
     pub observer: Observer<'a>,
 }
 
@@ -53,6 +56,7 @@ impl Hand<'_> {
             return;
         };
         let tries = deliveries(&message);
+        lock(&self.held).insert(message.subject.to_string(), message.clone());
         self.note(&format!("job {} started (try {tries})", job.id));
         let outcome = tokio::select! {
             outcome = self.answer(&job, tries) => outcome,
@@ -70,6 +74,14 @@ impl Hand<'_> {
                 self.note(&format!("job {} handed back: {error}", job.id));
             }
         }
+        lock(&self.held).remove(message.subject.as_str());
+    }
+
+    /// Takes the unfinished jobs off the queue, so that `grade` sends them afresh.
+    /// Handing them back would count against them, as if they had killed this worker.
+    pub async fn give_up_all(&self) {
+        let held = std::mem::take(&mut *lock(&self.held));
+        join_all(held.values().map(|message| message.double_ack())).await;
     }
 
     fn note(&self, line: &str) {

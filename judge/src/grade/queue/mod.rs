@@ -10,9 +10,9 @@
 //! A route is the submission's language, followed by any others that the
 //! problem's checkers and interactor need: `python`, or `python + cpp`.
 //!
-//! A worker acknowledges a job only once its results are stored, and `grade`
-//! keeps the first result for each key. So a crash can repeat work, but can
-//! neither lose nor double a result.
+//! `grade` sends a job again if it leaves the queue without results, and keeps
+//! the first result for each key. So a crash can repeat work, but can neither
+//! lose nor double a result.
 
 mod dispatch;
 mod job;

@@ -34,11 +34,14 @@ impl Server {
         let connecting = options.connect(addresses.as_slice());
         let client = connecting.await.map_err(|error| {
             Error::input(match error.kind() {
-                ConnectErrorKind::Authentication | ConnectErrorKind::AuthorizationViolation => format!(
-                    "the NATS server at {place} refused the login; put USER:PASSWORD@ or TOKEN@ \
-                     in the URL, or give --nats-creds"
-                ),
-                _ if error.to_string().contains("certificate") => format!(
+                ConnectErrorKind::Authentication | ConnectErrorKind::AuthorizationViolation => {
+                    let remedy = match self.credentials.is_some() || addresses[0].has_user_pass() {
+                        true => "check the credentials",
+                        false => "put USER:PASSWORD@ or TOKEN@ in the URL, or give --nats-creds",
+                    };
+                    format!("the NATS server at {place} refused the login; {remedy}")
+                }
+                _ if error.to_string().to_lowercase().contains("certificate") => format!(
                     "cannot set up TLS with the NATS server at {place}: {error}; \
                      see --nats-ca, --nats-cert and --nats-key"
                 ),
@@ -87,7 +90,10 @@ impl Server {
             });
         let mut options = self.with_login(self.with_events(options, place), address)?;
         if let Some(authority) = &self.authority {
-            std::fs::File::open(authority).at(authority)?;
+            let pem = std::fs::read(authority).at(authority)?;
+            if memchr::memmem::find(&pem, b"BEGIN CERTIFICATE").is_none() {
+                return Err(Error::at(authority, "holds no certificate in PEM form"));
+            }
             options = options.add_root_certificates(authority.clone()).require_tls(true);
         }
         if let Some((certificate, key)) = &self.identity {

@@ -37,14 +37,15 @@ struct Feed<'a> {
     consumers: Vec<PullConsumer>,
 }
 
-/// Ends only on an error. A job whose worker is silent for `lease` goes to another.
+/// Ends on an error, or when `stop` does. A job whose worker is silent for `lease` goes to another.
 pub(crate) async fn serve(
     engine: &Engine,
     server: &Server,
     languages: &[String],
     lease: Duration,
     observer: Observer<'_>,
-) -> Result<Infallible> {
+    stop: impl Future<Output = ()>,
+) -> Result<()> {
     const ACTION: &str = "listen to the NATS server";
     let client = server.connect().await?;
     let routes = Routes { known: Mutex::new(languages.to_vec()), called: Notify::new() };
@@ -57,6 +58,7 @@ pub(crate) async fn serve(
         queue: Queue::open(&client).await?,
         problems: Default::default(),
         turn: RwLock::new(()),
+        held: Mutex::default(),
         observer,
     };
     let installed = engine.installed_languages().await;
@@ -65,11 +67,18 @@ pub(crate) async fn serve(
         needs.next().is_some_and(|own| languages.contains(&own))
             && needs.all(|other| installed.contains(&other))
     };
-    observer(Notice::Ready);
+    let work = async {
+        observer(Notice::Ready);
+        take_jobs(&hand, feed).await
+    };
     tokio::select! {
-        ended = take_jobs(&hand, feed) => ended,
-        () = routes.answer(&client, calls, takes) => Err(Error::judge(format!("cannot {ACTION}"))),
+        biased;
+        () = stop => {}
+        ended = work => match ended? {},
+        () = routes.answer(&client, calls, takes) => return Err(Error::judge(format!("cannot {ACTION}"))),
     }
+    hand.give_up_all().await;
+    Ok(())
 }
 
 impl Routes {
