@@ -89,6 +89,38 @@ pub(crate) fn nearest<'a>(
         .map(|(_, candidate)| candidate)
 }
 
+/// Code in a language like C or Java, with a blank for each comment and literal.
+pub(crate) fn bare_code(mut text: &str) -> String {
+    let mut kept = String::new();
+    while let Some(c) = text.chars().next() {
+        let rest = &text[c.len_utf8()..];
+        let after = |end| Some(rest.get(1..)?.split_once(end).map_or("", |(_, after)| after));
+        let skipped = match c {
+            '/' if rest.starts_with('/') => after("\n"),
+            '/' if rest.starts_with('*') => after("*/"),
+            '"' => past_literal(rest, c, usize::MAX),
+            // Any longer, and it is a lifetime or a digit separator.
+            '\'' => past_literal(rest, c, if rest.starts_with('\\') { 12 } else { 2 }),
+            _ => None,
+        };
+        kept.push(if skipped.is_some() { ' ' } else { c });
+        text = skipped.unwrap_or(rest);
+    }
+    kept
+}
+
+/// What follows the closing quote, if that comes on this line and within `most` characters.
+fn past_literal(text: &str, quote: char, most: usize) -> Option<&str> {
+    let mut escaped = false;
+    let mut line = text.char_indices().take(most).take_while(|&(_, c)| c != '\n');
+    let (at, _) = line.find(|&(_, c)| {
+        let ends = c == quote && !escaped;
+        escaped = c == '\\' && !escaped;
+        ends
+    })?;
+    Some(&text[at + 1..])
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -108,6 +108,112 @@ fn where_no_name_decides_every_program_is_graded() {
 }
 
 #[test]
+fn a_comment_or_a_test_beside_a_program_does_not_spoil_it() {
+    let scratch = classroom();
+    let uses_add = class::program(r#"printf("%ld\n", add(a, b));"#);
+    let add = "// int main() { }\nlong add(long a, long b) { return \"main()\" ? a + b : 0; }";
+    scratch
+        .write("class/s1/src/main.c", format!("#include \"add.h\"\n{uses_add}"))
+        .write("class/s1/src/sum.c", add)
+        .write("class/s1/include/add.h", "long add(long, long);")
+        .write("class/s1/test/sum_test.c", "#include <no_such_framework.h>")
+        .write("class/s2/main.c", "\n")
+        .write("class/s2/work.c", right());
+    scratch.judge(&GRADE).exits(0);
+    assert_eq!(rows(&scratch, &WHO), ["s1 AC 100", "s2 AC 100"]);
+}
+
+#[test]
+fn a_script_is_graded_though_another_file_imports_it() {
+    if !support::have(&["python3"]) {
+        return;
+    }
+    let scratch = classroom();
+    let read = "def read():\n    return map(int, input().split())\n";
+    let sum = format!("{read}if __name__ == '__main__':\n    print(sum(read()))\n");
+    scratch
+        .write("class/s1/hw.py", &sum)
+        .write("class/s1/test_hw.py", "import hw\n")
+        .write("class/s2/hw.py", &sum)
+        .write("class/s2/scratch.py", "import hw\n");
+    scratch.judge(&GRADE).exits(0);
+    assert_eq!(
+        rows(&scratch, &["submission", "verdict"]),
+        ["s1/hw.py AC", "s2/hw.py AC", "s2/scratch.py WA"]
+    );
+
+    scratch
+        .write("product/1.in", "3 4\n")
+        .write("product/1.ans", "12\n")
+        .write("both/s1/sum.py", &sum)
+        .write("both/s1/product.py", "from sum import read\na, b = read()\nprint(a * b)\n");
+    scratch.judge(&["grade", "sum", "product", "both", "--out", "both-out"]).exits(0);
+    assert_eq!(scratch.read("both-out/totals.csv"), "student,sum,product,total\ns1,100,100,200\n");
+}
+
+#[test]
+fn a_java_helper_may_have_a_main_of_its_own() {
+    if !support::have(&["javac"]) {
+        return;
+    }
+    let scratch = classroom();
+    let main = "public static void main(String[] args)";
+    let body = "var in = new java.util.Scanner(System.in); System.out.println(Adder.add(in.nextLong(), in.nextLong()));";
+    scratch
+        .write("class/s1/Sum.java", format!("public class Sum {{ {main} {{ {body} }} }}"))
+        .write(
+            "class/s1/Adder.java",
+            format!(
+                "class Adder {{ static long add(long a, long b) {{ return a + b; }} {main} {{}} }}"
+            ),
+        )
+        .write("class/s1/SumTest.java", "import org.junit.Test; class SumTest { Sum sum; }");
+    scratch.judge(&class::with(&GRADE, &["--time-limit", "30"])).exits(0);
+    assert_eq!(rows(&scratch, &WHO), ["s1 AC 100"]);
+}
+
+#[test]
+fn canvas_grades_the_newest_upload_and_keeps_students_apart() {
+    let scratch = classroom();
+    scratch
+        .write("class/astudent_11_700_main.c", half_right())
+        .write("class/astudent_11_1000_main-1.c", right())
+        .write("class/bstudent_12_500_main.c", half_right())
+        .write("class/bstudent_12_600_main-1.c", right())
+        .write("class/hw_2024_10_s3.c", right())
+        .write("class/hw_2024_10_s4.c", half_right());
+    scratch.judge(&GRADE).exits(0).says("was handed in again as bstudent_12_600_main-1.c");
+    assert_eq!(
+        rows(&scratch, &WHO),
+        ["astudent AC 100", "bstudent AC 100", "hw_2024_10_s3 AC 100", "hw_2024_10_s4 WA 50"]
+    );
+
+    scratch.write("other/1.in", "3 4\n").write("other/1.ans", "7\n");
+    scratch.write("two/same_21_71_sum.c", right()).write("two/same_22_72_other.c", right());
+    scratch.judge(&["grade", "sum", "other", "two", "--out", "two-out"]).exits(0);
+    assert_eq!(
+        scratch.read("two-out/totals.csv"),
+        "student,sum,other,total\nsame (21),100,,100\nsame (22),,100,100\n"
+    );
+}
+
+#[test]
+fn a_roster_or_a_section_folder_hides_no_student() {
+    let scratch = classroom();
+    scratch
+        .write("class/roster.csv", "s1,s2,s3")
+        .write("class/hw/s1/main.c", right())
+        .write("class/hw/s2/main.c", right())
+        .write("class/hw/s3/work.c", half_right());
+    scratch.judge(&GRADE).exits(0).says("roster.csv is not a program");
+    assert_eq!(rows(&scratch, &WHO), ["s1 AC 100", "s2 AC 100", "s3 WA 50"]);
+
+    scratch.write("class/s4.c", right());
+    scratch.judge(&GRADE).exits(0).says("hw is taken for one student with 3 programs");
+    assert_eq!(rows(&scratch, &["verdict"]), ["AC", "AC", "WA", "AC"]);
+}
+
+#[test]
 fn nobody_gets_at_another_students_files() {
     let scratch = classroom();
     scratch

@@ -227,7 +227,7 @@ impl Document {
     fn show_totals(&self, console: &Console) {
         let (tried, solutions) =
             (self.mutants.len(), text::count(self.solutions.len(), "solution"));
-        console.line(format_args!("Tried {tried} of the {} of {solutions}; {} are not counted, as they do not compile or change nothing.", text::count(self.possible_mutants, "mutant"), tried - self.counted));
+        console.line(format_args!("Tried {tried} of the {} of {solutions}; left out {} for not compiling or changing nothing.", text::count(self.possible_mutants, "mutant"), tried - self.counted));
         let share =
             self.killed_share.map_or(String::new(), |share| format!(" ({:.1}%)", share * 100.0));
         let killed = format!(

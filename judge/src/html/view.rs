@@ -156,6 +156,7 @@ impl<'a> Line<'a> {
                 line.listed.push(Listed { column, test, detail });
             }
         }
+        line.listed.sort_by_key(|listed| listed.test.verdict == Verdict::Ac);
         line
     }
 }

@@ -229,6 +229,9 @@ impl Finding {
         );
         match self.shrinking {
             Stop::NotShrunk => {}
+            Stop::Minimal if from == to => {
+                console.line(format_args!("Nothing shorter fails ({effort})"))
+            }
             Stop::Minimal => {
                 console.line(format_args!("Shrunk from {from} to {to} bytes ({effort})"))
             }

@@ -6,6 +6,7 @@ use super::BuildError;
 use super::language::{Language, shebang};
 use crate::data::Data;
 use crate::source::{Source, SourceFile};
+use crate::text;
 
 /// The files as clean text, with extensions in the table's spelling.
 pub(super) fn tidy(
@@ -34,8 +35,13 @@ pub(super) fn tidy(
     {
         file.path = format!("{}.{}", file.path, language.extensions[0]);
     }
-    if language.is_some_and(|language| language.id == "java") {
-        name_java_files(&mut files);
+    match (language.map(|language| &*language.id), files.as_mut_slice()) {
+        (Some("java"), files) => name_java_files(files),
+        // Go passes over names such as `_a.go` and `a_test.go`.
+        (Some("go"), [file]) if file.path.starts_with('_') || file.path.ends_with("_test.go") => {
+            "main.go".clone_into(&mut file.path);
+        }
+        _ => {}
     }
     Ok(files)
 }
@@ -70,35 +76,17 @@ fn public_class(text: &str) -> Option<String> {
 }
 
 /// The code outside all braces, comments and literals.
-fn outermost_java(mut text: &str) -> String {
-    let (mut kept, mut depth) = (String::new(), 0_usize);
-    while let Some(c) = text.chars().next() {
-        let rest = &text[c.len_utf8()..];
-        let skipped = match c {
-            '/' if rest.starts_with('/') => rest.split_once('\n').map_or("", |(_, after)| after),
-            '/' if rest.starts_with('*') => {
-                rest[1..].split_once("*/").map_or("", |(_, after)| after)
-            }
-            '"' | '\'' => {
-                let mut escaped = false;
-                let ends = |next: char| {
-                    let ends = next == c && !escaped;
-                    escaped = next == '\\' && !escaped;
-                    ends
-                };
-                rest.split_once(ends).map_or("", |(_, after)| after)
-            }
-            _ => rest,
-        };
+fn outermost_java(source: &str) -> String {
+    let mut depth = 0_usize;
+    let outside = |c| {
         depth = match c {
             '{' => depth + 1,
             '}' => depth.saturating_sub(1),
             _ => depth,
         };
-        kept.push(if depth == 0 { c } else { ' ' });
-        text = skipped;
-    }
-    kept
+        if depth == 0 { c } else { ' ' }
+    };
+    text::bare_code(source).chars().map(outside).collect()
 }
 
 /// The file that starts the program.

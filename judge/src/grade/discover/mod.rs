@@ -1,11 +1,15 @@
 //! Finds who handed in what. Every student gets a submission, and every file
 //! is either part of one or a stray with a reason.
 
+mod bundle;
+mod code;
+mod labels;
 mod names;
 mod programs;
 mod tree;
 
-use std::collections::{BTreeMap, HashMap};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub(crate) use names::Student;
@@ -15,7 +19,8 @@ pub(crate) use tree::Stray;
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::verdict::Verdict;
-use programs::Code;
+use bundle::Bundle;
+use code::Code;
 use tree::{Kind, Node, Tree};
 
 const MAX_WRAPPINGS: usize = 8;
@@ -34,18 +39,6 @@ pub(crate) struct Submission {
     pub notes: Vec<String>,
     /// Or the verdict of having none, and why.
     pub program: Result<Program, (Verdict, String)>,
-}
-
-/// All that one student handed in, or one file that stands by itself.
-struct Bundle {
-    student: Student,
-    /// Known if the bundle lies in a problem's folder or is named after it.
-    problem: Option<usize>,
-    late: bool,
-    /// Each with the name that the student gave it.
-    nodes: Vec<(String, Node)>,
-    /// A file that may be nobody's work, such as `notes.txt`.
-    is_loose: bool,
 }
 
 struct Finder<'a> {
@@ -69,8 +62,9 @@ pub(super) fn discover(
         finder.take(bundle);
     }
     let (mut found, mut strays) = (finder.found, finder.tree.strays);
-    label(&mut found);
+    labels::label(&mut found);
     found.sort_by_cached_key(|one| (one.who.to_lowercase(), one.who.clone(), one.problem));
+    warn_of_merged_students(engine, &found);
     strays.sort_by(|one, other| one.path.cmp(&other.path));
     strays.dedup_by(|one, other| one.path == other.path);
     Ok((found, strays))
@@ -82,7 +76,9 @@ impl Finder<'_> {
         let mut nodes = self.tree.class(class)?;
         let mut tops_zip = class.kind == Kind::Zip;
         for _ in 0..MAX_WRAPPINGS {
-            let [only] = nodes.as_slice() else { break };
+            let (work, papers): (Vec<_>, Vec<_>) =
+                nodes.iter().partition(|node| self.may_be_work(node));
+            let [only] = work[..] else { break };
             let is_known = names::download(&only.name).is_some() || self.problem_of(only).is_some();
             if !only.has_children() || is_known {
                 break;
@@ -91,18 +87,30 @@ impl Finder<'_> {
                 break;
             };
             let has_downloads = inner.iter().any(|node| names::download(&node.name).is_some());
-            let all_folders = !inner.is_empty() && inner.iter().all(Node::has_children);
-            let is_class = match inner.len() {
+            let work = Vec::from_iter(inner.iter().filter(|node| self.may_be_work(node)));
+            let all_folders = !work.is_empty() && work.iter().all(|node| node.has_children());
+            let is_class = match work.len() {
                 0 | 1 => all_folders && tops_zip,
                 _ => all_folders || tops_zip,
             };
             if !has_downloads && !is_class {
                 break;
             }
-            tops_zip &= inner.len() == 1;
+            tops_zip &= work.len() == 1;
+            papers
+                .into_iter()
+                .for_each(|paper| self.tree.stray(paper, "is not a program in a known language"));
             nodes = inner;
         }
         Ok(nodes)
+    }
+
+    /// A roster or a README beside a folder does not make that folder a student.
+    fn may_be_work(&self, node: &Node) -> bool {
+        node.kind != Kind::File
+            || names::download(&node.name).is_some()
+            || code::language_of(self.engine, &node.name, b"").is_some()
+            || !node.name.contains('.')
     }
 
     /// The problem that a folder or zip is named after.
@@ -115,12 +123,17 @@ impl Finder<'_> {
     fn bundles(&mut self, nodes: Vec<Node>, problem: Option<usize>) -> Vec<Bundle> {
         let mut bundles = Vec::new();
         let mut downloads: BTreeMap<Student, Bundle> = BTreeMap::new();
-        for node in nodes {
-            if let Some(download) = names::download(&node.name) {
+        let read = names::downloads(nodes.iter().map(|node| &*node.name));
+        let mut read = Vec::from_iter(nodes.iter().cloned().zip(read));
+        read.sort_by_key(|(_, download)| {
+            Reverse(download.as_ref().and_then(|download| download.upload))
+        });
+        for (node, download) in read {
+            if let Some(download) = download {
                 let student = download.student.clone();
                 let bundle = downloads.entry(student.clone());
                 let bundle = bundle.or_insert_with(|| Bundle::new(student, problem));
-                bundle.add_download(&download, node.clone());
+                bundle.add_download(&mut self.tree, &download, node);
             } else if let (None, Some(named)) = (problem, self.problem_of(&node)) {
                 match self.unwrapped(&node) {
                     Ok(inner) => bundles.extend(self.bundles(inner, Some(named))),
@@ -139,7 +152,7 @@ impl Finder<'_> {
         let code = self.code(&bundle);
         self.split_name(&mut bundle, &code);
         let has_code = code.iter().any(|code| !code.is_header());
-        let by_name = programs::language_of(self.engine, &bundle.nodes[0].0, b"");
+        let by_name = code::language_of(self.engine, &bundle.nodes[0].0, b"");
         let is_someones = !bundle.is_loose || has_code || by_name.is_some();
         let by_problem = self.by_problem(code, bundle.problem);
         for (problem, files) in by_problem.iter().enumerate() {
@@ -213,51 +226,36 @@ impl Finder<'_> {
             }
             users.into_iter().for_each(|files| files.push(code.clone()));
         }
+        if known.is_none() {
+            let all = by_problem.concat();
+            by_problem.iter_mut().for_each(|files| borrow_what_is_used(files, &all));
+        }
         by_problem
     }
 }
 
-impl Bundle {
-    fn new(student: Student, problem: Option<usize>) -> Self {
-        Self { student, problem, late: false, nodes: Vec::new(), is_loose: false }
+/// A solution may import the one to another problem.
+fn borrow_what_is_used(files: &mut Vec<Code>, all: &[Code]) {
+    let mut next = 0;
+    while next < files.len() {
+        for other in all {
+            if files[next].uses(other) && files.iter().all(|own| own.stem() != other.stem()) {
+                files.push(other.borrowed());
+            }
+        }
+        next += 1;
     }
+}
 
-    /// A folder, zip or file that is named after its student.
-    fn plain(node: Node, problem: Option<usize>) -> Self {
-        let mut bundle = Self::new(Student::named(node.stem()), problem);
-        bundle.is_loose = !node.has_children();
-        let name = if bundle.is_loose { &node.name } else { "" };
-        bundle.nodes.push((name.to_owned(), node));
-        bundle
-    }
-
-    /// Gives the file its own name back, unless another of the student's has that.
-    fn add_download(&mut self, download: &names::Download<'_>, node: Node) {
-        let unnumbered = download.numbers_files.then(|| names::without_number(download.file));
-        let is_free = |name: &String| {
-            let is_sound = node.kind == Kind::Folder || !matches!(&**name, "" | "." | "..");
-            is_sound && self.nodes.iter().all(|(taken, _)| taken != name)
-        };
-        let mut names = unnumbered.into_iter().chain([download.file.to_owned()]);
-        let name = names.find(is_free).unwrap_or_else(|| node.name.clone());
-        self.late |= download.late;
-        self.nodes.push((name, node));
-    }
-
-    fn submission(
-        &self,
-        problem: usize,
-        path: String,
-        program: Result<Program, (Verdict, String)>,
-    ) -> Submission {
-        Submission {
-            student: self.student.clone(),
-            who: self.student.name.clone(),
-            label: String::new(),
-            path,
-            problem,
-            notes: self.late.then(|| "late".to_owned()).into_iter().collect(),
-            program,
+/// A folder of students, such as a section, looks like one student with many programs.
+fn warn_of_merged_students(engine: &Engine, found: &[Submission]) {
+    for own in found.chunk_by(|one, other| (&one.who, one.problem) == (&other.who, other.problem)) {
+        if own.len() > 2 || own.len() == 2 && found.len() == 2 {
+            engine.warn(&format!(
+                "{} is taken for one student with {} programs; if it is a folder of students, grade that folder by itself",
+                own[0].who,
+                own.len()
+            ));
         }
     }
 }
@@ -267,34 +265,5 @@ fn nothing_to_grade(strays: &[Stray]) -> String {
         [] => "nothing to grade: no file was handed in".to_owned(),
         [only] => format!("nothing to grade: {only}"),
         [first, rest @ ..] => format!("nothing to grade: {first} (and {} more)", rest.len()),
-    }
-}
-
-/// Makes `who` differ between students, and `label` between a problem's submissions.
-fn label(found: &mut [Submission]) {
-    // Moodle numbers students afresh for each problem, so only namesakes on one problem count.
-    let mut ids: HashMap<(usize, &str), &Student> = HashMap::new();
-    let mut namesakes = Vec::new();
-    for one in found.iter() {
-        if *ids.entry((one.problem, &one.student.name)).or_insert(&one.student) != &one.student {
-            namesakes.push(one.student.name.clone());
-        }
-    }
-    let mut programs: HashMap<(usize, String), usize> = HashMap::new();
-    for one in found.iter_mut() {
-        if let Some(id) = one.student.id.as_ref().filter(|_| namesakes.contains(&one.who)) {
-            one.who = format!("{} ({id})", one.who);
-        }
-        *programs.entry((one.problem, one.who.clone())).or_default() += 1;
-    }
-    for one in found {
-        one.label = one.who.clone();
-        if let count @ 2.. = programs[&(one.problem, one.who.clone())] {
-            one.notes.push(format!("one of {count} programs"));
-            one.label = match one.path.starts_with(&one.who) {
-                true => one.path.clone(),
-                false => format!("{}: {}", one.who, one.path),
-            };
-        }
     }
 }

@@ -1,11 +1,15 @@
 //! What the name of a file or folder says about its student and its problem.
 
+use std::collections::BTreeMap;
+
 /// Who handed something in.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Student {
     pub name: String,
     /// Moodle's or Canvas's number, which tells namesakes apart.
     pub id: Option<String>,
+    /// Moodle numbers students afresh for each problem; Canvas does not.
+    pub has_lasting_id: bool,
 }
 
 /// A name that Moodle or Canvas made.
@@ -15,13 +19,13 @@ pub(super) struct Download<'a> {
     pub late: bool,
     /// The name that the student gave the file; empty for a folder.
     pub file: &'a str,
-    /// Canvas adds `-1`, `-2`, … to a name that was used before.
-    pub numbers_files: bool,
+    /// Canvas's number for the upload, which rises with time.
+    pub upload: Option<u64>,
 }
 
 impl Student {
     pub fn named(name: &str) -> Self {
-        Self { name: name.to_owned(), id: None }
+        Self { name: name.to_owned(), id: None, has_lasting_id: false }
     }
 }
 
@@ -29,15 +33,28 @@ pub(super) fn download(name: &str) -> Option<Download<'_>> {
     moodle(name).or_else(|| canvas(name))
 }
 
+/// What each of a folder's names says. No two of Canvas's share an upload,
+/// so names like `hw_2024_10_ann.py` and `hw_2024_10_bo.py` stay ordinary.
+pub(super) fn downloads<'a>(names: impl Iterator<Item = &'a str>) -> Vec<Option<Download<'a>>> {
+    let all: Vec<_> = names.map(download).collect();
+    let upload = |download: &Download<'_>| Some((download.student.clone(), download.upload?));
+    let mut counts = BTreeMap::new();
+    for key in all.iter().flatten().filter_map(upload) {
+        *counts.entry(key).or_insert(0) += 1;
+    }
+    let is_unique = |download: &Download<'_>| upload(download).is_none_or(|key| counts[&key] == 1);
+    all.into_iter().map(|download| download.filter(is_unique)).collect()
+}
+
 /// `Full Name_ID_assignsubmission_file`, then perhaps `_` and the file.
 fn moodle(name: &str) -> Option<Download<'_>> {
     let (who, rest) = name.split_once("_assignsubmission_")?;
     let (student, id) = who.rsplit_once('_').filter(|(_, id)| is_digits(id))?;
     Some(Download {
-        student: Student { name: student.to_owned(), id: Some(id.to_owned()) },
+        student: Student { id: Some(id.to_owned()), ..Student::named(student) },
         late: false,
         file: rest.split_once('_').map_or("", |(_, file)| file),
-        numbers_files: false,
+        upload: None,
     })
 }
 
@@ -54,16 +71,20 @@ fn canvas(name: &str) -> Option<Download<'_>> {
         (first, _) => (first, false, rest),
     };
     let (id, rest) = rest.split_once('_')?;
-    let file = match rest.split_once('_') {
-        Some((file_id, file)) if is_id(file_id) => file,
-        None if matches!(rest, "text.html" | "link.html") => rest,
+    let (upload, file) = match rest.split_once('_') {
+        Some((file_id, file)) if is_id(file_id) => (file_id.parse().ok(), file),
+        None if matches!(rest, "text.html" | "link.html") => (None, rest),
         _ => return None,
     };
     (is_id(id) || student == "anon").then(|| Download {
-        student: Student { name: student.to_owned(), id: Some(id.to_owned()) },
+        student: Student {
+            name: student.to_owned(),
+            id: Some(id.to_owned()),
+            has_lasting_id: true,
+        },
         late,
         file,
-        numbers_files: true,
+        upload,
     })
 }
 
@@ -75,7 +96,7 @@ pub(super) fn stem(name: &str) -> &str {
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
-/// `Main-2.java` as `Main.java`.
+/// `Main-2.java` as `Main.java`: Canvas numbers a name that was used before.
 pub(super) fn without_number(name: &str) -> String {
     let stem = stem(name);
     match stem.rsplit_once('-') {
@@ -123,7 +144,7 @@ mod tests {
 
     fn read(name: &str) -> Option<String> {
         let found = download(name)?;
-        let Student { name, id } = found.student;
+        let Student { name, id, .. } = found.student;
         Some(format!("{name}|{}|{}|{}", id?, found.late, found.file))
     }
 

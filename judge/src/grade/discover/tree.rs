@@ -162,7 +162,7 @@ impl Tree<'_> {
                 path: entry.path(),
                 kind: kind_of(&entry),
             };
-            if self.excluded.contains(&node.path) {
+            if self.excluded.contains(&node.path) || holds_results(&node) {
                 self.stray(&node, "holds a problem or the results");
             } else if node.name.starts_with('.') || node.name == "__MACOSX" {
                 self.stray(&node, "is hidden");
@@ -183,6 +183,11 @@ impl Tree<'_> {
         self.strays.extend(skipped);
         Ok(unpacked.folder)
     }
+}
+
+fn holds_results(node: &Node) -> bool {
+    node.kind == Kind::Folder
+        && ["journal.jsonl", "results.json"].iter().all(|name| node.path.join(name).is_file())
 }
 
 fn kind_of(entry: &fs::DirEntry) -> Kind {
