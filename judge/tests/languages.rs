@@ -233,3 +233,22 @@ fn a_script_runs_on_the_installed_version_of_its_interpreter() {
         scratch.result("s", &[]).is("AC", "");
     }
 }
+
+#[test]
+fn the_solutions_that_no_pack_carries_are_accepted() {
+    let solutions = concat!(env!("CARGO_MANIFEST_DIR"), "/../solutions");
+    for (tool, problem, file) in [
+        ("javac", "lonewolf", "Main.java"),
+        ("javac", "portal", "Main.java"),
+        ("node", "lonewolf", "suffixes.js"),
+        ("node", "portal", "linked_cells.js"),
+    ] {
+        if have(&[tool]) {
+            let solution = format!("{solutions}/{problem}/accepted/{file}");
+            let every_tenth = ["--test", "*/{1,??1-*}", "--time-limit", "30"];
+            Scratch::new()
+                .judge(&[&["run", problem, &solution], &every_tenth[..]].concat())
+                .exits(0);
+        }
+    }
+}

@@ -94,10 +94,7 @@ fn a_time_limit_close_to_a_slow_solution_is_loose() {
 #[test]
 fn a_slow_partial_solution_that_only_a_derived_limit_lets_pass_is_no_fault() {
     let scratch = sum();
-    let stated = format!(
-        "type: scoring\n{}  time_multipliers:\n    ac_to_time_limit: 10\n",
-        package::METADATA
-    );
+    let stated = format!("type: scoring\n{}", package::METADATA);
     scratch.write("sum/problem.yaml", stated.replace("  time_limit: 1\n", ""));
     scratch.write("sum/submissions/partially_accepted/slow.c", burning(0.3));
     assert!(warnings(&scratch).contains(&"time-limit-loose partially_accepted/slow.c".to_owned()));

@@ -94,13 +94,15 @@ fn program_files(folder: &'static str, program: &Program) -> impl Iterator<Item 
 
 /// Looks no deeper than the verdict folders, so that a stray `__pycache__` stays out.
 ///
-/// JavaScript stays out too: ours needs Node, and BAPCtools fails a package that has it
-/// because it looks for SpiderMonkey.
+/// JavaScript and Java stay out too, since they fail a package in other tools on common
+/// machines: BAPCtools looks for SpiderMonkey, not Node, and problemtools demands JDK 21.
 fn submissions(problem: &Bundled) -> impl Iterator<Item = PackageFile> {
     let sources = problem.solutions.sources.dirs().flat_map(|verdict| verdict.files());
     sources
         .map(|file| (format!("submissions/{}", file.path().display()), file.contents()))
-        .filter(|(path, _)| !path.contains("/.") && !path.ends_with(".js"))
+        .filter(|(path, _)| {
+            !path.contains("/.") && !path.ends_with(".js") && !path.ends_with(".java")
+        })
         .map(|(path, contents)| PackageFile {
             path,
             contents: Cow::Borrowed(contents),

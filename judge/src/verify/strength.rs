@@ -48,9 +48,10 @@ pub(super) fn check(audit: &Audit<'_>, trial: &Trial<'_>) -> Result<()> {
     Ok(())
 }
 
-/// A partial solution that is far slower than the accepted ones may pass
-/// under a limit derived on this machine, and not under its authors'.
+/// A slow partial solution may pass under a limit derived on this machine, and not under its authors'.
 pub(super) fn saved_by_derived_limit(audit: &Audit<'_>, trial: &Trial<'_>) -> Option<Finding> {
+    /// Below this share of the limit, time is not what was meant to stop it.
+    const SLOW: f64 = 0.2;
     let problem = audit.problem;
     let is_partial = |rule: &Rule| matches!(rule.score, Some(ScoreRule::NotBest(_)));
     let (test, cell) = trial.runs().max_by(|a, b| a.1.cpu_ms.total_cmp(&b.1.cpu_ms))?;
@@ -59,7 +60,7 @@ pub(super) fn saved_by_derived_limit(audit: &Audit<'_>, trial: &Trial<'_>) -> Op
         && trial.breaches.len() == 1
         && trial.reference.rules.iter().any(is_partial)
         && trial.runs().all(|(_, cell)| cell.verdict == Verdict::Ac)
-        && ms * problem.timing.ac_to_time_limit > limit_ms;
+        && ms > SLOW * limit_ms;
     let predicate = format!(
         "is filed as partial but gets the best score, taking {} of the derived limit of {}; state a time limit",
         text::millis(ms),
