@@ -48,7 +48,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Shrink for at most this long
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "10")]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "8")]
     shrink_seconds: Duration,
     /// Show the first failing input as it is
     #[arg(long, conflicts_with = "shrink_seconds")]
