@@ -134,7 +134,7 @@ fn deadlocks_are_recognised_in_every_language() {
             "javac",
             "Main.java",
             "public class Main { public static void main(String[] a) { var in = new java.util.Scanner(System.in); var out = new java.io.PrintWriter(System.out); in.nextInt(); out.println(\"ask\"); in.nextInt(); } }",
-            "System.out.flush()",
+            "but did not flush; use System.out.flush()",
         ),
         (
             "node",
@@ -156,6 +156,11 @@ fn deadlocks_are_recognised_in_every_language() {
 #[test]
 fn what_is_printed_only_at_the_end_of_input_was_not_unflushed() {
     let cases = [
+        (
+            "gcc",
+            "s.c",
+            "#include <stdio.h>\nint main(void) { int n = 0; while (getchar() > 0) n++; printf(\"ask %d\\n\", n); }",
+        ),
         ("node", "s.js", "console.log('ask ' + require('fs').readFileSync(0, 'utf8').trim());"),
         (
             "javac",
@@ -164,11 +169,12 @@ fn what_is_printed_only_at_the_end_of_input_was_not_unflushed() {
         ),
     ];
     for (_, file, source) in cases.into_iter().filter(|(tool, ..)| have(&[tool])) {
-        Scratch::new()
+        let judged = Scratch::new()
             .interactive("plain")
             .write(file, source)
             .result(file, &["--time-limit", "3600"])
             .is("ILE", "it is your turn");
+        assert!(!judged.report["message"].as_str().unwrap().contains("flush"), "{file}");
     }
 }
 

@@ -9,6 +9,7 @@ use super::BuildError;
 use crate::data::{BOM, Data};
 use crate::error::{Explain, Result};
 use crate::source::{Source, SourceFile};
+use crate::text;
 
 /// The id of anything that runs without a language: a binary, or a folder with a `run` script.
 pub(crate) const EXECUTABLE: &str = "executable";
@@ -35,6 +36,7 @@ pub(crate) struct Language {
     pub quiet_threads: Vec<String>,
     pub flush: Option<String>,
     pub buffer: Buffer,
+    pub buffered_by: Vec<String>,
     pub install: String,
 }
 
@@ -49,12 +51,37 @@ pub(crate) enum Buffer {
     /// It may be lost at exit.
     #[default]
     Hidden,
+    /// The source shows that nothing holds output back.
+    #[serde(skip)]
+    Absent,
+    /// The source sets up a hidden buffer and has no way to flush it but to close it.
+    #[serde(skip)]
+    NeverFlushed,
 }
 
 impl Language {
     /// Its id and aliases, among which are its ICPC codes.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&self.id).chain(&self.aliases).map(String::as_str)
+    }
+
+    /// A hidden buffer cannot be looked into, but the source may settle the matter.
+    pub fn buffer_of(&self, files: &[SourceFile]) -> Buffer {
+        if self.buffer != Buffer::Hidden || self.buffered_by.is_empty() {
+            return self.buffer;
+        }
+        let bare = |file: &SourceFile| text::bare_code(&String::from_utf8_lossy(&file.contents));
+        let code: String = files.iter().filter(|file| self.owns(file)).map(bare).collect();
+        // `true` turns on a Java writer's flushing at each line.
+        let may_flush = ["flush", "Flush", ",true)"];
+        let dense = code.replace(char::is_whitespace, "");
+        if !self.buffered_by.iter().any(|name| code.contains(name)) {
+            Buffer::Absent
+        } else if may_flush.iter().any(|sign| dense.contains(sign)) {
+            Buffer::Hidden
+        } else {
+            Buffer::NeverFlushed
+        }
     }
 
     pub fn owns(&self, file: &SourceFile) -> bool {

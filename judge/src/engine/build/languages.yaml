@@ -95,6 +95,7 @@
   out_of_memory: java.lang.OutOfMemoryError
   quiet_threads: &jvm_threads [VM Thread, VM Periodic, C1 Compiler, C2 Compiler, Sweeper, Service Thread, Monitor Deflati, Common-Cleaner, Signal Dispatch, Finalizer, Reference Handl, Notification Th]
   flush: System.out.flush(), or flush() on your writer
+  buffered_by: &jvm_writers [Writer, "writer(", BufferedOutputStream, ".buffered("]
   install: install a JDK, such as default-jdk
 
 - id: kotlin
@@ -109,6 +110,7 @@
   out_of_memory: java.lang.OutOfMemoryError
   quiet_threads: *jvm_threads
   flush: System.out.flush(), or flush() on your writer
+  buffered_by: *jvm_writers
   install: install kotlin
 
 - id: javascript
@@ -121,6 +123,7 @@
   run: ["{tool}", "--stack-size={stack_kib}", "--max-old-space-size={heap_mib}", --no-memory-reducer, "{program}/{main}"]
   out_of_memory: heap out of memory
   flush: console.log, one line at a time
+  buffer: plain
   install: install nodejs
 
 - id: go
@@ -134,6 +137,7 @@
   env: { GO111MODULE: "off", CGO_ENABLED: "0", GOTOOLCHAIN: local }
   sample: "package main\nfunc main() {}"
   flush: Flush() on your bufio.Writer
+  buffered_by: [Writer]
   install: install golang
 
 - id: shell

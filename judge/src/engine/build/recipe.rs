@@ -183,6 +183,7 @@ impl Recipe {
         program.source_names = self.files.iter().map(|file| file.path.clone()).collect();
         program.runtime =
             self.language.unwrap_or(Language { buffer: Buffer::Plain, ..Language::default() });
+        program.runtime.buffer = program.runtime.buffer_of(&self.files);
         program.links = links;
         Ok(program)
     }

@@ -81,6 +81,9 @@ pub(super) fn advice(standoff: Standoff, unflushed: &Unflushed, solution: &Progr
         Unflushed::Line(line) => {
             format!("you printed `{}` but did not flush; use {flush}", text::one_line(line, 60))
         }
+        Unflushed::Everything => {
+            format!("you printed through a buffered writer but did not flush; use {flush}")
+        }
         Unflushed::Nothing => format!("{YOUR_TURN}{when}"),
         Unflushed::Unknown => {
             format!("{YOUR_TURN}{when}; if you have printed something, flush it with {flush}")

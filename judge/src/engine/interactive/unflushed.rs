@@ -19,6 +19,8 @@ const MAX_LINE: usize = 4096;
 
 pub(super) enum Unflushed {
     Line(Vec<u8>),
+    /// Its source never flushes, and what that holds back cannot be seen.
+    Everything,
     Nothing,
     Unknown,
 }
@@ -29,6 +31,11 @@ pub(super) async fn find(
     wiring: &mut Wiring<'_, '_>,
 ) -> Result<Unflushed> {
     let buffer = solution.program.runtime.buffer;
+    if buffer == Buffer::Absent {
+        return Ok(Unflushed::Nothing);
+    }
+    let unknown =
+        if buffer == Buffer::NeverFlushed { Unflushed::Everything } else { Unflushed::Unknown };
     let memory = if buffer == Buffer::Pieces { None } else { solution.memory().await? };
     // An interrupt ends Python where it waits, before it can print anything new.
     let mut open_input =
@@ -60,18 +67,23 @@ pub(super) async fn find(
         late.split_inclusive(|&byte| byte == b'\n').find(|line| !line.trim_ascii().is_empty())
     else {
         let has_flushed = solution.ended.as_ref().is_some_and(|ran| match ran.usage.exit {
-            Exit::Code(_) => buffer != Buffer::Hidden,
+            Exit::Code(_) => matches!(buffer, Buffer::Plain | Buffer::Pieces),
             Exit::Signal(signal) => {
                 buffer == Buffer::Pieces && signal == rustix::process::Signal::INT.as_raw()
             }
         });
-        return Ok(if has_flushed { Unflushed::Nothing } else { Unflushed::Unknown });
+        return Ok(if has_flushed { Unflushed::Nothing } else { unknown });
     };
     let is_older = match memory {
-        Some(memory) => holds(&memory.head(u64::MAX)?, line),
-        None => buffer == Buffer::Pieces,
+        Some(memory) => Some(holds(&memory.head(u64::MAX)?, line)),
+        None => (buffer == Buffer::Pieces).then_some(true),
     };
-    Ok(if is_older { Unflushed::Line(line.trim_ascii().to_vec()) } else { Unflushed::Unknown })
+    Ok(match is_older {
+        Some(true) => Unflushed::Line(line.trim_ascii().to_vec()),
+        // Anything older would have come out first.
+        Some(false) if buffer == Buffer::Plain => Unflushed::Nothing,
+        _ => unknown,
+    })
 }
 
 /// As it is, or in UTF-16, as the JVM's writers keep it.
