@@ -112,6 +112,28 @@ fn the_largest_stress_inputs_are_valid() {
     }
 }
 
+#[test]
+fn the_largest_portal_inputs_outgrow_a_short_index() {
+    let cells = |seed| {
+        let input = portal::generate(&mut Choices::seeded(seed, "largest"), 100_000);
+        let (mut links, mut here) = (vec![[None; 4]], 0);
+        for line in input.lines().skip(1).map(str::as_bytes).filter(|line| line[0] <= b'2') {
+            let (direction, new) = (usize::from(line[2] - b'0'), links.len());
+            match (line[0], links[here][direction]) {
+                (b'2', Some(next)) => here = next,
+                (b'1', None) => {
+                    links[here][direction] = Some(new);
+                    links.push([None; 4]);
+                    links[new][(direction + 2) % 4] = Some(here);
+                }
+                _ => {}
+            }
+        }
+        links.len()
+    };
+    assert!((0..8).map(cells).max().unwrap() > 50_000, "{:?}", Vec::from_iter((0..8).map(cells)));
+}
+
 proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Config::default() })]
 

@@ -5,7 +5,8 @@ use crate::pack::Pack;
 use crate::values::{MAX_VALUE, Values};
 use crate::{Choices, TestSpec};
 
-const BALANCED: Style = Style { weights: [3, 5, 3, 1], percent_aimed: 70, values: Values::Uniform };
+const BALANCED: Style =
+    Style { weights: [3, 5, 3, 1], percent_aimed: 70, percent_entered: 0, values: Values::Uniform };
 
 /// The secret tests, small ones first.
 pub fn tests() -> Vec<TestSpec> {

@@ -30,6 +30,8 @@ pub(super) struct Style {
     pub(super) weights: [u64; 4],
     /// The share of moves and creations that seek a portal where they succeed.
     pub(super) percent_aimed: u64,
+    /// The share of creations that a step onto the new cell follows. Above 0, so does each that fills a cell.
+    pub(super) percent_entered: u64,
     pub(super) values: Values,
 }
 
@@ -40,6 +42,8 @@ pub(super) struct Script {
     here: usize,
     /// The moves that lead from the first cell to this one.
     path: Vec<u64>,
+    /// The portal that the last operation linked.
+    just_linked: Option<u64>,
 }
 
 impl Script {
@@ -50,6 +54,7 @@ impl Script {
             links: vec![[None; 4]],
             here: 0,
             path: Vec::new(),
+            just_linked: None,
         }
     }
 
@@ -72,6 +77,7 @@ impl Script {
             links[opposite(direction) as usize] = Some(self.here);
             self.links[self.here][direction as usize] = Some(self.links.len());
             self.links.push(links);
+            self.just_linked = Some(direction);
         }
     }
 
@@ -120,14 +126,23 @@ impl Script {
     /// Adds a random operation. Each takes three choices, so that changing its kind does
     /// not shift the choices of those that follow.
     pub(super) fn random_operation(&mut self, choices: &mut Choices, style: Style) {
-        let kind = Kind::ALL
-            [choices.guided(0..=3, |choices| choices.weighted(&style.weights) as u64) as usize];
+        let entered = self.just_linked.filter(|_| {
+            let is_full = || (0..4).all(|direction| self.is_linked(direction));
+            style.percent_entered > 0
+                && (is_full()
+                    || choices.unrecorded(|choices| choices.chance(style.percent_entered, 100)))
+        });
+        let kind = choices.guided(0..=3, |choices| match entered {
+            Some(_) => Kind::Move as u64,
+            None => choices.weighted(&style.weights) as u64,
+        });
+        let kind = Kind::ALL[kind as usize];
         let max_direction = if matches!(kind, Kind::Move | Kind::Create) { 3 } else { 0 };
         let direction = choices.guided(0..=max_direction, |choices| {
-            match choices.chance(style.percent_aimed, 100) {
+            entered.unwrap_or_else(|| match choices.chance(style.percent_aimed, 100) {
                 true => self.portal(choices, matches!(kind, Kind::Move)),
                 false => choices.range(0..=3),
-            }
+            })
         });
         let max_value =
             if matches!(kind, Kind::Create | Kind::Set) { crate::values::MAX_VALUE } else { 0 };
@@ -147,5 +162,6 @@ impl Script {
     fn write(&mut self, line: &[u64]) {
         push_line(&mut self.text, line);
         self.operations += 1;
+        self.just_linked = None;
     }
 }
