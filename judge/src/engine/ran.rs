@@ -36,7 +36,9 @@ impl Ran<'_> {
         let fault = self.lease.allowance.fault(&self.usage)?;
         // A runtime whose heap is capped gives up before its resident set passes the limit.
         let marker = self.program().runtime.out_of_memory.as_ref();
-        if fault.verdict == Verdict::Rte
+        let has_crashed = self.usage.stop.is_none() && self.usage.exit != Exit::Code(0);
+        if has_crashed
+            && matches!(fault.verdict, Verdict::Rte | Verdict::Tle)
             && marker.is_some_and(|marker| self.stderr().contains(marker))
         {
             let limit = self.lease.allowance.memory_mib;
