@@ -169,6 +169,8 @@ fn the_small_commands_answer_in_text_and_json() {
     let scratch = Scratch::new();
     scratch.judge(&["list"]).exits(0).says("lonewolf").says("portal").says("clone");
     scratch.judge(&["show", "clone"]).exits(0).says("batch, 2.00 s, 512 MiB").says("largest");
+    let statement = scratch.judge(&["show", "lonewolf"]).exits(0).says("1 3 5").stdout;
+    assert!(!statement.contains('\\'), "{statement}");
     scratch.judge(&["--help"]).exits(0).says("judge run lonewolf");
     scratch.judge(&["--version"]).exits(0).says(env!("CARGO_PKG_VERSION"));
     scratch.judge(&["completions", "bash"]).exits(0).says("--time-limit");

@@ -43,11 +43,17 @@ pub(super) async fn show(args: ShowArgs, context: &Context) -> Result<Status> {
         &Overrides { describe_only: true, ..Overrides::default() },
     )
     .await?;
-    let statement = problem
-        .statement
-        .as_ref()
-        .map(|statement| statement.read_clean().map(text::printable))
-        .transpose()?;
+    // A bundled problem's own text reads better than the LaTeX of its package, and has the sample.
+    let bundled = args
+        .problem
+        .to_str()
+        .and_then(judge_problems::find)
+        .filter(|_| args.problem.canonicalize().ok().as_ref() != Some(&problem.root));
+    let statement = match (bundled, &problem.statement) {
+        (Some(bundled), _) => Some(bundled.statement()),
+        (None, Some(file)) => Some(text::printable(file.read_clean()?)),
+        (None, None) => None,
+    };
     let kind = if problem.interactor.is_some() { "interactive" } else { "batch" };
     let time_ms = (!problem.timing.derived).then_some(problem.limits.time.as_secs_f64() * 1000.0);
     let time = time_ms.map_or_else(|| "time limit from its solutions".to_owned(), text::millis);
