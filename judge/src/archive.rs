@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use crate::cache::Cache;
-use crate::digest::{Digest, Key};
+use crate::data::Data;
+use crate::digest::Key;
+use crate::engine::Engine;
 use crate::error::{Error, Explain, Result};
 use crate::{source, text};
 
@@ -63,15 +64,15 @@ pub(crate) fn has_zip_extension(path: &Path) -> bool {
 }
 
 /// The folder of a zipped package, named after its wrapping folder or else after the zip.
-pub(crate) fn unpack(cache: &Cache, zip: &Path) -> Result<PathBuf> {
-    let unpacked = unpack_with(cache, zip, Allowance::PACKAGE, OnBadEntry::Refuse)?;
+pub(crate) fn unpack(engine: &Engine, zip: &Path) -> Result<PathBuf> {
+    let unpacked = unpack_with(engine, zip, Allowance::PACKAGE, OnBadEntry::Refuse)?;
     Ok(without_wrapping(unpacked.folder))
 }
 
 /// Unpacks what it can and lists the rest. Only a zip that is unreadable or
 /// too large as a whole is an error.
-pub(crate) fn unpack_leniently(cache: &Cache, zip: &Path, room: Allowance) -> Result<Unpacked> {
-    unpack_with(cache, zip, room, OnBadEntry::Skip)
+pub(crate) fn unpack_leniently(engine: &Engine, zip: &Path, room: Allowance) -> Result<Unpacked> {
+    unpack_with(engine, zip, room, OnBadEntry::Skip)
 }
 
 /// Descends for as long as a folder holds one visible entry, which is a folder.
@@ -89,7 +90,12 @@ fn without_wrapping(mut folder: PathBuf) -> PathBuf {
     }
 }
 
-fn unpack_with(cache: &Cache, zip: &Path, room: Allowance, on_bad: OnBadEntry) -> Result<Unpacked> {
+fn unpack_with(
+    engine: &Engine,
+    zip: &Path,
+    room: Allowance,
+    on_bad: OnBadEntry,
+) -> Result<Unpacked> {
     if !fs::metadata(zip).at(zip)?.is_file() {
         return Err(Error::at(zip, "not a regular file"));
     }
@@ -101,10 +107,9 @@ fn unpack_with(cache: &Cache, zip: &Path, room: Allowance, on_bad: OnBadEntry) -
 
     let name = Path::new(zip.file_stem().unwrap_or_default());
     let name = name.file_name().unwrap_or("zip".as_ref());
-    let mut hasher = blake3::Hasher::new();
-    hasher.update_reader(File::open(zip).at(zip)?).at(zip)?;
+    let cache = engine.cache();
     let key = Key::new("zip 1")
-        .add(Digest::from(hasher.finalize()))
+        .add(engine.digest(&Data::File(zip.to_owned()))?)
         .add_debug((name, room, on_bad))
         .finish();
     let stored = match cache.get(KIND, key) {

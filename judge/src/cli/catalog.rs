@@ -37,18 +37,10 @@ pub(super) fn list(console: &Console) -> Status {
 
 pub(super) async fn show(args: ShowArgs, context: &Context) -> Result<Status> {
     let engine = context.engine_with(crate::engine::SandboxMode::Off).await?;
-    let problem = formats::load(
-        &engine,
-        &args.problem,
-        &Overrides { describe_only: true, ..Overrides::default() },
-    )
-    .await?;
+    let overrides = Overrides { describe_only: true, ..Overrides::default() };
+    let problem = formats::load(&engine, &args.problem, &overrides).await?;
     // A bundled problem's own text reads better than the LaTeX of its package, and has the sample.
-    let bundled = args
-        .problem
-        .to_str()
-        .and_then(judge_problems::find)
-        .filter(|_| args.problem.canonicalize().ok().as_ref() != Some(&problem.root));
+    let bundled = formats::bundled_name(&args.problem, &overrides).and_then(judge_problems::find);
     let statement = match (bundled, &problem.statement) {
         (Some(bundled), _) => Some(bundled.statement()),
         (None, Some(file)) => Some(text::printable(file.read_clean()?)),

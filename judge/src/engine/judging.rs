@@ -277,11 +277,6 @@ impl<'a> Judging<'a> {
         })
     }
 
-    /// Fails if the interactor or a checker cannot be built, which would make every test a JE.
-    pub async fn check_referees(&self) -> Result<()> {
-        self.referees().await.map(drop)
-    }
-
     /// The first accepted solution that can be built here.
     pub async fn reference(&self) -> Result<Program> {
         let mut obstacle = Error::Input(format!(
@@ -298,6 +293,7 @@ impl<'a> Judging<'a> {
     }
 
     /// Builds the checkers and the interactor now, so that no timed work pays for it.
+    /// Fails if one cannot be built, which would make every test a JE.
     pub async fn prepare(&self) -> Result<()> {
         self.referees().await.map(drop)
     }

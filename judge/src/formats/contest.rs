@@ -13,7 +13,7 @@ pub(crate) fn packages(engine: &Engine, path: &Path) -> Result<Vec<PathBuf>> {
     if !(path.is_file() && has_zip_extension(path)) {
         return members(path);
     }
-    let members = members(&archive::unpack(engine.cache(), path)?)?;
+    let members = members(&archive::unpack(engine, path)?)?;
     // A zip of one package and a README is that package.
     Ok(if matches!(&members[..], [only] if only.is_dir()) { Vec::new() } else { members })
 }

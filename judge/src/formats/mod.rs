@@ -59,7 +59,7 @@ fn is_icpc(folder: &Path) -> bool {
 }
 
 /// The bundled problem of this name, unless the name is also the path of a problem.
-fn bundled_name(path: &Path, overrides: &Overrides) -> Option<&'static str> {
+pub(crate) fn bundled_name(path: &Path, overrides: &Overrides) -> Option<&'static str> {
     let name = judge_problems::find(path.to_str()?)?.name();
     let is_problem = path.is_dir() && (is_package(path) || plain::load(path, overrides).is_ok());
     let is_own_pack = overrides.sees_through_packs && bundled::is_untouched_pack(path, name);
@@ -71,9 +71,7 @@ async fn load_path(engine: &Engine, path: &Path, overrides: &Overrides) -> Resul
         Err(error) if error.kind() == ErrorKind::NotFound => return Err(unknown(path)),
         Err(error) => return Err(Error::at(path, error)),
         Ok(found) if found.is_dir() => fs::canonicalize(path).at(path)?,
-        Ok(found) if found.is_file() && has_zip_extension(path) => {
-            archive::unpack(engine.cache(), path)?
-        }
+        Ok(found) if found.is_file() && has_zip_extension(path) => archive::unpack(engine, path)?,
         Ok(_) if path.ends_with("problem.yaml") || path.ends_with(polygon::DESCRIPTOR) => {
             fs::canonicalize(folder_of(path)).at(path)?
         }

@@ -18,7 +18,7 @@ use crate::error::{Error, Explain, Result};
 use crate::report::TestResult;
 use crate::verdict::Verdict;
 
-const FILE: &str = "journal.jsonl";
+pub(super) const FILE: &str = "journal.jsonl";
 const FORMAT: &str = "judge-journal";
 const VERSION: u32 = 1;
 const STANDINGS_KEY: &str = "standings";

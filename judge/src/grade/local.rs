@@ -19,7 +19,7 @@ async fn run_task(work: &Work<'_>, task: &Task) -> Result<()> {
         return Ok(());
     }
     let judging = &work.setups[task.setup].judging;
-    judging.check_referees().await?;
+    judging.prepare().await?;
     let origin = work::origin(work.engine, &task.program.language).await;
     let mut stored = Ok(());
     let mut record = |finding| {

@@ -46,7 +46,7 @@ pub(super) async fn try_input(
     console.end_progress();
 
     let detail = result.detail.clone().unwrap_or_default();
-    let mut stdout = text::printable(output.head(MAX_SHOWN_OUTPUT)?);
+    let mut stdout;
     if is_interactive {
         stdout = detail
             .dialogue
@@ -56,6 +56,7 @@ pub(super) async fn try_input(
             .collect();
         render::block(console, "dialogue (< to you, > from you)", detail.dialogue.join("\n"));
     } else {
+        stdout = text::printable(output.head(MAX_SHOWN_OUTPUT)?);
         let cut = output.size()?.saturating_sub(MAX_SHOWN_OUTPUT);
         stdout += &if cut > 0 { format!("\n… {cut} more bytes") } else { String::new() };
         render::block(console, "stdout", if stdout.is_empty() { "(nothing)" } else { &stdout });

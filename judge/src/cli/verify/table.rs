@@ -83,7 +83,7 @@ impl Layout {
 /// The file's name, shortened in the middle so that its extension stays.
 fn short_name(row: &Row) -> String {
     const TAIL: usize = 9;
-    let name = row.name.rsplit('/').next().unwrap_or_default();
+    let name = text::leaf(&row.name);
     let name = Vec::from_iter(text::one_line(name, 1000).chars());
     if name.len() <= WIDEST_NAME {
         return String::from_iter(name);

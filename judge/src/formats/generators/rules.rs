@@ -137,7 +137,7 @@ impl<'a> Reader<'a> {
             children.extend(item.entries()?.iter().map(|(key, child)| (key.as_str(), child)));
         }
         if is_top {
-            data.unknown_keys(TOP_FOLDERS)?.into_iter().for_each(|note| self.package.alert(note));
+            self.package.alert_all(data.unknown_keys(TOP_FOLDERS)?);
             children.retain(|(key, _)| TOP_FOLDERS.contains(key));
             children.sort_by_key(|(key, _)| TOP_FOLDERS.iter().position(|top| top == key));
             children.retain(|(_, child)| !child.is_null());
@@ -198,7 +198,7 @@ impl<'a> Reader<'a> {
 
     fn include(&mut self, prefix: &str, cases: Vec<usize>, place: &Yaml) -> Result<()> {
         for case in cases {
-            let base = self.rules.cases[case].name.rsplit('/').next().unwrap_or_default();
+            let base = crate::text::leaf(&self.rules.cases[case].name);
             let name = format!("{prefix}{base}");
             self.claim(&name, place)?;
             self.rules.includes.push((name, case));

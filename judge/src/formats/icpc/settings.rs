@@ -87,7 +87,7 @@ fn read(
             "require-pass",
         ])?);
     }
-    notes.into_iter().for_each(|note| package.alert(note));
+    package.alert_all(notes);
     Ok(Some(yaml))
 }
 

@@ -213,7 +213,7 @@ fn require_answers(root: &Path, pairs: &[(&Found, Option<&Found>)]) -> Result<()
     let Some((input, _)) = lacking.next() else {
         return Ok(());
     };
-    let stem = input.name.rsplit('/').next().unwrap_or_default();
+    let stem = text::leaf(&input.name);
     let expected = match input.role {
         Role::Input => format!(" {stem}.ans or {stem}.out"),
         _ => String::new(),

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::names;
 use super::tree::{Node, Tree};
 use crate::data::Data;
 use crate::engine::{EXECUTABLE, Engine};
@@ -14,6 +13,7 @@ use crate::text;
 /// How much of a file is searched for a `main` and for imports.
 const SEARCHED_BYTES: u64 = 256 << 10;
 const MAX_MENTIONS: usize = 500;
+pub(super) const NOT_CODE: &str = "is not a program in a known language";
 
 /// A file of source code, a header or an executable.
 #[derive(Clone)]
@@ -42,7 +42,7 @@ impl Code {
         let mut language = None;
         if !source::is_header(Path::new(&path)) {
             let Some(known) = language_of(engine, &path, &head) else {
-                tree.stray(&node, "is not a program in a known language");
+                tree.stray(&node, NOT_CODE);
                 return None;
             };
             language = Some(known);
@@ -97,7 +97,7 @@ impl Code {
     }
 
     pub fn stem(&self) -> &str {
-        names::stem(self.path.rsplit('/').next().unwrap_or_default())
+        text::stem(text::leaf(&self.path))
     }
 
     pub fn folder(&self) -> &Path {

@@ -55,7 +55,7 @@ pub(super) fn discover(
     problems: &[&str],
     excluded: Vec<PathBuf>,
 ) -> Result<(Vec<Submission>, Vec<Stray>)> {
-    let tree = Tree { cache: engine.cache(), excluded, strays: Vec::new() };
+    let tree = Tree { engine, excluded, strays: Vec::new() };
     let mut finder = Finder { engine, problems, tree, found: Vec::new() };
     let top = finder.unwrapped(&Node::root(root)?)?;
     for bundle in finder.bundles(top, None) {
@@ -97,9 +97,7 @@ impl Finder<'_> {
                 break;
             }
             tops_zip &= work.len() == 1;
-            papers
-                .into_iter()
-                .for_each(|paper| self.tree.stray(paper, "is not a program in a known language"));
+            papers.into_iter().for_each(|paper| self.tree.stray(paper, code::NOT_CODE));
             nodes = inner;
         }
         Ok(nodes)

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::text::stem;
+
 /// Who handed something in.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Student {
@@ -90,10 +92,6 @@ fn canvas(name: &str) -> Option<Download<'_>> {
 
 fn is_digits(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-pub(super) fn stem(name: &str) -> &str {
-    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
 /// `Main-2.java` as `Main.java`: Canvas numbers a name that was used before.

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::archive::{self, Allowance};
-use crate::cache::Cache;
+use crate::engine::Engine;
 use crate::error::{Error, Explain, Result};
+use crate::grade::{journal, output};
 use crate::text;
 
 const CLASS_ZIP: Allowance = Allowance { total_mib: 4096, file_mib: 1024, entries: 250_000 };
@@ -48,7 +49,7 @@ pub(crate) struct Stray {
 }
 
 pub(super) struct Tree<'a> {
-    pub cache: &'a Cache,
+    pub engine: &'a Engine,
     /// Canonical paths that hold no submission: the problems and the results.
     pub excluded: Vec<PathBuf>,
     pub strays: Vec<Stray>,
@@ -78,7 +79,7 @@ impl Node {
     pub fn stem(&self) -> &str {
         match self.kind {
             Kind::Folder => &self.name,
-            _ => super::names::stem(&self.name),
+            _ => text::stem(&self.name),
         }
     }
 
@@ -174,7 +175,7 @@ impl Tree<'_> {
     }
 
     fn unzip(&mut self, zip: &Node, room: Allowance) -> Result<PathBuf> {
-        let unpacked = archive::unpack_leniently(self.cache, &zip.path, room)?;
+        let unpacked = archive::unpack_leniently(self.engine, &zip.path, room)?;
         let skipped = unpacked.skipped.into_iter().map(|skipped| Stray {
             path: zip.below(&text::one_line(&skipped.name, MAX_NAME_CHARS)),
             reason: skipped.cause,
@@ -187,7 +188,7 @@ impl Tree<'_> {
 
 fn holds_results(node: &Node) -> bool {
     node.kind == Kind::Folder
-        && ["journal.jsonl", "results.json"].iter().all(|name| node.path.join(name).is_file())
+        && [journal::FILE, output::RESULTS].iter().all(|name| node.path.join(name).is_file())
 }
 
 fn kind_of(entry: &fs::DirEntry) -> Kind {

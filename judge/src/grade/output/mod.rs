@@ -18,6 +18,7 @@ use crate::problem::Problem;
 use crate::report::Report;
 
 pub(crate) const REPORT: &str = "report.html";
+pub(super) const RESULTS: &str = "results.json";
 
 pub(super) fn write(
     out: &Path,
@@ -26,7 +27,7 @@ pub(super) fn write(
     feedback: Feedback,
 ) -> Result<()> {
     let entries = &results.submissions.all;
-    replace(&out.join("results.json"), |file| {
+    replace(&out.join(RESULTS), |file| {
         serde_json::to_writer(&mut *file, results)?;
         writeln!(file)
     })?;

@@ -21,7 +21,7 @@ use crate::engine::{Engine, Judging};
 use crate::error::{Error, Result};
 use crate::problem::Problem;
 use crate::source::Source;
-use crate::text;
+use crate::text::{self, leaf, stem};
 use layout::Layout;
 
 /// What is written anew; the rest of an ICPC package is copied.
@@ -189,14 +189,6 @@ fn is_sample(problem: &Problem, test: usize) -> bool {
         true => test.name.starts_with("sample/"),
         false => test.settings.public,
     }
-}
-
-fn leaf(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-fn stem(name: &str) -> &str {
-    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
 /// The name in the characters that the format allows.
