@@ -1,10 +1,16 @@
 //! Describes the installed languages, with the versions that their tools report.
 
+use std::time::Duration;
+
+use futures_util::future::join_all;
 use judge_model::Key;
 use serde::{Deserialize, Serialize};
 
 use super::table::Language;
 use super::toolchain::{Toolchain, Toolchains};
+
+/// Some tools start a JVM to tell their version.
+const VERSION_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// A language whose tools this machine has.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -25,22 +31,23 @@ pub struct InstalledLanguage {
 
 impl Toolchains {
     pub(crate) async fn describe(&self) -> Vec<InstalledLanguage> {
-        let mut installed = Vec::new();
-        for language in self.languages.all() {
-            let Ok(toolchain) = self.of(language).await else { continue };
-            let file = toolchain.tool.file_name().unwrap_or_default().to_string_lossy();
-            let tool = language.tools.iter().filter(|tool| file.contains(*tool));
-            installed.push(InstalledLanguage {
-                id: language.id.clone(),
-                name: language.name.clone(),
-                extensions: language.extensions.clone(),
-                tool: tool.max_by_key(|tool| tool.len()).map_or(&*file, |tool| tool).to_owned(),
-                version: self.version(language, &toolchain).await,
-                judge0_ids: language.judge0_ids.clone().unwrap_or_default(),
-                takes_flags: language.takes_flags(),
-            });
-        }
-        installed
+        let all = self.languages.all().iter().map(|language| self.describe_one(language));
+        join_all(all).await.into_iter().flatten().collect()
+    }
+
+    async fn describe_one(&self, language: &Language) -> Option<InstalledLanguage> {
+        let toolchain = self.of(language).await.ok()?;
+        let file = toolchain.tool.file_name().unwrap_or_default().to_string_lossy();
+        let tool = language.tools.iter().filter(|tool| file.contains(*tool));
+        Some(InstalledLanguage {
+            id: language.id.clone(),
+            name: language.name.clone(),
+            extensions: language.extensions.clone(),
+            tool: tool.max_by_key(|tool| tool.len()).map_or(&*file, |tool| tool).to_owned(),
+            version: self.version(language, &toolchain).await,
+            judge0_ids: language.judge0_ids.clone().unwrap_or_default(),
+            takes_flags: language.takes_flags(),
+        })
     }
 
     async fn version(&self, language: &Language, toolchain: &Toolchain) -> Option<String> {
@@ -49,9 +56,8 @@ impl Toolchains {
         if let Some(known) = self.store.read("toolchains", key) {
             return known;
         }
-        let output = self.output(&toolchain.tool, &args).await?;
-        let version =
-            version_in(&String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
+        let output = self.output(&toolchain.tool, &args, VERSION_TIMEOUT).await.ok()?;
+        let version = version_in(&(output.stdout + &output.stderr));
         self.store.write("toolchains", key, &version);
         version
     }

@@ -1,6 +1,7 @@
 //! The languages, and the tools that this machine has for them.
 
 mod installed;
+mod probe;
 mod table;
 mod toolchain;
 

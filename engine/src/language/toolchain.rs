@@ -2,16 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::Command;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+use std::{fs, io};
 
-use judge_model::{Data, Digest, Key, litter};
+use futures_util::future::join_all;
+use judge_model::{Data, Digest, Key, litter, lock};
 use serde::{Deserialize, Serialize};
 
+use super::probe::{self, Output};
 use super::table::{EXECUTABLE, Language, Languages, shebang};
-use crate::blocking::blocking;
 use crate::store::{Store, file_stamp};
 
 /// The parts of an installation that are shown to programs. The rest of a prefix may be private.
@@ -22,6 +25,10 @@ const SELECTING_VARIABLES: [&str; 5] =
     ["PATH", "PYENV_VERSION", "RUSTUP_TOOLCHAIN", "RUSTUP_HOME", "HOME"];
 const SELECTING_FILES: [&str; 4] =
     [".rustup/settings.toml", ".pyenv/version", ".tool-versions", ".config/mise/config.toml"];
+/// How long a shim may take to say where its tool is.
+const LOCATE_TIMEOUT: Duration = Duration::from_secs(10);
+/// One that hung is not asked again for this long, so that a class does not wait for it once each.
+const REST_AFTER_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Toolchain {
@@ -40,8 +47,20 @@ pub struct Toolchains {
     pub(crate) languages: Languages,
     environment: BTreeMap<OsString, OsString>,
     pub(super) store: Store,
-    /// By language id; held during a search, so that a shim is asked once.
-    found: tokio::sync::Mutex<BTreeMap<String, Toolchain>>,
+    /// By language id. Each is locked during its search, so that a shim is asked once.
+    searches: Mutex<BTreeMap<String, Arc<tokio::sync::Mutex<Search>>>>,
+}
+
+/// How the last search for a language's tools ended.
+#[derive(Default)]
+enum Search {
+    #[default]
+    NotFound,
+    Found(Toolchain),
+    TimedOut {
+        shim: PathBuf,
+        at: Instant,
+    },
 }
 
 impl Toolchains {
@@ -50,14 +69,18 @@ impl Toolchains {
         environment: BTreeMap<OsString, OsString>,
         store: &Store,
     ) -> Self {
-        Self { languages, environment, store: store.clone(), found: Default::default() }
+        Self { languages, environment, store: store.clone(), searches: Mutex::default() }
     }
 
     /// The ids of the languages that can be built here, `executable` included.
     pub async fn installed(&self) -> Vec<String> {
         let mut ids = vec![EXECUTABLE.to_owned()];
-        for language in self.languages.all() {
-            ids.extend(self.of(language).await.is_ok().then(|| language.id.clone()));
+        let languages = self.languages.all();
+        let found = join_all(languages.iter().map(|language| self.of(language))).await;
+        for (language, toolchain) in languages.iter().zip(found) {
+            if toolchain.is_ok() {
+                ids.push(language.id.clone());
+            }
         }
         ids
     }
@@ -74,34 +97,60 @@ impl Toolchains {
     }
 
     async fn own_tools(&self, language: &Language) -> Result<Toolchain, String> {
-        let mut found = self.found.lock().await;
-        let toolchain = match found.remove(&language.id).filter(Toolchain::is_current) {
-            Some(known) => Some(known),
-            None => self.find(language).await,
+        let search = lock(&self.searches).entry(language.id.clone()).or_default().clone();
+        let mut search = search.lock().await;
+        let still_holds = match &*search {
+            Search::NotFound => false,
+            Search::Found(toolchain) => toolchain.is_current(),
+            Search::TimedOut { at, .. } => at.elapsed() < REST_AFTER_TIMEOUT,
         };
-        let missing = || format!("no {} on PATH; {}", language.tools[0], language.install);
-        Ok(found.entry(language.id.clone()).or_insert(toolchain.ok_or_else(missing)?).clone())
+        if !still_holds {
+            *search = self.find(language).await;
+        }
+        match &*search {
+            Search::Found(toolchain) => Ok(toolchain.clone()),
+            Search::NotFound => {
+                Err(format!("no {} on PATH; {}", language.tools[0], language.install))
+            }
+            Search::TimedOut { shim, .. } => Err(format!(
+                "{} did not answer within {} s; repair it, or take it off PATH",
+                shim.display(),
+                LOCATE_TIMEOUT.as_secs()
+            )),
+        }
     }
 
-    async fn find(&self, language: &Language) -> Option<Toolchain> {
+    async fn find(&self, language: &Language) -> Search {
         let home = fs::canonicalize(self.variable("HOME")).ok();
         for found in self.on_path(&language.tools) {
             if language.locate.is_empty() {
-                return Toolchain::around(&found, &[], language, home.as_deref());
+                let toolchain = Toolchain::around(&found, &[], language, home.as_deref());
+                return toolchain.map_or(Search::NotFound, Search::Found);
             }
             let key = self.selection_key(&found, language);
             if let Some(known) = self.store.read("toolchains", key).filter(Toolchain::is_current) {
-                return Some(known);
+                return Search::Found(known);
             }
-            if let Some((first, more)) = self.ask(&found, &language.locate).await.split_first() {
-                let within = first.join("bin").join(found.file_name()?);
+            let paths = match self.output(&found, &language.locate, LOCATE_TIMEOUT).await {
+                Ok(output) => Vec::from_iter(output.stdout.lines().map(PathBuf::from)),
+                // The next tool on PATH may be another version, which nobody chose.
+                Err(error) if error.kind() == io::ErrorKind::TimedOut => {
+                    return Search::TimedOut { shim: found, at: Instant::now() };
+                }
+                Err(_) => continue,
+            };
+            if let Some((first, more)) = paths.split_first() {
+                let within = first.join("bin").join(found.file_name().unwrap_or_default());
                 let tool = if first.is_dir() { &within } else { first };
-                let toolchain = Toolchain::around(tool, more, language, home.as_deref())?;
+                let Some(toolchain) = Toolchain::around(tool, more, language, home.as_deref())
+                else {
+                    return Search::NotFound;
+                };
                 self.store.write("toolchains", key, &toolchain);
-                return Some(toolchain);
+                return Search::Found(toolchain);
             }
         }
-        None
+        Search::NotFound
     }
 
     fn variable(&self, name: &str) -> &OsStr {
@@ -134,17 +183,16 @@ impl Toolchains {
         files.filter(usable).collect()
     }
 
-    async fn ask(&self, shim: &Path, args: &[String]) -> Vec<PathBuf> {
-        let said = self.output(shim, args).await.map(|output| output.stdout);
-        String::from_utf8_lossy(&said.unwrap_or_default()).lines().map(PathBuf::from).collect()
-    }
-
     /// Asked from `/`, so that no file beside a stranger's solution chooses the version.
-    pub(super) async fn output(&self, tool: &Path, args: &[String]) -> Option<Output> {
+    pub(super) async fn output(
+        &self,
+        tool: &Path,
+        args: &[String],
+        timeout: Duration,
+    ) -> io::Result<Output> {
         let mut command = Command::new(tool);
         command.args(args).current_dir("/").env_clear().envs(&self.environment).env("PWD", "/");
-        let output = blocking(move || command.stdin(Stdio::null()).output()).await;
-        output.ok().filter(|output| output.status.success())
+        probe::output(command, timeout).await
     }
 
     fn selection_key(&self, found: &Path, language: &Language) -> Digest {
