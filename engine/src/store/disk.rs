@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
-use judge_model::{Digest, Explain, Result, lock};
+use judge_model::{Digest, Error, Explain, Result, lock};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
@@ -21,6 +21,9 @@ const LAYOUT: &str = "judge-cache-2";
 const OLD_LAYOUT: &str = "judge-cache-1";
 const DRAFTS: &str = "drafts";
 const PINS: &str = "pins";
+/// A file with a byte for each unit that any process has written since the last eviction,
+/// so that most writes need not measure the whole store.
+const TALLY: &str = "tally";
 const WRITE: &str = "write to the cache";
 /// A maker that takes longer may be a stopped process, so those who wait make their own.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -29,9 +32,6 @@ const TALLY_UNIT: u64 = 4096;
 pub(super) struct Disk {
     pub root: PathBuf,
     max_bytes: u64,
-    /// A byte for each unit that any process has written since the last eviction,
-    /// so that most writes need not measure the whole store.
-    tally: File,
     /// The last eviction had to spare too much that was in use.
     is_overfull: AtomicBool,
     pins: Mutex<Pins>,
@@ -69,19 +69,9 @@ impl Disk {
     }
 
     fn open_at(folder: &Path, max_bytes: u64, temporary: Option<TempDir>) -> io::Result<Self> {
-        for part in [DRAFTS, PINS] {
-            fs::DirBuilder::new()
-                .recursive(true)
-                .mode(0o700)
-                .create(folder.join(LAYOUT).join(part))?;
-        }
+        make_folders(&folder.join(LAYOUT))?;
         let root = fs::canonicalize(folder.join(LAYOUT))?;
-        // Whoever can write here decides which programs run.
-        if root.metadata()?.uid() != rustix::process::geteuid().as_raw() {
-            return Err(io::Error::other("the cache belongs to another user"));
-        }
         Ok(Self {
-            tally: File::options().create(true).append(true).open(root.join("tally"))?,
             pins: Pins::open(&root.join(PINS))?.into(),
             is_overfull: false.into(),
             root,
@@ -90,7 +80,24 @@ impl Disk {
         })
     }
 
+    /// Makes the store's folders again, if they were deleted while it was open.
+    pub fn restore(&self) -> Result<()> {
+        let mut pins = lock(&self.pins);
+        if !pins.is_listed() || !self.root.join(DRAFTS).exists() {
+            make_folders(&self.root).and_then(|()| pins.relist()).cannot(WRITE)?;
+        }
+        Ok(())
+    }
+
+    /// Fails if the file lies in an entry, and is no longer what was made.
+    pub fn check(&self, file: &Path) -> Result<()> {
+        let Ok(within) = file.strip_prefix(&self.root) else { return Ok(()) };
+        let entry = self.root.join(PathBuf::from_iter(within.components().take(2)));
+        if seal::is_file_whole(&entry, file) { Ok(()) } else { Err(damaged(file)) }
+    }
+
     pub fn claim(self: &Arc<Self>, kind: &str, key: Digest, asked: Instant) -> Result<Claim> {
+        self.restore()?;
         let slot = lock(&self.pins).pin(key).cannot(WRITE)?;
         let place = self.path(kind, key);
         let entry = Stored { disk: self.clone(), path: place.join(FILES), slot };
@@ -124,6 +131,7 @@ impl Disk {
 
     /// A stored value; one that is missing or damaged is `None`.
     pub fn read<T: DeserializeOwned>(&self, kind: &str, key: Digest) -> Option<T> {
+        self.restore().ok()?;
         serde_json::from_str(&io::read_to_string(open_for_use(&self.path(kind, key))?).ok()?).ok()
     }
 
@@ -145,8 +153,9 @@ impl Disk {
     fn put(&self, draft: &Path, path: &Path) -> io::Result<()> {
         fs::create_dir_all(path.parent().unwrap_or(path))?;
         fs::rename(draft, path)?;
-        let _ = (&self.tally).write_all(&vec![0; usage(path).div_ceil(TALLY_UNIT) as usize]);
-        if self.tally.metadata()?.len() * TALLY_UNIT > self.max_bytes / 8 {
+        let mut tally = File::options().create(true).append(true).open(self.root.join(TALLY))?;
+        let _ = tally.write_all(&vec![0; usage(path).div_ceil(TALLY_UNIT) as usize]);
+        if tally.metadata()?.len() * TALLY_UNIT > self.max_bytes / 8 {
             self.evict_to(self.max_bytes / 8 * 7);
         }
         Ok(())
@@ -160,7 +169,7 @@ impl Disk {
 
     /// Removes abandoned drafts, and then the entries unused for longest. Returns the bytes freed.
     pub fn evict_to(&self, max_bytes: u64) -> u64 {
-        let _ = self.tally.set_len(0);
+        let _ = File::create(self.root.join(TALLY));
         let (drafts, old) = (self.root.join(DRAFTS), self.root.with_file_name(OLD_LAYOUT));
         let mut doomed = Vec::from_iter(is_abandoned(&old.join("lock")).then_some(old));
         let kinds = children(&self.root).filter(|kind| !kind.ends_with(PINS) && *kind != drafts);
@@ -203,6 +212,12 @@ impl Stored {
     pub fn path(&self) -> &Path {
         &self.path
     }
+
+    /// Fails if its files were changed or deleted since it was made.
+    pub(crate) fn check(&self) -> Result<()> {
+        let is_whole = self.path.parent().is_some_and(seal::is_whole);
+        if is_whole { Ok(()) } else { Err(damaged(&self.path)) }
+    }
 }
 
 impl Drop for Stored {
@@ -237,6 +252,24 @@ impl Drop for Draft {
             let _ = fs::remove_dir_all(&self.path);
         }
     }
+}
+
+fn make_folders(root: &Path) -> io::Result<()> {
+    for part in [DRAFTS, PINS] {
+        fs::DirBuilder::new().recursive(true).mode(0o700).create(root.join(part))?;
+    }
+    // Whoever can write here decides which programs run.
+    if root.metadata()?.uid() != rustix::process::geteuid().as_raw() {
+        return Err(io::Error::other("the cache belongs to another user"));
+    }
+    Ok(())
+}
+
+fn damaged(path: &Path) -> Error {
+    Error::judge(format!(
+        "a file in the cache was changed or deleted while in use ({}); judge again",
+        path.display()
+    ))
 }
 
 /// The time of last use decides what is evicted; a minute is fine enough.

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use digests::Digests;
 pub use disk::Stored;
 use disk::{Claim, Disk};
-use judge_model::{Data, Digest, Error, Result, lock};
+use judge_model::{Data, Digest, Error, Result, Test, lock};
 pub use memo::Memo;
 pub(crate) use memo::file_stamp;
 use serde::Serialize;
@@ -110,6 +110,22 @@ impl Store {
     /// The hash of the data's bytes; that of an unchanged file is remembered between runs.
     pub fn digest(&self, data: &Data) -> Result<Digest> {
         self.digests.of(data, &self.disk)
+    }
+
+    /// Fails if one of the test's files is the store's, and was changed or deleted since it was made.
+    pub(crate) fn check_test(&self, test: &Test) -> Result<()> {
+        let others = test.settings.files.iter().chain(&test.settings.outputs).map(|(_, data)| data);
+        for data in [&test.input, &test.answer].into_iter().chain(others) {
+            if let Data::File(path) = data {
+                self.disk.check(path)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the store's folders again, if they were deleted while it was open.
+    pub fn restore(&self) -> Result<()> {
+        self.disk.restore()
     }
 
     pub fn root(&self) -> &Path {

@@ -33,12 +33,31 @@ impl Pins {
         Ok(Self { folder: folder.to_owned(), gate, list, slots: 0, free: Vec::new() })
     }
 
+    /// Whether other processes can still find the list.
+    pub fn is_listed(&self) -> bool {
+        self.list.path().exists()
+    }
+
+    /// Lists the same entries in a new file, after the old one was deleted.
+    pub fn relist(&mut self) -> io::Result<()> {
+        let mut slots = vec![0; self.list.as_file().metadata()?.len() as usize];
+        self.list.as_file().read_exact_at(&mut slots, 0)?;
+        let Self { gate, list, .. } = Self::open(&self.folder)?;
+        list.as_file().write_all_at(&slots, 0)?;
+        self.gate = gate;
+        self.list = list;
+        Ok(())
+    }
+
     /// From now on the entry is not evicted. Returns the slot to release.
     pub fn pin(&mut self, key: Digest) -> io::Result<u64> {
         let slot = self.free.pop().unwrap_or(self.slots);
         self.slots = self.slots.max(slot + 1);
         self.gate.lock_shared()?;
         let written = self.write(slot, key.as_ref());
+        if written.is_err() {
+            self.free.push(slot);
+        }
         self.gate.unlock().and(written).map(|()| slot)
     }
 

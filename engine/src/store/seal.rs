@@ -46,13 +46,28 @@ pub(super) fn is_whole(entry: &Path) -> bool {
             if contents(entry, &seal.paths)? != seal.contents {
                 return Ok(false);
             }
-            let renewed = tempfile::NamedTempFile::new_in(entry)?;
-            fs::write(&renewed, serde_json::to_vec(&Seal { stamps, ..seal })?)?;
-            renewed.persist(entry.join(SEAL))?;
+            // On a full disk this fails, and the files are hashed again next time.
+            let _ = renew(entry, &Seal { stamps, ..seal });
         }
         Ok(entry.join(FILES).is_dir())
     };
     check().unwrap_or(false)
+}
+
+/// Like [`is_whole`] for one of the entry's files. It is quick if that is older than the seal.
+pub(super) fn is_file_whole(entry: &Path, file: &Path) -> bool {
+    let changed = |path: &Path| path.metadata().map(|it| (it.ctime(), it.ctime_nsec()));
+    match (changed(file), changed(&entry.join(SEAL))) {
+        (Ok(file), Ok(seal)) => file <= seal || is_whole(entry),
+        _ => false,
+    }
+}
+
+fn renew(entry: &Path, seal: &Seal) -> io::Result<()> {
+    let renewed = tempfile::NamedTempFile::new_in(entry)?;
+    fs::write(&renewed, serde_json::to_vec(seal)?)?;
+    renewed.persist(entry.join(SEAL))?;
+    Ok(())
 }
 
 fn stamps(entry: &Path, paths: &[String]) -> io::Result<Digest> {

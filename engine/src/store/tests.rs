@@ -128,3 +128,35 @@ async fn a_memo_keeps_only_what_is_sure() {
         assert_eq!(([sure, unsure], memo.is_old(key(1))), (expected, fresh == 2));
     }
 }
+
+#[test]
+fn damage_to_an_entry_in_use_is_noticed_and_a_touch_is_not() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = open(&folder, 9);
+    let stored = make(&store, 1, 10);
+    let file = stored.path().join("file");
+    let check =
+        |file: &Path| store.check_test(&Test::new("", Data::empty(), Data::File(file.into())));
+    for (contents, is_whole) in [([1; 10], true), ([0; 10], false), ([1; 10], true)] {
+        std::thread::sleep(Duration::from_millis(20));
+        fs::write(&file, contents).unwrap();
+        assert_eq!(check(&file).is_ok(), is_whole);
+        assert_eq!(stored.check().is_ok(), is_whole);
+    }
+    fs::remove_file(&file).unwrap();
+    assert!(check(&file).is_err());
+    assert!(check(Path::new("/a/file/of/the/user")).is_ok());
+}
+
+#[test]
+fn it_outlives_the_deletion_of_its_folder_and_keeps_its_pins() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = open(&folder, 9);
+    let held = make(&store, 1, 10);
+    fs::remove_dir_all(folder.path()).unwrap();
+    let unheld = make(&store, 2, 10).path().to_owned();
+    assert!(held.check().is_err());
+    drop(make(&store, 1, 10));
+    open(&folder, 9).clean();
+    assert!(held.check().is_ok() && !unheld.exists());
+}
