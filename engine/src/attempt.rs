@@ -5,7 +5,7 @@ use judge_model::{Data, Detail, Error, Kind, Result, Test, TestResult, Text, Ver
 
 use crate::kind::{self, Pass, Setting, Transcript, add_to_advice};
 use crate::referee::{CheckerReport, PassInput};
-use crate::run::{host, lacks_library, milliseconds};
+use crate::run::{blame_full_disk, host, lacks_library, milliseconds};
 use crate::schedule::Dialogue;
 
 /// All the passes of one test.
@@ -52,8 +52,7 @@ pub(crate) async fn judge(
             (attempt, transcript, setting) = (second, again, frugal);
         }
     }
-    let is_doubtful =
-        attempt.fault.as_ref().is_some_and(|fault| fault.is_narrow || fault.is_starved);
+    let is_doubtful = attempt.fault.as_ref().is_some_and(Fault::is_doubtful);
     // The relay that records costs the solution time, so it never has the last word on a time limit.
     if is_doubtful || transcript.is_some() && attempt.result.verdict == Verdict::Tle {
         attempt = all_passes(setting, test, None).await?;
@@ -93,6 +92,7 @@ async fn all_passes(
             one_pass(setting, &pass_input, transcript.as_deref_mut()).await?;
         let fault = facts.fault.clone();
         (result.verdict, result.message) = decide(facts);
+        blame_full_disk(&mut result.verdict, &mut result.message, &usage);
         result.cpu_ms = result.cpu_ms.max(milliseconds(usage.cpu));
         result.wall_ms = result.wall_ms.max(milliseconds(usage.wall));
         result.memory_kib = result.memory_kib.max(usage.memory_kib);
@@ -126,7 +126,8 @@ async fn all_passes(
         result.unsure = result.verdict == Verdict::Je
             || lacks_library(&stderr)
             || missing_layer.is_some()
-            || was_cramped;
+            || was_cramped
+            || fault.as_ref().is_some_and(|fault| fault.is_killed);
         let mut detail = report.into_detail(&result.message);
         if !matches!(result.verdict, Verdict::Ac | Verdict::Wa | Verdict::Je) {
             detail.checker_message.clear();

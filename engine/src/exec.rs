@@ -8,7 +8,7 @@ use crate::blocking::blocking_if_large;
 use crate::build::{self, BuildError};
 use crate::engine::Engine;
 use crate::execute::Call;
-use crate::run::{FinishedRun, Program, RunLimits, milliseconds};
+use crate::run::{FinishedRun, Program, RunLimits, blame_full_disk, milliseconds};
 use crate::session::Session;
 
 impl Engine {
@@ -79,7 +79,7 @@ async fn run(engine: &Engine, program: &Program, request: &ExecRequest) -> Resul
             {
                 over_memory = Some(result_of(engine, run, request).await?);
             }
-            Some(fault) if (fault.is_narrow || fault.is_starved) && !was_in_doubt => {
+            Some(fault) if fault.is_doubtful() && !was_in_doubt => {
                 was_in_doubt = true;
             }
             _ => return result_of(engine, run, request).await,
@@ -102,7 +102,11 @@ async fn result_of(
         }
         (None, None) => None,
     };
-    let (verdict, mut message) = failure.unwrap_or((Verdict::Ac, String::new()));
+    let (mut verdict, mut message) = failure.unwrap_or((Verdict::Ac, String::new()));
+    blame_full_disk(&mut verdict, &mut message, &run.usage);
+    if verdict != Verdict::Ac {
+        run.program().check_cache()?;
+    }
     message.extend(run.program().missing_layer_after(verdict));
     let (mut result, room) = (ExecResult::unrun(verdict, message), run.lease.limits.output_bytes());
     result.language.clone_from(&run.program().language);

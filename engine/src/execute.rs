@@ -73,7 +73,10 @@ impl Call {
 /// Runs a program once in the sandbox.
 pub async fn execute(engine: &Engine, program: &Program, call: Call) -> Result<Execution> {
     let _slot = engine.runner.slot().await;
-    let run = engine.runner.run(program, call.invocation().await?).await?;
+    let mut run = engine.runner.run(program, call.invocation().await?).await?;
+    if run.was_killed() {
+        run = engine.runner.run(program, call.invocation().await?).await?;
+    }
     let fault = run.fault();
     // The machine's fault, which must not be kept as the program's.
     if let Some(fault) = fault.as_ref().filter(|fault| fault.verdict == Verdict::Je) {

@@ -145,7 +145,16 @@ impl Session {
     /// Builds the checkers and the interactor now, so that no timed work pays for it.
     /// Fails if one cannot be built, which would make every test a JE.
     pub async fn prepare(&self) -> Result<()> {
-        self.referees().await.map(drop)
+        self.referees().await?.check_cache()
+    }
+
+    /// Fails if a test or a checker was damaged in the cache, or a checker could not be built.
+    /// Loading the problem again makes them anew.
+    pub fn check_cache(&self) -> Result<()> {
+        if let Some(referees) = self.referees.get() {
+            referees.as_ref().map_err(Error::clone)?.check_cache()?;
+        }
+        self.task.tests.iter().try_for_each(|test| self.engine.store().check_test(test))
     }
 
     /// Runs tests in parallel. Results come in test order with their indices, to `show` as well.
@@ -176,7 +185,16 @@ impl Session {
     ) -> Vec<(usize, TestResult)> {
         if matches!(self.task.kind, Kind::Unit { .. }) {
             let suite = Suite::new(self.setting(program, &NO_REFEREES), &self.task.tests);
-            let judge = |index| Box::pin(suite.result(index));
+            let judge = async |index| {
+                let result = Box::pin(suite.result(index)).await;
+                if result.verdict != Verdict::Ac
+                    && let Err(error) = program.check_cache()
+                {
+                    return TestResult::unrun(&result.name, Verdict::Je, error.to_string());
+                }
+                result
+            };
+            let judge = |index| Box::pin(judge(index));
             return schedule::in_order(&self.task, plan, 1, judge, show).await;
         }
         let judge =
@@ -231,7 +249,15 @@ impl Session {
     async fn attempt(&self, program: &Program, test: &Test, dialogue: Dialogue) -> Attempt {
         let judge = async {
             let setting = self.setting(program, self.referees().await?);
-            attempt::judge(setting, test, dialogue).await
+            self.engine.store().check_test(test)?;
+            let attempt = attempt::judge(setting, test, dialogue).await?;
+            // Damage during the run may be the cause of a failure.
+            if attempt.result.verdict != Verdict::Ac {
+                self.engine.store().check_test(test)?;
+                program.check_cache()?;
+                setting.referees.check_cache()?;
+            }
+            Ok::<_, Error>(attempt)
         };
         let mut attempt = judge.await.unwrap_or_else(Attempt::from);
         attempt.result.name.clone_from(&test.name);

@@ -12,6 +12,8 @@ pub struct Fault {
     pub is_narrow: bool,
     /// It never got its share of a core.
     pub is_starved: bool,
+    /// It ended by a kill that the judge did not send, perhaps that of a machine out of memory.
+    pub is_killed: bool,
     /// Its runtime gave up while resident memory was still within the limit.
     pub is_heap_full: bool,
 }
@@ -19,7 +21,19 @@ pub struct Fault {
 impl Fault {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self { verdict, message, is_narrow: false, is_starved: false, is_heap_full: false }
+        Self {
+            verdict,
+            message,
+            is_narrow: false,
+            is_starved: false,
+            is_killed: false,
+            is_heap_full: false,
+        }
+    }
+
+    /// Whether the machine may have caused it, so that the run is worth repeating.
+    pub fn is_doubtful(&self) -> bool {
+        self.is_narrow || self.is_starved || self.is_killed
     }
 }
 

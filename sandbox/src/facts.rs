@@ -46,6 +46,8 @@ pub struct Usage {
     pub memory_kib: u64,
     /// Stdout and stderr where they are files, and what it wrote in its folder and `/tmp`.
     pub output_bytes: u64,
+    /// The least room that was seen on the working folder's disk; `None` if the folder is in memory.
+    pub free_disk_bytes: Option<u64>,
 }
 
 /// How a process ended.

@@ -35,7 +35,9 @@ use survey::Survey;
 
 use crate::engine::Engine;
 use crate::language::EXECUTABLE;
-use crate::run::{Invocation, Program, RunLimits, host, literal, missing_layer, open_to_all};
+use crate::run::{
+    FinishedRun, Invocation, Program, RunLimits, host, literal, missing_layer, open_to_all,
+};
 use crate::store::{Stored, file_stamp};
 
 /// The start of the `argv[0]` that makes the binary run a built-in program.
@@ -174,9 +176,13 @@ async fn in_either_standard(
     let attempt = |mut recipe: Recipe| {
         let folder = folder.clone();
         async move {
-            let _header = precompile(engine, &mut recipe).await;
+            let header = precompile(engine, &mut recipe).await;
             engine.progress(&format!("compiling {name}"), 0, 0);
-            compile(engine, &recipe, limits, folder).await
+            let compiled = compile(engine, &recipe, limits, folder).await;
+            if let (Err(_), Some(header)) = (&compiled, header) {
+                header.check()?;
+            }
+            compiled
         }
     };
     let files = &recipe.layout.files;
@@ -252,14 +258,30 @@ async fn compile(
         return Ok(String::new());
     };
     let limits = RunLimits::new(limits.compilation_time, limits.compilation_memory_mib, 2048);
-    let mut job = Invocation::new(RunLimits { tasks: 1024, ..limits }).with_sources(files)?;
-    (job.keep_folder, job.merge_stderr) = (true, true);
     let _slot = engine.runner.slot().await;
-    let run = engine.runner.run(&compiler, job).await?;
-    let mut words = text::printable(run.stdout.head(MAX_COMPILER_OUTPUT)?).trim_end().to_owned();
-    let Some(fault) = run.fault() else {
-        return Ok(run.copy_folder(&folder).map(|()| words)?);
+    let mut is_second_try = false;
+    let (run, mut words) = loop {
+        let mut job = Invocation::new(RunLimits { tasks: 1024, ..limits }).with_sources(files)?;
+        (job.keep_folder, job.merge_stderr) = (true, true);
+        let run = engine.runner.run(&compiler, job).await?;
+        let words = text::printable(run.stdout.head(MAX_COMPILER_OUTPUT)?).trim_end().to_owned();
+        if is_second_try || !was_killed(&run, &words, files) {
+            break (run, words);
+        }
+        is_second_try = true;
     };
+    let Some(fault) = run.fault() else {
+        run.copy_folder(&folder)?;
+        // The copy leaves out hidden folders, in which a source may lie too.
+        for file in files.iter().filter(|file| !folder.join(&file.path).exists()) {
+            write(&folder, &file.path, &file.contents)?;
+        }
+        return Ok(words);
+    };
+    if was_killed(&run, &words, files) {
+        let cause = "the compiler was killed twice from outside, as on a machine out of memory";
+        return Err(Error::judge(format!("{cause}\n{words}").trim_end()).into());
+    }
     let silent_cause = host::silent_cause(&run.lease.limits)
         .filter(|_| fault.verdict == Verdict::Rte && !points_into(&words, files));
     if fault.verdict == Verdict::Je || silent_cause.is_some() {
@@ -270,6 +292,22 @@ async fn compile(
         words = format!("{words}\nthe compiler {}", fault.message).trim_start().to_owned();
     }
     Err(BuildError::Compile(words))
+}
+
+/// Whether the compiler, or a tool that it reports on, ended by a kill that the judge did not send.
+fn was_killed(run: &FinishedRun<'_>, words: &str, files: &[SourceFile]) -> bool {
+    // What gcc, its linker driver, clang, rustc and Go say.
+    const REPORTS: [&str; 5] = [
+        "Killed signal terminated program",
+        "terminated with signal 9",
+        "unable to execute command: Killed",
+        "(signal: 9, SIGKILL",
+        "signal: killed",
+    ];
+    let is_quote = |line: &str| line.contains(" | ") || points_into(line, files);
+    let is_report = |line: &str| REPORTS.iter().any(|it| line.contains(it)) && !is_quote(line);
+    run.was_killed()
+        || run.exit_code().is_some_and(|code| code != 0) && words.lines().any(is_report)
 }
 
 /// A compiler that fails on an empty program is the machine's fault, not the contestant's.

@@ -38,6 +38,7 @@ pub(super) const NO_USAGE: Usage = Usage {
     wall: Duration::ZERO,
     memory_kib: 0,
     output_bytes: 0,
+    free_disk_bytes: None,
 };
 
 impl Pass {

@@ -12,7 +12,9 @@ use judge_sandbox::{Stop, Usage};
 use tokio::sync::Mutex;
 
 use super::pass::Setting;
-use crate::run::{FinishedRun, Invocation, lacks_library, milliseconds, private_copy};
+use crate::run::{
+    FinishedRun, Invocation, blame_full_disk, lacks_library, milliseconds, private_copy,
+};
 
 const BREAK: u8 = 0x1f;
 const MAX_DETAIL_BYTES: usize = 6000;
@@ -101,7 +103,7 @@ impl<'a> Suite<'a> {
         // A run is stopped a tenth past the limit, so the test had the whole limit to itself.
         let had_all_time =
             run.usage.stop == Some(Stop::Cpu) && used_ms <= milliseconds(limits.time) / 10.0;
-        let is_in_doubt = fault.is_narrow || fault.is_starved;
+        let is_in_doubt = fault.is_doubtful();
         let is_blamed = ended == 0 || started.is_some() && had_all_time;
         let was_in_doubt = std::mem::replace(&mut state.was_in_doubt, is_blamed && is_in_doubt);
         if !is_blamed || is_in_doubt && !was_in_doubt {
@@ -121,11 +123,12 @@ impl<'a> Suite<'a> {
 
     fn result_of(
         &self,
-        verdict: Verdict,
+        mut verdict: Verdict,
         mut message: String,
         stderr: String,
         usage: &Usage,
     ) -> TestResult {
+        blame_full_disk(&mut verdict, &mut message, usage);
         let missing_layer = self.setting.program.missing_layer_after(verdict);
         message.extend(missing_layer);
         let mut result = TestResult::unrun("", verdict, message);

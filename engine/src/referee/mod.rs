@@ -100,6 +100,12 @@ impl Referees {
         Ok(Self { interactor: task.interactor().map(|_| checkers.remove(0)), checkers })
     }
 
+    /// Fails if the files of one were changed or deleted in the cache.
+    pub fn check_cache(&self) -> Result<()> {
+        let mut all = self.interactor.iter().chain(&self.checkers);
+        all.try_for_each(|referee| referee.program.check_cache())
+    }
+
     /// All must accept; the first that does not gives the verdict. The caller holds a slot.
     pub async fn check(
         &self,

@@ -14,7 +14,7 @@ use judge_sandbox::{Exit, Stop, Usage};
 use super::descriptors::memory_file;
 use super::lease::Lease;
 use super::program::Program;
-use super::{crash, host};
+use super::{crash, disk_space, host};
 
 pub(crate) struct FinishedRun<'a> {
     pub usage: Usage,
@@ -76,7 +76,11 @@ impl<'a> FinishedRun<'a> {
     /// A limit of the machine's that may have ended the run before it passed one of its own.
     fn hosts_cause(&self, fault: Option<&Fault>) -> Option<String> {
         let (limits, usage) = (&self.lease.limits, &self.usage);
-        match fault.map(|fault| fault.verdict) {
+        let verdict = fault.map(|fault| fault.verdict);
+        if let Some(cause) = disk_space::cause(verdict.unwrap_or(Verdict::Ac), usage) {
+            return Some(cause);
+        }
+        match verdict {
             // The JVM explains on stdout why it cannot start.
             Some(Verdict::Rte) => host::cause(limits, usage, || {
                 self.stderr() + &text::printable(self.stdout.head(300).unwrap_or_default())
@@ -88,6 +92,11 @@ impl<'a> FinishedRun<'a> {
             None | Some(Verdict::Ole) => host::cause(limits, usage, String::new),
             Some(_) => None,
         }
+    }
+
+    /// Whether it failed by a kill that the judge did not send.
+    pub fn was_killed(&self) -> bool {
+        self.fault().is_some_and(|fault| fault.is_killed)
     }
 
     /// The exit code, if it ended by itself within its limits.
@@ -130,11 +139,7 @@ impl<'a> FinishedRun<'a> {
     /// Regular files and symlinks, by path from the working folder. No link is followed.
     fn walk(&self) -> impl Iterator<Item = (PathBuf, walkdir::DirEntry)> {
         self.folder_path().into_iter().flat_map(|root| {
-            let entries = walkdir::WalkDir::new(&root)
-                .max_depth(32)
-                .sort_by_file_name()
-                .into_iter()
-                .flatten();
+            let entries = walkdir::WalkDir::new(&root).sort_by_file_name().into_iter().flatten();
             entries.filter_map(move |entry| {
                 let relative = entry.path().strip_prefix(&root).ok()?.to_owned();
                 (entry.file_type().is_file() || entry.file_type().is_symlink())

@@ -142,12 +142,15 @@ impl RunLimits {
                 format!("started more than {} processes and threads", self.tasks),
             ),
             (Some(_), _) | (None, Exit::Code(0)) => return None,
-            (None, Exit::Code(code)) => {
-                Fault::new(Verdict::Rte, format!("exited with code {code}"))
-            }
-            (None, Exit::Signal(signal)) => {
-                Fault::new(Verdict::Rte, format!("was killed by {}", signal_name(signal)))
-            }
+            // A shell exits so when its last command was killed.
+            (None, Exit::Code(code)) => Fault {
+                is_killed: is_kill(code - 128),
+                ..Fault::new(Verdict::Rte, format!("exited with code {code}"))
+            },
+            (None, Exit::Signal(signal)) => Fault {
+                is_killed: is_kill(signal),
+                ..Fault::new(Verdict::Rte, format!("was killed by {}", signal_name(signal)))
+            },
         };
         Some(fault)
     }
@@ -165,6 +168,12 @@ impl RunLimits {
 
 pub(crate) fn milliseconds(time: Duration) -> f64 {
     (time.as_micros() / 10) as f64 / 100.0
+}
+
+/// Whether it is a signal by which the kernel, a daemon or an operator ends a process.
+fn is_kill(signal: i32) -> bool {
+    use rustix::process::Signal;
+    signal == Signal::KILL.as_raw() || signal == Signal::TERM.as_raw()
 }
 
 fn signal_name(signal: i32) -> String {
@@ -206,6 +215,7 @@ mod tests {
             wall: Duration::from_secs(9),
             memory_kib: 1025,
             output_bytes: (1 << 20) + 1,
+            free_disk_bytes: None,
         };
         assert_eq!(verdict(&usage), Some(Verdict::Mle));
         usage.memory_kib -= 1;
@@ -226,8 +236,15 @@ mod tests {
         let limits = RunLimits::new(Duration::from_secs(1), 1, 1);
         let flags = |stop, millis| {
             let cpu = Duration::from_millis(millis);
-            let usage =
-                Usage { exit: Exit::Code(0), stop, cpu, wall: cpu, memory_kib: 0, output_bytes: 0 };
+            let usage = Usage {
+                exit: Exit::Code(0),
+                stop,
+                cpu,
+                wall: cpu,
+                memory_kib: 0,
+                output_bytes: 0,
+                free_disk_bytes: None,
+            };
             limits.fault(&usage).map(|fault| (fault.verdict, fault.is_narrow, fault.is_starved))
         };
         assert_eq!(flags(None, 1050), Some((Verdict::Tle, true, false)));

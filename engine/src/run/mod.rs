@@ -3,6 +3,7 @@
 pub(crate) mod cores;
 mod crash;
 mod descriptors;
+mod disk_space;
 mod finished;
 pub(crate) mod host;
 mod layers;
@@ -13,6 +14,7 @@ mod runner;
 
 pub(crate) use crash::lacks_library;
 pub(crate) use descriptors::{duplicate, memory_file, private_copy};
+pub(crate) use disk_space::blame_full_disk;
 pub(crate) use finished::{FinishedRun, open_to_all};
 pub(crate) use layers::missing_layer;
 pub(crate) use lease::Lease;

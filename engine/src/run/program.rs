@@ -112,6 +112,11 @@ impl Program {
         Self { env, links: self.links.clone(), ..Self::new(&self.name, digest, command, view) }
     }
 
+    /// Fails if its files were changed or deleted in the cache.
+    pub(crate) fn check_cache(&self) -> Result<()> {
+        self.stored.iter().try_for_each(Stored::check)
+    }
+
     pub(crate) fn can_be_frugal(&self) -> bool {
         self.is_warm || !self.runtime.frugal_env.is_empty()
     }

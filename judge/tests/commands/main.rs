@@ -22,6 +22,7 @@ mod icpc_expectations;
 mod idioms;
 mod interaction;
 mod languages;
+mod machine_faults;
 mod measuring;
 mod more_languages;
 mod mutate;

@@ -5,6 +5,7 @@
 pub mod browser;
 pub mod class;
 pub mod cluster;
+pub mod disk;
 pub mod idioms;
 pub mod largest;
 pub mod programs;
@@ -63,6 +64,12 @@ impl Scratch {
 
     pub fn read(&self, relative: &str) -> String {
         fs::read_to_string(self.path(relative)).unwrap()
+    }
+
+    /// The first file of this name within the folder.
+    pub fn find(&self, folder: &str, name: &str) -> PathBuf {
+        let mut entries = walkdir::WalkDir::new(self.path(folder)).into_iter().flatten();
+        entries.find(|entry| entry.file_name() == name).unwrap().into_path()
     }
 
     pub fn command(&self, args: &[&str]) -> Command {

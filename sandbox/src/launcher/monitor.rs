@@ -35,6 +35,7 @@ pub struct Monitor<'a> {
     last_sum_kib: u64,
     peak_kib: u64,
     peak_output: u64,
+    least_free_disk: Option<u64>,
 }
 
 impl<'a> Monitor<'a> {
@@ -59,6 +60,7 @@ impl<'a> Monitor<'a> {
             last_sum_kib: 0,
             peak_kib: 0,
             peak_output: 0,
+            least_free_disk: None,
         })
     }
 
@@ -99,10 +101,12 @@ impl<'a> Monitor<'a> {
             } else if self.last_poll.elapsed() >= POLL {
                 let processes = reaper.processes();
                 self.measure(&processes, scratch, output_bytes);
+                self.measure_disk(scratch);
                 stop = self.poll(&processes, &reaped, socket)?;
             }
         }
         let wall = self.started.elapsed();
+        self.measure_disk(scratch);
         if any_left {
             reaper.kill_all(&mut reaped);
         }
@@ -117,7 +121,13 @@ impl<'a> Monitor<'a> {
             wall,
             memory_kib: reaped.peak_kib.max(self.peak_kib),
             output_bytes: output_bytes().max(self.peak_output),
+            free_disk_bytes: self.least_free_disk,
         })
+    }
+
+    fn measure_disk(&mut self, scratch: &Scratch) {
+        self.least_free_disk =
+            self.least_free_disk.into_iter().chain(scratch.free_disk_bytes()).min();
     }
 
     fn poll(

@@ -132,6 +132,13 @@ impl Scratch {
         self.used_bytes().saturating_sub(self.placed_bytes)
     }
 
+    /// The room left on the working folder's disk, if it is on one that tells.
+    pub fn free_disk_bytes(&self) -> Option<u64> {
+        let disk = rustix::fs::statvfs(self.disk_folder()?).ok().filter(|it| it.f_blocks > 0)?;
+        let is_out_of_inodes = disk.f_files > 0 && disk.f_favail == 0;
+        Some(if is_out_of_inodes { 0 } else { disk.f_bavail.saturating_mul(disk.f_frsize) })
+    }
+
     fn used_bytes(&self) -> u64 {
         if let Backing::Disk(_) = self.backing {
             return tree_size(&self.path, &mut 0).unwrap_or(u64::MAX / 2);

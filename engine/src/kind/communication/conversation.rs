@@ -298,6 +298,7 @@ impl<'a, 'c, 't> Conversation<'a, 'c, 't> {
             cpu: sum.cpu + usage.cpu,
             wall: sum.wall.max(usage.wall),
             memory_kib: sum.memory_kib.max(usage.memory_kib),
+            free_disk_bytes: sum.free_disk_bytes.into_iter().chain(usage.free_disk_bytes).min(),
             ..sum
         });
         let mut stderr = String::new();
