@@ -122,6 +122,9 @@ impl Launcher {
         socket: BorrowedFd<'static>,
         Setup { layers, view, temp_folder }: Setup,
     ) -> io::Result<Self> {
+        // Before Linux 6.4 rustix reads this, and the rest of the auxiliary vector, from `/proc`
+        // at its first use. A process that is not dumpable may not open that file.
+        rustix::param::page_size();
         procfs::close_inherited_descriptors();
         spawn::lift_soft_limits()?;
         let socket_bytes = held::socket_capacity();
