@@ -39,9 +39,12 @@ pub struct Config {
 pub enum SandboxMode {
     /// Refuse to start without every layer.
     Require,
-    /// Use the layers that this machine allows, and warn of the rest.
+    /// Use the layers that this machine allows, and warn of the rest. Refuse to start if programs
+    /// could read or write outside their folder, reach the network or hide memory.
     #[default]
     Auto,
+    /// Go on with whatever layers there are, and warn of what programs could do.
+    Any,
     /// Keep only the limits.
     Off,
 }

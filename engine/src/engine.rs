@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use judge_model::{Error, ErrorKind, Result, SourceFile};
-use judge_sandbox::{Layers, Sandbox};
+use judge_model::{Error, ErrorKind, Explain, Result, SourceFile};
+use judge_sandbox::{Layer, Sandbox};
 
 use crate::config::{Config, SandboxMode};
+use crate::containment::{self, MinSandbox};
 use crate::event::Event;
 use crate::language::{InstalledLanguage, Languages, Toolchains};
 use crate::run::Runner;
@@ -15,6 +16,7 @@ use crate::store::Store;
 #[derive(Clone)]
 pub struct Engine {
     pub(crate) runner: Arc<Runner>,
+    sandbox_mode: SandboxMode,
     toolchains: Arc<Toolchains>,
     store: Store,
     pub(crate) builtin_for: fn(&[SourceFile]) -> Option<&'static str>,
@@ -36,25 +38,18 @@ impl Engine {
         let toolchains = Toolchains::new(languages.map_err(of_config)?, config.environment, &store);
         let sandbox = match config.sandbox {
             SandboxMode::Off => Sandbox::unconfined(),
-            _ => Sandbox::strongest().await,
+            _ => Sandbox::strongest().await.cannot("start the sandbox")?,
         };
+        containment::check(&sandbox, config.sandbox)?;
         let engine = Self {
             runner: Runner::new(sandbox, config.jobs).into(),
+            sandbox_mode: config.sandbox,
             toolchains: toolchains.into(),
             store,
             builtin_for: config.builtin_for,
             on_event: config.on_event,
         };
-        if !engine.sandbox_refusals().is_empty() {
-            let (level, refusals) = (engine.sandbox_level(), engine.sandbox_refusals().join("; "));
-            let shortfall = format!(
-                "the sandbox level is `{level}` on this machine ({refusals}); see `judge doctor`"
-            );
-            if config.sandbox == SandboxMode::Require {
-                return Err(unmet(format!(
-                    "the full sandbox is required, but {shortfall}, or pass --sandbox auto"
-                )));
-            }
+        if let Some(shortfall) = engine.sandbox_shortfall() {
             engine.warn(&shortfall);
         }
         Ok(engine)
@@ -72,24 +67,41 @@ impl Engine {
 
     /// `full`, `partial` or `none`.
     pub fn sandbox_level(&self) -> &'static str {
-        match self.sandbox_layers().iter().filter(|(_, in_force)| *in_force).count() {
-            0 => "none",
-            3 => "full",
-            _ => "partial",
-        }
+        containment::level(self.sandbox())
     }
 }
 
 #[doc(hidden)]
 impl Engine {
-    /// Each layer's name, and whether it is in force.
-    pub fn sandbox_layers(&self) -> [(&'static str, bool); 3] {
-        let Layers { namespaces, landlock, seccomp } = self.runner.sandbox().layers();
-        [("namespaces", namespaces), ("landlock", landlock), ("seccomp", seccomp)]
+    pub fn sandbox(&self) -> &Sandbox {
+        self.runner.sandbox()
     }
 
-    pub fn sandbox_refusals(&self) -> &[String] {
-        self.runner.sandbox().refusals()
+    /// Each layer's name, and whether it is in force.
+    pub fn sandbox_layers(&self) -> [(&'static str, bool); 3] {
+        Layer::ALL.map(|layer| (layer.id(), self.sandbox().layers().has(layer)))
+    }
+
+    /// The warning about the layers that the host refused.
+    pub fn sandbox_shortfall(&self) -> Option<String> {
+        containment::shortfall(self.sandbox())
+    }
+
+    /// Which stored results are as good as those that this engine would make.
+    pub fn min_sandbox(&self) -> MinSandbox {
+        match self.sandbox_level() {
+            "full" => MinSandbox::Full,
+            _ => MinSandbox::Layers(self.sandbox().layers()),
+        }
+    }
+
+    /// The same where workers run the programs. Their layers are not known beforehand, so the mode decides.
+    pub fn min_sandbox_of_workers(&self) -> MinSandbox {
+        match self.sandbox_mode {
+            SandboxMode::Require => MinSandbox::Full,
+            SandboxMode::Auto => MinSandbox::Contained,
+            SandboxMode::Any | SandboxMode::Off => MinSandbox::default(),
+        }
     }
 
     pub fn store(&self) -> &Store {

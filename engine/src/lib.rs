@@ -36,6 +36,7 @@ mod attempt;
 mod blocking;
 mod build;
 mod config;
+mod containment;
 mod encoding;
 mod engine;
 mod event;
@@ -64,7 +65,9 @@ pub use {
         BUILTIN, BuildError, Outline, Programs, build, installed_tool,
         outputs::{OUTPUTS, is_output},
     },
+    containment::{MinSandbox, remedy, risk},
     execute::{Call, Execution, execute},
+    judge_sandbox::{Layer, hide_command_line},
     language::{EXECUTABLE, Languages},
     run::{Program, host::host_limits},
     store::{Memo, Store, Stored},

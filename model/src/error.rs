@@ -24,6 +24,8 @@ pub enum ErrorKind {
     MissingToolchain,
     /// The configuration is wrong, or this machine cannot meet it.
     BadConfig,
+    /// This machine's sandbox would not keep programs in.
+    OpenSandbox,
     /// The judge, or one of the problem's programs, failed.
     JudgeFault,
 }

@@ -234,7 +234,7 @@ impl Cell {
         let read =
             |socket: &OwnedFd| wire::receive(socket, &mut self.state.buffer, &mut descriptors);
         match self.socket.async_io(Interest::READABLE, read).await.map_err(io::Error::other)? {
-            Reply::Failed(message) => Err(io::Error::other(message)),
+            Reply::Failed(failure) => Err(io::Error::other(failure)),
             reply => Ok((reply, descriptors.pop())),
         }
     }

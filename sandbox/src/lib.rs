@@ -14,16 +14,20 @@
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 
 mod cell;
+mod command_line;
 mod facts;
 mod launcher;
+mod layer;
 mod pool;
 mod request;
 mod sandbox;
 mod wire;
 
 pub use cell::Cell;
+pub use command_line::hide_command_line;
 pub use facts::{Event, Exit, FifoUse, Layers, Stillness, Stop, Timestamp, Usage, Wait};
 pub use launcher::{can_launch, serve_if_launcher, system_paths};
+pub use layer::{Exposure, Layer, Refusal};
 pub use pool::{Pool, Tenant};
 pub use request::{Entry, Launch, Limits, View};
 pub use sandbox::Sandbox;

@@ -9,13 +9,13 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use crate::cell::Idle;
-use crate::wire::{self, Setup};
-use crate::{Cell, Launch, Layers, Limits, View, launcher};
+use crate::wire::{self, Failure, Setup};
+use crate::{Cell, Launch, Layer, Layers, Limits, Refusal, View, launcher};
 
 /// Makes cells. Drop them before it, and no launcher outlives it.
 pub struct Sandbox {
     layers: Layers,
-    refusals: Vec<String>,
+    refusals: Vec<Refusal>,
     launchers: Mutex<Vec<Child>>,
     /// The cell in which the layers were tried, where nothing has run.
     pub(crate) spare: Option<Idle>,
@@ -34,20 +34,22 @@ impl Sandbox {
 
     /// Every layer that this host allows. Each is tried with the whole set-up,
     /// since some hosts hand out a namespace and then refuse to mount in it.
-    pub async fn strongest() -> Self {
-        let all = Layers { namespaces: true, landlock: true, seccomp: true };
+    ///
+    /// A layer is left out only if the host refuses it. Any other failure is an error: a launcher
+    /// that dies, a shortage of processes, or a step that fails without the layer too.
+    pub async fn strongest() -> io::Result<Self> {
         let mut sandbox = Self::unconfined();
-        if let Ok(cell) = sandbox.probe(all).await {
-            (sandbox.layers, sandbox.spare) = (all, Some(cell.into_idle()));
-            return sandbox;
-        }
-        let none = Layers::default();
-        sandbox.layers = Layers {
-            namespaces: sandbox.allows("namespaces", Layers { namespaces: true, ..none }).await,
-            landlock: sandbox.allows("Landlock", Layers { landlock: true, ..none }).await,
-            seccomp: sandbox.allows("seccomp", Layers { seccomp: true, ..none }).await,
+        let mut layers = Layers::from_iter(Layer::ALL);
+        let cell = match sandbox.probe(layers).await {
+            Err(error) if is_refusal(&error) => {
+                layers = sandbox.allowed_layers().await?;
+                sandbox.probe(layers).await?
+            }
+            probed => probed?,
         };
-        sandbox
+        sandbox.layers = layers;
+        sandbox.spare = Some(cell.into_idle());
+        Ok(sandbox)
     }
 
     /// The layers in force.
@@ -56,7 +58,7 @@ impl Sandbox {
     }
 
     /// Why each missing layer is missing.
-    pub fn refusals(&self) -> &[String] {
+    pub fn refusals(&self) -> &[Refusal] {
         &self.refusals
     }
 
@@ -65,10 +67,21 @@ impl Sandbox {
         self.cell_with(self.layers, view).await
     }
 
-    async fn allows(&mut self, name: &str, layer: Layers) -> bool {
-        let refusal = self.probe(layer).await.err();
-        self.refusals.extend(refusal.as_ref().map(|error| format!("{name}: {error}")));
-        refusal.is_none()
+    /// Tries each layer by itself, and notes the refusals.
+    async fn allowed_layers(&mut self) -> io::Result<Layers> {
+        let mut allowed = Vec::new();
+        for layer in Layer::ALL {
+            // Landlock and seccomp are tried in the namespaces, if any, as they will be used.
+            let namespaces = allowed.iter().copied().filter(|&it| it == Layer::Namespaces);
+            match self.probe(namespaces.chain([layer]).collect()).await {
+                Ok(_) => allowed.push(layer),
+                Err(error) if is_refusal(&error) => {
+                    self.refusals.push(Refusal { layer, cause: error.to_string() })
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(allowed.into_iter().collect())
     }
 
     /// Goes through every step of a run; only the last, `execve`, must fail.
@@ -97,8 +110,11 @@ impl Sandbox {
             keep_folder: false,
         };
         match cell.run(launch).await {
-            Err(error) if error.raw_os_error() != Some(libc::ENOENT) => Err(error),
-            _ => Ok(cell),
+            Err(error) if error.raw_os_error() == Some(libc::ENOENT) => Ok(cell),
+            Err(error) => Err(error),
+            Ok((usage, _)) => {
+                Err(io::Error::other(format!("a process died in set-up: {:?}", usage.exit)))
+            }
         }
     }
 
@@ -124,6 +140,11 @@ impl Sandbox {
         Cell::set_up(ours, &Setup { layers, view: view.clone(), temp_folder: std::env::temp_dir() })
             .await
     }
+}
+
+fn is_refusal(error: &io::Error) -> bool {
+    let failure = error.get_ref().and_then(|cause| cause.downcast_ref::<Failure>());
+    failure.is_some_and(|failure| !failure.is_shortage)
 }
 
 impl Drop for Sandbox {

@@ -83,8 +83,24 @@ pub enum Reply {
     Ended(Usage),
     /// Everything was set up, but `execve` gave this error number.
     CannotExecute(i32),
-    Failed(String),
+    Failed(Failure),
 }
+
+/// A step that the launcher could not take, and lived to report.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Failure {
+    pub message: String,
+    /// The machine was out of processes or memory, which says nothing of what it allows.
+    pub is_shortage: bool,
+}
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Failure {}
 
 pub fn send(
     socket: impl AsFd,

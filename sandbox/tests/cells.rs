@@ -30,7 +30,7 @@ fn main() -> std::process::ExitCode {
                 trials.push(Trial::test(format!("{}::{level}", stringify!($test)), move || {
                     runtime().block_on(async {
                         let is_strong = level == "strongest";
-                        let sandbox = if is_strong { Sandbox::strongest().await } else { Sandbox::unconfined() };
+                        let sandbox = if is_strong { Sandbox::strongest().await.unwrap() } else { Sandbox::unconfined() };
                         $test(sandbox.cell(&View::default()).await.unwrap()).await;
                     });
                     Ok(())
@@ -134,7 +134,7 @@ async fn no_entry_leads_outside(mut cell: Cell) {
 }
 
 async fn a_pool_lends_a_cell_to_programs_of_one_kind() {
-    let pool = Pool::new(Sandbox::strongest().await, 2);
+    let pool = Pool::new(Sandbox::strongest().await.unwrap(), 2);
     let layers = pool.sandbox().layers();
     let folders = [("a", 1), ("b", 1), ("large", 20 << 20)].map(|(name, size)| {
         let folder = tempfile::tempdir().unwrap();

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use judge_model::code::Syntax;
 use judge_model::{Digest, Error, ErrorKind, Key, Source, SourceFile, code, is_header, text};
-use judge_sandbox::View;
+use judge_sandbox::{Layers, View};
 
 use super::error::BuildError;
 use super::layout::Layout;
@@ -34,6 +34,9 @@ pub(super) struct Recipe {
     /// Empty if there is nothing to do.
     compile: Vec<String>,
     run: Vec<String>,
+    /// The sandbox's layers, if they let a compiler or a program out, to read the answers for one.
+    /// What is built or run under them then has keys of its own.
+    open_layers: Option<Layers>,
 }
 
 impl Recipe {
@@ -46,7 +49,9 @@ impl Recipe {
         let unavailable =
             |cause: String| BuildError::unavailable(ErrorKind::MissingToolchain, source, cause);
         let language = layout.language.clone();
+        let layers = engine.sandbox().layers();
         let mut recipe = Self {
+            open_layers: (!layers.exposures().is_empty()).then_some(layers),
             toolchain: Toolchain::bare(),
             flags: Vec::new(),
             newer_standard: None,
@@ -162,6 +167,9 @@ impl Recipe {
         key.add_value((env!("CARGO_PKG_VERSION"), language, main, units, class, &self.flags));
         key.add_value(&self.newer_standard);
         key.add_value(&self.layout.flags);
+        if let Some(layers) = self.open_layers {
+            key.add_value(layers);
+        }
         key.add_value(headers::outside(&self.layout, &self.toolchain)).finish()
     }
 
@@ -307,6 +315,7 @@ impl Recipe {
         Self {
             layout: Layout { files, ..Layout::default() },
             toolchain: self.toolchain.clone(),
+            open_layers: self.open_layers,
             flags: Vec::new(),
             newer_standard: None,
             compile,

@@ -1,6 +1,6 @@
 //! `judge doctor`.
 
-use judge_engine::{Engine, host_limits};
+use judge_engine::{Engine, Layer, host_limits, remedy, risk};
 use judge_model::{Result, SCHEMA, Verdict, text};
 use serde_json::{Value, json};
 
@@ -11,11 +11,13 @@ use super::{Context, Status};
 pub(super) async fn main(context: &Context) -> Result<Status> {
     let (engine, console) = (context.engine().await?, &context.console);
     console.line(format_args!("{} {}", styled(BOLD, "Sandbox:"), engine.sandbox_level()));
-    let layers: Vec<Value> = engine
-        .sandbox_layers()
-        .iter()
-        .map(|&(name, in_force)| layer(&engine, console, name, in_force))
-        .collect();
+    let layers = Layer::ALL.map(|it| layer(&engine, console, it));
+    let risk = risk(engine.sandbox().layers());
+    if let Some(risk) = &risk {
+        console.line(format_args!(
+            "  At this level {risk}. By default `grade`, `serve` and `worker` refuse it."
+        ));
+    }
 
     console.line(format_args!("\n{}", styled(BOLD, "Limits:")));
     let limits = limits(console);
@@ -51,6 +53,7 @@ pub(super) async fn main(context: &Context) -> Result<Status> {
         "schema": SCHEMA,
         "sandbox": engine.sandbox_level(),
         "layers": layers,
+        "risk": risk,
         "limits": limits,
         "languages": languages,
         "jobs": engine.jobs(),
@@ -59,35 +62,18 @@ pub(super) async fn main(context: &Context) -> Result<Status> {
     Ok(Status::Passed)
 }
 
-fn layer(engine: &Engine, console: &Console, name: &str, in_force: bool) -> Value {
-    let (purpose, remedy) = match name {
-        "namespaces" => (
-            "hide files, processes and the network",
-            "Needs Linux 5.12 and unprivileged user namespaces. Ubuntu 24.04: `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`, \
-             or an AppArmor profile with `userns,` for judge. Docker: `--security-opt seccomp=unconfined --security-opt \
-             apparmor=unconfined --security-opt systempaths=unconfined`. Elsewhere: raise `user.max_user_namespaces`.",
-        ),
-        "landlock" => (
-            "confines reading and writing",
-            "Needs Linux 5.13 with `landlock` among the `lsm=` boot options, and Docker 23 or later.",
-        ),
-        _ => (
-            "denies sockets, tracing and hidden memory",
-            "Needs an x86-64, AArch64 or RISC-V kernel built with CONFIG_SECCOMP_FILTER.",
-        ),
+fn layer(engine: &Engine, console: &Console, layer: Layer) -> Value {
+    let purpose = match layer {
+        Layer::Namespaces => "hide files, processes and the network",
+        Layer::Landlock => "confines reading and writing",
+        Layer::Seccomp => "denies sockets, tracing and hidden memory",
     };
-    let refusal =
-        engine.sandbox_refusals().iter().find(|refusal| refusal.to_lowercase().starts_with(name));
-    let advice = refusal.map(|refusal| {
-        format!("{}. {remedy}", refusal.split_once(": ").map_or(&**refusal, |(_, cause)| cause))
-    });
-    row(
-        console,
-        name,
-        in_force,
-        advice.as_deref().unwrap_or(if in_force { purpose } else { "turned off" }),
-    );
-    json!({"name": name, "available": in_force, "advice": advice})
+    let in_force = engine.sandbox().layers().has(layer);
+    let refusal = engine.sandbox().refusals().iter().find(|refusal| refusal.layer == layer);
+    let advice = refusal.map(|refusal| format!("{}. {}", refusal.cause, remedy(layer)));
+    let remark = advice.as_deref().unwrap_or(if in_force { purpose } else { "turned off" });
+    row(console, layer.id(), in_force, remark);
+    json!({"name": layer.id(), "available": in_force, "advice": advice})
 }
 
 fn limits(console: &Console) -> Vec<Value> {

@@ -49,7 +49,12 @@ Exit status: 0 accepted or sound; 1 rejected, unsound or a failing input found;
 
 const SANDBOX_MODES: args::Choices<SandboxMode> = &[
     ("require", SandboxMode::Require, "Refuse to run without every layer"),
-    ("auto", SandboxMode::Auto, "Use the layers that this machine allows, and warn of the rest"),
+    (
+        "auto",
+        SandboxMode::Auto,
+        "Use the layers that there are; grade, serve and worker refuse too few to keep programs in",
+    ),
+    ("any", SandboxMode::Any, "Go on with whatever layers there are"),
     ("off", SandboxMode::Off, "Keep only the limits: for programs that you trust"),
 ];
 
@@ -72,7 +77,7 @@ struct Global {
     /// Programs to run at once [default: the physical cores]
     #[arg(short, long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
-    /// How much containment to insist on [default: auto; for a worker or a server beyond loopback, require]
+    /// How much containment to insist on [default: auto]
     #[arg(long, global = true, value_name = "MODE", ignore_case = true, value_parser = args::choice(SANDBOX_MODES))]
     sandbox: Option<SandboxMode>,
     /// Neither read nor write the cache
@@ -163,17 +168,21 @@ struct Context {
 }
 
 impl Context {
-    /// Starts the engine, with its events going to the console. Call it once.
+    /// Starts the engine for the user's own programs, with its events going to the console. Call it once.
     async fn engine(&self) -> Result<Engine> {
-        self.engine_with(SandboxMode::Auto).await
+        let mut config = self.engine_config();
+        if config.sandbox == SandboxMode::Auto {
+            config.sandbox = SandboxMode::Any;
+        }
+        start_engine(config).await
     }
 
-    /// `sandbox` is the default of `--sandbox`.
-    async fn engine_with(&self, sandbox: SandboxMode) -> Result<Engine> {
-        Engine::start(self.engine_config(sandbox)).await
+    /// The same for other people's programs, which by default the sandbox must keep in.
+    async fn engine_for_untrusted(&self) -> Result<Engine> {
+        start_engine(self.engine_config()).await
     }
 
-    fn engine_config(&self, sandbox: SandboxMode) -> Config {
+    fn engine_config(&self) -> Config {
         let Global { jobs, no_cache, pypy, cold, .. } = self.global;
         let mut config =
             if no_cache { environment::without_cache() } else { environment::config() };
@@ -190,11 +199,33 @@ impl Context {
                 chosen.display()
             ));
         }
-        config.sandbox = self.global.sandbox.unwrap_or(sandbox);
+        config.sandbox = self.global.sandbox.unwrap_or_default();
         let console = self.console.clone();
         config.on_event = Arc::new(move |event| console.event(event));
         config
     }
+}
+
+async fn start_engine(config: Config) -> Result<Engine> {
+    let is_off = config.sandbox == SandboxMode::Off;
+    let engine = Engine::start(config).await.map_err(|error| match error.kind() {
+        ErrorKind::OpenSandbox => error.map(|cause| {
+            format!(
+                "{cause} To go on all the same, with programs that you trust, pass --sandbox any."
+            )
+        }),
+        _ => error,
+    })?;
+    if !is_off && !engine.sandbox().layers().namespaces {
+        hide_arguments();
+    }
+    Ok(engine)
+}
+
+/// Without namespaces a program can read any command line, and ours may hold a password.
+/// `ps` goes on showing `judge` and the command.
+fn hide_arguments() {
+    judge_engine::hide_command_line(2);
 }
 
 /// Runs the `judge` command with this process's arguments.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::value_parser;
-use judge_engine::{Engine, Event, SandboxMode};
+use judge_engine::Event;
 use judge_model::{Error, Result, SCHEMA};
 use judge_server::{Backend, Config, Server, log};
 use serde_json::json;
@@ -56,7 +56,7 @@ pub(super) struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Who may reach it, and whom it may reach")]
 struct ReachFlags {
-    /// Listen beyond loopback without JUDGE_TOKEN, so that anyone can run programs
+    /// Listen beyond loopback or behind a proxy without JUDGE_TOKEN, so that anyone can run programs
     #[arg(long)]
     allow_anonymous: bool,
     /// A name by which clients reach it, beside localhost and its addresses; may be repeated
@@ -68,7 +68,7 @@ struct ReachFlags {
     /// Send Judge0's callbacks to this HOST or HOST:PORT; may be repeated
     #[arg(long, value_name = "HOST", value_delimiter = ',', value_parser = host)]
     callback_host: Vec<String>,
-    /// Take a client's address from the end of X-Forwarded-For
+    /// A proxy makes it public: ask for JUDGE_TOKEN, and take a client's address from the end of X-Forwarded-For
     #[arg(long)]
     behind_proxy: bool,
 }
@@ -105,14 +105,13 @@ struct LoadFlags {
 pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     let queue = args.nats.clone().map(|url| args.access.clone().server(url));
     let config = config(args)?;
-    let sandbox = if config.is_on_loopback() { SandboxMode::Auto } else { SandboxMode::Require };
-    let mut engine = context.engine_config(sandbox);
+    let mut engine = context.engine_config();
     engine.on_event = Arc::new(|event| match event {
         Event::Warning(message) => log("warning", json!({"message": message})),
         Event::Note(message) => log("note", json!({"message": message})),
         _ => {}
     });
-    let engine = Engine::start(engine).await?;
+    let engine = super::start_engine(engine).await?;
     let backend: Arc<dyn Backend> = match queue {
         Some(queue) => Arc::new(Workers::find(&queue, &engine).await?),
         None => Arc::new(engine.clone()),
@@ -155,9 +154,11 @@ fn config(Args { problems, listen, data, reach, load, flags, .. }: Args) -> Resu
     if config.tokens.iter().any(|token| config.admin_tokens.contains(token)) {
         return Err(Error::input("JUDGE_TOKEN and JUDGE_ADMIN_TOKEN must differ"));
     }
-    if !config.is_on_loopback() && config.tokens.is_empty() && !reach.allow_anonymous {
+    let is_public = config.is_behind_proxy || !config.is_on_loopback();
+    if is_public && config.tokens.is_empty() && !reach.allow_anonymous {
+        let door = if config.is_behind_proxy { "the proxy".to_owned() } else { listen.to_string() };
         return Err(Error::input(format!(
-            "anyone who reaches {listen} could run programs here; set JUDGE_TOKEN to a secret, or pass --allow-anonymous"
+            "anyone who reaches {door} could run programs here; set JUDGE_TOKEN to a secret, or pass --allow-anonymous"
         )));
     }
     Ok(config)

@@ -31,8 +31,14 @@ pub(super) struct Args {
 
 pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     // Only a page needs anything run: pandoc, or what makes the samples and the time limit.
-    let sandbox = if args.html.is_some() { SandboxMode::Auto } else { SandboxMode::Off };
-    let (engine, console) = (context.engine_with(sandbox).await?, &context.console);
+    let engine = if args.html.is_some() {
+        context.engine().await?
+    } else {
+        let mut config = context.engine_config();
+        config.sandbox = SandboxMode::Off;
+        Engine::start(config).await?
+    };
+    let console = &context.console;
     let packages = contest::packages(&engine, &args.problem)?;
     let (title, members) = if packages.len() > 1 {
         let contest::Booklet { title, problems } = contest::Booklet::of(&args.problem, packages)?;

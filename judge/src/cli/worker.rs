@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use judge_engine::{Engine, Event, SandboxMode};
+use judge_engine::{Engine, Event};
 use judge_model::{Error, Result, SCHEMA};
 
 use super::args::{mebibytes, seconds};
@@ -56,6 +56,10 @@ pub(super) struct AccessFlags {
 
 impl AccessFlags {
     pub fn server(self, url: String) -> Server {
+        // Another `judge` on this machine may run programs without namespaces.
+        if url.contains('@') {
+            super::hide_arguments();
+        }
         Server {
             url,
             credentials: self.nats_creds,
@@ -77,7 +81,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
             spinner.end_progress()
         }
     };
-    let engine = context.engine_with(SandboxMode::Require).await?.overheard(end_spinner);
+    let engine = context.engine_for_untrusted().await?.overheard(end_spinner);
     let languages = languages(&engine, &args.languages).await?;
     let server = args.access.server(args.nats);
     let announce = || {

@@ -85,7 +85,7 @@ pub(crate) async fn grade(
         }
     }
     fs::create_dir_all(out).at(out)?;
-    let journal = Journal::open(out, settings.reuse)?.into();
+    let journal = Journal::open(out, settings.reuse, settings.min_sandbox(engine))?.into();
     let problems = Problems::open(problems, out, overrides)?.into();
     let samples = Samples::open(samples, out)?;
     let workers = match &settings.server {
@@ -145,8 +145,11 @@ impl Grading<'_> {
     }
 
     fn store(&self, key: Digest, toolchain: Option<String>, report: Result<Report>) -> Result<()> {
-        let sandbox = report.as_ref().map(|report| report.sandbox.clone()).unwrap_or_default();
-        let origin = Origin { toolchain: toolchain.unwrap_or_default(), sandbox };
+        let mut origin = Origin { toolchain: toolchain.unwrap_or_default(), ..Origin::default() };
+        if let Ok(report) = &report {
+            origin.sandbox.clone_from(&report.sandbox);
+            origin.layers.clone_from(&report.sandbox_layers);
+        }
         lock(&self.journal).put(key, &origin, Fact::Sample(outcome(report)))
     }
 

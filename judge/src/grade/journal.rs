@@ -11,6 +11,7 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
+use judge_engine::{Engine, MinSandbox};
 use judge_model::{Digest, Error, Explain, Key, Result, TestResult, Verdict};
 use serde::{Deserialize, Serialize};
 
@@ -44,7 +45,23 @@ pub(super) struct Record {
 pub(super) struct Origin {
     /// A hash of all that the build depended on: the compiler, its flags and its libraries.
     pub toolchain: String,
+    /// The sandbox's level.
     pub sandbox: String,
+    /// The ids of its layers.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub layers: Vec<String>,
+}
+
+impl Origin {
+    /// That of a result which this engine makes.
+    pub fn new(engine: &Engine, toolchain: String) -> Self {
+        let in_force = engine.sandbox_layers().into_iter().filter(|(_, in_force)| *in_force);
+        Self {
+            toolchain,
+            sandbox: engine.sandbox_level().to_owned(),
+            layers: in_force.map(|(id, _)| id.to_owned()).collect(),
+        }
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -94,6 +111,7 @@ pub(super) struct Journal {
     run_start: u64,
     /// Whether earlier runs' results count.
     reuse: bool,
+    min_sandbox: MinSandbox,
     synced: Instant,
     pub damaged_lines: usize,
 }
@@ -104,11 +122,13 @@ struct Place {
     toolchain: Digest,
     /// Another run might give another result.
     unsure: bool,
+    /// It was made under a weaker sandbox than this run's.
+    is_weaker: bool,
 }
 
 impl Journal {
     /// Opens or starts the journal of a results folder, and keeps other processes out.
-    pub fn open(folder: &Path, reuse: bool) -> Result<Self> {
+    pub fn open(folder: &Path, reuse: bool, min_sandbox: MinSandbox) -> Result<Self> {
         let path = folder.join(FILE);
         let options = File::options().read(true).append(true).create(true).clone();
         let file = options.open(&path).at(&path)?;
@@ -123,6 +143,7 @@ impl Journal {
             index: HashMap::new(),
             run_start: 0,
             reuse,
+            min_sandbox,
             synced: Instant::now(),
             damaged_lines: 0,
         };
@@ -145,7 +166,8 @@ impl Journal {
     pub fn has(&self, key: Digest, toolchain: Option<&str>) -> bool {
         self.index.get(&slot(&key.to_string())).is_some_and(|place| {
             let same_tools = toolchain.is_none_or(|toolchain| slot(toolchain) == place.toolchain);
-            place.offset >= self.run_start || (self.reuse && !place.unsure && same_tools)
+            let still_holds = !place.unsure && !place.is_weaker && same_tools;
+            place.offset >= self.run_start || (self.reuse && still_holds)
         })
     }
 
@@ -251,6 +273,7 @@ impl Journal {
             offset: self.length,
             length,
             toolchain: slot(&record.origin.toolchain),
+            is_weaker: !self.min_sandbox.admits(&record.origin.sandbox, &record.origin.layers),
             unsure: match &record.fact {
                 Fact::Test(result) => result.unsure || result.verdict == Verdict::Je,
                 // It may build once something is installed, and the cache knows when it will not.
@@ -291,7 +314,7 @@ mod tests {
     fn open(contents: &[u8]) -> (tempfile::TempDir, Result<Journal>) {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join(FILE), contents).unwrap();
-        let journal = Journal::open(folder.path(), true);
+        let journal = Journal::open(folder.path(), true, MinSandbox::default());
         (folder, journal)
     }
 
@@ -326,7 +349,7 @@ mod tests {
             let result = TestResult::unrun("1", Verdict::Wa, String::new());
             let fact = Fact::Test(result);
             journal.unwrap().put(key, &Origin::default(), fact).unwrap();
-            let journal = Journal::open(folder.path(), true).unwrap();
+            let journal = Journal::open(folder.path(), true, MinSandbox::default()).unwrap();
             let lines = kept.iter().filter(|&&byte| byte == b'\n').count();
             assert_eq!((journal.index.len(), journal.damaged_lines), (lines.max(1), 0));
             assert!(journal.has(key, Some("")) && !journal.has(key, Some("other")));
@@ -402,7 +425,7 @@ mod tests {
             journal.put(key, &Origin::default(), fact).unwrap();
             let damaged_lines = journal.damaged_lines;
             drop(journal);
-            let journal = Journal::open(folder.path(), true).unwrap();
+            let journal = Journal::open(folder.path(), true, MinSandbox::default()).unwrap();
             prop_assert_eq!(journal.damaged_lines, damaged_lines);
             prop_assert!(journal.get(key).unwrap().is_some() && journal.standings().is_ok());
             for line in originals.filter(is_intact) {

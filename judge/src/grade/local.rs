@@ -21,10 +21,7 @@ async fn run_job(work: &Work, job: &Job) -> Result<()> {
     }
     let session = &work.setups[job.setup].session;
     session.prepare().await?;
-    let origin = Origin {
-        toolchain: job.toolchain.clone().unwrap_or_default(),
-        sandbox: work.engine.sandbox_level().to_owned(),
-    };
+    let origin = Origin::new(&work.engine, job.toolchain.clone().unwrap_or_default());
     let mut stored = Ok(());
     let mut record = |finding| {
         if stored.is_ok() {

@@ -28,7 +28,7 @@ use discover::Class;
 pub(crate) use gradebook::GRADEBOOK;
 use gradebook::{Roster, late, overrides};
 use journal::Journal;
-use judge_engine::{Engine, Session, is_output};
+use judge_engine::{Engine, MinSandbox, Session, is_output};
 use judge_formats::Problem;
 use judge_model::{Error, Explain, Kind, Result, Submission, text};
 pub(crate) use output::{Feedback, REPORT};
@@ -66,6 +66,13 @@ impl Settings {
         }
     }
 
+    fn min_sandbox(&self, engine: &Engine) -> MinSandbox {
+        match self.server {
+            None => engine.min_sandbox(),
+            Some(_) => engine.min_sandbox_of_workers(),
+        }
+    }
+
     /// The last one given; PyPy has Python's unless it has its own.
     fn time_factor(&self, language: &str) -> f64 {
         let given = |wanted| self.time_factors.iter().rfind(|(id, _)| id == wanted);
@@ -97,7 +104,7 @@ pub(crate) async fn grade<'a>(
     }
     class.warnings.iter().for_each(|warning| engine.warn(warning));
     fs::create_dir_all(&settings.out).at(&settings.out)?;
-    let journal = Journal::open(&settings.out, settings.reuse)?;
+    let journal = Journal::open(&settings.out, settings.reuse, settings.min_sandbox(engine))?;
     if journal.damaged_lines > 0 {
         let lines = text::count(journal.damaged_lines, "damaged line");
         let warning = format!("the journal has {lines}, whose results are made again");

@@ -156,6 +156,12 @@ fn without_namespaces_landlock_and_seccomp_stop_everything() {
 }
 
 #[test]
+fn a_kernel_before_6_4_gives_the_same_levels() {
+    check_level("a", "full", &[]);
+    check_level("an", "partial", &[]);
+}
+
+#[test]
 fn without_landlock_namespaces_and_seccomp_stop_everything() {
     check_level("l", "partial", &[]);
 }

@@ -265,18 +265,19 @@ fn tls_works_with_certificates_on_both_sides() {
 }
 
 #[test]
-fn a_worker_insists_on_the_full_sandbox_unless_told_otherwise() {
+fn a_worker_starts_in_a_container_but_not_where_programs_could_get_out() {
     let Some(cluster) = Cluster::start(Scratch::with_own_cache(), &[]) else {
         return;
     };
     let (scratch, url) = (&cluster.scratch, cluster.url());
     scratch.executable("refuse", include_str!("../programs/refuse.c"));
-    let start = |flags: &[&str]| {
+    let start = |refused: &str, flags: &[&str]| {
         let args = with(&["worker", "--nats", &url], flags);
-        Background::start(&mut scratch.command_under(&["./refuse", "n", "0"], &args))
+        Background::start(&mut scratch.command_under(&["./refuse", refused, "0"], &args))
     };
-    assert!(start(&[]).exits(2).contains("sandbox"));
-    start(&["--sandbox", "auto"]).wait_for("is ready");
+    start("n", &[]).wait_for("is ready");
+    assert!(start("nl", &[]).exits(2).contains("programs could read"));
+    start("nl", &["--sandbox", "any"]).wait_for("is ready");
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod containment;
 mod data_sets;
 mod encodings;
 mod exec;
+mod fail_closed;
 mod generate;
 mod generators;
 mod grade_cluster;

@@ -29,7 +29,7 @@ fn nothing_passes_from_one_program_to_the_next_at_any_level() {
             }
             let grade =
                 ["grade", "p", "class", "--out", "out", "--jobs", "1", "--time-limit", "30"];
-            let args = [&grade, flags].concat();
+            let args = [&grade, flags, &["--sandbox", "any"]].concat();
             Outcome::of(&mut scratch.command_under(&[&refuse, refused, "0"], &args)).exits(0);
             let rows = rows(&scratch, &["verdict", "message"]);
             assert_eq!(rows.len(), 3);

@@ -17,6 +17,7 @@ mod seccomp;
 mod spawn;
 mod stillness;
 
+use std::any::Any;
 use std::fmt::Display;
 use std::fs::File;
 use std::io;
@@ -32,7 +33,7 @@ use rustix::process::DumpableBehavior;
 use scratch::Scratch;
 use spawn::{Confinement, Spawned, Spawner};
 
-use crate::wire::{self, Load, Reply, Request, Run, Setup};
+use crate::wire::{self, Failure, Load, Reply, Request, Run, Setup};
 
 /// The `argv[0]` that makes the binary a launcher.
 pub const NAME: &str = "judge-launcher";
@@ -53,7 +54,10 @@ pub fn serve_if_launcher() {
     if std::env::args_os().next().is_some_and(|name| name == NAME) {
         let socket = rustix::stdio::stdin();
         if let Err(error) = serve(socket) {
-            let _ = wire::send(socket, &Reply::Failed(error.to_string()), &[]);
+            let is_shortage =
+                matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::OutOfMemory);
+            let failure = Failure { message: error.to_string(), is_shortage };
+            let _ = wire::send(socket, &Reply::Failed(failure), &[]);
         }
         std::process::exit(0);
     }
@@ -247,10 +251,17 @@ trait Doing<T> {
     fn doing(self, step: impl Display) -> io::Result<T>;
 }
 
-impl<T, E: Display> Doing<T> for Result<T, E> {
+impl<T, E: Display + Any> Doing<T> for Result<T, E> {
     fn doing(self, step: impl Display) -> io::Result<T> {
-        self.map_err(|cause| io::Error::other(format!("cannot {step}: {cause}")))
+        self.map_err(|cause| io::Error::new(kind_of(&cause), format!("cannot {step}: {cause}")))
     }
+}
+
+fn kind_of(error: &dyn Any) -> io::ErrorKind {
+    if let Some(error) = error.downcast_ref::<io::Error>() {
+        return error.kind();
+    }
+    error.downcast_ref::<rustix::io::Errno>().map_or(io::ErrorKind::Other, |errno| errno.kind())
 }
 
 /// Turns the C convention of -1 and `errno` into a result.

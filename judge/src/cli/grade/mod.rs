@@ -81,8 +81,13 @@ pub(super) struct Args {
 }
 
 pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
-    let warnings = Arc::default();
-    let engine = context.engine().await?.overheard(keep_warnings(Arc::clone(&warnings)));
+    let engine = context.engine_for_untrusted().await?;
+    let mut warnings = Vec::new();
+    if !engine.sandbox().layers().exposures().is_empty() {
+        warnings.extend(engine.sandbox_shortfall());
+    }
+    let warnings = Arc::new(Mutex::new(warnings));
+    let engine = engine.overheard(keep_warnings(Arc::clone(&warnings)));
     let console = &context.console;
     let settings = Settings {
         time_factors: by_language_id(&engine, args.time_factor)?,

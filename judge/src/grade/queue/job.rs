@@ -150,10 +150,9 @@ impl Worker<'_> {
         let fetch = || self.queue.objects.get_value(self.engine.store(), job.submission);
         let submission = self.queue.persist(fetch).await?;
         let toolchain = session.build_key(&submission).await.map(|key| key.to_string());
-        let sandbox = self.engine.sandbox_level().to_owned();
         let mut findings = Vec::new();
         work::judge(&session, submission, job.tests.clone(), |found| findings.push(found)).await;
-        Ok((Origin { toolchain: toolchain.unwrap_or_default(), sandbox }, findings))
+        Ok((Origin::new(self.engine, toolchain.unwrap_or_default()), findings))
     }
 
     pub async fn session(&self, digest: Digest) -> Result<Arc<Session>> {

@@ -82,6 +82,7 @@ fn it_refuses_to_start_where_that_is_unsafe_or_cannot_work() {
     };
     // The store is in use, so a guard that failed would still serve nobody.
     serve(&["--listen", "0.0.0.0:0"], "").says("set JUDGE_TOKEN");
+    serve(&["--listen", "0", "--behind-proxy"], "").says("set JUDGE_TOKEN");
     serve(&["--listen", "0"], "boss").says("must differ");
     serve(&["--listen", "0"], "").says("another `judge serve` is using it");
     serve(&["--listen", &service.address.to_string()], "").says("cannot listen on");

@@ -12,7 +12,8 @@ use crate::support::service::{OPERATOR, Reply, Service};
 
 #[test]
 fn a_flood_fills_only_its_share_of_the_queue_and_others_pass_it() {
-    let (service, _scratch) = start(&["--jobs", "1", "--queue", "200", "--behind-proxy"]);
+    let (service, _scratch) =
+        start(&["--jobs", "1", "--queue", "200", "--behind-proxy", "--allow-anonymous"]);
     let from = |address: &str, request: &str, body: serde_json::Value| {
         let header = format!("X-Forwarded-For: 192.0.2.99, {address}");
         service.call(&format!("POST {request}"), &[&header], body.to_string())
