@@ -6,14 +6,9 @@ use crate::support::Scratch;
 use crate::support::class::{GRADE, results};
 
 fn fixture(name: &str) -> Scratch {
-    let (scratch, root) = (Scratch::new(), Path::new(env!("CARGO_MANIFEST_DIR")));
-    let root = root.join("tests/fixtures/0.1.0").join(name);
-    for entry in walkdir::WalkDir::new(&root).into_iter().map(Result::unwrap) {
-        if entry.file_type().is_file() {
-            let path = entry.path().strip_prefix(&root).unwrap().to_str().unwrap();
-            scratch.write(path, std::fs::read(entry.path()).unwrap());
-        }
-    }
+    let scratch = Scratch::new();
+    scratch
+        .copy_from(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/0.1.0").join(name));
     scratch
 }
 

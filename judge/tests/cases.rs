@@ -1,0 +1,89 @@
+//! Runs the commands of each `cases/NAME/snapshot.txt` in a copy of that folder, and compares their
+//! exit status, stdout and stderr with the snapshot. `JUDGE_UPDATE_SNAPSHOTS=1` rewrites it instead.
+//!
+//! A line that starts with `$ ` is a shell command, and one that starts with `# ` is a comment.
+//! `# needs: gcc python3` skips the case where one of those is not installed.
+
+#[path = "support/scratch.rs"]
+mod scratch;
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use libtest_mimic::{Arguments, Failed, Trial};
+use regex::Regex;
+use scratch::{Outcome, Scratch, have};
+
+const SNAPSHOT: &str = "snapshot.txt";
+
+/// What differs from one run or machine to the next, and what stands in its place.
+const VARYING: [(&str, &str); 8] = [
+    (r"\b\d+(\.\d+)? ms\b|\b\d+\.\d+ s\b", "[time]"),
+    (r"\b\d+\.\d+ [KM]iB\b", "[memory]"),
+    (r" +(\[time\]|\[memory\])", " $1"),
+    (r"[\d,]+ runs a second", "[rate]"),
+    (r#""(cpu_ms|wall_ms|memory_kib)":[\d.]+"#, r#""$1":[number]"#),
+    (r#""sandbox":"\w+"(,"sandbox_layers":\[[^\]]*\])?"#, "[sandbox]"),
+    (r"(?m)^warning: the sandbox .*\n", ""),
+    (r"(?m) +$", ""),
+];
+
+fn main() {
+    let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases");
+    let mut folders: Vec<PathBuf> =
+        fs::read_dir(cases).unwrap().map(|entry| entry.unwrap().path()).collect();
+    folders.sort();
+    let mut trials = Vec::new();
+    for folder in folders {
+        let name = folder.file_name().unwrap().to_string_lossy().into_owned();
+        trials.push(Trial::test(name, move || check(&folder)));
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
+
+fn check(folder: &Path) -> Result<(), Failed> {
+    let expected = fs::read_to_string(folder.join(SNAPSHOT))?;
+    let needs = expected.lines().filter_map(|line| line.strip_prefix("# needs: "));
+    if !have(&Vec::from_iter(needs.flat_map(str::split_whitespace))) {
+        return Ok(());
+    }
+    let scratch = Scratch::with_own_cache();
+    scratch.copy_from(folder);
+    fs::remove_file(scratch.path(SNAPSHOT))?;
+
+    let mut found = String::new();
+    for line in expected.lines() {
+        if line.starts_with("# ") {
+            found += &format!("{line}\n");
+        } else if let Some(command) = line.strip_prefix("$ ") {
+            let outcome = Outcome::of(&mut scratch.shell(command));
+            found += &format!("{line}\n{}\n", transcript(&outcome, &scratch));
+        }
+    }
+    let found = format!("{}\n", found.trim_end());
+
+    if env::var_os("JUDGE_UPDATE_SNAPSHOTS").is_some() {
+        return Ok(fs::write(folder.join(SNAPSHOT), found)?);
+    }
+    if found != expected {
+        let diff = similar::TextDiff::from_lines(&expected, &found);
+        return Err(diff.unified_diff().header(SNAPSHOT, "this run").into());
+    }
+    Ok(())
+}
+
+/// Each line is marked with its stream, so that no output can be taken for a command.
+fn transcript(outcome: &Outcome, scratch: &Scratch) -> String {
+    let mut transcript = String::new();
+    for (mark, stream) in [('|', &outcome.stdout), ('!', &outcome.stderr)] {
+        let mut text = stream.replace(scratch.path("").to_str().unwrap(), "./");
+        for (pattern, stand_in) in VARYING {
+            text = Regex::new(pattern).unwrap().replace_all(&text, stand_in).into_owned();
+        }
+        for line in text.lines() {
+            transcript += format!("{mark} {line}").trim_end();
+            transcript.push('\n');
+        }
+    }
+    transcript + &format!("exit {}\n", outcome.code)
+}

@@ -1,0 +1,3 @@
+read -r n
+read -r reply
+echo "$n $reply"

@@ -1,0 +1,1 @@
+print("The sum is", sum(map(int, input().split())))

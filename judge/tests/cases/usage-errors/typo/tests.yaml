@@ -1,0 +1,1 @@
+time_limt: 2
