@@ -52,7 +52,7 @@ def paths(code: str) -> Iterator[Module]:
 
 def cycle(crate: str) -> list[str]:
     """Modules that lie side by side and need each other, themselves or through their parts."""
-    source = ROOT / crate / "src"
+    source = ROOT / "crates" / crate / "src"
     uses: dict[Module, list[Module]] = {}
     for file in source.rglob("*.rs"):
         parts = file.relative_to(source).with_suffix("").parts
