@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use judge_engine::{Engine, Session, blocking};
-use judge_formats::{Overrides, Problem, Redaction, contest, statement};
+use judge_formats::load::contest;
+use judge_formats::problem::redaction::Redaction;
+use judge_formats::{Overrides, Problem, statement};
 use judge_model::{Error, Explain, Result, lock};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -127,7 +129,7 @@ impl Catalog {
             session.prepare().await?;
             let summary = summary(&problem);
             let mut whole = summary.clone();
-            let bundled = judge_formats::bundled_name(&path, &overrides);
+            let bundled = judge_formats::load::bundled_name(&path, &overrides);
             let statement = statement::Text::of(&problem, bundled)?;
             let html = statement.map(|text| text.render(&problem).html).unwrap_or_default();
             [whole["statement_html"], whole["notes_html"]] = html.map(Value::from);

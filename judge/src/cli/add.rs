@@ -45,7 +45,7 @@ pub(super) fn answer_beside(input: &Path) -> Option<PathBuf> {
 }
 
 pub(super) async fn main(args: Args, console: &Console) -> Result<Status> {
-    if judge_formats::is_package(&args.folder) {
+    if judge_formats::problem::marks::is_package(&args.folder) {
         let cause = "this is a package; name the folder of tests within it, such as data/secret";
         return Err(Error::at(&args.folder, cause));
     }

@@ -138,7 +138,7 @@ impl ProblemFlags {
     /// Reads a checker, interactor or validator that the user named.
     pub fn helper(&self, path: &Path) -> Result<Helper> {
         let source = Source::read(path)?;
-        let found = judge_formats::testlib::protocol(&source);
+        let found = judge_formats::jury::testlib::protocol(&source);
         Ok(Helper { source, protocol: self.protocol.unwrap_or(found) })
     }
 }

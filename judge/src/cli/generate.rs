@@ -3,8 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use judge_engine::Engine;
+use judge_formats::files::{archive, manifest};
+use judge_formats::jury::Jury;
+use judge_formats::load::contest;
 use judge_formats::pack::{InvalidInput, Target, Version, Written};
-use judge_formats::{Jury, Overrides, Problem, archive, contest, manifest, pack};
+use judge_formats::{Overrides, Problem, pack};
 use judge_model::{Error, Result, SCHEMA, text};
 use serde_json::{Value, json};
 
@@ -162,7 +165,7 @@ async fn generate(
         !(problem.solutions.is_empty() && problem.input_validators.is_empty());
     if has_parts_to_verify
         && !is_verified
-        && judge_formats::bundled_name(path, &overrides).is_none()
+        && judge_formats::load::bundled_name(path, &overrides).is_none()
     {
         warn("`judge verify` has not found this package sound as it now is");
     }

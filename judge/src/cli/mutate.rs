@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use judge_formats::{Jury, Problem, Reference};
+use judge_formats::Problem;
+use judge_formats::jury::Jury;
+use judge_formats::problem::Reference;
 use judge_model::{Error, Result, SCHEMA, Verdict, text};
 use serde::Serialize;
 

@@ -6,7 +6,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use judge_formats::testlib::{HEADER, HOME};
+use judge_formats::jury::testlib::{HEADER, HOME};
 use judge_model::{Error, Explain, Result, SCHEMA, text};
 use serde_json::json;
 

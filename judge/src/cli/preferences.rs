@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use judge_engine::Engine;
-use judge_formats::settings::{Settings, nearest_file, split_flags};
+use judge_formats::problem::settings::{Settings, nearest_file, split_flags};
 use judge_formats::{Overrides, Problem};
 use judge_model::{Error, Explain, Result, Source, Task, text};
 

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use judge_engine::{Engine, SandboxMode};
+use judge_formats::load::contest;
 use judge_formats::statement::{self, Sample, Shown, Text};
-use judge_formats::{Overrides, Problem, contest};
+use judge_formats::{Overrides, Problem};
 use judge_model::{Result, SCHEMA, text};
 use serde_json::{Value, json};
 
@@ -53,7 +54,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
             let overrides = Overrides { shows_warnings: true, ..Overrides::default() };
             problem = judge_formats::load(&engine, &path, &overrides).await?;
         }
-        let bundled = judge_formats::bundled_name(&path, &Overrides::default());
+        let bundled = judge_formats::load::bundled_name(&path, &Overrides::default());
         let (source, samples) = (source(&problem, bundled)?, whole_samples(&problem)?);
         documents.push(document(&problem, source.as_deref(), &samples));
         if args.html.is_some() {

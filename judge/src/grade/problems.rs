@@ -5,7 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use judge_engine::Engine;
-use judge_formats::{Format, Overrides, Problem, contest};
+use judge_formats::load::contest;
+use judge_formats::problem::Format;
+use judge_formats::{Overrides, Problem};
 use judge_model::{Error, Result, text};
 
 use super::{Settings, find};

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use judge_formats::{Format, Problem};
+use judge_formats::Problem;
+use judge_formats::problem::Format;
 use judge_model::{Error, Report, Result, SCHEMA, TestResult, Verdict};
 use serde::Serialize;
 use serde::ser::{Error as _, SerializeSeq};

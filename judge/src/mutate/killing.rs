@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use judge_engine::{BuildError, Dialogue, Plan, Program};
-use judge_formats::Jury;
+use judge_formats::jury::Jury;
 use judge_model::{Result, Source, TestResult, Verdict, lock};
 
 use super::mutant::Mutant;

@@ -12,7 +12,8 @@ mod syntax;
 use std::time::Duration;
 
 use holes::Prober;
-use judge_formats::{Jury, Reference};
+use judge_formats::jury::Jury;
+use judge_formats::problem::Reference;
 use judge_model::{Error, Result};
 use killing::Subject;
 pub(crate) use outcome::{Fate, Hole, MutantResult, Outcome};

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use judge_formats::{TESTS_FILE, url_of};
+use judge_formats::plain::described::{FILE_NAME as TESTS_FILE, url_of};
 use judge_model::{Error, Explain, Result, text};
 use serde::Deserialize;
 use serde_json::Value;

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use judge_engine::{Dialogue, Program};
-use judge_formats::{Jury, ValidateAs};
+use judge_formats::jury::Jury;
+use judge_formats::jury::validate::ValidateAs;
 use judge_model::{Data, Error, Result, Test, TestResult, Verdict, text};
 
 use super::inputs::{Inputs, Recipe};

@@ -2,7 +2,8 @@
 
 use futures_util::{StreamExt, stream};
 use judge_engine::{Call, Memo, Program, execute};
-use judge_formats::{Refusal, testlib};
+use judge_formats::jury::testlib;
+use judge_formats::jury::validate::Refusal;
 use judge_model::{Key, Protocol, Result, Test};
 
 use super::{Audit, Finding, Kind, programs};

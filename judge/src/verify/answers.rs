@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use futures_util::{StreamExt, stream};
 use judge_engine::Memo;
-use judge_formats::CaseKind;
+use judge_formats::problem::CaseKind;
 use judge_model::{Data, Key, Protocol, Result, Test, TestResult, Verdict};
 
 use super::findings::{MOST_CRASHES, MOST_OF_A_KIND, because};

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use judge_formats::Bound;
+use judge_formats::jury::validate::Bound;
 
 use super::findings::listed;
 use super::{Audit, Finding, Kind};

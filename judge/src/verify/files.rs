@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 use judge_engine::{Memo, blocking};
-use judge_formats::manifest;
+use judge_formats::files::manifest;
 use judge_model::{Data, Digest, Flaws, Key, Result, Test, text};
 
 use super::{Audit, Finding, Kind, group_of};

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display};
 
-use judge_formats::Refusal;
+use judge_formats::jury::validate::Refusal;
 use judge_model::{TestResult, text};
 use serde::{Deserialize, Serialize};
 

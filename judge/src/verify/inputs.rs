@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use futures_util::{StreamExt, stream};
 use judge_engine::Memo;
-use judge_formats::{Bound, CaseKind, Refusal, ValidateAs, ValidatorCase};
+use judge_formats::jury::validate::{Bound, Refusal, ValidateAs};
+use judge_formats::problem::{CaseKind, ValidatorCase};
 use judge_model::{Key, Result, Test};
 
 use super::bounds::Reached;

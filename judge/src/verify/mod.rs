@@ -26,7 +26,9 @@ pub(crate) use findings::{Finding, Kind};
 use findings::{Findings, MOST_OF_A_KIND, Silence};
 use futures_util::future::try_join4;
 use judge_engine::{Engine, Memo};
-use judge_formats::{Jury, Problem, Reference};
+use judge_formats::Problem;
+use judge_formats::jury::Jury;
+use judge_formats::problem::Reference;
 use judge_model::{Data, Key, Result, lock};
 use solutions::Trials;
 pub(crate) use summary::{Cell, Outcome, Row, Soundness, Verification};
@@ -46,7 +48,7 @@ pub(crate) async fn verify(
         jury: Jury::new(engine, problem),
         whole_reports,
         subtasks: subtasks::of(problem),
-        silences: judge_formats::settings::silenced_warnings(problem, Silence::parse)?,
+        silences: judge_formats::problem::settings::silenced_warnings(problem, Silence::parse)?,
         findings: Mutex::default(),
         steps_done: AtomicU64::new(0),
         steps: (problem.tests.len() * (solutions.len() + 1)) as u64,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use judge_formats::{Rule, ScoreRule, Share};
+use judge_formats::problem::expectation::{Rule, ScoreRule, Share};
 use judge_model::{Award, Report, TestResult, Verdict};
 
 use super::findings::listed;

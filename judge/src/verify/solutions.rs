@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use judge_engine::{BuildError, Dialogue, Memo, Plan, Program};
-use judge_formats::Reference;
+use judge_formats::problem::Reference;
 use judge_model::{Digest, Report, Result, TestResult, Verdict};
 
 use super::findings::{MOST_OF_A_KIND, because};

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use futures_util::future::try_join_all;
-use judge_formats::Refusal;
+use judge_formats::jury::validate::Refusal;
 use judge_model::{Data, Result, Test};
 
 use super::findings::{because, listed};

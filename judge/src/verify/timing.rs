@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use judge_engine::{Dialogue, Memo, Program};
-use judge_formats::{Format, Rule, TimeBound, TimedRun};
+use judge_formats::problem::expectation::{Rule, TimeBound};
+use judge_formats::problem::{Format, TimedRun};
 use judge_model::{Key, Result, Verdict, text};
 use serde::Serialize;
 

@@ -13,8 +13,8 @@ use lines::{Line, Lines};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::overrides::Overrides;
 use crate::problem::Problem;
+use crate::problem::overrides::Overrides;
 
 const MAX_PROBLEM_MIB: u64 = 512;
 const MAX_SAMPLE_MIB: u64 = 64;

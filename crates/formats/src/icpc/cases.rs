@@ -8,8 +8,8 @@ use super::package::Package;
 use super::reader::refuse_misspelling;
 use super::settings;
 use super::tree::Folder;
+use crate::files::yaml::Yaml;
 use crate::problem::{CaseKind, ValidatorCase};
-use crate::yaml::Yaml;
 
 /// A folder of tests, as scoring sees it.
 pub(super) struct Node {

@@ -7,8 +7,8 @@ use judge_model::{Error, Limits, Result, text};
 
 use super::constants::Constants;
 use super::reader::Reader;
+use crate::files::yaml::Yaml;
 use crate::problem::{Format, Timing};
-use crate::yaml::Yaml;
 
 const KEYS: &[&str] = &[
     "problem_format_version",

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use judge_model::{Error, Result, Source};
 
-use crate::yaml::Yaml;
+use crate::files::yaml::Yaml;
 
 const MAX_GROWTH: usize = 1 << 20;
 const MAX_NAME_BYTES: usize = 256;

@@ -3,7 +3,7 @@
 use globset::{GlobBuilder, GlobSet};
 use judge_model::Result;
 
-use crate::yaml::Yaml;
+use crate::files::yaml::Yaml;
 
 const MAX_BYTES: usize = 4096;
 

@@ -9,8 +9,8 @@ use super::cases::{Child, Node};
 use super::package::Package;
 use super::programs;
 use super::settings::{LEGACY_SCORING_KEYS, SCORING_KEYS};
+use crate::files::yaml::Yaml;
 use crate::problem::Format;
-use crate::yaml::Yaml;
 
 const MAX_SCORE: f64 = 1e15;
 

@@ -25,8 +25,8 @@ pub(crate) use package::Package;
 pub(crate) use programs::is_program;
 use tree::Folder;
 
-use crate::overrides::Overrides;
 use crate::problem::Problem;
+use crate::problem::overrides::Overrides;
 
 /// A package as it lies on disk.
 pub(crate) struct Contents {

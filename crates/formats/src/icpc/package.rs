@@ -10,8 +10,8 @@ use walkdir::WalkDir;
 
 use super::config::Config;
 use super::reader::Reader;
-use crate::overrides::Overrides;
-use crate::testlib::{self, HEADER};
+use crate::jury::testlib::{self, HEADER};
+use crate::problem::overrides::Overrides;
 
 pub(crate) struct Package {
     reader: Reader,

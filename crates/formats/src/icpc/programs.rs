@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use judge_model::{Data, Error, Helper, Protocol, Result, Source, SourceFile, text};
 
 use super::package::Package;
-use crate::testlib;
+use crate::jury::testlib;
 
 /// Whether an entry of a folder of programs is one, and not a header or a note.
 pub(crate) fn is_program(name: &str) -> bool {

@@ -7,10 +7,10 @@ use std::sync::Mutex;
 use judge_engine::Engine;
 use judge_model::{Data, Error, Explain, Result, litter, text};
 
-use crate::boundary::Boundary;
-use crate::overrides::Overrides;
-use crate::yaml;
-use crate::yaml::Yaml;
+use crate::files::boundary::Boundary;
+use crate::files::yaml;
+use crate::files::yaml::Yaml;
+use crate::problem::overrides::Overrides;
 
 pub(crate) struct Reader {
     pub engine: Engine,

@@ -7,9 +7,9 @@ use judge_model::{Result, TestSettings, ValidatorArgs, text};
 
 use super::package::Package;
 use super::tree::Folder;
+use crate::files::yaml;
+use crate::files::yaml::Yaml;
 use crate::problem::Format;
-use crate::yaml;
-use crate::yaml::Yaml;
 
 pub(super) const GROUP_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
 pub(super) const LEGACY_SCORING_KEYS: [&str; 6] =

@@ -8,10 +8,9 @@ use super::package::Package;
 use super::programs::is_program;
 use super::verdicts;
 use super::verdicts::{implied_bound, widen};
-use crate::expectation::{Rule, ScoreRule, TimeBound};
-use crate::marks;
-use crate::problem::{Problem, Reference};
-use crate::yaml::Yaml;
+use crate::files::yaml::Yaml;
+use crate::problem::expectation::{Rule, ScoreRule, TimeBound};
+use crate::problem::{Problem, Reference, marks};
 
 const RULE_KEYS: [&str; 5] = ["permitted", "required", "score", "message", "use_for_time_limit"];
 const PROGRAM_KEYS: [&str; 4] = ["language", "entrypoint", "authors", "model_solution"];

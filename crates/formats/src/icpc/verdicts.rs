@@ -5,7 +5,7 @@ use judge_model::scoring::Style;
 use judge_model::{Source, Verdict, text};
 
 use super::package::Package;
-use crate::expectation::{Rule, ScoreRule, TimeBound};
+use crate::problem::expectation::{Rule, ScoreRule, TimeBound};
 use crate::problem::{Format, Problem};
 
 const RESULTS_TAG: &[u8] = b"@EXPECTED_RESULTS@:";

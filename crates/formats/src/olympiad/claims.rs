@@ -2,7 +2,7 @@
 
 use judge_model::Verdict::{self, Ac, Ile, Mle, Ole, Rte, Tle, Wa};
 
-use crate::expectation::{Rule, Share, TimeBound};
+use crate::problem::expectation::{Rule, Share, TimeBound};
 
 /// Each but the first says what happens on some test, and leaves the others open.
 #[derive(Clone, Copy, Debug, PartialEq)]

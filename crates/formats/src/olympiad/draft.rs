@@ -6,17 +6,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use judge_engine::{Call, Engine, Session};
-use judge_model::{Data, Error, Key, Kind, Protocol, Result, SourceFile, Task, Test, TestSettings};
-use judge_model::{inside, is_header, text};
+use judge_model::{
+    Data, Error, Key, Kind, Protocol, Result, SourceFile, Task, Test, TestSettings, inside,
+    is_header, text,
+};
 
 use super::folder::Folder;
-use crate::expectation::Share;
-use crate::generate::{LazyGenerator, Solver, stored};
-use crate::overrides::Overrides;
-use crate::parallel::in_parallel;
+use crate::jury::generate::{LazyGenerator, Solver, stored};
+use crate::jury::parallel::in_parallel;
 use crate::plain;
+use crate::problem::expectation::Share;
+use crate::problem::overrides::Overrides;
+use crate::problem::slips::Slips;
 use crate::problem::{Format, Generator, Problem};
-use crate::slips::Slips;
 
 pub(super) const MAX_TESTS: usize = 100_000;
 /// The languages that a grader may be in, by its extension.

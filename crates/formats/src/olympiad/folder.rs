@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use judge_model::{Data, Error, Explain, Helper, Protocol, Result, Source, SourceFile};
-use judge_model::{code, is_header, litter, text};
+use judge_model::{
+    Data, Error, Explain, Helper, Protocol, Result, Source, SourceFile, code, is_header, litter,
+    text,
+};
 use serde::de::DeserializeOwned;
 
-use crate::boundary::Boundary;
-use crate::yaml::read_text;
+use crate::files::boundary::Boundary;
+use crate::files::yaml::read_text;
 
 /// What building leaves beside a source, and what lies among sources without being one.
 const NOT_SOURCES: [&str; 12] =

@@ -14,10 +14,10 @@ use toml::Value;
 use super::claims::Claim;
 use super::draft::{Draft, Input, MAX_TESTS};
 use super::folder::Folder;
-use crate::expectation::{Rule, TimeBound};
-use crate::manifest;
-use crate::parallel::in_parallel;
+use crate::files::manifest;
+use crate::jury::parallel::in_parallel;
 use crate::problem::Reference;
+use crate::problem::expectation::{Rule, TimeBound};
 
 const INFO: &str = "info.toml";
 const HASHES: &str = "hash.json";

@@ -14,7 +14,7 @@ use draft::Draft;
 use judge_engine::Engine;
 use judge_model::Result;
 
-use crate::overrides::Overrides;
+use crate::problem::overrides::Overrides;
 use crate::problem::{Format, Problem};
 
 /// A task as it lies on disk. The tests that it lacks are empty.

@@ -7,8 +7,8 @@ use judge_model::{Data, Result, text};
 use super::Version;
 use super::tree::Tree;
 use crate::icpc::Package;
-use crate::overrides::Overrides;
 use crate::problem::Problem;
+use crate::problem::overrides::Overrides;
 use crate::statement::{latex_escaped, pandoc};
 
 /// Returns notes on what could not be done. The Markdown stays, under a name that no tool reads.

@@ -17,13 +17,12 @@ use serde::Serialize;
 pub use target::Target;
 use tree::Tree;
 
-use crate::archive::has_zip_extension;
+use crate::files::archive::has_zip_extension;
+use crate::files::manifest::{self, Manifest};
 use crate::jury::Jury;
-use crate::manifest::{self, Manifest};
-use crate::marks;
-use crate::parallel::in_parallel;
-use crate::problem::{Format, Generator, Problem};
-use crate::validate::{Refusal, ValidateAs};
+use crate::jury::parallel::in_parallel;
+use crate::jury::validate::{Refusal, ValidateAs};
+use crate::problem::{Format, Generator, Problem, marks};
 
 /// The versions of the ICPC format that can be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -11,9 +11,9 @@ use rustix::fs::{Access, CWD, RenameFlags, access, renameat_with};
 use tempfile::TempDir;
 use zip::ZipArchive;
 
-use crate::archive::has_zip_extension;
-use crate::manifest;
-use crate::manifest::{Change, DRAFT_PREFIX, Difference, FILE_NAME, Hashes, Manifest};
+use crate::files::archive::has_zip_extension;
+use crate::files::manifest;
+use crate::files::manifest::{Change, DRAFT_PREFIX, Difference, FILE_NAME, Hashes, Manifest};
 
 pub struct Target {
     /// As the user typed it.

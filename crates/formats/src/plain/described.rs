@@ -5,10 +5,10 @@ use std::path::Path;
 use judge_model::{Data, Error, Match, Result};
 
 use super::per_test;
-use crate::boundary::Boundary;
-use crate::overrides::Overrides;
+use crate::files::boundary::Boundary;
+use crate::files::yaml::{self, Yaml};
 use crate::problem::Problem;
-use crate::yaml::{self, Yaml};
+use crate::problem::overrides::Overrides;
 
 pub const FILE_NAME: &str = "tests.yaml";
 const KEYS: [&str; 13] = [

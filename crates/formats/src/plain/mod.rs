@@ -1,6 +1,6 @@
 //! A folder of input and answer files.
 
-pub(crate) mod described;
+pub mod described;
 mod naming;
 mod per_test;
 
@@ -12,10 +12,10 @@ use judge_model::{Data, Error, Explain, Result, Task, Test, TestSettings, litter
 use naming::{Role, natural_order};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::boundary::Boundary;
-use crate::manifest;
-use crate::marks::is_package;
-use crate::overrides::Overrides;
+use crate::files::boundary::Boundary;
+use crate::files::manifest;
+use crate::problem::marks::is_package;
+use crate::problem::overrides::Overrides;
 use crate::problem::{Format, Problem};
 
 const MAX_DEPTH: usize = 6;

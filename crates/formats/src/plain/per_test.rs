@@ -7,9 +7,9 @@ use globset::Glob;
 use judge_model::scoring::Scoring;
 use judge_model::{Data, Result, inside, text};
 
-use crate::boundary::Boundary;
+use crate::files::boundary::Boundary;
+use crate::files::yaml::Yaml;
 use crate::problem::Problem;
-use crate::yaml::Yaml;
 
 const KEYS: [&str; 5] = ["points", "visible", "args", "files", "outputs"];
 

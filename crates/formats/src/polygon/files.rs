@@ -7,8 +7,8 @@ use judge_model::code::{self, Syntax};
 use judge_model::{Result, Source, SourceFile, is_header, text};
 
 use super::xml::Element;
-use crate::boundary::Boundary;
-use crate::slips::Slips;
+use crate::files::boundary::Boundary;
+use crate::problem::slips::Slips;
 
 /// The start of a Polygon source type, its language here, and its ICPC code. First match wins.
 const LANGUAGES: [(&str, &str, &str); 17] = [

@@ -7,8 +7,8 @@ use judge_engine::{Call, Engine, Execution, Session};
 use judge_model::{Data, Error, Key, Result, text};
 
 use super::testset::DeclaredTest;
-use crate::generate::{LazyGenerator, Solver, stored};
-use crate::parallel::in_parallel;
+use crate::jury::generate::{LazyGenerator, Solver, stored};
+use crate::jury::parallel::in_parallel;
 use crate::problem::Problem;
 
 /// The package's executables, by the name that a test's command calls them.

@@ -12,7 +12,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::slips::Slips;
+use crate::problem::slips::Slips;
 use files::{Files, file_name};
 use generate::Generators;
 use judge_engine::Engine;
@@ -22,10 +22,10 @@ pub(crate) use statement::{Statement, extras, statements};
 use testset::DeclaredTest;
 use xml::Element;
 
-use crate::generate::LazyGenerator;
-use crate::overrides::Overrides;
-use crate::problem::{Format, Generator, Problem, mentions};
-use crate::{marks, plain};
+use crate::jury::generate::LazyGenerator;
+use crate::plain;
+use crate::problem::overrides::Overrides;
+use crate::problem::{Format, Generator, Problem, marks, mentions};
 
 const MIB: f64 = 1024.0 * 1024.0;
 /// How large an answer may be while it is made, before the answers decide the limit.

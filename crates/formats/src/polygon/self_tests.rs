@@ -7,8 +7,8 @@ use judge_model::{Data, Result, Test, TestSettings, ValidatorArgs, text};
 use super::files::{Files, file_name, numbered};
 use super::testset::{group_args, tests};
 use super::xml::Element;
+use crate::problem::slips::Slips;
 use crate::problem::{CaseKind, ValidatorCase};
-use crate::slips::Slips;
 
 /// Polygon's own tests are typed into a form, and so are far smaller.
 const MAX_MENDED_BYTES: u64 = 1 << 20;

@@ -8,9 +8,9 @@ use judge_model::{Result, Verdict};
 use super::files::Files;
 use super::testset::DeclaredTest;
 use super::xml::Element;
-use crate::expectation::{Rule, TimeBound};
 use crate::problem::Reference;
-use crate::slips::Slips;
+use crate::problem::expectation::{Rule, TimeBound};
+use crate::problem::slips::Slips;
 
 const FAILURES: &[Verdict] = &[Wa, Tle, Mle, Ole, Rte, Ile];
 

@@ -8,10 +8,10 @@ use judge_model::{Data, Explain, Result};
 use super::files::{Files, file_name};
 use super::xml;
 use super::xml::Element;
-use crate::boundary::Boundary;
-use crate::marks;
+use crate::files::boundary::Boundary;
+use crate::files::yaml::read_text;
+use crate::problem::marks;
 use crate::statement::latex_escaped;
-use crate::yaml::read_text;
 
 const LANGUAGE_CODES: [(&str, &str); 32] = [
     ("english", "en"),

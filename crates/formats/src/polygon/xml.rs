@@ -6,7 +6,7 @@ use std::path::Path;
 use judge_model::{Data, Error, Result, text};
 use roxmltree::{Document, Node, ParsingOptions};
 
-use crate::yaml::read_text;
+use crate::files::yaml::read_text;
 
 /// The parser recurses, so deeper text is refused before it gets there.
 const MAX_DEPTH: usize = 64;

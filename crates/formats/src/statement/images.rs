@@ -7,7 +7,7 @@ use base64::Engine as _;
 use judge_model::inside;
 use pulldown_cmark::{Event, Tag, TagEnd};
 
-use crate::boundary::Boundary;
+use crate::files::boundary::Boundary;
 use crate::problem::Problem;
 
 const MAX_MIB: u64 = 32;

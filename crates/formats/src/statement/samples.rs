@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use judge_model::{Data, Result, Test, text};
 use serde::Serialize;
 
-use crate::boundary::Boundary;
+use crate::files::boundary::Boundary;
 use crate::problem::{Format, Problem};
 
 const MAX_SAMPLES: usize = 10;

@@ -18,12 +18,11 @@ use marks::Mark;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::boundary::Boundary;
-use crate::harness;
-use crate::marks::NOT_A_PROBLEM;
-use crate::overrides::Overrides;
-use crate::plain;
+use crate::files::boundary::Boundary;
+use crate::problem::marks::NOT_A_PROBLEM;
+use crate::problem::overrides::Overrides;
 use crate::problem::{Format, Problem};
+use crate::{harness, plain};
 
 /// It includes the framework's start, which takes a JVM a second or two.
 const TIME_LIMIT: Duration = Duration::from_secs(10);

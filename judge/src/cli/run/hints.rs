@@ -1,7 +1,7 @@
 //! Names the flag with which a failing solution might pass.
 
 use judge_engine::Dialogue;
-use judge_formats::Jury;
+use judge_formats::jury::Jury;
 use judge_model::compare::{Comparison, compare};
 use judge_model::{Data, Kind, Source, Test, TestResult, Verdict, text};
 

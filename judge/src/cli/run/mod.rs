@@ -10,7 +10,9 @@ mod watch;
 use std::path::{Path, PathBuf};
 
 use judge_engine::{Dialogue, Engine, Plan, Session};
-use judge_formats::{Format, Jury, Overrides, Package, Problem};
+use judge_formats::jury::Jury;
+use judge_formats::problem::Format;
+use judge_formats::{Overrides, Package, Problem};
 use judge_model::{Error, Kind, Report, Result, Source, Task, TestResult, Verdict, text};
 use own_input::try_input;
 pub(super) use print::remarks;

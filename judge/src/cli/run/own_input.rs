@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use judge_engine::{BuildError, Dialogue};
-use judge_formats::{Jury, ValidateAs};
+use judge_formats::jury::Jury;
+use judge_formats::jury::validate::ValidateAs;
 use judge_model::{Data, Error, Result, Source, Test, Verdict, text};
 
 use super::print::{explain, test_line};

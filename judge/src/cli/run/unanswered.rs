@@ -1,7 +1,7 @@
 //! Inputs that have no answer. Their output is shown, and they can fail but never pass.
 
 use judge_engine::{BuildError, Dialogue};
-use judge_formats::Jury;
+use judge_formats::jury::Jury;
 use judge_model::{Data, Report, Result, Source, Test, Verdict, text};
 use serde::Serialize;
 

@@ -74,14 +74,14 @@ fn watch_what_is_named(args: &Args, watcher: &mut Watcher) -> Result<()> {
     }
     if problem.is_file() {
         watcher.add_file(&problem)
-    } else if judge_formats::is_package(&problem) {
+    } else if judge_formats::problem::marks::is_package(&problem) {
         // A report that is written into the package must not start the next round.
         watcher.add_tree(&problem, |path| {
             !path.ends_with(".html")
                 && (path.contains('/') || path.ends_with(".yaml") || path.ends_with(".xml"))
         })
     } else if problem.is_dir() {
-        watcher.add_tree(&problem, judge_formats::may_be_part)
+        watcher.add_tree(&problem, judge_formats::plain::may_be_part)
     } else {
         Ok(())
     }

@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 
 pub(super) use excerpt::Excerpt;
 use judge_engine::{BuildError, Dialogue, Engine, Program, Session};
-use judge_formats::{Jury, Overrides, Problem};
+use judge_formats::jury::Jury;
+use judge_formats::{Overrides, Problem};
 use judge_model::{Data, Error, Explain, Result, SCHEMA, Source, Verdict};
 use summary::{Finding, Summary};
 

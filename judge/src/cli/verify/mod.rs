@@ -11,7 +11,8 @@ use std::path::{Path, PathBuf};
 
 use globset::{Glob, GlobBuilder};
 use judge_engine::Engine;
-use judge_formats::{Problem, Reference};
+use judge_formats::Problem;
+use judge_formats::problem::Reference;
 use judge_model::{Error, Result, SCHEMA, text};
 use serde::Serialize;
 
@@ -77,7 +78,7 @@ struct Contest<'a> {
 pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     let engine = context.engine().await?;
     let console = &context.console;
-    let packages = judge_formats::contest::packages(&engine, &args.problem)?;
+    let packages = judge_formats::load::contest::packages(&engine, &args.problem)?;
     let members = if packages.is_empty() {
         let problem = judge_formats::load(&engine, &args.problem, &args.overrides()?).await?;
         let solutions = args.select(&problem);

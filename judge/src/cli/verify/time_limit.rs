@@ -1,6 +1,6 @@
 //! Says which runs bound the time limit, and what limits would do.
 
-use judge_formats::TimedRun;
+use judge_formats::problem::TimedRun;
 use judge_model::text::{self, millis};
 
 use super::table::wrapped;

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use judge_engine::{Languages, Store};
-use judge_formats::archive;
-use judge_formats::archive::ZipLimits;
+use judge_formats::files::archive;
+use judge_formats::files::archive::ZipLimits;
 use judge_model::{Error, Explain, Result, litter, text};
 use serde::Serialize;
 

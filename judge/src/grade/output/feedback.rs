@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::Path;
 
-use judge_formats::{Problem, Redaction};
+use judge_formats::Problem;
+use judge_formats::problem::redaction::Redaction;
 use judge_model::{Data, Error, Explain, Kind, Report, Result, Test, TestResult, Verdict, text};
 
 use crate::grade::results::{Graded, GradedList};

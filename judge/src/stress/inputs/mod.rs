@@ -14,7 +14,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use arguments::{SEED, SIZE};
 use judge_engine::{Program, build};
-use judge_formats::{Generator, Jury};
+use judge_formats::jury::Jury;
+use judge_formats::problem::Generator;
 use judge_model::{Error, Result, Source, TestSettings};
 use judge_testgen::Choices;
 pub(crate) use sizes::ROUND;

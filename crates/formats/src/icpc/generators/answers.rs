@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use judge_engine::Session;
 use judge_model::{Data, Result, Source, Test};
 
-use crate::generate::Solver;
+use crate::files::yaml::Yaml;
 use crate::icpc::package::Package;
+use crate::jury::generate::Solver;
 use crate::problem::Problem;
-use crate::yaml::Yaml;
 
 pub(super) struct Solvers<'a> {
     package: &'a Package,

@@ -3,8 +3,8 @@
 use judge_model::{Data, Result};
 use sha2::{Digest, Sha512};
 
+use crate::files::yaml::Yaml;
 use crate::icpc::package::Package;
-use crate::yaml::Yaml;
 
 /// The text files of a case, by extension.
 const TEXT_FILES: [&str; 9] = [

@@ -16,10 +16,9 @@ use run::{Files, Made, Maker};
 
 use super::package::Package;
 use super::tree::Folder;
-use crate::marks;
-use crate::parallel::in_parallel;
-use crate::problem::{Generator, Problem};
-use crate::yaml::Yaml;
+use crate::files::yaml::Yaml;
+use crate::jury::parallel::in_parallel;
+use crate::problem::{Generator, Problem, marks};
 
 pub(super) struct Recipe {
     rules: Rules,

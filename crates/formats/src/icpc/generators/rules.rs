@@ -7,8 +7,8 @@ use judge_model::Result;
 
 use super::case;
 use super::case::{CaseRule, Inherited, is_case};
+use crate::files::yaml::Yaml;
 use crate::icpc::package::Package;
-use crate::yaml::Yaml;
 
 const MAX_CASES: usize = 200_000;
 const GROUP_KEYS: &[&str] = &[

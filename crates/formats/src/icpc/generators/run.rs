@@ -8,8 +8,8 @@ use judge_model::{Data, Digest, Error, Key, Result, Source, Verdict, text};
 
 use super::case;
 use super::case::{CaseRule, Command};
-use crate::generate::{LazyGenerator, stored};
 use crate::icpc::package::Package;
+use crate::jury::generate::{LazyGenerator, stored};
 use crate::problem::mentions;
 
 /// Lies in a cache entry whose second run differed from the first.

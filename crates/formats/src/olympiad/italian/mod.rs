@@ -11,8 +11,8 @@ use listing::{Listing, Source};
 
 use super::draft::{Draft, Input, MAX_TESTS};
 use super::subtasks::{self, Subtask};
-use crate::validate::INPUT_FILE;
-use crate::yaml::Yaml;
+use crate::files::yaml::Yaml;
+use crate::jury::validate::INPUT_FILE;
 
 const GEN: &str = "gen/GEN";
 /// task-maker writes `task.yaml` from this file, which has other defaults.

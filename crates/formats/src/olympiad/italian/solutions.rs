@@ -4,11 +4,11 @@ use globset::Glob;
 use judge_model::Verdict::{Mle, Rte};
 use judge_model::{Result, Source, is_header, text};
 
-use crate::expectation::Rule;
 use crate::olympiad::claims::{Claim, FAILS, SLOW, WRONG};
 use crate::olympiad::draft::Draft;
 use crate::olympiad::subtasks::Subtask;
 use crate::problem::Reference;
+use crate::problem::expectation::Rule;
 
 pub(super) const GRADERS: [&str; 2] = ["grader", "stub"];
 const MODELS: [&str; 2] = ["solution", "soluzione"];

@@ -13,8 +13,8 @@ use serde::de::IgnoredAny;
 
 use super::draft::{Draft, Input};
 use super::subtasks::{self, Subtask};
-use crate::generate::{LazyGenerator, stored};
-use crate::yaml::read_text;
+use crate::files::yaml::read_text;
+use crate::jury::generate::{LazyGenerator, stored};
 
 const PROBLEM: &str = "problem.json";
 const SUBTASKS: &str = "subtasks.json";

@@ -6,11 +6,11 @@ use judge_model::Result;
 use judge_model::Verdict::{Ile, Mle, Ole, Rte, Tle};
 use serde::Deserialize;
 
-use crate::expectation::Rule;
 use crate::olympiad::claims::{CRASHES, Claim, SLOW, WRONG};
 use crate::olympiad::draft::Draft;
 use crate::olympiad::subtasks::Subtask;
 use crate::problem::Reference;
+use crate::problem::expectation::Rule;
 
 const SOLUTIONS: &str = "solutions.json";
 pub(super) const MODEL: &str = "model_solution";

@@ -1,16 +1,21 @@
 //! Finds out a problem's format, and has it read and prepared.
 
+mod bundled;
+pub mod contest;
+mod tolerance;
+
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use judge_engine::Engine;
 use judge_model::{Error, ErrorKind, Explain, Result, text};
 
-use crate::archive::{self, has_zip_extension};
-use crate::marks::{self, is_icpc, is_package};
-use crate::overrides::Overrides;
+use crate::files::archive::{self, has_zip_extension};
+use crate::jury::time_limit;
+use crate::problem::marks::{self, is_icpc, is_package};
+use crate::problem::overrides::Overrides;
 use crate::problem::{Generator, Problem};
-use crate::{bundled, icpc, olympiad, plain, polygon, time_limit, tolerance, unit};
+use crate::{icpc, olympiad, plain, polygon, unit};
 
 /// A problem that has been read. Nothing of it has been run.
 pub struct Package {

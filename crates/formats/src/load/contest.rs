@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use judge_engine::Engine;
 use judge_model::{Explain, Result};
 
-use crate::archive::has_zip_extension;
-use crate::marks::is_package;
-use crate::yaml::Yaml;
-use crate::{Overrides, archive, plain};
+use crate::files::archive;
+use crate::files::archive::has_zip_extension;
+use crate::files::yaml::Yaml;
+use crate::problem::marks::is_package;
+use crate::{Overrides, plain};
 
 /// The packages and zips in a folder or zip that is no package itself.
 pub fn packages(engine: &Engine, path: &Path) -> Result<Vec<PathBuf>> {

@@ -10,8 +10,8 @@ use judge_engine::{Call, Engine, Program, blocking, build, execute};
 use judge_model::{Data, Digest, Error, Explain, Key, Result, Source, SourceFile};
 use judge_problems::{Bundled, PackageFile, TestSpec};
 
-use crate::manifest::{Change, Difference, Manifest, differences};
-use crate::parallel::in_parallel;
+use crate::files::manifest::{Change, Difference, Manifest, differences};
+use crate::jury::parallel::in_parallel;
 
 const KIND: &str = "bundled";
 const REFERENCE: &str = "submissions/accepted/reference.rs";

@@ -1,5 +1,11 @@
 //! A session, with what only a problem's authors have: its validators and accepted solutions.
 
+pub(crate) mod generate;
+pub mod parallel;
+pub mod testlib;
+pub(crate) mod time_limit;
+pub mod validate;
+
 use std::ops::Deref;
 use std::time::Duration;
 
@@ -7,8 +13,8 @@ use judge_engine::{Dialogue, Engine, Program, Session};
 use judge_model::{Digest, Error, Key, Result, Source, Test, Verdict};
 use tokio::sync::OnceCell;
 
+use crate::jury::validate::{ValidateAs, Validation, Validators};
 use crate::problem::{CaseKind, Problem};
-use crate::validate::{ValidateAs, Validation, Validators};
 
 pub struct Jury<'a> {
     pub problem: &'a Problem,

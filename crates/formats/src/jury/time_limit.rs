@@ -6,14 +6,14 @@ use judge_engine::{BuildError, Engine, Plan, Session};
 use judge_model::{Result, TestResult, Verdict};
 use tokio::sync::Notify;
 
-use crate::expectation::TimeBound;
+use crate::problem::expectation::TimeBound;
 use crate::problem::{Problem, Reference, TimedRun, Timing};
 
 /// A solution that needs longer than this is taken to be misfiled.
 const GENEROUS: Duration = Duration::from_secs(30);
 
 /// Sets the least multiple of the resolution that leaves the slowest solution its margin.
-pub(super) async fn derive(engine: &Engine, problem: &mut Problem) -> Result<()> {
+pub(crate) async fn derive(engine: &Engine, problem: &mut Problem) -> Result<()> {
     let session = Session::new(engine, problem.task.clone()).with_time_limit(GENEROUS);
     let mut slowest = None;
     for solution in &problem.solutions {

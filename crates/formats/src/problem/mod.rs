@@ -1,5 +1,12 @@
 //! A problem, whatever format it came from. Its tests exist by the time it is loaded.
 
+pub mod expectation;
+pub mod marks;
+pub(crate) mod overrides;
+pub mod redaction;
+pub mod settings;
+pub(crate) mod slips;
+
 use std::ops::{Deref, DerefMut};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,7 +14,7 @@ use std::time::Duration;
 
 use judge_model::{Data, Helper, Source, Task, Test, TestSettings, text};
 
-use crate::expectation::Rule;
+use self::expectation::Rule;
 
 /// A task, with all else that its package holds. The task's fields can be used as the problem's.
 #[derive(Clone, Debug, Default)]

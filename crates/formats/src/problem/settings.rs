@@ -9,10 +9,10 @@ use std::time::Duration;
 
 use judge_model::{Explain, Result, text};
 
-use crate::boundary::Boundary;
-use crate::marks::is_package;
+use crate::files::boundary::Boundary;
+use crate::files::yaml::Yaml;
 use crate::problem::Problem;
-use crate::yaml::Yaml;
+use crate::problem::marks::is_package;
 
 const FILE_NAME: &str = "judge.yaml";
 const KEYS: [&str; 6] =
