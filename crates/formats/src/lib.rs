@@ -1,4 +1,4 @@
-//! Reads, prepares and writes problem packages: ICPC's, Polygon's, olympiad tasks, plain folders
+//! Reads and prepares problem packages: ICPC's, Polygon's, olympiad tasks, plain folders
 //! and the bundled ones.
 //!
 //! [`read`] runs nothing. [`Package::prepare`] then generates missing tests and derives the time
@@ -14,11 +14,9 @@ pub mod icpc;
 pub mod jury;
 pub mod load;
 mod olympiad;
-pub mod pack;
 pub mod plain;
 pub mod polygon;
 pub mod problem;
-pub mod statement;
 mod unit;
 
 pub use load::{Package, load, read};

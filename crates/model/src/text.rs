@@ -146,6 +146,23 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
+/// The text as LaTeX that prints it.
+pub fn latex_escaped(plain: &str) -> String {
+    let escape = |c: char| match c {
+        '\\' => "\\textbackslash{}".to_owned(),
+        '^' | '~' => format!("\\{c}{{}}"),
+        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{c}"),
+        _ => c.to_string(),
+    };
+    plain.chars().map(escape).collect()
+}
+
+/// The words as a command that a shell would split into them again.
+pub fn shell_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let words = words.into_iter().map(|word| shell_word(word.as_ref()));
+    Vec::from_iter(words).join(" ")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use judge_engine::{Engine, Session, blocking};
+use judge_export::statement;
 use judge_formats::load::contest;
 use judge_formats::problem::redaction::Redaction;
-use judge_formats::{Overrides, Problem, statement};
+use judge_formats::{Overrides, Problem};
 use judge_model::{Error, Explain, Result, lock};
 use serde_json::{Value, json};
 use tempfile::TempDir;

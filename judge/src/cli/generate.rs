@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use judge_engine::Engine;
+use judge_export::pack;
+use judge_export::pack::{InvalidInput, Target, Version, Written};
 use judge_formats::files::{archive, manifest};
 use judge_formats::jury::Jury;
 use judge_formats::load::contest;
-use judge_formats::pack::{InvalidInput, Target, Version, Written};
-use judge_formats::{Overrides, Problem, pack};
+use judge_formats::{Overrides, Problem};
 use judge_model::{Error, Result, SCHEMA, text};
 use serde_json::{Value, json};
 

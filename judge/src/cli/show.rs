@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use judge_engine::{Engine, SandboxMode};
+use judge_export::statement::{self, Sample, Shown, Text};
 use judge_formats::load::contest;
-use judge_formats::statement::{self, Sample, Shown, Text};
 use judge_formats::{Overrides, Problem};
 use judge_model::{Result, SCHEMA, text};
 use serde_json::{Value, json};

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use askama::Template;
-use judge_formats::statement::{Sample, Shown};
+use judge_export::statement::{Sample, Shown};
 use judge_model::{Explain, Result};
 
 #[derive(Template)]

@@ -15,9 +15,3 @@ pub(crate) use inputs::{Inputs, ROUND, user_generator};
 pub(crate) use save::{Saved, prepare_folder, save, save_files};
 pub(crate) use search::{Tally, search};
 pub(crate) use shrink::{Shrunk, Stop, shrink};
-
-/// The words as a command that a shell would split into them again.
-pub(crate) fn shell_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let words = words.into_iter().map(|word| judge_model::text::shell_word(word.as_ref()));
-    Vec::from_iter(words).join(" ")
-}

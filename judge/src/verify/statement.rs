@@ -1,6 +1,6 @@
 //! Warns of what contestants would miss: a statement, a sample or an image.
 
-use judge_formats::statement::{self, LostImage, Text};
+use judge_export::statement::{self, LostImage, Text};
 use judge_model::{Kind as TaskKind, Result};
 
 use super::{Audit, Finding, Kind};

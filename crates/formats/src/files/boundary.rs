@@ -7,7 +7,7 @@ use judge_model::links::script_for_run_link;
 use judge_model::{Error, Explain, Result, Source};
 
 #[derive(Clone, Debug)]
-pub(crate) struct Boundary {
+pub struct Boundary {
     package: PathBuf,
     outer: PathBuf,
 }

@@ -12,13 +12,13 @@ use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
 pub const FILE_NAME: &str = "judge-manifest.json";
-pub(crate) const SCHEMA: u32 = 1;
+pub const SCHEMA: u32 = 1;
 /// Starts the name of a pack that is still being written.
-pub(crate) const DRAFT_PREFIX: &str = ".judge-draft-";
+pub const DRAFT_PREFIX: &str = ".judge-draft-";
 const MAX_BYTES: u64 = 256 << 20;
 
 /// SHA-256 in hexadecimal, by path inside the pack.
-pub(crate) type Hashes = BTreeMap<String, String>;
+pub type Hashes = BTreeMap<String, String>;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Manifest {
@@ -67,7 +67,7 @@ impl Manifest {
         Self::parse(File::open(&path).at(&path)?, &path).map(Some)
     }
 
-    pub(crate) fn parse(from: impl Read, shown: &Path) -> Result<Self> {
+    pub fn parse(from: impl Read, shown: &Path) -> Result<Self> {
         let document: serde_json::Value =
             serde_json::from_reader(BufReader::new(from.take(MAX_BYTES))).at(shown)?;
         if document["schema"].as_u64() > Some(SCHEMA.into()) {
@@ -77,7 +77,7 @@ impl Manifest {
     }
 
     /// How the files that were found differ from the list, by path.
-    pub(crate) fn compare(&self, found: &Hashes) -> Vec<Difference> {
+    pub fn compare(&self, found: &Hashes) -> Vec<Difference> {
         let present = found.iter().filter_map(|(path, hash)| match self.sha256.get(path) {
             None if path == FILE_NAME => None,
             None => Some((path, Change::Added)),
@@ -92,7 +92,7 @@ impl Manifest {
     }
 
     /// Hashes only what is listed, and so never reads through a link that was added.
-    pub(crate) fn compare_folder(&self, root: &Path) -> Result<Vec<Difference>> {
+    pub fn compare_folder(&self, root: &Path) -> Result<Vec<Difference>> {
         let is_draft = |entry: &walkdir::DirEntry| {
             entry.depth() == 1 && entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX)
         };
@@ -131,14 +131,14 @@ pub fn summary(differences: &[Difference]) -> String {
     parts.join(", ")
 }
 
-pub(crate) fn sha256(mut from: impl Read) -> io::Result<String> {
+pub fn sha256(mut from: impl Read) -> io::Result<String> {
     let mut hashing = Hashing::new(io::sink());
     io::copy(&mut from, &mut hashing)?;
     Ok(hashing.finish())
 }
 
 /// Hashes what it passes on.
-pub(crate) struct Hashing<W> {
+pub struct Hashing<W> {
     to: W,
     hasher: Sha256,
 }

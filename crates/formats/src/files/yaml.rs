@@ -18,7 +18,7 @@ const MAX_VALUES: usize = 1_000_000;
 const MAX_NOTES: usize = 100;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Yaml {
+pub struct Yaml {
     file: Arc<Path>,
     line: usize,
     value: Value,
@@ -35,7 +35,7 @@ enum Value {
 }
 
 /// Reads a configuration file as text, mending a BOM and CRLF.
-pub(crate) fn read_text(data: &Data, shown: &Path) -> Result<String> {
+pub fn read_text(data: &Data, shown: &Path) -> Result<String> {
     if matches!(data, Data::File(path) if path.exists() && !path.is_file()) {
         return Err(Error::at(shown, "not a regular file"));
     }

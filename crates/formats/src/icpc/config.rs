@@ -69,7 +69,7 @@ const MAX_SECONDS: f64 = 86_400.0;
 const MAX_SIZE: f64 = 1_048_576.0;
 
 #[derive(Debug, Default)]
-pub(crate) struct Config {
+pub struct Config {
     pub format: Format,
     pub title: Option<String>,
     pub interactive: bool,

@@ -11,7 +11,7 @@ const MAX_GROWTH: usize = 1 << 20;
 const MAX_NAME_BYTES: usize = 256;
 
 #[derive(Debug, Default)]
-pub(crate) struct Constants(HashMap<Vec<u8>, String>);
+pub struct Constants(HashMap<Vec<u8>, String>);
 
 impl Constants {
     pub fn read(yaml: Option<&Yaml>) -> Result<Self> {

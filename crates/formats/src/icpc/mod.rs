@@ -21,8 +21,8 @@ use std::path::Path;
 use generators::Recipe;
 use judge_engine::Engine;
 use judge_model::{Error, Kind, Result, Task, text};
-pub(crate) use package::Package;
-pub(crate) use programs::is_program;
+pub use package::Package;
+pub use programs::is_program;
 use tree::Folder;
 
 use crate::problem::Problem;

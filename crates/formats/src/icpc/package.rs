@@ -13,7 +13,7 @@ use super::reader::Reader;
 use crate::jury::testlib::{self, HEADER};
 use crate::problem::overrides::Overrides;
 
-pub(crate) struct Package {
+pub struct Package {
     reader: Reader,
     pub config: Config,
     testlib: OnceLock<Option<Arc<[u8]>>>,

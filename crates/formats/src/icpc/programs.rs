@@ -8,7 +8,7 @@ use super::package::Package;
 use crate::jury::testlib;
 
 /// Whether an entry of a folder of programs is one, and not a header or a note.
-pub(crate) fn is_program(name: &str) -> bool {
+pub fn is_program(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     let other = [".h", ".hh", ".hpp", ".hxx", ".md", ".txt", ".pdf", ".yaml", ".pyc"];
     !(matches!(name.as_str(), "readme" | "license" | "makefile")

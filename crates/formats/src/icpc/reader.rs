@@ -12,7 +12,7 @@ use crate::files::yaml;
 use crate::files::yaml::Yaml;
 use crate::problem::overrides::Overrides;
 
-pub(crate) struct Reader {
+pub struct Reader {
     pub engine: Engine,
     pub root: PathBuf,
     pub boundary: Boundary,

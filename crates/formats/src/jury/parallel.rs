@@ -7,7 +7,7 @@ use judge_model::Result;
 
 /// The results in the order of the jobs, or the error of the first that fails.
 /// It is boxed, since the compiler cannot see through the jobs' closures that it is `Send`.
-pub(crate) fn in_parallel<'a, T: Send + 'a>(
+pub fn in_parallel<'a, T: Send + 'a>(
     engine: &'a Engine,
     label: &'a str,
     jobs: impl ExactSizeIterator<Item = impl Future<Output = Result<T>> + Send + 'a> + Send + 'a,

@@ -48,7 +48,7 @@ pub fn protocol(source: &Source) -> Protocol {
 }
 
 /// Whether it can give an output a part of the points.
-pub(crate) fn gives_points(source: &Source) -> bool {
+pub fn gives_points(source: &Source) -> bool {
     mentions(source, &["quitp", "_points", "points ", "_pc(", "partially correct"])
 }
 

@@ -158,7 +158,7 @@ impl Validators {
 }
 
 /// A list for each run of the validator.
-pub(crate) fn arguments<'a>(args: &'a ValidatorArgs, validator: &str) -> Vec<&'a [String]> {
+pub fn arguments<'a>(args: &'a ValidatorArgs, validator: &str) -> Vec<&'a [String]> {
     match args {
         ValidatorArgs::All(args) => vec![args],
         ValidatorArgs::Calls(calls) => {

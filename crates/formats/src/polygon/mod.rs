@@ -18,7 +18,7 @@ use generate::Generators;
 use judge_engine::Engine;
 use judge_model::scoring::Style;
 use judge_model::{Data, Helper, Kind, Limits, Protocol, Result, Task, Test};
-pub(crate) use statement::{Statement, extras, statements};
+pub use statement::{Statement, extras, statements};
 use testset::DeclaredTest;
 use xml::Element;
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use judge_model::{Data, Explain, Result};
+use judge_model::{Data, Explain, Result, text};
 
 use super::files::{Files, file_name};
 use super::xml;
@@ -11,7 +11,6 @@ use super::xml::Element;
 use crate::files::boundary::Boundary;
 use crate::files::yaml::read_text;
 use crate::problem::marks;
-use crate::statement::latex_escaped;
 
 const LANGUAGE_CODES: [(&str, &str); 32] = [
     ("english", "en"),
@@ -62,7 +61,7 @@ const HEADINGS: [(&str, &str); 9] = [
 ];
 
 /// The statement in one language.
-pub(crate) struct Statement {
+pub struct Statement {
     /// As Polygon names it: `english`.
     pub language: String,
     /// The ISO 639 code, if the language is a known one.
@@ -75,7 +74,7 @@ pub(crate) struct Statement {
 }
 
 /// The LaTeX statements of the package at `root`, the English one first.
-pub(crate) fn statements(root: &Path) -> Result<Vec<Statement>> {
+pub fn statements(root: &Path) -> Result<Vec<Statement>> {
     let files = Files::of(root)?;
     xml::read(&root.join(marks::POLYGON), "problem", |problem| {
         let mut statements = Vec::new();
@@ -95,7 +94,7 @@ pub(crate) fn statements(root: &Path) -> Result<Vec<Statement>> {
 }
 
 /// The parts that the package has for its authors and readers, which judging does not use.
-pub(crate) fn extras(root: &Path) -> Result<Vec<&'static str>> {
+pub fn extras(root: &Path) -> Result<Vec<&'static str>> {
     let parts = [
         ("tutorials/tutorial", "tutorials"),
         ("files/attachments/file", "attachments"),
@@ -144,7 +143,7 @@ fn beside(boundary: &Boundary, statement: &Path) -> Result<Vec<(String, PathBuf)
 }
 
 fn to_icpc(tex: &str, title: &str) -> String {
-    let mut lines = vec![format!("\\problemname{{{}}}", latex_escaped(title))];
+    let mut lines = vec![format!("\\problemname{{{}}}", text::latex_escaped(title))];
     let mut in_examples = false;
     for line in tex.lines() {
         let command = line.trim();

@@ -10,7 +10,7 @@ use crate::problem::Format;
 pub(crate) const NOT_A_PROBLEM: &str =
     "not a problem: expected a bundled name, a folder, a zip or a file of unit tests";
 pub(crate) const POLYGON: &str = "problem.xml";
-pub(crate) const GENERATORS: &str = "generators/generators.yaml";
+pub const GENERATORS: &str = "generators/generators.yaml";
 /// Each of these stands for its folder.
 pub(crate) const MAIN_FILES: [&str; 5] =
     ["problem.yaml", POLYGON, "problem.json", "task.yaml", "info.toml"];

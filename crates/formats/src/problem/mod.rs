@@ -15,6 +15,7 @@ use std::time::Duration;
 use judge_model::{Data, Helper, Source, Task, Test, TestSettings, text};
 
 use self::expectation::Rule;
+use crate::files::boundary::Boundary;
 
 /// A task, with all else that its package holds. The task's fields can be used as the problem's.
 #[derive(Clone, Debug, Default)]
@@ -169,6 +170,17 @@ impl Problem {
         Source { name: read.name, language: read.language.or(own.language.clone()), ..own.clone() }
     }
 
+    /// A file of an ICPC package by its path from `data/`, be it there or generated.
+    pub fn data_file(&self, name: &str) -> Option<Data> {
+        let path = format!("data/{name}");
+        let on_disk = self.root.join(&path);
+        if on_disk.is_file() && Boundary::of(&self.root).is_ok_and(|it| it.check(&on_disk).is_ok())
+        {
+            return Some(Data::File(on_disk));
+        }
+        self.generated.iter().find(|(made, _)| *made == path).map(|(_, data)| data.clone())
+    }
+
     fn solution_at(&self, path: &Path) -> Option<&Source> {
         let folder =
             path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
@@ -190,7 +202,7 @@ impl Problem {
 }
 
 /// Whether the program, apart from testlib itself, has one of the words in it.
-pub(crate) fn mentions(source: &Source, words: &[&str]) -> bool {
+pub fn mentions(source: &Source, words: &[&str]) -> bool {
     let mut files = source.files.iter().filter(|file| text::leaf(&file.path) != "testlib.h");
     files.any(|file| {
         words.iter().any(|word| memchr::memmem::find(&file.contents, word.as_bytes()).is_some())

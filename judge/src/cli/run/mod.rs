@@ -25,8 +25,8 @@ use super::args::{ProblemFlags, path_word};
 use super::preferences::{BuildFlags, Preferences};
 use super::render::{self, DIM, styled};
 use super::{Context, Status};
-use crate::stress::shell_line;
 use crate::{html, looser};
+use judge_model::text::shell_line;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -287,6 +287,9 @@ impl Args {
             Some(problem) => vec![path_word(problem), solution, "--input".to_owned(), input],
             None => vec![path_word(folder), solution],
         };
-        format!("judge run {}", stress::shell_line([target, self.flags.words()].concat()))
+        format!(
+            "judge run {}",
+            judge_model::text::shell_line([target, self.flags.words()].concat())
+        )
     }
 }

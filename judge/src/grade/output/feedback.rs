@@ -11,7 +11,7 @@ use judge_model::{Data, Error, Explain, Kind, Report, Result, Test, TestResult, 
 use crate::grade::results::{Graded, GradedList};
 use crate::html;
 use crate::html::{Case, Page, Row};
-use crate::stress::shell_line;
+use judge_model::text::shell_line;
 
 const MAX_NAME_CHARS: usize = 50;
 const MAX_CASES: usize = 100;

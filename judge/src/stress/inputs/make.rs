@@ -9,7 +9,7 @@ use judge_testgen::Choices;
 use super::arguments::SEED;
 use super::{Inputs, Maker, ROUND, Recipe, arguments};
 use crate::stress::bench::{Unusable, text_within};
-use crate::stress::shell_line;
+use judge_model::text::shell_line;
 
 impl Inputs<'_> {
     pub fn describe(&self, recipe: &Recipe) -> String {

@@ -11,7 +11,7 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipWriter};
 
 use super::tree::{PackFile, Tree};
-use crate::files::manifest::{FILE_NAME, Hashing, Manifest};
+use judge_formats::files::manifest::{FILE_NAME, Hashing, Manifest};
 
 const BUFFER_BYTES: usize = 64 << 10;
 

@@ -11,9 +11,11 @@ use rustix::fs::{Access, CWD, RenameFlags, access, renameat_with};
 use tempfile::TempDir;
 use zip::ZipArchive;
 
-use crate::files::archive::has_zip_extension;
-use crate::files::manifest;
-use crate::files::manifest::{Change, DRAFT_PREFIX, Difference, FILE_NAME, Hashes, Manifest};
+use judge_formats::files::archive::has_zip_extension;
+use judge_formats::files::manifest;
+use judge_formats::files::manifest::{
+    Change, DRAFT_PREFIX, Difference, FILE_NAME, Hashes, Manifest,
+};
 
 pub struct Target {
     /// As the user typed it.

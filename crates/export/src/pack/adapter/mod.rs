@@ -5,7 +5,7 @@ use judge_model::scoring::Style;
 use judge_model::text::{leaf, shell_word, stem};
 use judge_model::{Error, Protocol, Result, Source, SourceFile, is_header};
 
-use crate::problem::Problem;
+use judge_formats::Problem;
 
 const BUILD_HEADER: &str = "#!/bin/sh\n# Builds the testlib programs that `run` calls.\nset -e\n";
 

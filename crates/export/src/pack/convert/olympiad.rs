@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use judge_model::{Helper, Source, ValidatorArgs, text};
 
-use crate::jury::validate::arguments;
-use crate::problem::{Problem, mentions};
+use judge_formats::jury::validate::arguments;
+use judge_formats::problem::{Problem, mentions};
 
 /// Each change gets a note.
 pub(super) fn narrowed(problem: &Problem, notes: &mut Vec<String>) -> Problem {

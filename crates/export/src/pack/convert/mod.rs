@@ -24,8 +24,8 @@ use layout::Layout;
 
 use super::Version;
 use super::tree::Tree;
-use crate::jury::Jury;
-use crate::problem::Problem;
+use judge_formats::Problem;
+use judge_formats::jury::Jury;
 
 /// What is written anew; the rest of an ICPC package is copied.
 const REWRITTEN: [&str; 14] = [

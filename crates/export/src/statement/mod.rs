@@ -11,11 +11,10 @@ use images::Images;
 pub use images::LostImage;
 use judge_engine::Engine;
 use judge_model::{Result, text};
-pub(crate) use latex::escaped as latex_escaped;
 use pulldown_cmark::Event;
 pub use samples::{Sample, Shown, samples};
 
-use crate::problem::Problem;
+use judge_formats::Problem;
 
 /// A statement as its author wrote it.
 pub enum Text {

@@ -8,7 +8,7 @@ use judge_model::{Kind, Result};
 use super::config::{Config, list, quoted};
 use super::subtasks::{Need, Subtask, has_partial_points, own_tests};
 use super::{Conversion, is_sample, safe_name, subtasks};
-use crate::problem::Problem;
+use judge_formats::Problem;
 
 /// Ends the name of the legacy subgroup that repeats the tests which a group requires.
 pub(super) const REQUIRED_TESTS: &str = "/1-required";

@@ -6,10 +6,9 @@ use judge_model::{Data, Result, text};
 
 use super::Version;
 use super::tree::Tree;
-use crate::icpc::Package;
-use crate::problem::Problem;
-use crate::problem::overrides::Overrides;
-use crate::statement::{latex_escaped, pandoc};
+use crate::statement::pandoc;
+use judge_formats::icpc::Package;
+use judge_formats::{Overrides, Problem};
 
 /// Returns notes on what could not be done. The Markdown stays, under a name that no tool reads.
 pub(super) async fn from_markdown(
@@ -48,7 +47,7 @@ pub(super) async fn from_markdown(
                     .as_ref()
                     .and_then(|it| it.get("name")?.get(language.get(1..)?)?.text().ok());
                 let title =
-                    latex_escaped(own_title.or(problem.title.as_deref()).unwrap_or_default());
+                    text::latex_escaped(own_title.or(problem.title.as_deref()).unwrap_or_default());
                 tree.add(latex, Data::bytes(format!("\\problemname{{{title}}}\n\n{body}")));
                 tree.0.remove(&markdown);
                 tree.0.entry(format!("{folder}/source{language}.md")).or_insert(own);

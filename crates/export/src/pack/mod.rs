@@ -17,12 +17,12 @@ use serde::Serialize;
 pub use target::Target;
 use tree::Tree;
 
-use crate::files::archive::has_zip_extension;
-use crate::files::manifest::{self, Manifest};
-use crate::jury::Jury;
-use crate::jury::parallel::in_parallel;
-use crate::jury::validate::{Refusal, ValidateAs};
-use crate::problem::{Format, Generator, Problem, marks};
+use judge_formats::files::archive::has_zip_extension;
+use judge_formats::files::manifest::{self, Manifest};
+use judge_formats::jury::Jury;
+use judge_formats::jury::parallel::in_parallel;
+use judge_formats::jury::validate::{Refusal, ValidateAs};
+use judge_formats::problem::{Format, Generator, Problem, marks};
 
 /// The versions of the ICPC format that can be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,8 +7,8 @@ use base64::Engine as _;
 use judge_model::inside;
 use pulldown_cmark::{Event, Tag, TagEnd};
 
-use crate::files::boundary::Boundary;
-use crate::problem::Problem;
+use judge_formats::Problem;
+use judge_formats::files::boundary::Boundary;
 
 const MAX_MIB: u64 = 32;
 /// A browser runs no script in an SVG that it shows as an image.

@@ -6,8 +6,8 @@ use judge_model::scoring::{Aggregation, Group, Item, ScoreMode, Scoring, Style, 
 use judge_model::{Error, Helper, Protocol, Result};
 
 use super::{Conversion, is_sample, leaf};
-use crate::jury::testlib;
-use crate::problem::{Problem, mentions};
+use judge_formats::jury::testlib;
+use judge_formats::problem::{Problem, mentions};
 
 pub(super) struct Subtask {
     /// Empty if the secret tests are not grouped.

@@ -9,8 +9,8 @@ use super::config::{Config, list, quoted};
 use super::statements::Names;
 use super::subtasks::has_partial_points;
 use super::test_data::{as_flags, shared_checker_args};
-use crate::files::yaml::{Yaml, read_text};
-use crate::problem::Problem;
+use judge_formats::Problem;
+use judge_formats::files::yaml::{Yaml, read_text};
 
 pub(super) fn write(conversion: &mut Conversion<'_>, names: &Names) -> Result<()> {
     let old = match conversion.original.0.get("problem.yaml") {

@@ -50,16 +50,6 @@ const FORMULAS: [(&str, &str, DisplayMode); 4] = [
 ];
 const ROW: &str = "<tr><td>";
 
-pub(crate) fn escaped(plain: &str) -> String {
-    let escape = |c: char| match c {
-        '\\' => "\\textbackslash{}".to_owned(),
-        '^' | '~' => format!("\\{c}{{}}"),
-        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{c}"),
-        _ => c.to_string(),
-    };
-    plain.chars().map(escape).collect()
-}
-
 /// Spells out the author's commands that take no argument, such as a constraint's `\maxn`.
 pub(super) fn expand(source: &str) -> String {
     const MAX_BYTES: usize = 1 << 20;

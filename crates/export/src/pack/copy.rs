@@ -7,11 +7,11 @@ use judge_model::{Error, Protocol, Result, Source, is_header};
 
 use super::adapter;
 use super::tree::Tree;
-use crate::files::yaml::{Yaml, read_text};
-use crate::icpc::{Package, is_program};
-use crate::jury::testlib;
-use crate::problem::overrides::Overrides;
-use crate::problem::{Format, Problem, marks};
+use judge_formats::Overrides;
+use judge_formats::files::yaml::{Yaml, read_text};
+use judge_formats::icpc::{Package, is_program};
+use judge_formats::jury::testlib;
+use judge_formats::problem::{Format, Problem, marks};
 
 /// Names in the legacy version, and what 2025-09 calls them. Each version's tools miss the other's.
 const RENAMED_PATHS: [(&str, &str); 3] = [

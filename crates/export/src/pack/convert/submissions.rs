@@ -9,8 +9,8 @@ use judge_model::{Result, Source, Verdict};
 use super::Conversion;
 use super::config::{Config, list, quoted};
 use super::layout::Layout;
-use crate::problem::Reference;
-use crate::problem::expectation::{Rule, ScoreRule};
+use judge_formats::problem::Reference;
+use judge_formats::problem::expectation::{Rule, ScoreRule};
 
 type Verdicts = BTreeSet<Verdict>;
 

@@ -10,8 +10,8 @@ use judge_model::links::{Visits, script_for_run_link};
 use judge_model::{Data, Error, Explain, Result, SourceFile, Text, litter};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::files::boundary::Boundary;
-use crate::files::manifest;
+use judge_formats::files::boundary::Boundary;
+use judge_formats::files::manifest;
 
 const MAX_FILES: usize = 1_000_000;
 /// A larger file that is no test is not looked into, and is copied as it is.

@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use judge_model::{Data, Result, Test, text};
 use serde::Serialize;
 
-use crate::files::boundary::Boundary;
-use crate::problem::{Format, Problem};
+use judge_formats::problem::{Format, Problem};
 
 const MAX_SAMPLES: usize = 10;
 const MAX_SAMPLE_BYTES: u64 = 64 << 10;
@@ -79,18 +78,4 @@ fn dialogue_names(problem: &Problem) -> BTreeSet<String> {
         Some(format!("sample/{}", path.strip_prefix("data/sample/")?.strip_suffix(".interaction")?))
     };
     paths.filter_map(name).collect()
-}
-
-#[doc(hidden)]
-impl Problem {
-    /// A file of an ICPC package by its path from `data/`, be it there or generated.
-    pub fn data_file(&self, name: &str) -> Option<Data> {
-        let path = format!("data/{name}");
-        let on_disk = self.root.join(&path);
-        if on_disk.is_file() && Boundary::of(&self.root).is_ok_and(|it| it.check(&on_disk).is_ok())
-        {
-            return Some(Data::File(on_disk));
-        }
-        self.generated.iter().find(|(made, _)| *made == path).map(|(_, data)| data.clone())
-    }
 }

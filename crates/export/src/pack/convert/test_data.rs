@@ -7,9 +7,9 @@ use judge_model::{Result, Test, TestSettings, ValidatorArgs, text};
 use super::config::{Config, list, quoted};
 use super::layout::{Layout, PackedTest, REQUIRED_TESTS};
 use super::{Conversion, leaf, safe_name};
-use crate::files::yaml::{Yaml, read_text};
-use crate::jury::validate::ValidateAs;
-use crate::problem::{CaseKind, Problem};
+use judge_formats::files::yaml::{Yaml, read_text};
+use judge_formats::jury::validate::ValidateAs;
+use judge_formats::problem::{CaseKind, Problem};
 
 /// A key of a test's own YAML, and the extension of the legacy file that holds the same.
 const ANNOTATIONS: [(&str, &str); 2] = [("description", "desc"), ("hint", "hint")];

@@ -3,8 +3,8 @@
 use judge_model::{Helper, Protocol, Result};
 
 use super::{Conversion, leaf, safe_name, stem};
-use crate::jury::testlib;
 use crate::pack::{adapter, copy};
+use judge_formats::jury::testlib;
 
 pub(super) fn write(conversion: &mut Conversion<'_>) -> Result<()> {
     let problem = conversion.problem;

@@ -4,9 +4,9 @@ use judge_model::{Data, Result};
 
 use super::layout::Layout;
 use super::{Conversion, safe_name};
-use crate::polygon;
-use crate::polygon::Statement;
-use crate::problem::Format;
+use judge_formats::polygon;
+use judge_formats::polygon::Statement;
+use judge_formats::problem::Format;
 
 /// A statement's language code, and the problem's name in it where that is known.
 pub(super) type Names = Vec<(String, Option<String>)>;
