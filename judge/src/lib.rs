@@ -10,8 +10,6 @@ mod api;
 mod cli;
 mod environment;
 mod grade;
-mod html;
-mod looser;
 mod mutate;
 mod practice;
 mod stress;

@@ -8,7 +8,6 @@ use serde::Serialize;
 
 use super::journal::Standing;
 use super::results::Graded;
-use crate::html;
 
 /// A submission whose verdict or score is not what the grading before gave it.
 #[derive(Serialize)]
@@ -52,7 +51,7 @@ impl fmt::Display for Gone {
 }
 
 pub(super) fn standing(verdict: Verdict, score: &Option<f64>) -> String {
-    match html::score_text(score, &None) {
+    match judge_report::score_text(score, &None) {
         score if score.is_empty() => format!("{verdict}"),
         score => format!("{verdict} ({score})"),
     }

@@ -15,7 +15,6 @@ use super::identical::{self, Identical};
 use super::journal::Fact;
 use super::review;
 use super::work::{Assignment, Job, Work};
-use crate::{html, looser};
 
 /// The score of passing every test of a problem that has no scoring of its own.
 const FULL_SCORE: f64 = 100.0;
@@ -71,16 +70,17 @@ impl<'a> Results<'a> {
             let mut report = report(&work, &submission, assignment).await?;
             let is_plain = problems[submission.problem].format == Format::Plain;
             let code = || submission.code();
-            let hints = if is_plain { looser::hints(&report, code) } else { Vec::new() };
-            html::trim(&mut report, work.assignments.len());
+            let hints =
+                if is_plain { judge_report::hints::hints(&report, code) } else { Vec::new() };
+            judge_report::trim(&mut report, work.assignments.len());
             let job = assignment.1.as_ref().ok().copied();
             let session = &work.setups[assignment.0].session;
             let review = review::reasons(session, &submission, &report);
             let overridden =
                 overrides.get(&(submission.who.clone(), submission.problem)).map(|given| {
-                    let own = report
-                        .score
-                        .map_or("none".to_owned(), |_| html::score_text(&report.score, &None));
+                    let own = report.score.map_or("none".to_owned(), |_| {
+                        judge_report::score_text(&report.score, &None)
+                    });
                     let note =
                         format!("the score is overridden (the tests gave {own}): {}", given.reason);
                     submission.notes.push(note.trim_end_matches([':', ' ']).to_owned());

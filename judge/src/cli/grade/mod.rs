@@ -17,8 +17,8 @@ use super::console::Console;
 use super::render::{BOLD, DIM, coloured, styled};
 use super::worker::AccessFlags;
 use super::{Context, Status};
+use crate::grade;
 use crate::grade::{Feedback, Graded, Results, Settings, dataset};
-use crate::{grade, html};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -238,7 +238,7 @@ fn print_entries(console: &Console, entries: &[&Graded]) {
             "  {:width$}  {}  {:>11}{}",
             label(entry),
             coloured(report.verdict, format_args!("{:3}", report.verdict)),
-            html::score_text(&report.score, &report.max_score),
+            judge_report::score_text(&report.score, &report.max_score),
             if entry.review.is_empty() { String::new() } else { styled(BOLD, "  review") },
         );
         match text::one_line(&report.message, 100) {

@@ -25,7 +25,6 @@ use super::args::{ProblemFlags, path_word};
 use super::preferences::{BuildFlags, Preferences};
 use super::render::{self, DIM, styled};
 use super::{Context, Status};
-use crate::{html, looser};
 use judge_model::text::shell_line;
 
 const EXAMPLES: &str = "\
@@ -286,7 +285,7 @@ impl<'a> Run<'a> {
         {
             hints = hints::of(jury, source, test, failure).await;
             if jury.problem.format == Format::Plain && hints.is_empty() {
-                hints = looser::hints(&document.report, || source.files.clone());
+                hints = judge_report::hints::hints(&document.report, || source.files.clone());
             }
             hints.iter().for_each(|hint| console.warn(hint));
         }
@@ -306,7 +305,10 @@ impl<'a> Run<'a> {
         summarise(console, report, document.unanswered.len());
         if let Some(path) = &self.args.html {
             let title = format!("{} on {}", report.solution, report.problem);
-            html::write(path, &html::Page::new(title, [html::Row::new(report)]))?;
+            judge_report::write(
+                path,
+                &judge_report::Page::new(title, [judge_report::Row::new(report)]),
+            )?;
         }
         console.document(document);
         Ok(report.verdict.into())

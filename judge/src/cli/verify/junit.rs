@@ -7,8 +7,8 @@ use judge_model::{Explain, Result};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::{Member, print};
-use crate::html::xml;
 use crate::verify::{Finding, Outcome, Soundness};
+use judge_report::xml;
 
 pub(super) fn write(path: &Path, members: &[Member], is_strict: bool) -> Result<()> {
     let mut report = Report::new("judge verify");

@@ -5,9 +5,8 @@ use std::path::Path;
 use judge_model::Result;
 
 use super::{Member, print};
-use crate::html;
-use crate::html::Page;
 use crate::verify::{Finding, Outcome, Row, Verification};
+use judge_report::Page;
 
 pub(super) fn write(path: &Path, members: &[Member]) -> Result<()> {
     let verified = || {
@@ -38,15 +37,15 @@ pub(super) fn write(path: &Path, members: &[Member]) -> Result<()> {
         .list("Faults", list(&|verification| lines(&verification.faults)))
         .list("Warnings", list(&|verification| lines(&verification.warnings)))
         .list("Not checked", list(&print::left_out));
-    html::write(path, &page)
+    judge_report::write(path, &page)
 }
 
-fn row(solution: &Row) -> Option<html::Row<'_>> {
+fn row(solution: &Row) -> Option<judge_report::Row<'_>> {
     let notes =
         [(solution.status == Outcome::Unexpected, "not as expected"), (solution.cached, "cached")];
     let notes = notes.into_iter().filter(|(applies, _)| *applies);
-    Some(html::Row {
+    Some(judge_report::Row {
         notes: notes.map(|(_, note)| note.to_owned()).collect(),
-        ..html::Row::new(solution.report.as_ref()?)
+        ..judge_report::Row::new(solution.report.as_ref()?)
     })
 }

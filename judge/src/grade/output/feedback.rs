@@ -9,9 +9,8 @@ use judge_formats::problem::redaction::Redaction;
 use judge_model::{Data, Error, Explain, Kind, Report, Result, Test, TestResult, Verdict, text};
 
 use crate::grade::results::{Graded, GradedList};
-use crate::html;
-use crate::html::{Case, Page, Row};
 use judge_model::text::shell_line;
+use judge_report::{Case, Page, Row};
 
 const MAX_NAME_CHARS: usize = 50;
 const MAX_CASES: usize = 100;
@@ -77,7 +76,7 @@ fn write_page(
     });
     let title = format!("Feedback for {}", own[0].submission.who);
     let page = Page { is_feedback: true, ..Page::new(title, rows.collect::<Result<Vec<_>>>()?) };
-    super::replace(path, |file| html::render(&page, file))
+    super::replace(path, |file| judge_report::render(&page, file))
 }
 
 /// The data of the failed tests that the student may see, by name.

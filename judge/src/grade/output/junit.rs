@@ -8,7 +8,7 @@ use judge_model::Verdict;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use crate::grade::results::Graded;
-use crate::html::xml;
+use judge_report::xml;
 
 pub(super) fn write(entries: &[Graded], to: &mut impl Write) -> io::Result<()> {
     let mut report = Report::new("judge grade");

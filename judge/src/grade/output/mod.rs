@@ -19,8 +19,7 @@ use super::discover::Program;
 use super::gradebook::Roster;
 use super::journal::Standing;
 use super::results::{Graded, Results};
-use crate::html;
-use crate::html::{Page, Row};
+use judge_report::{Page, Row};
 
 pub(crate) const REPORT: &str = "report.html";
 pub(super) const RESULTS: &str = "results.json";
@@ -48,7 +47,7 @@ pub(super) fn write(
         write!(file, "{mark}").and_then(|()| tables::totals(results, file))
     })?;
     replace(&out.join("junit.xml"), |file| junit::write(entries, file))?;
-    replace(&out.join(REPORT), |file| html::render(&page(results), file))?;
+    replace(&out.join(REPORT), |file| judge_report::render(&page(results), file))?;
     let pages =
         feedback::write(&out.join("feedback"), &results.submissions, problems, settings.feedback)?;
     if let Some(roster) = roster {

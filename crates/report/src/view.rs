@@ -243,7 +243,7 @@ fn letter(verdict: &Verdict) -> &'static str {
 }
 
 /// "87.5 / 100", or nothing without a score.
-pub(crate) fn score_text(score: &Option<f64>, most: &Option<f64>) -> String {
+pub fn score_text(score: &Option<f64>, most: &Option<f64>) -> String {
     let short = |number: &f64| (number * 100.0).round() / 100.0;
     match (score, most) {
         (Some(score), Some(most)) => format!("{} / {}", short(score), short(most)),

@@ -1,6 +1,9 @@
 //! Reports as one HTML page that needs no other file and no network.
+//!
+//! It serves the `judge` command, and may change in any release.
+#![forbid(unsafe_code)]
 
-pub(crate) mod booklet;
+pub mod hints;
 mod plot;
 mod view;
 
@@ -11,13 +14,13 @@ use std::path::Path;
 use askama::Template;
 use askama::filters::{Escaper, Html};
 use judge_model::{Detail, Explain, Report, Result, TestResult, Verdict, text};
-pub(crate) use view::score_text;
+pub use view::score_text;
 
 /// The bytes of differences, dialogues and stderr that the rows of a page share.
 const EVIDENCE_BYTES: usize = 6 << 20;
 
 /// Every text is escaped on the way out, so any may come from a contestant.
-pub(crate) struct Page<'a> {
+pub struct Page<'a> {
     pub title: String,
     /// The rows of each problem get a section of their own.
     pub rows: Vec<Row<'a>>,
@@ -27,7 +30,7 @@ pub(crate) struct Page<'a> {
     pub is_feedback: bool,
 }
 
-pub(crate) struct Row<'a> {
+pub struct Row<'a> {
     pub name: String,
     pub report: &'a Report,
     /// Short remarks, such as "late" or "expected WA".
@@ -44,14 +47,14 @@ pub(crate) struct Row<'a> {
 }
 
 /// The start of a test's data.
-pub(crate) struct Case {
+pub struct Case {
     pub args: String,
     pub input: String,
     pub expected: Option<String>,
 }
 
 /// Remarks that belong to no row, such as warnings.
-pub(crate) struct List {
+pub struct List {
     pub heading: String,
     pub items: Vec<String>,
 }
@@ -93,7 +96,7 @@ impl<'a> Row<'a> {
 
 /// What the templates put every text through: it escapes control characters as well as markup.
 #[derive(Clone, Copy)]
-pub(crate) struct Printable;
+pub struct Printable;
 
 impl Escaper for Printable {
     fn write_escaped_str<W: std::fmt::Write>(&self, to: W, raw: &str) -> std::fmt::Result {
@@ -102,21 +105,21 @@ impl Escaper for Printable {
 }
 
 /// Without the characters that XML has no way to write.
-pub(crate) fn xml(raw: &str) -> String {
+pub fn xml(raw: &str) -> String {
     text::printable(raw).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
 
-pub(crate) fn write(path: &Path, page: &Page<'_>) -> Result<()> {
+pub fn write(path: &Path, page: &Page<'_>) -> Result<()> {
     let mut file = BufWriter::new(std::fs::File::create(path).at(path)?);
     render(page, &mut file).and_then(|()| file.flush()).at(path)
 }
 
-pub(crate) fn render(page: &Page<'_>, to: &mut impl Write) -> std::io::Result<()> {
+pub fn render(page: &Page<'_>, to: &mut impl Write) -> std::io::Result<()> {
     view::Document::new(page).write_into(to)
 }
 
 /// Empties the evidence that a page of `rows` rows has no room for, to save memory.
-pub(crate) fn trim(report: &mut Report, rows: usize) {
+pub fn trim(report: &mut Report, rows: usize) {
     let shown = evidence_shown(report, rows);
     for (test, _) in report.tests.iter_mut().zip(shown).filter(|(_, shown)| !shown) {
         test.detail = Some(Box::default());

@@ -1,5 +1,7 @@
 //! `judge show`.
 
+mod booklet;
+
 use std::path::{Path, PathBuf};
 
 use judge_engine::{Engine, SandboxMode};
@@ -9,10 +11,10 @@ use judge_formats::{Overrides, Problem};
 use judge_model::{Result, SCHEMA, text};
 use serde_json::{Value, json};
 
+use self::booklet::{Booklet, Sheet};
 use super::console::Console;
 use super::render::{self, BOLD, styled};
 use super::{Context, Status};
-use crate::html::booklet::{Booklet, Sheet};
 
 const EXAMPLES: &str = "\
 Examples:

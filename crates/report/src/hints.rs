@@ -6,7 +6,7 @@ use judge_model::code::{self, Syntax};
 use judge_model::{Report, SourceFile, text};
 
 /// `code` gives the program's sources.
-pub(crate) fn hints(report: &Report, code: impl Fn() -> Vec<SourceFile>) -> Vec<String> {
+pub fn hints(report: &Report, code: impl Fn() -> Vec<SourceFile>) -> Vec<String> {
     let mut counts = BTreeMap::<&str, usize>::new();
     for detail in report.tests.iter().filter_map(|test| test.detail.as_ref()) {
         *counts.entry(&detail.passes_with).or_default() += 1;
