@@ -10,10 +10,7 @@ mod api;
 mod cli;
 mod environment;
 mod grade;
-mod mutate;
 mod practice;
-mod stress;
-mod verify;
 
 pub use api::{Error, Judge};
 pub use cli::main;

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::Status;
 use super::args::read_input;
 use super::console::Console;
-use crate::stress::{Saved, prepare_folder, save_files};
+use judge_formats::plain::save::{Saved, prepare_folder, save_files};
 
 const EXAMPLES: &str = "\
 Examples:

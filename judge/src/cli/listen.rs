@@ -9,7 +9,7 @@ use super::Status;
 use super::console::Console;
 use crate::practice::companion::Sent;
 use crate::practice::listener::Listener;
-use crate::stress::prepare_folder;
+use judge_formats::plain::save::prepare_folder;
 
 const EXAMPLES: &str = "\
 Example:

@@ -14,9 +14,9 @@ use super::console::Console;
 use super::render::{BOLD, coloured, styled};
 use super::stress::{Excerpt, InputFlags};
 use super::{Context, Status, render};
-use crate::mutate::{Fate, Hole, MutantResult, Options, Outcome};
-use crate::stress::Saved;
-use crate::{mutate, stress};
+use judge_authoring::mutate::{Fate, Hole, MutantResult, Options, Outcome};
+use judge_authoring::{mutate, stress};
+use judge_formats::plain::save::Saved;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -95,7 +95,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
         stress_runs: args.stress_runs,
         stress_time: args.stress_seconds,
     };
-    args.out.as_deref().map(stress::prepare_folder).transpose()?;
+    args.out.as_deref().map(judge_formats::plain::save::prepare_folder).transpose()?;
 
     let jury = Jury::new(&engine, &problem);
     let (reference, inputs) =
@@ -146,8 +146,10 @@ impl Args {
         let counted = killed + survived;
         let entry = |(index, Hole { test, origin }): (usize, Hole)| {
             let name = format!("hole-{:02}", index + 1);
-            let saved =
-                self.out.as_deref().map(|folder| stress::save(folder, &name, &test, problem.text));
+            let saved = self
+                .out
+                .as_deref()
+                .map(|folder| judge_formats::plain::save::save(folder, &name, &test, problem.text));
             Ok(HoleEntry { origin, input: Excerpt::of(&test.input)?, saved: saved.transpose()? })
         };
         Ok(Document {

@@ -8,7 +8,7 @@ use judge_model::{Error, Explain, Result, text};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::stress::save_files;
+use judge_formats::plain::save::save_files;
 
 const MAX_SAMPLES: usize = 1000;
 const MAX_NAME_CHARS: usize = 50;

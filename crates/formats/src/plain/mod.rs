@@ -3,6 +3,7 @@
 pub mod described;
 mod naming;
 mod per_test;
+pub mod save;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -17,7 +17,7 @@ use summary::{Finding, Summary};
 use super::args::{ProblemFlags, path_word, seconds};
 use super::preferences::{BuildFlags, Preferences};
 use super::{Context, Status};
-use crate::stress::{self, Bench, Failure, Inputs, Shrunk, Stop, Tally};
+use judge_authoring::stress::{self, Bench, Failure, Inputs, Shrunk, Stop, Tally};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -174,7 +174,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
         (true, None) if !inputs.has_fresh() => context.console.warn("the problem has no generator, so only its own tests are tried; add --generator PROGRAM"),
         _ => {}
     }
-    args.out.as_deref().map(stress::prepare_folder).transpose()?;
+    args.out.as_deref().map(judge_formats::plain::save::prepare_folder).transpose()?;
 
     let bench = args.inputs.bench(&jury, &inputs, reference.as_ref()).await?;
     let time = args.seconds.or(args.runs.is_none().then_some(USUAL_TIME));
@@ -257,7 +257,9 @@ impl Args {
         let stem = self.solution.file_stem().unwrap_or_default().to_string_lossy();
         let name = format!("{stem}-{}", found.result.verdict.code().to_lowercase());
         let (folder, text) = (self.out.as_deref(), bench.jury.task.text);
-        let save = |name: &str, test| folder.map(|folder| stress::save(folder, name, test, text));
+        let save = |name: &str, test| {
+            folder.map(|folder| judge_formats::plain::save::save(folder, name, test, text))
+        };
         let saved = save(&name, test).transpose()?;
         let saved_original = may_be_illegal.then(|| save(&format!("{name}-original"), original));
         Ok(Finding {

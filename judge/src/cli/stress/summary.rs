@@ -7,7 +7,8 @@ use super::Excerpt;
 use crate::cli::console::Console;
 use crate::cli::render::coloured;
 use crate::cli::{Status, render};
-use crate::stress::{Failure, Saved, Stop, Tally};
+use judge_authoring::stress::{Failure, Stop, Tally};
+use judge_formats::plain::save::Saved;
 
 #[derive(Serialize)]
 pub(super) struct Summary {

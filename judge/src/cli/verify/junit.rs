@@ -7,7 +7,7 @@ use judge_model::{Explain, Result};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::{Member, print};
-use crate::verify::{Finding, Outcome, Soundness};
+use judge_authoring::verify::{Finding, Outcome, Soundness};
 use judge_report::xml;
 
 pub(super) fn write(path: &Path, members: &[Member], is_strict: bool) -> Result<()> {

@@ -19,8 +19,8 @@ use serde::Serialize;
 use super::args::ProblemFlags;
 use super::console::Console;
 use super::{Context, Status};
-use crate::verify;
-use crate::verify::{Soundness, Verification};
+use judge_authoring::verify;
+use judge_authoring::verify::{Soundness, Verification};
 
 const EXAMPLES: &str = "\
 Examples:

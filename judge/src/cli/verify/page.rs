@@ -5,7 +5,7 @@ use std::path::Path;
 use judge_model::Result;
 
 use super::{Member, print};
-use crate::verify::{Finding, Outcome, Row, Verification};
+use judge_authoring::verify::{Finding, Outcome, Row, Verification};
 use judge_report::Page;
 
 pub(super) fn write(path: &Path, members: &[Member]) -> Result<()> {

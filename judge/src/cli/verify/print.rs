@@ -7,7 +7,7 @@ use super::{Member, subtasks, table, time_limit};
 use crate::cli::console::Console;
 use crate::cli::render;
 use crate::cli::render::{BOLD, coloured, styled};
-use crate::verify::{Finding, Outcome, Soundness, Verification};
+use judge_authoring::verify::{Finding, Outcome, Soundness, Verification};
 
 /// How many findings of one kind are shown, and how many of those with their evidence.
 const SHOWN: usize = 10;

@@ -4,7 +4,7 @@ use judge_model::{Verdict, text};
 
 use super::table::{WIDTH, score, short_name};
 use crate::cli::render::{DIM, coloured, styled};
-use crate::verify::{Row, Subtask, Verification};
+use judge_authoring::verify::{Row, Subtask, Verification};
 
 const COLUMN: usize = 14;
 

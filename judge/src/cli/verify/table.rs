@@ -6,7 +6,7 @@ use std::ops::Range;
 use judge_model::{Verdict, text};
 
 use crate::cli::render::{BOLD, DIM, coloured, styled};
-use crate::verify::{Cell, Outcome, Row, Verification, group_of};
+use judge_authoring::verify::{Cell, Outcome, Row, Verification, group_of};
 
 pub(super) const WIDTH: usize = 80;
 const WIDEST_NAME: usize = 26;

@@ -5,7 +5,7 @@ use judge_model::text::{self, millis};
 
 use super::table::wrapped;
 use crate::cli::render::{BOLD, styled};
-use crate::verify::Verification;
+use judge_authoring::verify::Verification;
 
 pub(super) fn lines(verification: &Verification) -> Vec<String> {
     let (bounds, mut lines) = (&verification.time_bounds, Vec::new());

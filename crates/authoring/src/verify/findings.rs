@@ -17,7 +17,7 @@ pub(super) const MOST_CRASHES: usize = 3;
 /// Scripts match on their names, so those never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Kind {
+pub enum Kind {
     BrokenProgram,
     NondeterministicGenerator,
     ValidatorCrash,
@@ -70,7 +70,7 @@ impl Display for Kind {
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Finding {
+pub struct Finding {
     pub kind: Kind,
     /// The file, program or variable to look at.
     pub culprit: String,

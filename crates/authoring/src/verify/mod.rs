@@ -22,7 +22,7 @@ mod timing;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-pub(crate) use findings::{Finding, Kind};
+pub use findings::{Finding, Kind};
 use findings::{Findings, MOST_OF_A_KIND, Silence};
 use futures_util::future::try_join4;
 use judge_engine::{Engine, Memo};
@@ -31,12 +31,12 @@ use judge_formats::jury::Jury;
 use judge_formats::problem::Reference;
 use judge_model::{Data, Key, Result, lock};
 use solutions::Trials;
-pub(crate) use summary::{Cell, Outcome, Row, Soundness, Verification};
-pub(crate) use {subtasks::Subtask, timing::TimeBounds};
+pub use summary::{Cell, Outcome, Row, Soundness, Verification};
+pub use {subtasks::Subtask, timing::TimeBounds};
 
 /// Verifies the problem with the given ones of its solutions. `whole_reports`
 /// keeps every result with its evidence, which takes memory.
-pub(crate) async fn verify(
+pub async fn verify(
     engine: &Engine,
     problem: &Problem,
     solutions: &[&Reference],
@@ -202,6 +202,6 @@ impl Audit<'_> {
 }
 
 /// The group that a test's name puts it in: `secret/large` for `secret/large/03`.
-pub(crate) fn group_of(test: &str) -> &str {
+pub fn group_of(test: &str) -> &str {
     test.rsplit_once('/').map_or("", |(group, _)| group)
 }

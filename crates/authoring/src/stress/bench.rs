@@ -9,7 +9,7 @@ use judge_model::{Data, Error, Result, Test, TestResult, Verdict, text};
 
 use super::inputs::{Inputs, Recipe};
 
-pub(crate) struct Bench<'a> {
+pub struct Bench<'a> {
     pub jury: &'a Jury<'a>,
     pub inputs: &'a Inputs<'a>,
     /// `None` where a checker or an interactor needs no answer.
@@ -22,13 +22,13 @@ pub(crate) struct Bench<'a> {
 
 /// A legal input with its answer.
 #[derive(Clone)]
-pub(crate) struct LegalTest {
+pub struct LegalTest {
     pub test: Test,
     pub recipe: Recipe,
 }
 
 #[derive(Clone)]
-pub(crate) struct Failure {
+pub struct Failure {
     pub case: LegalTest,
     pub result: TestResult,
 }

@@ -9,7 +9,7 @@ use super::{Line, Token};
 pub(super) const MAX_RECORD: usize = 8;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Layout {
+pub struct Layout {
     /// The first line is the number of test cases, and each has all the parts.
     pub(super) many_cases: bool,
     pub(super) parts: Vec<Part>,
@@ -49,7 +49,7 @@ pub(super) struct Count {
 
 /// Tokens that mean the same: one place in a kind of line, or all of a list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Column {
+pub struct Column {
     pub part: usize,
     /// Tells the kinds of operation apart; 0 where there is one kind of line.
     pub kind: u64,
@@ -57,7 +57,7 @@ pub(crate) struct Column {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
+pub enum Role {
     /// A count, or the name of an operation.
     Structure,
     /// A string whose length is counted, even if it is all digits.
@@ -66,7 +66,7 @@ pub(crate) enum Role {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Cell {
+pub struct Cell {
     pub case: usize,
     pub line: usize,
     pub index: usize,

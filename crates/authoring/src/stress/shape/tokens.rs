@@ -4,10 +4,10 @@ use std::fmt;
 use std::fmt::Write;
 use std::sync::Arc;
 
-pub(crate) type Line = Vec<Token>;
+pub type Line = Vec<Token>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Token {
+pub enum Token {
     Integer(i64),
     Word(Arc<str>),
 }
@@ -52,12 +52,12 @@ impl fmt::Display for Token {
     }
 }
 
-pub(crate) fn parse(text: &str) -> Vec<Line> {
+pub fn parse(text: &str) -> Vec<Line> {
     let line = |line: &str| line.split_ascii_whitespace().map(Token::new).collect();
     text.lines().map(line).collect()
 }
 
-pub(crate) fn render(lines: &[Line]) -> String {
+pub fn render(lines: &[Line]) -> String {
     let mut text = String::new();
     for line in lines {
         for (index, token) in line.iter().enumerate() {

@@ -9,7 +9,7 @@ use super::{Cell, Column, Components, Line, Role, Token, View};
 /// Things that are numbered together: test cases, the `n` rows of a grid, two
 /// lists of `n` values each, the vertices of a graph.
 #[derive(Clone, Debug)]
-pub(crate) struct Axis {
+pub struct Axis {
     pub len: usize,
     /// The line and place of the number that says `len`.
     pub(super) count: Option<(usize, usize)>,
@@ -40,7 +40,7 @@ impl Member {
 
 /// What becomes of the numbers that point at the things along an axis, when some go.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Fix {
+pub enum Fix {
     Nothing,
     /// Those within the count are renumbered, up to so many on a line.
     Renumber(usize),

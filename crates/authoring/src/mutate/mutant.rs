@@ -15,7 +15,7 @@ pub(super) const MAX_FILE_BYTES: usize = 128 << 10;
 /// The kinds of mistake.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Mistake {
+pub enum Mistake {
     Comparison,
     OffByOne,
     Operator,

@@ -16,7 +16,7 @@ use super::{Audit, Finding, Kind, rules};
 const REACH: f64 = 2.0;
 
 #[derive(Serialize)]
-pub(crate) struct TimeBounds {
+pub struct TimeBounds {
     /// The longest run that must fit in the limit.
     pub lower: Option<TimedRun>,
     /// The longest run of the fastest solution that must not.
@@ -33,7 +33,7 @@ pub(crate) struct TimeBounds {
 }
 
 #[derive(Clone, Serialize)]
-pub(crate) struct SlowRun {
+pub struct SlowRun {
     #[serde(flatten)]
     pub run: TimedRun,
     /// It was stopped, or tests that may take longer were not run.
@@ -41,7 +41,7 @@ pub(crate) struct SlowRun {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Pin {
+pub struct Pin {
     pub file: &'static str,
     pub line: String,
 }

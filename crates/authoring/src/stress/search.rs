@@ -17,7 +17,7 @@ use super::inputs::Recipe;
 const SAME_RUNS: u64 = 48;
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
-pub(crate) struct Tally {
+pub struct Tally {
     pub runs: u64,
     /// Those on which the solution was judged.
     pub distinct_inputs: u64,
@@ -35,7 +35,7 @@ enum Trial {
 }
 
 /// Gives up after that many runs or that much time.
-pub(crate) async fn search(
+pub async fn search(
     bench: &Bench<'_>,
     solution: &Program,
     runs: Option<u64>,

@@ -10,7 +10,7 @@ use super::solutions::{Trial, Trials};
 use super::{Audit, Finding, Kind, Subtask, TimeBounds};
 
 #[derive(Serialize)]
-pub(crate) struct Verification {
+pub struct Verification {
     pub schema: u32,
     pub problem: String,
     pub status: Soundness,
@@ -36,7 +36,7 @@ pub(crate) struct Verification {
 /// From best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Soundness {
+pub enum Soundness {
     Sound,
     /// No fault was found, since nothing could be checked.
     Unchecked,
@@ -46,7 +46,7 @@ pub(crate) enum Soundness {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]
-pub(crate) struct Checked {
+pub struct Checked {
     pub inputs: usize,
     pub validator_cases: usize,
     pub answers: usize,
@@ -61,7 +61,7 @@ fn is_zero(count: &usize) -> bool {
 
 /// One solution.
 #[derive(Default, Serialize)]
-pub(crate) struct Row {
+pub struct Row {
     pub name: String,
     pub status: Outcome,
     pub verdict: Option<Verdict>,
@@ -82,7 +82,7 @@ pub(crate) struct Row {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Outcome {
+pub enum Outcome {
     Expected,
     Unexpected,
     /// The package says nothing of how it should do.
@@ -93,7 +93,7 @@ pub(crate) enum Outcome {
 
 /// One solution on one test, small enough to keep for them all.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Cell {
+pub struct Cell {
     pub verdict: Verdict,
     pub cached: bool,
     pub cpu_ms: f32,
@@ -101,7 +101,7 @@ pub(crate) struct Cell {
 
 /// By test; `None` was not run.
 #[derive(Default)]
-pub(crate) struct Cells {
+pub struct Cells {
     names: Arc<[String]>,
     pub cells: Vec<Option<Cell>>,
 }

@@ -34,7 +34,7 @@ struct Seen {
 }
 
 #[derive(Default)]
-pub(crate) struct Habits {
+pub struct Habits {
     quirks: HashSet<Quirk>,
     columns: HashMap<Column, Seen>,
     /// Characters that each test case has exactly once, such as a maze's start.

@@ -5,13 +5,11 @@
 
 mod bench;
 mod inputs;
-mod save;
 mod search;
 mod shape;
 mod shrink;
 
-pub(crate) use bench::{Bench, Failure, LegalTest};
-pub(crate) use inputs::{Inputs, ROUND, user_generator};
-pub(crate) use save::{Saved, prepare_folder, save, save_files};
-pub(crate) use search::{Tally, search};
-pub(crate) use shrink::{Shrunk, Stop, shrink};
+pub use bench::{Bench, Failure, LegalTest};
+pub use inputs::{Inputs, ROUND, user_generator};
+pub use search::{Tally, search};
+pub use shrink::{Shrunk, Stop, shrink};

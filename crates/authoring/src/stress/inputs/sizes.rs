@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 /// Sizes rise from the least to the greatest over this many runs, and then start again.
-pub(crate) const ROUND: u64 = 256;
+pub const ROUND: u64 = 256;
 
 /// Most of a round is spent on sizes that run fast and read well; its last runs are full size.
 pub(super) fn size_at(stage: u64, sizes: &RangeInclusive<u64>) -> u64 {

@@ -16,12 +16,12 @@ use judge_formats::jury::Jury;
 use judge_formats::problem::Reference;
 use judge_model::{Error, Result};
 use killing::Subject;
-pub(crate) use outcome::{Fate, Hole, MutantResult, Outcome};
+pub use outcome::{Fate, Hole, MutantResult, Outcome};
 use syntax::Grammar;
 
 use crate::stress::Bench;
 
-pub(crate) struct Options {
+pub struct Options {
     /// Indices of the tests that make up the pack.
     pub tests: Vec<usize>,
     pub max_mutants: usize,
@@ -31,7 +31,7 @@ pub(crate) struct Options {
     pub stress_time: Duration,
 }
 
-pub(crate) async fn mutate(
+pub async fn mutate(
     bench: &Bench<'_>,
     solutions: &[&Reference],
     options: &Options,

@@ -18,7 +18,7 @@ use judge_formats::jury::Jury;
 use judge_formats::problem::Generator;
 use judge_model::{Error, Result, Source, TestSettings};
 use judge_testgen::Choices;
-pub(crate) use sizes::ROUND;
+pub use sizes::ROUND;
 use sizes::size_at;
 pub(super) use vary::Variations;
 
@@ -30,7 +30,7 @@ const VALUE_BOUND: u64 = 10_000_000;
 /// Generators written for other judges read their seed into a 32-bit integer.
 const MAX_SEED: u64 = (1 << 31) - 1;
 
-pub(crate) struct Inputs<'a> {
+pub struct Inputs<'a> {
     jury: &'a Jury<'a>,
     makers: Vec<Maker>,
     /// The problem's own tests to try, smallest first.
@@ -53,7 +53,7 @@ enum Maker {
 
 /// How to make one input.
 #[derive(Clone, Debug)]
-pub(crate) enum Recipe {
+pub enum Recipe {
     Test(usize),
     Made {
         maker: usize,
@@ -67,7 +67,7 @@ pub(crate) enum Recipe {
 }
 
 /// Reads `gen.py` or `"gen.py -n {size} {seed}"`.
-pub(crate) fn user_generator(command: &Path, settings: Arc<TestSettings>) -> Result<Generator> {
+pub fn user_generator(command: &Path, settings: Arc<TestSettings>) -> Result<Generator> {
     let words =
         command.to_str().filter(|_| !command.exists()).and_then(shlex::split).unwrap_or_default();
     let (path, mut args) = match words.split_first() {

@@ -9,13 +9,13 @@ use judge_model::{Error, Explain, Result, Test, Text};
 use serde::Serialize;
 
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Saved {
+pub struct Saved {
     pub input: String,
     pub answer: String,
 }
 
 /// Fails now, not after a long search, if the folder cannot be written.
-pub(crate) fn prepare_folder(folder: &Path) -> Result<()> {
+pub fn prepare_folder(folder: &Path) -> Result<()> {
     if folder.exists() && !folder.is_dir() {
         return Err(Error::at(folder, "not a folder"));
     }
@@ -23,17 +23,12 @@ pub(crate) fn prepare_folder(folder: &Path) -> Result<()> {
 }
 
 /// Writes `NAME.in` and `NAME.ans`, or `NAME-2` and so on where another test has that name.
-pub(crate) fn save(folder: &Path, name: &str, test: &Test, text: Text) -> Result<Saved> {
+pub fn save(folder: &Path, name: &str, test: &Test, text: Text) -> Result<Saved> {
     save_files(folder, name, &text.tidy(&test.input)?, Some(&text.tidy(&test.answer)?))
 }
 
 /// The same for a test that may have no answer. One that is there already is not saved again.
-pub(crate) fn save_files(
-    folder: &Path,
-    name: &str,
-    input: &[u8],
-    answer: Option<&[u8]>,
-) -> Result<Saved> {
+pub fn save_files(folder: &Path, name: &str, input: &[u8], answer: Option<&[u8]>) -> Result<Saved> {
     let contents = (input, answer);
     let name: String = name
         .chars()

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::mutant::{Mistake, Mutant};
 
-pub(crate) struct Outcome {
+pub struct Outcome {
     pub solutions: Vec<String>,
     /// How many mutants there are, of which `mutants` were tried.
     pub possible: usize,
@@ -14,14 +14,14 @@ pub(crate) struct Outcome {
 }
 
 /// A test that the pack lacks.
-pub(crate) struct Hole {
+pub struct Hole {
     pub test: Test,
     /// Where the input came from, before it was shrunk.
     pub origin: String,
 }
 
 #[derive(Serialize)]
-pub(crate) struct MutantResult {
+pub struct MutantResult {
     pub solution: String,
     pub file: String,
     pub line: usize,
@@ -34,7 +34,7 @@ pub(crate) struct MutantResult {
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "status", rename_all = "snake_case")]
-pub(crate) enum Fate {
+pub enum Fate {
     NotCompiled,
     /// It compiles to the same program as the original.
     Identical,

@@ -22,7 +22,7 @@ const MAX_TEXT_BYTES: u64 = 16 << 20;
 const LOOP_BYTES: u64 = 4 << 10;
 const LOOP_TIME: Duration = Duration::from_millis(100);
 
-pub(crate) struct Shrunk {
+pub struct Shrunk {
     pub failure: Failure,
     pub attempts: u64,
     pub stop: Stop,
@@ -32,7 +32,7 @@ pub(crate) struct Shrunk {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Stop {
+pub enum Stop {
     /// No edit that was tried still fails.
     Minimal,
     OutOfTime,
@@ -42,7 +42,7 @@ pub(crate) enum Stop {
 
 /// The result always failed with the same verdict, under the problem's own limits.
 /// `edit_text` allows inputs that no generator made.
-pub(crate) async fn shrink(
+pub async fn shrink(
     bench: &Bench<'_>,
     solution: &Program,
     found: Failure,

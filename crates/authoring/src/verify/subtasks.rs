@@ -10,7 +10,7 @@ use super::solutions::Trial;
 use super::{Audit, Finding, Kind};
 
 #[derive(Clone, Serialize)]
-pub(crate) struct Subtask {
+pub struct Subtask {
     pub name: String,
     pub max_score: Option<f64>,
     #[serde(skip)]
