@@ -9,7 +9,6 @@
 mod api;
 mod cli;
 mod environment;
-mod grade;
 mod practice;
 
 pub use api::{Error, Judge};

@@ -19,7 +19,8 @@ pub struct Engine {
     sandbox_mode: SandboxMode,
     toolchains: Arc<Toolchains>,
     store: Store,
-    pub(crate) builtin_for: fn(&[SourceFile]) -> Option<&'static str>,
+    #[doc(hidden)]
+    pub builtin_for: fn(&[SourceFile]) -> Option<&'static str>,
     on_event: Arc<dyn Fn(Event) + Send + Sync>,
 }
 

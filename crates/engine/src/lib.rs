@@ -33,6 +33,7 @@
 // long computation in `blocking`.
 
 mod attempt;
+mod backend;
 mod blocking;
 mod build;
 mod config;
@@ -51,6 +52,7 @@ mod schedule;
 mod session;
 mod store;
 
+pub use backend::Backend;
 pub use config::{Config, SandboxMode};
 pub use engine::Engine;
 pub use event::{Event, Judgement};

@@ -10,7 +10,6 @@
 //! reads its result from there. It serves the `judge` command, and may change in any release.
 #![forbid(unsafe_code)]
 
-mod backend;
 mod callbacks;
 mod catalog;
 mod config;
@@ -29,7 +28,6 @@ mod submitted;
 mod turns;
 mod work;
 
-pub use backend::Backend;
 pub use config::Config;
 pub use monitor::log;
 pub use server::Server;

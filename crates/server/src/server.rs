@@ -12,7 +12,6 @@ use serde_json::json;
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::sync::watch;
 
-use crate::backend::Backend;
 use crate::callbacks::Courier;
 use crate::catalog::Catalog;
 use crate::config::Config;
@@ -23,6 +22,7 @@ use crate::shares::Shares;
 use crate::store::Store;
 use crate::turns::Turns;
 use crate::{judge0, listen, queue, routes};
+use judge_engine::Backend;
 
 const BUFFER_BYTES: usize = 64 << 20;
 

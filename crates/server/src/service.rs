@@ -8,7 +8,6 @@ use judge_engine::InstalledLanguage;
 use judge_model::{Result, TestResult};
 use tokio::sync::{Notify, watch};
 
-use crate::backend::Backend;
 use crate::catalog::Catalog;
 use crate::config::Config;
 use crate::judge0;
@@ -17,6 +16,7 @@ use crate::record::{Guarded, Record};
 use crate::shares::Shares;
 use crate::store::Store;
 use crate::turns::Turns;
+use judge_engine::Backend;
 
 pub(crate) struct Service {
     pub config: Config,

@@ -6,16 +6,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::value_parser;
-use judge_engine::Event;
+use judge_engine::{Backend, Event};
 use judge_model::{Error, Result, SCHEMA};
-use judge_server::{Backend, Config, Server, log};
+use judge_server::{Config, Server, log};
 use serde_json::json;
 
 use super::args::{ProblemFlags, mebibytes, seconds};
 use super::worker::AccessFlags;
 use super::{Context, Status};
 use crate::environment;
-use crate::grade::queue::Workers;
+use judge_grading::queue::Workers;
 
 const EXAMPLES: &str = "\
 Environment:

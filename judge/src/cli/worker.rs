@@ -8,8 +8,8 @@ use judge_model::{Error, Result, SCHEMA};
 
 use super::args::{mebibytes, seconds};
 use super::{Context, Status};
-use crate::grade::queue;
-use crate::grade::queue::Server;
+use judge_grading::queue;
+use judge_grading::queue::Server;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::files::{adapt_scripts, unzip};
 use super::offer::{BINARY, Language, Limits};
 use super::options;
-use crate::backend::Backend;
 use crate::input;
+use judge_engine::Backend;
 
 /// Its JSON is part of the store's format. All its data lies in memory.
 #[derive(Serialize, Deserialize)]

@@ -17,8 +17,7 @@ use super::console::Console;
 use super::render::{BOLD, DIM, coloured, styled};
 use super::worker::AccessFlags;
 use super::{Context, Status};
-use crate::grade;
-use crate::grade::{Feedback, Graded, Results, Settings, dataset};
+use judge_grading::{Feedback, Graded, Results, Settings, dataset};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,6 +34,16 @@ The exit status is 0 whatever the students' verdicts, and 3 if any is a judge er
 const LOG_EVERY: Duration = Duration::from_secs(5);
 /// Longer lists are cut short; the files hold them whole.
 const MAX_LISTED: usize = 100;
+
+const FEEDBACK: super::args::Choices<Feedback> = &[
+    (
+        "public",
+        Feedback::Public,
+        "The evidence on sample tests, and none of the secret tests' data",
+    ),
+    ("full", Feedback::Full, "The evidence on every test, the secret tests' data included"),
+    ("none", Feedback::None, "No pages"),
+];
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -60,7 +69,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "LANGUAGE=FACTOR", value_parser = time_factor, value_delimiter = ',')]
     time_factor: Vec<(String, f64)>,
     /// What each student's page shows
-    #[arg(long, value_name = "WHAT", default_value = "public", ignore_case = true)]
+    #[arg(long, ignore_case = true, default_value = "public", value_parser = super::args::choice(FEEDBACK))]
     feedback: Feedback,
     /// Start the CSV files with a byte-order mark, so that Excel shows accented names rightly
     #[arg(long)]
@@ -123,9 +132,10 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
             "--fail-fast is for data sets: a student's score needs every test",
         ));
     }
-    let problems = grade::problems::load(&engine, &args.problems, &overrides, &settings).await?;
+    let problems =
+        judge_grading::problems::load(&engine, &args.problems, &overrides, &settings).await?;
     let engine = logged(engine);
-    let results = grade::grade(&engine, &problems, &settings).await?;
+    let results = judge_grading::grade(&engine, &problems, &settings).await?;
     console.end_progress();
     console.document(&results);
     print(console, &results, &settings.out);
@@ -178,7 +188,7 @@ fn log_progress(console: Console) -> impl Fn(Event) + Send + Sync {
     let (first, logged) = (OnceLock::new(), Mutex::new(Instant::now()));
     move |event| {
         let Event::Progress { label, done: done @ 1.., total } = event else { return };
-        if label != grade::PROGRESS && label != dataset::PROGRESS {
+        if label != judge_grading::PROGRESS && label != dataset::PROGRESS {
             return;
         }
         let (since, before) = *first.get_or_init(|| (Instant::now(), done));
@@ -220,10 +230,11 @@ fn print(console: &Console, results: &Results<'_>, out: &Path) {
         tally.join(", "),
         results.tests_run,
         results.tests_reused,
-        text::printable(out.join(grade::REPORT).as_os_str().as_encoded_bytes()),
+        text::printable(out.join(judge_grading::REPORT).as_os_str().as_encoded_bytes()),
     ));
     if let Some(marks) = &results.gradebook {
-        let path = text::printable(out.join(grade::GRADEBOOK).as_os_str().as_encoded_bytes());
+        let path =
+            text::printable(out.join(judge_grading::GRADEBOOK).as_os_str().as_encoded_bytes());
         console.line(format_args!("Gradebook: {path}, with {marks}"));
     }
 }

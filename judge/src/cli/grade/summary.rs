@@ -8,7 +8,7 @@ use super::print_list;
 use crate::cli::Status;
 use crate::cli::console::Console;
 use crate::cli::render::{BOLD, coloured, styled};
-use crate::grade::dataset::{RESULTS, Summary};
+use judge_grading::dataset::{RESULTS, Summary};
 
 pub(super) fn print(console: &Console, summary: &Summary, out: &Path) -> Status {
     console.end_progress();

@@ -1,0 +1,214 @@
+//! Grades a class or a contest.
+//!
+//! `discover` finds the submissions, and `work` sees which results the
+//! `journal` lacks. Those are made here (`local`) or by workers (`queue`).
+//! The `results` are then read from the journal alone, whoever made them and
+//! whenever, `review` says which a person should look at, and `output` writes them out.
+//! `gradebook` brings in the roster, late work and overrides. A `dataset` shares only the journal and the workers.
+//!
+//! It serves the `judge` command, and may change in any release.
+#![forbid(unsafe_code)]
+
+mod changes;
+pub mod dataset;
+mod discover;
+mod gradebook;
+mod identical;
+mod journal;
+mod local;
+mod output;
+pub mod problems;
+pub mod queue;
+mod results;
+mod review;
+mod work;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use discover::Class;
+pub use gradebook::GRADEBOOK;
+use gradebook::{Roster, late, overrides};
+use journal::Journal;
+use judge_engine::{Engine, MinSandbox, Session, is_output};
+use judge_formats::Problem;
+use judge_model::{Error, Explain, Kind, Result, Submission, text};
+pub use output::{Feedback, REPORT};
+pub use results::{Graded, Results};
+pub use work::PROGRESS;
+use work::Work;
+
+pub struct Settings {
+    pub submissions: PathBuf,
+    /// Later downloads, in their order.
+    pub also: Vec<PathBuf>,
+    pub roster: Option<PathBuf>,
+    pub grade_column: Option<String>,
+    pub out: PathBuf,
+    /// By language id.
+    pub time_factors: Vec<(String, f64)>,
+    pub feedback: Feedback,
+    /// Whether the CSV files start with a byte-order mark.
+    pub excel: bool,
+    /// The warnings that were shown so far, for the report.
+    pub warnings: Arc<Mutex<Vec<String>>>,
+    /// Whether to go on from the results in the journal.
+    pub reuse: bool,
+    /// Whether a data set's sample stops at its first failing test.
+    pub fail_fast: bool,
+    pub server: Option<queue::Server>,
+}
+
+impl Settings {
+    /// `None` where the compiler is not this machine's, so that results of any count.
+    async fn toolchain(&self, session: &Session, source: &Submission) -> Option<String> {
+        match self.server {
+            None => session.build_key(source).await.map(|key| key.to_string()),
+            Some(_) => None,
+        }
+    }
+
+    fn min_sandbox(&self, engine: &Engine) -> MinSandbox {
+        match self.server {
+            None => engine.min_sandbox(),
+            Some(_) => engine.min_sandbox_of_workers(),
+        }
+    }
+
+    /// The last one given; PyPy has Python's unless it has its own.
+    fn time_factor(&self, language: &str) -> f64 {
+        let given = |wanted| self.time_factors.iter().rfind(|(id, _)| id == wanted);
+        let factor = given(language).or_else(|| given("python").filter(|_| language == "pypy"));
+        factor.map_or(1.0, |(_, factor)| *factor)
+    }
+}
+
+pub async fn grade<'a>(
+    engine: &Engine,
+    problems: &'a [Problem],
+    settings: &Settings,
+) -> Result<Results<'a>> {
+    let names = problems::names(problems)?;
+    let (out, saved_as) = (&settings.out, problems.first().map(|it| it.text).unwrap_or_default());
+    let highest = Vec::from_iter(problems.iter().map(|it| (&*it.name, results::highest_score(it))));
+    let roster = read_roster(settings, saved_as, &highest)?;
+    let mut class = gather_class(engine, problems, &names, roster.as_ref(), settings)?;
+    let overridden = overrides::read(out, saved_as, &highest, roster.as_ref(), &mut class)?;
+    let downloads = [&settings.submissions].into_iter().chain(&settings.also);
+    let inputs =
+        Vec::from_iter(downloads.chain(problems.iter().map(|it| &it.root)).map(|it| &**it));
+    let obstacle = output::sources::obstacle(out, &inputs);
+    class.warnings.extend(obstacle.clone());
+    if roster.is_none() && out.join(GRADEBOOK).exists() {
+        class
+            .warnings
+            .push(format!("{GRADEBOOK} is from an earlier grading; give --roster to renew it"));
+    }
+    class.warnings.iter().for_each(|warning| engine.warn(warning));
+    fs::create_dir_all(&settings.out).at(&settings.out)?;
+    let journal = Journal::open(&settings.out, settings.reuse, settings.min_sandbox(engine))?;
+    if journal.damaged_lines > 0 {
+        let lines = text::count(journal.damaged_lines, "damaged line");
+        let warning = format!("the journal has {lines}, whose results are made again");
+        engine.warn(&warning);
+    }
+    let work = Work::plan(engine, problems, &class.hand_ins, settings, journal).await?;
+    match &settings.server {
+        Some(server) => queue::dispatch(server, &work, settings.reuse).await?,
+        None => local::run(&work).await?,
+    }
+    let mut results = Results::gather(work, problems, class, &overridden).await?;
+    if let Some(roster) = &roster {
+        let full = highest.iter().filter_map(|(_, most)| *most).sum();
+        let (marks, warnings) = roster.marks(&results.submissions, full);
+        warnings.iter().for_each(|warning| engine.warn(warning));
+        roster.write(out, &marks, settings.excel)?;
+        results.gradebook = Some(roster.summary(marks.len()));
+    }
+    results.warnings.clone_from(&judge_model::lock(&settings.warnings));
+    output::write(&results, problems, roster.as_ref(), settings)?;
+    if obstacle.is_none() {
+        output::sources::write(out, &results)?;
+    }
+    Ok(results)
+}
+
+fn read_roster(
+    settings: &Settings,
+    saved_as: judge_model::Text,
+    highest: &[(&str, Option<f64>)],
+) -> Result<Option<Roster>> {
+    let Some(path) = &settings.roster else { return Ok(None) };
+    if Some(fs::canonicalize(path).at(path)?) == fs::canonicalize(settings.out.join(GRADEBOOK)).ok()
+    {
+        return Err(Error::at(
+            path,
+            "the new gradebook would replace it; give the platform's own file",
+        ));
+    }
+    if let Some((name, _)) = highest.iter().find(|(_, most)| most.is_none_or(|most| most <= 0.0)) {
+        return Err(Error::at(name, "it has no highest score, which a mark would be a share of"));
+    }
+    let names = Vec::from_iter(highest.iter().map(|(name, _)| *name));
+    Roster::read(path, saved_as, settings.grade_column.as_deref(), &names).map(Some)
+}
+
+/// Everyone who handed in, on time or late, and everyone else on the roster.
+fn gather_class(
+    engine: &Engine,
+    problems: &[Problem],
+    names: &[&str],
+    roster: Option<&Roster>,
+    settings: &Settings,
+) -> Result<Class> {
+    let download = |root: &Path| {
+        let mut class = find(engine, problems, names, root, settings)?;
+        roster.inspect(|roster| roster.identify(&mut class));
+        Ok::<_, Error>(class)
+    };
+    let mut class = download(&settings.submissions)?;
+    for root in &settings.also {
+        let name = root.file_name().unwrap_or(root.as_os_str()).as_encoded_bytes();
+        late::add(&mut class, download(root)?, &text::one_line(name, 100));
+    }
+    roster.inspect(|roster| roster.add_absent(&mut class, names.len()));
+    class.label(names.len());
+    Ok(class)
+}
+
+fn find(
+    engine: &Engine,
+    problems: &[Problem],
+    names: &[&str],
+    root: &Path,
+    settings: &Settings,
+) -> Result<Class> {
+    let out = fs::canonicalize(&settings.out).ok();
+    if out.is_some() && out == fs::canonicalize(root).ok() {
+        return Err(Error::at(root, "--out must be another folder than the submissions"));
+    }
+    // One download may lie within another.
+    let others = settings.also.iter().chain([&settings.submissions]).filter(|it| *it != root);
+    let roots = problems.iter().map(|problem| &problem.root).chain(others).map(fs::canonicalize);
+    let is_tested = |problem: &usize| matches!(problems[*problem].kind, Kind::Unit { .. });
+    let tested = Vec::from_iter((0..problems.len()).filter(is_tested));
+    let excluded = roots.flatten().chain(out).collect();
+    let is_output =
+        |problem: usize, path: &str| problems.get(problem).is_some_and(|it| is_output(it, path));
+    let class = discover::discover(
+        engine.languages(),
+        engine.store(),
+        root,
+        names,
+        &is_output,
+        &tested,
+        excluded,
+    )?;
+    if class.hand_ins.is_empty() {
+        let example = class.strays.first().map(|stray| format!(" ({stray})"));
+        let cause = format!("holds no submission{}", example.unwrap_or_default());
+        return Err(Error::at(root, cause));
+    }
+    Ok(class)
+}

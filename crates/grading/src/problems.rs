@@ -1,0 +1,101 @@
+//! The problems of a grading.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use judge_engine::Engine;
+use judge_formats::load::contest;
+use judge_formats::problem::Format;
+use judge_formats::{Overrides, Problem};
+use judge_model::{Error, Result, text};
+
+use super::{Settings, find};
+
+/// Each path is a problem, or a folder of problems.
+pub async fn load(
+    engine: &Engine,
+    paths: &[PathBuf],
+    overrides: &Overrides,
+    settings: &Settings,
+) -> Result<Vec<Problem>> {
+    let mut problems = Vec::new();
+    for given in paths {
+        let (mut members, mut whole) = (contest::packages(engine, given)?, None);
+        if members.is_empty() {
+            let problem = whole.insert(judge_formats::load(engine, given, overrides).await?);
+            members = problems_within(engine, given, problem, settings)?;
+        } else {
+            warn_of_plain_folders(engine, given, paths, &members, overrides);
+        }
+        for member in &members {
+            problems.push(judge_formats::load(engine, member, overrides).await?);
+        }
+        problems.extend(whole.filter(|_| members.is_empty()));
+    }
+    Ok(problems)
+}
+
+pub(crate) fn names(problems: &[Problem]) -> Result<Vec<&str>> {
+    let mut names = Vec::new();
+    for problem in problems {
+        if names.contains(&problem.name.as_str()) {
+            let cause = format!("two problems are named {}; rename one", problem.name);
+            return Err(Error::input(cause));
+        }
+        names.push(problem.name.as_str());
+    }
+    Ok(names)
+}
+
+/// Among packages, a plain folder of tests may be a problem, or only somebody's samples.
+fn warn_of_plain_folders(
+    engine: &Engine,
+    contest: &Path,
+    named: &[PathBuf],
+    packages: &[PathBuf],
+    overrides: &Overrides,
+) {
+    let graded = named.iter().chain(packages).flat_map(fs::canonicalize);
+    let graded = Vec::from_iter(graded);
+    let folders = fs::read_dir(contest).into_iter().flatten().flatten().map(|entry| entry.path());
+    for folder in BTreeSet::from_iter(folders) {
+        let is_left_out = fs::canonicalize(&folder).is_ok_and(|full| !graded.contains(&full));
+        if is_left_out && contest::holds_tests(&folder, overrides) {
+            let folder = folder.display();
+            engine.warn(&format!("{folder} is no package and is left out; name it to grade it"));
+        }
+    }
+}
+
+/// Plain folders of tests may be one problem's groups, or problems. They are problems if most
+/// students named their work after them.
+fn problems_within(
+    engine: &Engine,
+    given: &Path,
+    whole: &Problem,
+    settings: &Settings,
+) -> Result<Vec<PathBuf>> {
+    let tops = whole.tests.iter().map(|test| Some(test.name.split_once('/')?.0));
+    let folders = Vec::from_iter(tops.collect::<Option<BTreeSet<_>>>().unwrap_or_default());
+    let paths = Vec::from_iter(folders.iter().map(|name| whole.root.join(name)));
+    if whole.format != Format::Plain || folders.len() < 2 || !paths.iter().all(|path| path.is_dir())
+    {
+        return Ok(Vec::new());
+    }
+    let naming =
+        find(engine, std::slice::from_ref(whole), &folders, &settings.submissions, settings)?
+            .naming;
+    let (given, list) = (given.display(), text::one_line(folders.join(", "), 200));
+    if naming.surely * 2 > naming.of {
+        engine.warn(&format!(
+            "{given} is taken for the problems {list}, as the students' files are named after them"
+        ));
+        return Ok(paths);
+    } else if naming.at_all > 0 {
+        engine.warn(&format!(
+            "{given} is taken for one problem; if {list} are problems, name each of them"
+        ));
+    }
+    Ok(Vec::new())
+}
