@@ -4,7 +4,6 @@ use judge_solutions::Solutions;
 use judge_testgen::{Generator, TestSpec};
 
 use crate::program::Program;
-use crate::{PackageFile, package, statement};
 
 /// A problem that is part of the binary.
 pub struct Bundled {
@@ -60,19 +59,9 @@ impl Bundled {
         self.summary
     }
 
-    /// The statement with its title, limits and sample, as Markdown that reads well as it is.
-    pub fn statement(&self) -> String {
-        statement::markdown(self)
-    }
-
     /// The statement as Markdown without its title and limits; `{{sample}}` marks the sample's place.
     pub fn prose(&self) -> &'static str {
         self.statement
-    }
-
-    /// Every file of the package but the secret tests, ordered by path.
-    pub fn files(&self) -> Vec<PackageFile> {
-        package::files(self)
     }
 
     /// The secret tests, in the lexicographic order of their names.

@@ -23,7 +23,14 @@ pub struct PackageFile {
     pub executable: bool,
 }
 
-pub(crate) fn files(problem: &Bundled) -> Vec<PackageFile> {
+impl Bundled {
+    /// Every file of the package but the secret tests, ordered by path.
+    pub fn files(&self) -> Vec<PackageFile> {
+        files(self)
+    }
+}
+
+fn files(problem: &Bundled) -> Vec<PackageFile> {
     let mut files = vec![
         made("problem.yaml", problem_yaml(problem)),
         made("statement/problem.en.tex", statement::tex(problem)),

@@ -7,7 +7,14 @@ use crate::bundled::Kind;
 
 const SAMPLE_MARK: &str = "{{sample}}";
 
-pub(crate) fn markdown(problem: &Bundled) -> String {
+impl Bundled {
+    /// The statement with its title, limits and sample, as Markdown that reads well as it is.
+    pub fn statement(&self) -> String {
+        markdown(self)
+    }
+}
+
+fn markdown(problem: &Bundled) -> String {
     let Bundled { title, time_limit_seconds, memory_mib, .. } = problem;
     let (kind, sample) = match problem.kind {
         Kind::Batch { sample_answer, .. } => (

@@ -1,6 +1,6 @@
 //! The mistakes that can be planted in a number.
 
-use super::mutant::Mistake;
+use super::change::Mistake;
 
 /// From here on a number is a size, a bound or a modulus, not a step.
 const LARGE: u128 = 100;

@@ -1,6 +1,7 @@
 //! Measures how strong a pack's tests are: plants mistakes in its accepted solutions,
 //! judges each mutant, and looks for inputs that catch those which the tests miss.
 
+mod change;
 mod holes;
 mod killing;
 mod literals;

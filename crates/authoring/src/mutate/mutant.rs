@@ -1,56 +1,20 @@
 //! A mutant: a solution with one mistake planted in one of its files.
 
 use std::collections::HashSet;
-use std::ops::Range;
 
 use judge_model::{Digest, Key, Source, SourceFile, text};
-use serde::Serialize;
 
+use super::change::{Change, Mistake};
 use super::operators;
 use super::syntax::Grammar;
 
 /// A larger file is a library or a table, not a solution.
 pub(super) const MAX_FILE_BYTES: usize = 128 << 10;
 
-/// The kinds of mistake.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Mistake {
-    Comparison,
-    OffByOne,
-    Operator,
-    Constant,
-    Size,
-    NarrowType,
-    DroppedStatement,
-}
-
-/// Puts the same text in each of the spans, which are in order.
-#[derive(Clone, Debug, Serialize)]
-pub(super) struct Change {
-    pub mistake: Mistake,
-    pub spans: Vec<Range<usize>>,
-    pub text: String,
-}
-
 pub(super) struct Mutant<'a> {
     pub original: &'a Source,
     pub file: &'a SourceFile,
     pub change: Change,
-}
-
-impl Mistake {
-    fn words(self) -> &'static str {
-        match self {
-            Self::Comparison => "comparison",
-            Self::OffByOne => "off by one",
-            Self::Operator => "operator",
-            Self::Constant => "constant",
-            Self::Size => "smaller size",
-            Self::NarrowType => "narrower type",
-            Self::DroppedStatement => "dropped statement",
-        }
-    }
 }
 
 /// Every distinct mutant of the source, in the order of its text.

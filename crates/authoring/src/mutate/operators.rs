@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::mutant::{Change, Mistake};
+use super::change::Change;
+use super::change::Mistake;
 use super::syntax::{Grammar, Site};
 use super::{literals, syntax};
 

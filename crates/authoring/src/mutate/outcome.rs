@@ -3,7 +3,8 @@
 use judge_model::{Test, Verdict};
 use serde::Serialize;
 
-use super::mutant::{Mistake, Mutant};
+use super::change::Mistake;
+use super::mutant::Mutant;
 
 pub struct Outcome {
     pub solutions: Vec<String>,
