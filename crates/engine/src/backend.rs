@@ -9,7 +9,7 @@ use crate::language::InstalledLanguage;
 use crate::schedule::Plan;
 use crate::session::Session;
 
-/// This machine's engine, or workers. An error is stored as the submission's result, never retried.
+/// This machine's engine, or workers. Whether to try again after an error is up to the caller.
 pub trait Backend: Send + Sync {
     /// How many submissions keep it busy.
     fn width(&self) -> usize;

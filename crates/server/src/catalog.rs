@@ -1,7 +1,7 @@
 //! The problems on offer: those that the command line names, and those that were uploaded.
 
-use std::collections::BTreeMap;
-use std::fs;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -15,14 +15,27 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::config::Config;
+use crate::disks;
 use crate::monitor::log;
+use crate::store::Store;
 
 pub(crate) struct Catalog {
     engine: Engine,
+    store: Arc<Store>,
     overrides: Overrides,
-    /// Holds `NAME.zip` for each upload.
-    folder: PathBuf,
+    /// Holds the zips that are being uploaded or unpacked.
+    drafts: PathBuf,
     problems: Mutex<BTreeMap<String, Arc<Offered>>>,
+    /// Those that were damaged in the cache, and could not be loaded again.
+    broken: Mutex<BTreeSet<String>>,
+    /// Held while a problem is replaced or deleted, so that the store and `problems` agree.
+    changing: tokio::sync::Mutex<()>,
+}
+
+/// A zip on its way into the catalog. Dropping it deletes it.
+pub(crate) struct Draft {
+    zip: PathBuf,
+    _folder: TempDir,
 }
 
 pub(crate) struct Offered {
@@ -32,14 +45,23 @@ pub(crate) struct Offered {
     pub summary: Value,
     /// The summary with the statement and the samples.
     pub whole: Value,
-    pub is_uploaded: bool,
+    /// What the command line calls it; `None` for an upload.
+    pub path: Option<PathBuf>,
 }
 
 impl Catalog {
-    pub async fn open(engine: &Engine, config: &Config) -> Result<Self> {
-        let folder = config.data.join("problems");
-        let (engine, overrides) = (engine.clone(), config.overrides.clone());
-        let catalog = Self { engine, overrides, folder, problems: Mutex::default() };
+    pub async fn open(engine: &Engine, store: &Arc<Store>, config: &Config) -> Result<Self> {
+        let catalog = Self {
+            engine: engine.clone(),
+            store: store.clone(),
+            overrides: config.overrides.clone(),
+            drafts: config.data.join(".drafts"),
+            problems: Mutex::default(),
+            broken: Mutex::default(),
+            changing: Default::default(),
+        };
+        // A server that was killed may have left some.
+        let _ = fs::remove_dir_all(&catalog.drafts);
         let bundled = judge_problems::all().iter().map(|problem| problem.name().into());
         let mut paths = Vec::from_iter(bundled.filter(|_| config.problems.is_empty()));
         for path in &config.problems {
@@ -60,20 +82,17 @@ impl Catalog {
 
     /// One that no longer loads must not keep the server, and so its deletion, out of reach.
     async fn load_uploads(&self) -> Result<()> {
-        fs::create_dir_all(&self.folder).at(&self.folder)?;
-        for entry in fs::read_dir(&self.folder).at(&self.folder)? {
-            let entry = entry.at(&self.folder)?;
-            let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
-            match name.strip_suffix(".zip") {
-                Some(name) if self.get(name).is_some() => {
-                    self.engine.warn(&format!("the command line's {name} hides the uploaded one"));
-                }
-                Some(name) => match self.load(&path, Some(name)).await {
-                    Ok(offered) => drop(self.add(offered)),
-                    Err(error) => self.engine.warn(&format!("{name} is not served: {error}")),
-                },
-                None if name.starts_with(".draft") => drop(fs::remove_dir_all(path)),
-                None => {}
+        for name in self.store.package_names().await? {
+            if self.get(&name).is_some() {
+                self.engine.warn(&format!("the command line's {name} hides the uploaded one"));
+                continue;
+            }
+            // Its waiting submissions must not end as JE because a disk is full.
+            let draft = self.stored_draft(&name).await?;
+            match self.load_draft(&name, &draft).await {
+                Ok(offered) => drop(self.add(offered)),
+                Err(error) if disks::is_low(&self.engine) => return Err(error),
+                Err(error) => self.engine.warn(&format!("{name} is not served: {error}")),
             }
         }
         Ok(())
@@ -87,32 +106,85 @@ impl Catalog {
         lock(&self.problems).values().map(|offered| offered.summary.clone()).collect()
     }
 
-    /// A folder for an upload on its way in.
-    pub fn draft(&self) -> Result<TempDir> {
-        TempDir::with_prefix_in(".draft", &self.folder).cannot("keep the package")
+    pub fn broken(&self) -> Vec<String> {
+        lock(&self.broken).iter().cloned().collect()
     }
 
-    /// Offers the zip under this name, in place of any other, if it can be judged on.
-    pub async fn adopt(&self, name: &str, zip: &Path) -> Result<Arc<Offered>> {
-        let as_sent = |message: String| message.replace(&*zip.to_string_lossy(), name);
-        let offered = self.load(zip, Some(name)).await.map_err(|error| error.map(as_sent))?;
-        fs::rename(zip, self.folder.join(format!("{name}.zip"))).cannot("keep the package")?;
-        self.add(offered.clone());
-        Ok(offered)
+    /// An empty zip for a problem of this name, and the way to fill it.
+    pub fn draft(&self, name: &str) -> Result<(Draft, File)> {
+        let folder = fs::create_dir_all(&self.drafts).and_then(|()| TempDir::new_in(&self.drafts));
+        let folder = folder.cannot("keep the package")?;
+        let zip = folder.path().join(format!("{name}.zip"));
+        let file = File::create(&zip).cannot("keep the package")?;
+        Ok((Draft { zip, _folder: folder }, file))
+    }
+
+    /// Fails if the zip cannot be judged on.
+    pub async fn load_draft(&self, name: &str, draft: &Draft) -> Result<Arc<Offered>> {
+        let as_sent = |message: String| message.replace(&*draft.zip.to_string_lossy(), name);
+        self.load(&draft.zip, Some(name)).await.map_err(|error| error.map(as_sent))
+    }
+
+    /// Stores the zip that the problem was loaded from, and offers it in place of any other.
+    pub async fn adopt(&self, offered: Arc<Offered>, draft: Draft) -> Result<()> {
+        let zip = File::open(&draft.zip).cannot("keep the package")?;
+        let _changing = self.changing.lock().await;
+        self.store.put_package(&offered.session.task.name, zip).await?;
+        self.add(offered);
+        Ok(())
     }
 
     /// Deletes an upload, and says whether there was one.
-    pub fn remove(&self, name: &str) -> Result<bool> {
-        match fs::remove_file(self.folder.join(format!("{name}.zip"))) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(false),
-            removed => removed.cannot("delete the package")?,
+    pub async fn remove(&self, name: &str) -> Result<bool> {
+        let _changing = self.changing.lock().await;
+        let was_there = self.store.delete_package(name).await?;
+        if was_there {
+            lock(&self.problems).remove(name);
+            lock(&self.broken).remove(name);
         }
-        lock(&self.problems).remove(name);
-        Ok(true)
+        Ok(was_there)
+    }
+
+    /// Loads the problem again, if its files in the cache were changed or deleted.
+    pub async fn repair(&self, name: &str) {
+        let _changing = self.changing.lock().await;
+        let Some(old) = self.get(name) else { return };
+        let session = old.session.clone();
+        let Err(damage) = blocking(move || session.check_cache()).await else {
+            lock(&self.broken).remove(name);
+            return;
+        };
+        log("preparing", json!({"problem": name, "message": damage.to_string()}));
+        match self.reload(name, &old).await {
+            Ok(offered) => drop(self.add(offered)),
+            Err(error) => {
+                log("error", json!({"problem": name, "message": error.to_string()}));
+                lock(&self.broken).insert(name.to_owned());
+            }
+        }
+    }
+
+    async fn reload(&self, name: &str, old: &Offered) -> Result<Arc<Offered>> {
+        let Some(path) = &old.path else {
+            return self.load_draft(name, &self.stored_draft(name).await?).await;
+        };
+        let offered = self.load(path, None).await?;
+        if offered.session.task.name != name {
+            return Err(Error::at(path, format!("is no longer the problem {name}")));
+        }
+        Ok(offered)
+    }
+
+    async fn stored_draft(&self, name: &str) -> Result<Draft> {
+        let (draft, file) = self.draft(name)?;
+        self.store.copy_package(name, file).await?;
+        Ok(draft)
     }
 
     fn add(&self, offered: Arc<Offered>) -> Option<Arc<Offered>> {
-        lock(&self.problems).insert(offered.session.task.name.clone(), offered)
+        let name = offered.session.task.name.clone();
+        lock(&self.broken).remove(&name);
+        lock(&self.problems).insert(name, offered)
     }
 
     async fn load(&self, path: &Path, upload: Option<&str>) -> Result<Arc<Offered>> {
@@ -140,7 +212,7 @@ impl Catalog {
                 redaction: Redaction::new(&problem),
                 summary,
                 whole,
-                is_uploaded,
+                path: (!is_uploaded).then_some(path),
             }))
         };
         blocking(move || runtime.block_on(load)).await

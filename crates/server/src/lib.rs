@@ -13,6 +13,8 @@
 mod callbacks;
 mod catalog;
 mod config;
+mod disks;
+mod health;
 mod input;
 mod judge0;
 mod listen;

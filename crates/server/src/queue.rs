@@ -17,7 +17,11 @@ use crate::monitor::{FINISHED, SECONDS, log};
 use crate::record::{Job, Outcome, now};
 use crate::service::{Phase, Progress, Service};
 use crate::shares::Share;
-use crate::work;
+use crate::{disks, work};
+
+/// A submission that gets JE so often, on disks that have room, keeps it.
+const TRIES: u32 = 3;
+const STALL: Duration = Duration::from_secs(1);
 
 /// An unfinished submission's entry in [`Service::live`], for as long as this lasts.
 struct Ticket {
@@ -26,6 +30,14 @@ struct Ticket {
     progress: watch::Sender<Progress>,
     /// A batch shares its places.
     places: Arc<Share>,
+}
+
+/// What is known of a submission once it has had a turn.
+#[derive(Default)]
+struct Seen {
+    first_turn: Option<Instant>,
+    problem: Option<String>,
+    owes_callback: bool,
 }
 
 /// `None` if the queue is full or the server is stopping.
@@ -90,7 +102,7 @@ async fn enter(
         tokio::select! {
             biased;
             () = ticket.service.reaches(Phase::Stopped) => {}
-            () = ticket.see_through(), if is_stored => {}
+            () = ticket.judge_and_store(), if is_stored => {}
             () = async {}, if !is_stored => {}
         }
     });
@@ -98,36 +110,81 @@ async fn enter(
 }
 
 impl Ticket {
-    async fn see_through(&self) {
-        let Self { service, id, progress, places } = self;
-        let (queued, mut waited, mut owes_callback) = (Instant::now(), None, false);
-        let judge = async {
-            let _turn = service.turns.wait(places.client).await;
-            waited = Some(queued.elapsed());
-            progress.send_modify(|progress| progress.started = Some(now()));
-            let job = service.store.get(id).await?.ok_or("it is gone").cannot("read it")?.job;
-            owes_callback = job.callback_url().is_some();
-            let work = AssertUnwindSafe(Box::pin(work::perform(service, job, progress)));
-            work.catch_unwind().await.map_err(|_| "a bug in judge").cannot("judge it")?
-        };
+    async fn judge_and_store(&self) {
+        let Self { service, id, progress, .. } = self;
+        let (queued, mut seen) = (Instant::now(), Seen::default());
         let mut changes = progress.subscribe();
         let outcome = tokio::select! {
             biased;
             () = changes.wait_for(|progress| progress.is_cancelled).map(drop) => Outcome::Cancelled,
-            outcome = judge => outcome.unwrap_or_else(|error| Outcome::Failed(error.to_string())),
+            outcome = self.judge(&mut seen) => outcome,
         };
         let (outcome, started) = (Arc::new(outcome), progress.borrow().started);
         while let Err(error) =
-            service.store.finish(id, started, outcome.clone(), owes_callback).await
+            service.store.finish(id, started, outcome.clone(), seen.owes_callback).await
         {
-            log("error", json!({"id": id, "message": error.to_string()}));
-            tokio::time::sleep(Duration::from_secs(5)).await;
+            self.stall(&error.to_string()).await;
         }
-        if owes_callback {
+        if seen.owes_callback {
             service.callbacks.notify_one();
         }
-        let waited = waited.unwrap_or_else(|| queued.elapsed());
+        let waited = seen.first_turn.unwrap_or_else(Instant::now) - queued;
         self.account(&outcome, waited, queued.elapsed() - waited);
+    }
+
+    /// A judge error is tried again, and for as long as a disk is short of room.
+    async fn judge(&self, seen: &mut Seen) -> Outcome {
+        let service = &self.service;
+        let mut tries_left = TRIES;
+        loop {
+            let turn = service.turns.wait(self.places.client).await;
+            let outcome = self.try_once(seen).await;
+            let outcome = outcome.unwrap_or_else(|error| Outcome::Failed(error.to_string()));
+            let Some(cause) = outcome.judge_error() else {
+                self.progress.send_if_modified(|it| std::mem::take(&mut it.is_stalled));
+                return outcome;
+            };
+            let mut was_full = false;
+            // It keeps its turn meanwhile, since the next in line would only fail too.
+            while let Err(error) = disks::check_judging(&service.engine) {
+                was_full = true;
+                self.stall(&error.to_string()).await;
+            }
+            if let Some(problem) = &seen.problem {
+                service.catalog.repair(problem).await;
+            }
+            drop(turn);
+            if disks::is_low(&service.engine) {
+                self.stall(cause).await;
+            } else if !was_full {
+                tries_left -= 1;
+                if tries_left == 0 {
+                    return outcome;
+                }
+                log("warning", json!({"id": self.id, "message": format!("trying again: {cause}")}));
+            }
+        }
+    }
+
+    async fn try_once(&self, seen: &mut Seen) -> Result<Outcome> {
+        let Self { service, id, progress, .. } = self;
+        if seen.first_turn.is_none() {
+            seen.first_turn = Some(Instant::now());
+            progress.send_modify(|progress| progress.started = Some(now()));
+        }
+        let job = service.store.get(id).await?.ok_or("it is gone").cannot("read it")?.job;
+        seen.owes_callback = job.callback_url().is_some();
+        seen.problem = job.problem().map(str::to_owned);
+        let work = AssertUnwindSafe(Box::pin(work::perform(service, job, progress)));
+        work.catch_unwind().await.map_err(|_| "a bug in judge").cannot("judge it")?
+    }
+
+    /// Waits a moment for a disk. The log is told once.
+    async fn stall(&self, cause: &str) {
+        if self.progress.send_if_modified(|it| !std::mem::replace(&mut it.is_stalled, true)) {
+            log("error", json!({"id": self.id, "message": format!("waiting for room: {cause}")}));
+        }
+        tokio::time::sleep(STALL).await;
     }
 
     fn account(&self, outcome: &Outcome, waited: Duration, ran: Duration) {

@@ -100,10 +100,14 @@ impl Outcome {
         }
     }
 
-    /// The cause, if the verdict is JE.
+    /// The cause, if its verdict or a test's is JE.
     pub fn judge_error(&self) -> Option<&str> {
         let cause = match self {
             Self::Ran(result) => &result.message,
+            Self::Judged(report) if report.full.verdict != Verdict::Je => {
+                let test = report.full.tests.iter().find(|test| test.verdict == Verdict::Je)?;
+                return Some(&test.message);
+            }
             Self::Judged(report) => &report.full.message,
             Self::Cancelled => return None,
             Self::Failed(cause) => cause,

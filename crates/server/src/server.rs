@@ -44,10 +44,10 @@ impl Server {
                 .blame(ErrorKind::BadConfig)
         })?;
         config.listen = address;
-        let store = Store::open(&config.data, config.keep_mib)?;
+        let store = Arc::new(Store::open(&config.data, config.keep_mib)?);
         let courier = (!config.callback_hosts.is_empty()).then(Courier::new).transpose()?;
         let (catalog, languages) =
-            tokio::try_join!(Catalog::open(engine, &config), backend.languages().map(Ok))?;
+            tokio::try_join!(Catalog::open(engine, &store, &config), backend.languages().map(Ok))?;
         // Connections must leave descriptors for the sandboxes.
         let descriptors = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
         let service = Arc::new(Service {
@@ -59,15 +59,16 @@ impl Server {
             connections: Shares::new(config.connections.min((descriptors / 2) as usize)),
             buffers: Shares::new(BUFFER_BYTES),
             turns: Turns::new(backend.width().max(1)),
-            chores: Turns::new(4),
+            request_turns: Turns::new(4),
             callbacks: Default::default(),
             config,
             backend,
+            engine: engine.clone(),
             store,
             catalog,
             languages,
         });
-        expire(&service).await?;
+        expire(&service).await;
         let resumed = queue::resume(&service).await?;
         let sandbox = engine.sandbox_level();
         log("started", json!({"address": address, "sandbox": sandbox, "resumed": resumed}));
@@ -104,7 +105,7 @@ impl Server {
         tokio::select! {
             () = work => {}
             () = patience => {}
-            () = keep_expiring(&service) => {}
+            () = maintain(&service) => {}
         }
         let unfinished = service.live.borrow().len();
         service.phase.send_replace(Phase::Stopped);
@@ -122,15 +123,20 @@ fn bind(address: SocketAddr) -> std::io::Result<(TcpListener, SocketAddr)> {
     Ok((socket.listen(1024)?, address))
 }
 
-async fn expire(service: &Service) -> Result<()> {
-    service.store.expire(now().saturating_sub(service.config.keep.as_millis() as i64)).await
+/// On a full disk this fails, which is no reason to stop serving.
+async fn expire(service: &Service) {
+    let by = now().saturating_sub(service.config.keep.as_millis() as i64);
+    if let Err(error) = service.store.expire(by).await {
+        log("error", json!({"message": error.to_string()}));
+    }
 }
 
-async fn keep_expiring(service: &Service) {
+async fn maintain(service: &Service) {
     loop {
         tokio::time::sleep(Duration::from_secs(60)).await;
-        if let Err(error) = expire(service).await {
-            log("error", json!({"message": error.to_string()}));
+        expire(service).await;
+        for problem in service.catalog.broken() {
+            service.catalog.repair(&problem).await;
         }
     }
 }

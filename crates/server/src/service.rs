@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use judge_engine::InstalledLanguage;
+use judge_engine::{Engine, InstalledLanguage};
 use judge_model::{Result, TestResult};
 use tokio::sync::{Notify, watch};
 
@@ -21,7 +21,8 @@ use judge_engine::Backend;
 pub(crate) struct Service {
     pub config: Config,
     pub backend: Arc<dyn Backend>,
-    pub store: Store,
+    pub engine: Engine,
+    pub store: Arc<Store>,
     pub catalog: Catalog,
     pub languages: Vec<InstalledLanguage>,
     pub judge0: judge0::Offer,
@@ -36,7 +37,7 @@ pub(crate) struct Service {
     /// For judging.
     pub turns: Turns,
     /// For what a request costs by itself: reading the store, and parsing.
-    pub chores: Turns,
+    pub request_turns: Turns,
     /// A callback has become due, or has been put off.
     pub callbacks: Notify,
 }
@@ -56,6 +57,8 @@ pub(crate) struct Progress {
     pub started: Option<i64>,
     pub tests: Vec<Guarded<TestResult>>,
     pub is_cancelled: bool,
+    /// It waits for room on a disk.
+    pub is_stalled: bool,
 }
 
 impl Service {
@@ -76,7 +79,7 @@ impl Service {
 
     /// The submission as it stands.
     pub async fn record(&self, client: IpAddr, id: &str) -> Result<Option<Record>> {
-        let _turn = self.chores.wait(client).await;
+        let _turn = self.request_turns.wait(client).await;
         let started = self.progress(id).and_then(|progress| progress.borrow().started);
         let record = self.store.get(id).await?;
         Ok(record.map(|record| Record { started: record.started.or(started), ..record }))

@@ -1,7 +1,7 @@
 //! Hands a job to the backend.
 
 use judge_engine::{Dialogue, Plan};
-use judge_model::{Error, ErrorKind, Result, Submission, Verdict};
+use judge_model::{Error, ErrorKind, Result, Submission, TestResult, Verdict};
 use tokio::sync::watch;
 
 use crate::record::{Guarded, Job, Outcome};
@@ -30,9 +30,15 @@ async fn judge(
     let offered = service.catalog.get(problem).ok_or_else(gone)?;
     let (session, redaction, name) =
         (&offered.session, &offered.redaction, submission.name.clone());
-    let show = |_, result| {
-        let result = Guarded::new(result, |result| redaction.of_test(result));
-        progress.send_modify(|progress| progress.tests.push(result));
+    let mut position = 0;
+    // A JE may go away in another try, so it and all after it are held back until the end.
+    let show = |_, result: TestResult| {
+        let is_next = position == progress.borrow().tests.len();
+        position += 1;
+        if is_next && result.verdict != Verdict::Je {
+            let result = Guarded::new(result, |result| redaction.of_test(result));
+            progress.send_modify(|progress| progress.tests.push(result));
+        }
     };
     let plan = Plan { dialogue: Dialogue::OnFailure, ..Plan::default() };
     let report = match service.backend.judge(session, submission, plan).follow(show).await {

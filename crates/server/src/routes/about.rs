@@ -6,7 +6,8 @@ use axum::response::IntoResponse;
 use judge_model::{Explain, Result};
 use serde_json::{Value, json};
 
-use super::{Answer, Call};
+use super::{Answer, Call, Refusal};
+use crate::health;
 
 fn text(kind: &str, body: impl IntoResponse) -> Answer {
     Ok(([(header::CONTENT_TYPE, format!("text/{kind}; charset=utf-8"))], body).into_response())
@@ -42,7 +43,7 @@ pub(super) async fn languages(call: Call) -> Answer {
 }
 
 pub(super) async fn health(call: Call) -> Answer {
-    call.service.store.used_bytes().await?;
+    health::check(&call.service).await.map_err(Refusal::unavailable)?;
     Ok(Json(json!({"status": "ok"})).into_response())
 }
 
@@ -54,7 +55,7 @@ pub(super) async fn metrics(Call { service, .. }: Call) -> Answer {
         ("queue_places_used", "Places taken in the queue", service.places.used()),
         ("queue_places", "Places in the queue", service.config.queue),
         ("open_connections", "Connections that are open", service.connections.used()),
-        ("store_bytes", "What the store holds", stored),
+        ("store_bytes", "What the submissions take in the store", stored),
     ];
     text("plain; version=0.0.4", service.counters.render(&gauges))
 }

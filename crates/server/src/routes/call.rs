@@ -134,6 +134,12 @@ impl Call {
         queue::reserve(service, *client, places).ok_or_else(|| Refusal::busy("queue is full"))
     }
 
+    /// Queues the job, and gives its id once it is stored.
+    pub async fn submit(&self, job: Job) -> Result<String, Refusal> {
+        let places = self.reserve(&[&job]).await?;
+        queue::submit(&self.service, places, job).await.map_err(Refusal::unavailable)
+    }
+
     /// Hands the body on piece by piece, unless it is too large or too slow.
     pub async fn receive(
         &mut self,
@@ -186,7 +192,7 @@ impl Call {
         if !is_heavy {
             return work();
         }
-        let turn = self.service.chores.wait(self.client).await;
+        let turn = self.service.request_turns.wait(self.client).await;
         blocking(move || (work(), turn).0).await
     }
 

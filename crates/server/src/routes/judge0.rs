@@ -26,7 +26,7 @@ pub(super) async fn create(mut call: Call) -> Answer {
         Ok(job) => job,
         Err(faults) => return Ok((StatusCode::UNPROCESSABLE_ENTITY, Json(faults)).into_response()),
     };
-    let token = queue::submit(&call.service, call.reserve(&[&job]).await?, job).await?;
+    let token = call.submit(job).await?;
     let mut body = json!({"token": token});
     if waits {
         call.wait_for(&token).await;
@@ -54,12 +54,16 @@ pub(super) async fn create_batch(mut call: Call) -> Answer {
     }
     let (service, places) =
         (&call.service, &call.reserve(&Vec::from_iter(jobs.iter().flatten())).await?);
+    let is_any_valid = jobs.iter().any(Result::is_ok);
     let entries = join_all(jobs.into_iter().map(|job| async move {
         let token = queue::submit(service, places.clone(), job?).await;
         token.map(|token| json!({"token": token})).map_err(|it| json!({"error": it.to_string()}))
     }));
     let entries = entries.await;
     let is_any_queued = entries.iter().any(Result::is_ok);
+    if is_any_valid && !is_any_queued {
+        return Err(Refusal::busy("cannot write to the store"));
+    }
     let status = if is_any_queued { StatusCode::CREATED } else { StatusCode::UNPROCESSABLE_ENTITY };
     let entries = Vec::from_iter(entries.into_iter().map(|(Ok(entry) | Err(entry))| entry));
     Ok((status, Json(entries)).into_response())

@@ -1,17 +1,16 @@
 //! `/api/v1/problems`.
 
-use std::fs::File;
 use std::io::Write;
 
 use axum::Json;
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
-use judge_engine::blocking;
 use judge_model::{Explain, text};
 use serde_json::json;
 
 use super::{Answer, Call, Refusal};
 use crate::config::MAX_PACKAGE_BYTES;
+use crate::disks;
 use crate::monitor::log;
 
 pub(super) fn unknown(name: &str) -> String {
@@ -33,33 +32,43 @@ pub(super) async fn upload(mut call: Call) -> Answer {
     if !is_fit_name(&name) {
         return Err(Refusal::invalid("a name is 1 to 64 letters, digits, `-` or `_`"));
     }
-    let draft = service.catalog.draft()?;
-    let zip = draft.path().join(format!("{name}.zip"));
-    let mut file = File::create(&zip).cannot("keep the package")?;
+    let (draft, mut file) = service.catalog.draft(&name).map_err(Refusal::unavailable)?;
     let keep = |_: &mut _, piece: axum::body::Bytes| {
-        Ok(file.write_all(&piece).cannot("keep the package")?)
+        file.write_all(&piece).cannot("keep the package").map_err(Refusal::unavailable)
     };
     call.receive(MAX_PACKAGE_BYTES, keep).await?;
-    blocking(move || file.sync_all()).await.cannot("keep the package")?;
-    let offered = service.catalog.adopt(&name, &zip).await;
-    let offered = offered.map_err(|error| Refusal::invalid(error.to_string()))?;
+    let offered = match service.catalog.load_draft(&name, &draft).await {
+        Ok(offered) => offered,
+        Err(error) if disks::is_low(&service.engine) => return Err(Refusal::unavailable(error)),
+        Err(error) => return Err(Refusal::invalid(error.to_string())),
+    };
+    let adopted = offered.clone();
+    to_the_end(async move { service.catalog.adopt(adopted, draft).await }).await?;
     log("uploaded", json!({"client": call.client, "problem": name}));
     Ok((status, Json(&offered.summary)).into_response())
 }
 
 pub(super) async fn delete(call: Call) -> Answer {
     is_upload(&call)?;
-    if !is_fit_name(&call.key) || !call.service.catalog.remove(&call.key)? {
+    let (service, name) = (call.service.clone(), call.key.clone());
+    if !to_the_end(async move { service.catalog.remove(&name).await }).await? {
         return Err(Refusal::missing(unknown(&call.key)));
     }
     log("deleted", json!({"client": call.client, "problem": call.key}));
     Ok(StatusCode::NO_CONTENT.into_response())
 }
 
+/// A client that hangs up must not leave the store changed and the catalog as it was.
+async fn to_the_end<T: Send + 'static>(
+    change: impl Future<Output = judge_model::Result<T>> + Send + 'static,
+) -> Result<T, Refusal> {
+    tokio::spawn(change).await.cannot("change the problem")?.map_err(Refusal::unavailable)
+}
+
 /// False if there is no such problem.
 fn is_upload(Call { service, key, .. }: &Call) -> Result<bool, Refusal> {
     match service.catalog.get(key) {
-        Some(offered) if !offered.is_uploaded => {
+        Some(offered) if offered.path.is_some() => {
             Err(Refusal::conflict(format!("{key} comes from the server's command line")))
         }
         offered => Ok(offered.is_some()),

@@ -41,6 +41,11 @@ impl Refusal {
     pub fn busy(message: impl Into<String>) -> Self {
         Self::new(StatusCode::SERVICE_UNAVAILABLE, message)
     }
+
+    /// For a fault of the machine that may pass, such as a full disk.
+    pub fn unavailable(error: Error) -> Self {
+        Self::busy(error.to_string())
+    }
 }
 
 impl From<Error> for Refusal {

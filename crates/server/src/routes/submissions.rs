@@ -45,7 +45,7 @@ pub(super) async fn create(mut call: Call) -> Answer {
     let check = move || submitted.check(&offered.session, &service.languages);
     let submission = call.compute(true, check).await?;
     let job = Job::Judge { problem, submission, is_rejudge: false };
-    let id = queue::submit(&call.service, call.reserve(&[&job]).await?, job).await?;
+    let id = call.submit(job).await?;
     let mut body = json!({"id": id});
     if waits {
         call.wait_for(&id).await;
@@ -72,7 +72,8 @@ pub(super) async fn rejudge(call: Call) -> Answer {
     if call.service.catalog.get(problem).is_none() {
         return Err(Refusal::conflict(problems::unknown(problem)));
     }
-    if !queue::rejudge(&call.service, call.reserve(&[&job]).await?, &call.key).await? {
+    let places = call.reserve(&[&job]).await?;
+    if !queue::rejudge(&call.service, places, &call.key).await.map_err(Refusal::unavailable)? {
         return Err(Refusal::conflict("it is still being judged"));
     }
     Ok((StatusCode::ACCEPTED, Json(json!({"id": call.key}))).into_response())

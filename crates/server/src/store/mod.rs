@@ -1,26 +1,35 @@
-//! The SQLite file, and the one thread that uses it.
+//! The SQLite file. One thread writes to it, and another reads, so that no read waits for a sync
+//! or fails with a write.
 
+mod migrate;
+mod packages;
 mod queries;
 
 use std::fs::{DirBuilder, File, TryLockError};
 use std::os::unix::fs::DirBuilderExt;
-use std::path::Path;
-use std::sync::mpsc;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, mpsc};
+use std::time::{Duration, Instant};
 
-use judge_model::{Error, Explain, Result};
+use judge_model::{Error, Explain, Result, lock};
 pub(crate) use queries::{Callback, Listing};
 use rusqlite::Connection;
 use tokio::sync::oneshot;
 
-const VERSION: i64 = 1;
-const MAX_GROUP: usize = 64;
+const MAX_GROUP: usize = 256;
+/// A failed write counts against the store's health for this long, unless a later one succeeds.
+const FAILURE_LASTS: Duration = Duration::from_secs(5);
 
+type Read = Box<dyn FnOnce(&Connection) + Send>;
 /// Runs within a transaction. What it returns is told how the commit went.
-type Call = Box<dyn FnOnce(&Connection) -> Reply + Send>;
+type Write = Box<dyn FnOnce(&Connection) -> Reply + Send>;
 type Reply = Box<dyn FnOnce(&Result<()>)>;
 
 pub(crate) struct Store {
-    calls: mpsc::Sender<Call>,
+    path: PathBuf,
+    reads: mpsc::Sender<Read>,
+    writes: mpsc::Sender<Write>,
+    last_failure: Mutex<Option<(Instant, Error)>>,
     max_bytes: i64,
     _lock: File,
 }
@@ -28,6 +37,7 @@ pub(crate) struct Store {
 impl Store {
     pub fn open(folder: &Path, max_mib: u64) -> Result<Self> {
         DirBuilder::new().recursive(true).mode(0o700).create(folder).at(folder)?;
+        sync_parents(folder);
         let lock = File::create(folder.join("lock")).at(folder)?;
         lock.try_lock().map_err(|error| match error {
             TryLockError::WouldBlock => {
@@ -35,23 +45,59 @@ impl Store {
             }
             TryLockError::Error(error) => Error::at(folder, error),
         })?;
-        let database = connect(&folder.join("judge.db"))?;
-        let (calls, inbox) = mpsc::channel();
-        let thread = std::thread::Builder::new().name("store".into());
-        thread.spawn(move || commit_in_groups(&database, &inbox)).cannot("start the store")?;
-        let max_bytes = i64::try_from(max_mib.saturating_mul(1 << 20)).unwrap_or(i64::MAX);
-        Ok(Self { calls, max_bytes, _lock: lock })
+        let path = folder.join("judge.db");
+        let writer = connect(&path)?;
+        migrate::migrate(&writer, &path)?;
+        let settings = "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 8388608;";
+        writer.execute_batch(settings).at(&path)?;
+        let reader = connect(&path)?;
+        Ok(Self {
+            path,
+            reads: start_thread("store-reader", move |reads: mpsc::Receiver<Read>| {
+                for read in reads {
+                    read(&reader);
+                }
+            })?,
+            writes: start_thread("store-writer", move |writes| commit_in_groups(&writer, &writes))?,
+            last_failure: Mutex::default(),
+            max_bytes: i64::try_from(max_mib.saturating_mul(1 << 20)).unwrap_or(i64::MAX),
+            _lock: lock,
+        })
     }
 
-    /// The work is done wholly or not at all, and is committed by the time this returns.
-    async fn call<T: Send + 'static>(
+    /// Fails if the file is gone or cannot be read, or if it has just refused a write.
+    pub async fn check(&self) -> Result<()> {
+        self.path.metadata().cannot("find the store")?;
+        self.used_bytes().await?;
+        match &*lock(&self.last_failure) {
+            Some((at, error)) if at.elapsed() < FAILURE_LASTS => Err(error.clone()),
+            _ => Ok(()),
+        }
+    }
+
+    /// The work sees every write that has returned.
+    async fn read<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
     ) -> Result<T> {
         let (sender, answer) = oneshot::channel();
-        let call = move |database: &Connection| -> Reply {
+        let read = move |database: &Connection| {
+            let value = database.unchecked_transaction().and_then(|snapshot| work(&snapshot));
+            let _ = sender.send(value.cannot("read the store"));
+        };
+        self.reads.send(Box::new(read)).cannot("reach the store")?;
+        answer.await.cannot("reach the store")?
+    }
+
+    /// The work is done wholly or not at all, and is synced by the time this returns.
+    async fn write<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (sender, answer) = oneshot::channel();
+        let write = move |database: &Connection| -> Reply {
             let value = run(database, "SAVEPOINT call").and_then(|()| {
-                let value = work(database).cannot("use the store");
+                let value = work(database).cannot("write to the store");
                 if value.is_err() {
                     let _ = run(database, "ROLLBACK TO call");
                 }
@@ -60,40 +106,48 @@ impl Store {
             });
             Box::new(|commit| drop(sender.send(value.and_then(|it| commit.clone().map(|()| it)))))
         };
-        self.calls.send(Box::new(call)).cannot("reach the store")?;
-        answer.await.cannot("reach the store")?
+        self.writes.send(Box::new(write)).cannot("reach the store")?;
+        let written = answer.await.cannot("reach the store")?;
+        *lock(&self.last_failure) = written.as_ref().err().map(|it| (Instant::now(), it.clone()));
+        written
+    }
+}
+
+/// SQLite syncs the folder of its files, but a new folder is found only through those above it.
+fn sync_parents(folder: &Path) {
+    let whole = std::path::absolute(folder).unwrap_or_default();
+    for parent in whole.ancestors().skip(1) {
+        // One that cannot be opened is not one that was just made.
+        let _ = File::open(parent).and_then(|parent| parent.sync_all());
     }
 }
 
 fn connect(path: &Path) -> Result<Connection> {
     let database = Connection::open(path).at(path)?;
-    match database.pragma_query_value(None, "user_version", |row| row.get(0)).at(path)? {
-        0 => {
-            let schema = concat!("BEGIN;", include_str!("schema.sql"), "COMMIT;");
-            database.execute_batch(schema).at(path)?;
-        }
-        VERSION => {}
-        other => {
-            let cause = format!("its format is version {other}, and this judge reads {VERSION}");
-            return Err(Error::at(path, cause));
-        }
-    }
-    // A commit is then written at once, which survives a kill, and synced with the next checkpoint.
-    let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-        PRAGMA journal_size_limit = 8388608; PRAGMA temp_store = MEMORY;";
-    database.execute_batch(settings).at(path)?;
+    // With FULL, a commit returns only when it would survive a power cut.
+    database.execute_batch("PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY;").at(path)?;
     database.set_prepared_statement_cache_capacity(32);
     Ok(database)
 }
 
-/// Calls that came in during one commit share the next.
-fn commit_in_groups(database: &Connection, inbox: &mpsc::Receiver<Call>) {
+fn start_thread<T: Send + 'static>(
+    name: &str,
+    serve: impl FnOnce(mpsc::Receiver<T>) + Send + 'static,
+) -> Result<mpsc::Sender<T>> {
+    let (sender, inbox) = mpsc::channel();
+    let thread = std::thread::Builder::new().name(name.into());
+    thread.spawn(move || serve(inbox)).cannot("start the store")?;
+    Ok(sender)
+}
+
+/// Writes that came in during one commit share the next, and so its sync.
+fn commit_in_groups(database: &Connection, inbox: &mpsc::Receiver<Write>) {
     while let Ok(first) = inbox.recv() {
         let mut replies = Vec::new();
         // Taking the write lock now makes SQLite wait for an operator's own write, not fail.
         let has_begun = run(database, "BEGIN IMMEDIATE").is_ok();
-        for call in [first].into_iter().chain(inbox.try_iter()).take(MAX_GROUP) {
-            replies.push(call(database));
+        for write in [first].into_iter().chain(inbox.try_iter()).take(MAX_GROUP) {
+            replies.push(write(database));
             // A full disk rolls the whole transaction back.
             if database.is_autocommit() {
                 break;

@@ -1,4 +1,4 @@
-//! All that is asked of the store.
+//! All that is asked of the store about submissions.
 
 use std::net::IpAddr;
 
@@ -35,7 +35,7 @@ impl Store {
     pub async fn insert(&self, id: String, client: IpAddr, job: Job) -> Result<()> {
         let sql = "INSERT INTO submissions (id, problem, client, places, created, job)
             VALUES (?, ?, ?, ?, ?, ?)";
-        self.call(move |database| {
+        self.write(move |database| {
             let (client, places) = (client.to_string(), job.places() as i64);
             let values = params![id, job.problem(), client, places, now(), Json(&job)];
             change(database, sql, values).map(drop)
@@ -45,7 +45,7 @@ impl Store {
 
     pub async fn get(&self, id: &str) -> Result<Option<Record>> {
         let id = id.to_owned();
-        self.call(move |database| get(database, &id)).await
+        self.read(move |database| get(database, &id)).await
     }
 
     /// A page of ids, and how many there are in all.
@@ -53,7 +53,7 @@ impl Store {
         let Listing { of_judge0, problem, skip, take } = listing;
         let chosen =
             "FROM submissions WHERE (problem IS NULL) = ?1 AND (?2 IS NULL OR problem = ?2)";
-        self.call(move |database| {
+        self.read(move |database| {
             let sql = format!("SELECT id {chosen} ORDER BY number DESC LIMIT ?3 OFFSET ?4");
             let mut page = database.prepare_cached(&sql)?;
             let ids = page.query_map((of_judge0, &problem, take, skip), |row| row.get(0))?;
@@ -67,7 +67,7 @@ impl Store {
     pub async fn unfinished(&self) -> Result<Vec<(String, String, u32)>> {
         let sql =
             "SELECT id, client, places FROM submissions WHERE finished IS NULL ORDER BY number";
-        self.call(|database| database.prepare(sql)?.query_map([], |row| row.try_into())?.collect())
+        self.read(|database| database.prepare(sql)?.query_map([], |row| row.try_into())?.collect())
             .await
     }
 
@@ -82,7 +82,7 @@ impl Store {
         let sql = "UPDATE submissions SET started = ?, finished = ?, verdict = ?, callback_due = ?,
             outcome = ? WHERE id = ? AND finished IS NULL";
         let (id, max_bytes) = (id.to_owned(), self.max_bytes);
-        self.call(move |database| {
+        self.write(move |database| {
             let (now, verdict) = (now(), outcome.verdict().map(|verdict| verdict.code()));
             while used_bytes(database)? > max_bytes && change(database, DELETE_OLDEST, [now, 1])? {}
             let due = owes_callback.then_some(now);
@@ -96,35 +96,35 @@ impl Store {
         let sql = "UPDATE submissions SET started = NULL, finished = NULL, verdict = NULL,
             outcome = NULL, job = json_set(job, '$.judge.is_rejudge', json('true'))
             WHERE id = ? AND finished IS NOT NULL";
-        self.call(move |database| change(database, sql, [id])).await
+        self.write(move |database| change(database, sql, [id])).await
     }
 
     /// Whether it was there, and finished.
     pub async fn delete(&self, id: String) -> Result<bool> {
         let sql = "DELETE FROM submissions WHERE id = ? AND finished IS NOT NULL";
-        self.call(move |database| change(database, sql, [id])).await
+        self.write(move |database| change(database, sql, [id])).await
     }
 
     /// Deletes what finished by then, a little at a time so that other calls get through.
     pub async fn expire(&self, by: i64) -> Result<()> {
-        while self.call(move |database| change(database, DELETE_OLDEST, [by, 100])).await? {}
+        while self.write(move |database| change(database, DELETE_OLDEST, [by, 100])).await? {}
         Ok(())
     }
 
     pub async fn used_bytes(&self) -> Result<i64> {
-        self.call(used_bytes).await
+        self.read(used_bytes).await
     }
 
     pub async fn callbacks_owed(&self) -> Result<i64> {
         let sql = "SELECT count(*) FROM submissions WHERE callback_due IS NOT NULL";
-        self.call(|database| value(database, sql, [])).await
+        self.read(|database| value(database, sql, [])).await
     }
 
     /// One that is due falls due again after `lease_ms`, unless it is settled by then.
     pub async fn claim_callback(&self, lease_ms: i64) -> Result<Callback> {
         let first = "SELECT id, callback_due, callback_failures FROM submissions
             WHERE callback_due IS NOT NULL ORDER BY callback_due LIMIT 1";
-        self.call(move |database| {
+        self.write(move |database| {
             let first: Option<(String, i64, u32)> =
                 database.prepare_cached(first)?.query_row([], |row| row.try_into()).optional()?;
             match first {
@@ -140,7 +140,7 @@ impl Store {
     }
 
     pub async fn settle_callback(&self, id: String, due: Option<i64>, failures: u32) -> Result<()> {
-        self.call(move |database| set_callback(database, &id, due, failures)).await
+        self.write(move |database| set_callback(database, &id, due, failures)).await
     }
 }
 
@@ -163,10 +163,12 @@ fn set_callback(
     change(database, sql, (due, failures, id)).map(drop)
 }
 
+/// Uploaded packages are left out, since deleting submissions cannot make up for them.
 fn used_bytes(database: &Connection) -> rusqlite::Result<i64> {
     let pragma = |sql| value(database, sql, []);
     let pages = pragma("PRAGMA page_count")? - pragma("PRAGMA freelist_count")?;
-    Ok(pages * pragma("PRAGMA page_size")?)
+    let packages = value(database, "SELECT coalesce(sum(bytes), 0) FROM packages", [])?;
+    Ok(pages * pragma("PRAGMA page_size")? - packages)
 }
 
 fn value(database: &Connection, sql: &str, values: impl Params) -> rusqlite::Result<i64> {

@@ -4,8 +4,10 @@ mod access;
 mod api;
 mod judge0;
 mod load;
+mod machine_faults;
 mod page;
 mod recovery;
+mod storage;
 mod workers;
 
 use serde_json::{Value, json};

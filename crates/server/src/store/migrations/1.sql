@@ -17,4 +17,3 @@ CREATE TABLE submissions (
 CREATE INDEX by_age ON submissions (finished);
 CREATE INDEX by_api ON submissions (problem IS NULL);
 CREATE INDEX by_callback ON submissions (callback_due) WHERE callback_due IS NOT NULL;
-PRAGMA user_version = 1;
