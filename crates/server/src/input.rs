@@ -11,6 +11,8 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 );
 const MAX_NAME_BYTES: usize = 255;
 const MAX_PATH_BYTES: usize = 1024;
+/// The sandbox is sent each path twice, as a file and as an argument, in one message.
+const MAX_ALL_PATHS_KIB: usize = 80;
 
 /// It may have line breaks, and lack its padding.
 pub(crate) fn base64(code: &str) -> Option<Vec<u8>> {
@@ -28,8 +30,11 @@ pub(crate) fn switch(value: &Value) -> Result<bool, &'static str> {
     }
 }
 
-/// Refuses a path that a file system would.
+/// Refuses paths that a file system or the sandbox would.
 pub(crate) fn check_lengths(files: &[SourceFile]) -> Result<(), String> {
+    if files.iter().map(|file| file.path.len()).sum::<usize>() > MAX_ALL_PATHS_KIB << 10 {
+        return Err(format!("a program's paths may have at most {MAX_ALL_PATHS_KIB} KiB together"));
+    }
     let is_long = |path: &&String| {
         path.len() > MAX_PATH_BYTES || path.split('/').any(|name| name.len() > MAX_NAME_BYTES)
     };

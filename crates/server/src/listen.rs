@@ -70,7 +70,8 @@ async fn converse(service: &Service, mut stream: TcpStream, peer: IpAddr, routes
             .map(Ok::<_, Infallible>)
     });
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(timeout).max_buf_size(MAX_HEAD_BYTES);
+    http.timer(TokioTimer::new()).header_read_timeout(timeout).max_header_size(MAX_HEAD_BYTES);
+    http.max_buf_size(2 * MAX_HEAD_BYTES);
     let mut connection = Box::pin(http.serve_connection(TokioIo::new(&mut stream), answer));
     tokio::select! {
         _ = &mut connection => drop(connection),

@@ -57,7 +57,13 @@ fn large_and_slow_requests_are_refused() {
     let post = |headers: &[&str], body: &str| service.call("POST /submissions", headers, body);
     post(&["Content-Length: 9000000"], "").refuses(413, "at most 8 MiB");
     post(&[], &format!("{{\"a\": [{}0]}}", "0,".repeat(10_000))).refuses(413, "10000 values");
-    post(&[&format!("X-Long: {}", "a".repeat(80_000))], "").is(431);
+    for (bytes, status) in [(32 << 10, 200), ((32 << 10) + 1, 431), (40_000, 431), (80_000, 431)] {
+        let start = "GET /about HTTP/1.0\r\nX-Long: ";
+        let head = format!("{start}{}\r\n\r\n", "a".repeat(bytes - start.len() - 4));
+        let mut stream = service.connect();
+        stream.write_all(head.as_bytes()).unwrap();
+        Reply::read(stream).is(status);
+    }
     let headers = [OPERATOR, "Content-Length: 600000000"];
     service.call("PUT /api/v1/problems/a", &headers, "").refuses(413, "at most 512 MiB");
     let mut unannounced = service.connect();
@@ -70,6 +76,23 @@ fn large_and_slow_requests_are_refused() {
     unfinished_head.write_all(b"GET /healthz HT").unwrap();
     service.call("POST /submissions", &["Content-Length: 9"], "{").refuses(408, "too slowly");
     assert_eq!(unfinished_head.read(&mut [0]).unwrap(), 0);
+}
+
+#[test]
+fn every_path_that_is_accepted_reaches_the_program() {
+    let (service, _scratch) = start(&[]);
+    let submit = |paths: &[String]| {
+        let count = "set -- $(find -L \"${0%/*}\" -name '*.txt')";
+        let main = format!("{count}; [ $# = {} ] && {{ {SUM} }}", paths.len());
+        let mut files = vec![json!({"path": "main.sh", "text": main})];
+        files.extend(paths.iter().map(|path| json!({"path": path, "text": "1"})));
+        service.post("/api/v1/submissions?wait=true", json!({"problem": "sum", "files": files}))
+    };
+    let deep =
+        |count| Vec::from_iter((0..count).map(|n| format!("{}{n:04}.txt", "a/".repeat(508))));
+    assert_eq!(submit(&[".hidden/a.txt".to_owned()]).is(201)["verdict"], "AC");
+    assert_eq!(submit(&deep(79)).is(201)["verdict"], "AC");
+    submit(&deep(80)).refuses(422, "80 KiB together");
 }
 
 #[test]
