@@ -31,5 +31,6 @@ mod turns;
 mod work;
 
 pub use config::Config;
+pub use listen::Acceptor;
 pub use monitor::log;
 pub use server::Server;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use judge_engine::Engine;
+use judge_engine::{Backend, Engine};
 use judge_model::{Error, ErrorKind, Result};
 use rustix::process::{Resource, getrlimit};
 use serde_json::json;
@@ -15,14 +15,14 @@ use tokio::sync::watch;
 use crate::callbacks::Courier;
 use crate::catalog::Catalog;
 use crate::config::Config;
+use crate::listen::Acceptor;
 use crate::monitor::log;
 use crate::record::now;
 use crate::service::{Phase, Service};
 use crate::shares::Shares;
 use crate::store::Store;
 use crate::turns::Turns;
-use crate::{judge0, listen, queue, routes};
-use judge_engine::Backend;
+use crate::{judge0, queue, routes};
 
 const BUFFER_BYTES: usize = 64 << 20;
 
@@ -50,13 +50,15 @@ impl Server {
             tokio::try_join!(Catalog::open(engine, &store, &config), backend.languages().map(Ok))?;
         // Connections must leave descriptors for the sandboxes.
         let descriptors = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
+        let connections = config.connections.min((descriptors / 2) as usize);
+        let acceptor = Acceptor::new(connections, config.client_timeout);
         let service = Arc::new(Service {
             judge0: judge0::Offer::new(&config, &languages),
-            counters: Default::default(),
+            counters: acceptor.counters.clone(),
             phase: watch::Sender::new(Phase::Serving),
             live: Default::default(),
             places: Shares::new(config.queue),
-            connections: Shares::new(config.connections.min((descriptors / 2) as usize)),
+            acceptor,
             buffers: Shares::new(BUFFER_BYTES),
             turns: Turns::new(backend.width().max(1)),
             request_turns: Turns::new(4),
@@ -84,7 +86,9 @@ impl Server {
     pub async fn run(self, stop: impl AsyncFn()) {
         let Self { service, listener, courier } = self;
         let router = routes::router(&service);
-        let requests = tokio::spawn(listen::serve(service.clone(), listener, router));
+        let own = service.clone();
+        let draining = async move { own.reaches(Phase::Draining).await };
+        let requests = tokio::spawn(service.acceptor.clone().serve(listener, router, draining));
         let requests = requests.map(drop).shared();
         let idle = async {
             requests.clone().await;

@@ -11,6 +11,7 @@ use tokio::sync::{Notify, watch};
 use crate::catalog::Catalog;
 use crate::config::Config;
 use crate::judge0;
+use crate::listen::Acceptor;
 use crate::monitor::Counters;
 use crate::record::{Guarded, Record};
 use crate::shares::Shares;
@@ -26,12 +27,12 @@ pub(crate) struct Service {
     pub catalog: Catalog,
     pub languages: Vec<InstalledLanguage>,
     pub judge0: judge0::Offer,
-    pub counters: Counters,
+    pub counters: Arc<Counters>,
     pub phase: watch::Sender<Phase>,
     /// The unfinished submissions, by id.
     pub live: watch::Sender<HashMap<String, watch::Sender<Progress>>>,
     pub places: Shares,
-    pub connections: Shares,
+    pub acceptor: Acceptor,
     /// The bytes of the requests and answers that are on their way.
     pub buffers: Shares,
     /// For judging.

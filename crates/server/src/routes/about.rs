@@ -54,7 +54,7 @@ pub(super) async fn metrics(Call { service, .. }: Call) -> Answer {
         ("running", "Submissions that have their turn", service.turns.running()),
         ("queue_places_used", "Places taken in the queue", service.places.used()),
         ("queue_places", "Places in the queue", service.config.queue),
-        ("open_connections", "Connections that are open", service.connections.used()),
+        ("open_connections", "Connections that are open", service.acceptor.connections.used()),
         ("store_bytes", "What the submissions take in the store", stored),
     ];
     text("plain; version=0.0.4", service.counters.render(&gauges))

@@ -14,6 +14,7 @@ use tokio::time::{Instant, timeout_at};
 
 use super::refusal::Refusal;
 use crate::config::{MAX_BODY_BYTES, SMALL_BYTES};
+use crate::listen::Sender;
 use crate::record::Job;
 use crate::service::Service;
 use crate::shares::Share;
@@ -30,10 +31,6 @@ pub(super) enum Role {
     Client,
     Operator,
 }
-
-/// The address that a request counts against, as an extension of it.
-#[derive(Clone, Copy)]
-pub(super) struct Sender(pub IpAddr);
 
 pub(super) struct Call {
     pub service: Arc<Service>,
@@ -57,7 +54,7 @@ impl Call {
         request: Request,
     ) -> Result<Self, Refusal> {
         let (parts, body) = request.into_parts();
-        let Sender(client) = *parts.extensions.get().unwrap_or(&Sender([0; 4].into()));
+        let Sender(client) = Sender::of(&parts.extensions);
         let query = form(parts.uri.query().unwrap_or_default().as_bytes())?;
         let (headers, buffer) = (parts.headers, service.buffers.open(client));
         let body = body.into();

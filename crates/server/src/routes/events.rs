@@ -1,12 +1,10 @@
 //! A submission's progress, as server-sent events. Every stream starts at the first test.
 
-use std::convert::Infallible;
 use std::time::Duration;
 
-use axum::body::Body;
-use axum::http::header;
 use axum::response::IntoResponse;
-use futures_util::stream;
+use axum::response::sse::{Event, KeepAlive, Sse};
+use futures_util::{StreamExt, stream};
 use serde::Serialize;
 use serde_json::json;
 use tokio::sync::watch;
@@ -18,6 +16,8 @@ use crate::service::Progress;
 /// Proxies close a connection that stays silent, and only a write finds a client gone.
 const HEARTBEAT: Duration = Duration::from_secs(15);
 
+type Events = Vec<Result<Event, axum::Error>>;
+
 struct Follower {
     call: Call,
     /// `None` once there is only the store to ask.
@@ -28,43 +28,42 @@ struct Follower {
 
 pub(super) async fn follow(call: Call) -> Answer {
     let mut progress = call.service.progress(&call.key);
-    progress.iter_mut().for_each(watch::Receiver::mark_changed);
+    if let Some(progress) = &mut progress {
+        progress.mark_changed();
+    }
     find(&call, &call.key).await?;
     let follower = Follower { call, progress, status: "", tests_sent: 0 };
-    let events = stream::unfold(Some(follower), |follower| async {
+    let batches = stream::unfold(Some(follower), |follower| async {
         let mut follower = follower?;
         Some(match follower.news().await {
-            Some(news) => (Ok::<_, Infallible>(news), Some(follower)),
-            None => (Ok(follower.end().await?), None),
+            Some(news) => (news, Some(follower)),
+            None => (follower.end().await?, None),
         })
     });
-    // The second keeps nginx from holding the events back.
-    let headers =
-        [(header::CONTENT_TYPE.as_str(), "text/event-stream"), ("x-accel-buffering", "no")];
-    Ok((headers, Body::from_stream(events)).into_response())
+    let events = Sse::new(batches.flat_map(stream::iter));
+    // The header keeps nginx from holding the events back.
+    let headers = [("x-accel-buffering", "no")];
+    Ok((headers, events.keep_alive(KeepAlive::new().interval(HEARTBEAT))).into_response())
 }
 
 impl Follower {
-    async fn news(&mut self) -> Option<String> {
+    async fn news(&mut self) -> Option<Events> {
         let progress = self.progress.as_mut()?;
-        match tokio::time::timeout(HEARTBEAT, progress.changed()).await {
-            Ok(changed) => changed.ok()?,
-            Err(_) => return Some(":\n\n".to_owned()),
-        }
-        let (progress, mut news) = (progress.borrow_and_update(), String::new());
+        progress.changed().await.ok()?;
+        let (progress, mut news) = (progress.borrow_and_update(), Events::new());
         let status = if progress.started.is_some() { "running" } else { "queued" };
         if std::mem::replace(&mut self.status, status) != status {
-            news += &event("status", json!({"status": status}));
+            news.push(event("status", json!({"status": status})));
         }
         for test in &progress.tests[self.tests_sent..] {
-            news += &event("test", test.seen_by(self.call.is_operator));
+            news.push(event("test", test.seen_by(self.call.is_operator)));
         }
         self.tests_sent = progress.tests.len();
         Some(news)
     }
 
     /// Nothing if the server stopped first.
-    async fn end(self) -> Option<String> {
+    async fn end(self) -> Option<Events> {
         let record = find(&self.call, &self.call.key).await.ok();
         let whole = record.filter(|it| it.outcome.is_some())?.whole(self.call.is_operator);
         let tests = whole["report"]["tests"].as_array().into_iter().flatten().skip(self.tests_sent);
@@ -72,6 +71,6 @@ impl Follower {
     }
 }
 
-fn event(name: &str, data: impl Serialize) -> String {
-    format!("event: {name}\ndata: {}\n\n", json!(data))
+fn event(name: &str, data: impl Serialize) -> Result<Event, axum::Error> {
+    Event::default().event(name).json_data(data)
 }

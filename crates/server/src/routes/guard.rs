@@ -1,31 +1,32 @@
 //! What every request and answer passes: other sites' pages are kept out, and refusals are logged.
 
 use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Router;
 use axum::body::{Body, Bytes, HttpBody};
-use axum::extract::Request;
+use axum::extract::{Request, State};
+use axum::http::Method;
 use axum::http::header::{self, HeaderName, HeaderValue};
 use axum::http::uri::Authority;
-use axum::http::{Method, StatusCode};
+use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
-use hyper::service::Service as _;
-use hyper_util::service::TowerToHyperService;
 use judge_model::text;
 use serde_json::json;
+use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
-use super::call::Sender;
 use super::refusal::Refusal;
 use crate::config::{Config, SMALL_BYTES};
+use crate::listen::Sender;
 use crate::monitor::{REQUESTS, log};
 use crate::service::Service;
 use crate::shares::{Share, client_of};
 
-const ALWAYS: [(HeaderName, &str); 5] = [
+const ALWAYS: [(HeaderName, &str); 4] = [
     (header::CACHE_CONTROL, "no-store"),
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     (header::REFERRER_POLICY, "same-origin"),
-    (header::VARY, "Origin"),
     (
         header::CONTENT_SECURITY_POLICY,
         "default-src 'none'; script-src 'self'; style-src 'self'; style-src-attr 'unsafe-inline'; \
@@ -33,24 +34,36 @@ const ALWAYS: [(HeaderName, &str); 5] = [
     ),
 ];
 
-pub(crate) async fn answer(
-    service: &Service,
-    routes: Router,
-    peer: IpAddr,
-    mut request: Request,
-) -> Response {
+/// The routes are nested, so that a path is tidied before it is matched. The last layer is outermost.
+pub(super) fn around(routes: Router, service: &Arc<Service>) -> Router {
+    Router::new()
+        .fallback_service(routes)
+        .layer(from_fn_with_state(service.clone(), count_large_answer))
+        .layer(cors(&service.config))
+        .layer(from_fn_with_state(service.clone(), guard))
+}
+
+fn cors(config: &Config) -> CorsLayer {
+    let origins = config.origins.clone();
+    CorsLayer::new()
+        .allow_origin(AllowOrigin::predicate(move |origin, _| {
+            origin.to_str().is_ok_and(|origin| is_allowed(&origins, origin))
+        }))
+        .allow_methods([Method::GET, Method::POST, Method::PUT, Method::DELETE])
+        .allow_headers(AllowHeaders::mirror_request())
+        .expose_headers([header::LOCATION, header::RETRY_AFTER])
+        .max_age(Duration::from_secs(600))
+}
+
+async fn guard(State(service): State<Arc<Service>>, mut request: Request, next: Next) -> Response {
+    let Sender(peer) = Sender::of(request.extensions());
     let client = forwarded_for(&request).filter(|_| service.config.is_behind_proxy).unwrap_or(peer);
     request.extensions_mut().insert(Sender(client));
     tidy_path(&mut request);
     let (method, uri) = (request.method().clone(), request.uri().clone());
-    let mut response = match foreign_origin(&service.config, &request) {
+    let mut response = match check_site(&service.config, &request) {
+        Ok(()) => next.run(request).await,
         Err(refusal) => refusal.into_response(),
-        Ok(Some(origin)) if method == Method::OPTIONS => shared_with(origin, preflight(&request)),
-        Ok(origin) => {
-            let Ok(response) = TowerToHyperService::new(routes).call(request).await;
-            let response = counted(service, client, &method, response).await;
-            origin.into_iter().fold(response, |response, origin| shared_with(origin, response))
-        }
     };
     response.headers_mut().extend(ALWAYS.map(|(name, it)| (name, HeaderValue::from_static(it))));
     let status = response.status();
@@ -83,10 +96,9 @@ fn tidy_path(request: &mut Request) {
     }
 }
 
-/// The origin of the page that sent it, if that is not ours but is allowed.
-fn foreign_origin(config: &Config, request: &Request) -> Result<Option<HeaderValue>, Refusal> {
+/// CORS only keeps a page from reading the answer, so a stranger's request is refused here.
+fn check_site(config: &Config, request: &Request) -> Result<(), Refusal> {
     let text_of = |name| request.headers().get(name).map(|it| text::one_line(it, 300));
-    let is_among = |list: &[String], it: &str| list.iter().any(|own| own.eq_ignore_ascii_case(it));
     let host = text_of(header::HOST);
     // Another site can point its own name at this machine, and is then its own origin.
     let is_reached_by_any_name = !config.is_on_loopback() && !config.tokens.is_empty();
@@ -100,38 +112,28 @@ fn foreign_origin(config: &Config, request: &Request) -> Result<Option<HeaderVal
             return Err(Refusal::forbidden(format!("{host} is not among the server's --host")));
         }
     }
-    let Some(origin) = text_of(header::ORIGIN) else { return Ok(None) };
+    let Some(origin) = text_of(header::ORIGIN) else { return Ok(()) };
     let site = origin.split_once("://").map_or("", |(_, site)| site);
-    if is_among(host.as_slice(), site) || is_among(&config.hosts, site) {
-        Ok(None)
-    } else if is_among(&config.origins, &origin) || is_among(&config.origins, "*") {
-        Ok(request.headers().get(header::ORIGIN).cloned())
-    } else {
-        Err(Refusal::forbidden(format!("{origin} is not among the server's --allow-origin")))
+    let is_own = is_among(host.as_slice(), site) || is_among(&config.hosts, site);
+    if is_own || is_allowed(&config.origins, &origin) {
+        return Ok(());
     }
+    Err(Refusal::forbidden(format!("{origin} is not among the server's --allow-origin")))
 }
 
-fn preflight(request: &Request) -> Response {
-    let terms = [
-        (header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST, PUT, DELETE"),
-        (header::ACCESS_CONTROL_MAX_AGE, "600"),
-    ];
-    let asked = request.headers().get(header::ACCESS_CONTROL_REQUEST_HEADERS).cloned();
-    let asked = asked.map(|names| [(header::ACCESS_CONTROL_ALLOW_HEADERS, names)]);
-    (StatusCode::NO_CONTENT, terms, asked, ()).into_response()
+fn is_allowed(origins: &[String], origin: &str) -> bool {
+    is_among(origins, origin) || is_among(origins, "*")
 }
 
-fn shared_with(origin: HeaderValue, response: Response) -> Response {
-    let exposed = [(header::ACCESS_CONTROL_EXPOSE_HEADERS, "Location, Retry-After")];
-    ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin)], exposed, response).into_response()
+fn is_among(list: &[String], name: &str) -> bool {
+    list.iter().any(|listed| listed.eq_ignore_ascii_case(name))
 }
 
 /// Counts a large answer against its client until it is sent. Only a GET can be asked again.
-async fn counted(
-    service: &Service,
-    client: IpAddr,
-    method: &Method,
-    response: Response,
+async fn count_large_answer(
+    State(service): State<Arc<Service>>,
+    request: Request,
+    next: Next,
 ) -> Response {
     struct Counted(Bytes, #[expect(dead_code)] Share);
     impl AsRef<[u8]> for Counted {
@@ -139,9 +141,12 @@ async fn counted(
             &self.0
         }
     }
+    let Sender(client) = Sender::of(request.extensions());
+    let method = request.method().clone();
+    let response = next.run(request).await;
     let size = response.body().size_hint().exact();
     let Some(size) = size.filter(|&size| size > SMALL_BYTES as u64) else { return response };
-    let share = match *method {
+    let share = match method {
         Method::GET => service.buffers.take(client, size as usize),
         _ => Some(service.buffers.force(client, size as usize)),
     };

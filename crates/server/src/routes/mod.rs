@@ -17,7 +17,6 @@ use axum::http::StatusCode;
 use axum::response::Response;
 use axum::routing::{MethodFilter, MethodRouter, on};
 use call::{Call, Role};
-pub(crate) use guard::answer;
 use refusal::Refusal;
 
 use crate::service::Service;
@@ -94,13 +93,14 @@ fn route<F: Future<Output = Answer> + Send + 'static>(
 
 pub(crate) fn router(service: &Arc<Service>) -> Router {
     let routes = table().into_iter();
-    routes
+    let routes = routes
         .fold(Router::new(), |router, route| router.route(route.path, route.handler))
         .fallback(async || Refusal::new(StatusCode::NOT_FOUND, "no such route"))
         .method_not_allowed_fallback(async || {
             Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "this route takes other methods")
         })
-        .with_state(service.clone())
+        .with_state(service.clone());
+    guard::around(routes, service)
 }
 
 #[cfg(test)]

@@ -64,9 +64,13 @@ fn another_sites_page_is_kept_out_unless_it_is_listed() {
     for host in ["other.example", "127.0.0.1.other.example", "localhost.other.example:80"] {
         with(&[&format!("Host: {host}"), &format!("Origin: http://{host}")]).refuses(403, "--host");
     }
-    let asks = ["Origin: https://app.example", "Access-Control-Request-Headers: x-auth-token"];
+    let asks = [
+        "Origin: https://app.example",
+        "Access-Control-Request-Method: POST",
+        "Access-Control-Request-Headers: x-auth-token",
+    ];
     let preflight = service.call("OPTIONS /submissions", &asks, "");
-    preflight.is(204);
+    preflight.is(200);
     assert!(preflight.head.contains("access-control-allow-headers: x-auth-token"));
     for reply in [preflight, with(&asks[..1])] {
         assert!(reply.head.contains("access-control-allow-origin: https://app.example\r"));
