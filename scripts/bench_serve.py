@@ -5,6 +5,8 @@ Needs gcc and python3. The clients run on the same cores as the server. It
 fails if an answer is wrong or a submission is lost.
 """
 
+from __future__ import annotations
+
 import argparse
 import asyncio
 import json
@@ -16,7 +18,7 @@ import sys
 import tempfile
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -89,10 +91,12 @@ class Server:
 
 
 @contextmanager
-def serving(binary: Path, data: str) -> Iterator[Server]:
+def serving(binary: Path, data: str, preload: str = "") -> Iterator[Server]:
     """It ends with `kill -9`."""
     environment = {name: it for name, it in os.environ.items() if not name.startswith("JUDGE_")}
     environment["JUDGE_CACHE_DIR"] = str(Path("cache").resolve())
+    if preload:
+        environment["LD_PRELOAD"] = str(Path(preload).resolve())
     command = [str(binary), "serve", "none", "--listen", "0", "--data", data, "--json"]
     command += ["--sandbox", "require", "--jobs", str(CORES)]
     with open("log", "wb") as log:
@@ -205,16 +209,70 @@ async def crowd(binary: Path, count: int, are_different: bool) -> Row:
     return f"{CLIENTS} clients, {count:,} submissions", "", outcome
 
 
+def bare_sync_ms() -> float:
+    times = []
+    with open("synced", "wb", buffering=0) as file:
+        for _ in range(200):
+            started = time.perf_counter()
+            file.write(bytes(4096))
+            os.fsync(file.fileno())
+            times.append((time.perf_counter() - started) * 1000)
+    return statistics.median(times)
+
+
+async def sync_round(server: Server, count: int) -> tuple[float, float, float]:
+    """The median ms until a submission is acknowledged and until its result, and a crowd's rate."""
+    acknowledged, answered = [], []
+    async with server.client() as client:
+        for number in range(max(count // 10, 1)):
+            started = time.perf_counter()
+            await client.run(COUNT, number)
+            answered.append((time.perf_counter() - started) * 1000)
+            started = time.perf_counter()
+            queued = await client.call("POST /submissions", json.dumps({**COUNT, "stdin": "1"}))
+            acknowledged.append((time.perf_counter() - started) * 1000)
+            while not (await client.call(f"GET /submissions/{queued['token']}"))["stdout"]:
+                await asyncio.sleep(0.005)
+    rate = await server.share(CLIENTS, count, lambda client, number: client.run(COUNT, number))
+    return statistics.median(acknowledged), statistics.median(answered), rate
+
+
+def cost_of_syncs(binary: Path, before: Path | None, size: int) -> Iterator[tuple[str, ...]]:
+    """The servers take turns, so that a change in the machine's load meets them all."""
+    subprocess.check_call(["gcc", "-shared", "-fPIC", "-o", "no_sync.so", SOURCES / "no_sync.c"])
+    variants = {"as it is": (binary, ""), "without syncs": (binary, "no_sync.so")}
+    if before:
+        variants["before"] = (before, "")
+    rounds: dict[str, list[tuple[float, float, float]]] = {name: [] for name in variants}
+    with ExitStack() as stack:
+        servers = {
+            name: stack.enter_context(serving(program, name, preload))
+            for name, (program, preload) in variants.items()
+        }
+        for _ in range(ROUNDS):
+            for name, server in servers.items():
+                rounds[name].append(asyncio.run(sync_round(server, max(size // 50, 1))))
+    yield (
+        f"judge serve (a bare sync takes {bare_sync_ms():.2f} ms)",
+        "acknowledged, ms",
+        "`wait=true`, ms",
+        f"{CLIENTS} clients, a second",
+    )
+    yield ("---",) * 4
+    for name, figures in rounds.items():
+        columns = zip(*figures, strict=True)
+        yield (
+            name,
+            *(f"{statistics.median(it):.2f} ({min(it):.2f}–{max(it):.2f})" for it in columns),
+        )
+
+
 def measure(binary: Path, size: int, are_different: bool) -> Iterator[Row]:
     subprocess.check_call(["gcc", "-O2", "-o", "floor", SOURCES / "floor.c"])
     subprocess.check_call(["gcc", "-O2", "-static", "-o", "count", SOURCES / "count.c"])
     # The interpreter itself, not a version manager's shim.
     locate = ["python3", "-I", "-c", "import sys; print(sys.executable)"]
     python = subprocess.check_output(locate, text=True).strip()
-    # A problem of one test, so that the bundled ones are not generated.
-    Path("none").mkdir()
-    for name in ("1.in", "1.ans"):
-        Path("none", name).write_text("1\n")
     yield "work", "beside", "judge serve"
     yield "---", "---", "---"
     with serving(binary, "data") as server:
@@ -235,11 +293,28 @@ def main() -> None:
     parser.add_argument(
         "--different", action="store_true", help="make each of those a new Python program"
     )
+    parser.add_argument(
+        "--syncs",
+        action="store_true",
+        help="measure only what the store's syncs cost, on the disk of TMPDIR",
+    )
+    parser.add_argument("--before", type=Path, help="with --syncs, an older build to compare")
     args = parser.parse_args()
-    binary = args.binary.resolve()
+    if args.before and not args.syncs:
+        parser.error("--before needs --syncs")
+    binary, size = args.binary.resolve(), max(args.submissions, 1)
+    before = args.before.resolve() if args.before else None
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        for row in measure(binary, max(args.submissions, 1), args.different):
+        # A problem of one test, so that the bundled ones are not generated.
+        Path("none").mkdir()
+        for name in ("1.in", "1.ans"):
+            Path("none", name).write_text("1\n")
+        if args.syncs:
+            rows = cost_of_syncs(binary, before, size)
+        else:
+            rows = measure(binary, size, args.different)
+        for row in rows:
             print("|", " | ".join(row), "|", flush=True)
 
 
