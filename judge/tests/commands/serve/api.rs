@@ -135,7 +135,7 @@ fn a_package_is_uploaded_replaced_rejudged_on_and_deleted() {
     operator(&format!("POST {path}/rejudge")).refuses(409, "no problem called new");
     operator(&format!("DELETE {path}")).is(204);
     service.get(&path).is(404);
-    assert_eq!(scratch.path("data/problems").read_dir().unwrap().count(), 0);
+    assert_eq!(scratch.path("data/.drafts").read_dir().unwrap().count(), 0);
 }
 
 #[test]
