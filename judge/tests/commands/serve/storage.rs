@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use judge_model::Digest;
 use serde_json::{Value, json};
 
 use super::{ENDLESS, SUM, bash, start, with_problem};
@@ -41,8 +42,8 @@ fn the_documented_back_up_holds_uploads_and_submissions() {
     }
     let (service, scratch) = start(&["--keep-size", "1"]);
     // Bytes that do not compress, and more of them than `--keep-size`.
-    let mut filler = vec![0; 2 << 20];
-    blake3::Hasher::new().finalize_xof().fill(&mut filler);
+    let digests = (0..128 << 10).map(|number: u32| Digest::of(&number.to_le_bytes()));
+    let filler = Vec::from_iter(digests.flat_map(|digest| digest.as_ref().to_vec()));
     let package = zip(&[("1.in", b"1 2\n"), ("1.ans", b"3\n"), ("filler.bin", &filler)]);
     service.call("PUT /api/v1/problems/new", &[OPERATOR], package).is(201);
     let first = service.submit("new", SUM);
