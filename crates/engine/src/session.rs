@@ -134,7 +134,7 @@ impl Session {
     /// The languages whose driver a program in the language of this id runs without.
     pub fn bypassed_drivers(&self, id: &str) -> Vec<&str> {
         let language = self.engine.languages().all().iter().find(|language| language.id == id);
-        build::bypassed_drivers(&self.engine, &self.task, language)
+        build::bypassed_drivers(self.engine.languages(), &self.task, language)
     }
 
     /// Covers all that building the submission depends on here; `None` if it cannot be tried.

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use judge_languages::Layout;
 use judge_model::{Digest, SourceFile, code};
 
-use super::layout::Layout;
 use crate::language::Toolchain;
 use crate::store::file_stamp;
 

@@ -1,37 +1,25 @@
 //! Turns a source into a program, compiling it in the sandbox and caching the result.
 
 mod class_archive;
-mod driver;
-mod error;
 mod headers;
 mod jvm;
-mod layout;
-mod outline;
 pub(crate) mod outputs;
-mod programs;
 mod recipe;
-mod rules;
-mod survey;
-mod unit;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-pub(crate) use driver::EXPLANATION;
-pub use error::BuildError;
 use futures_util::TryFutureExt;
+pub use judge_languages::{BuildError, Outline, Programs};
+pub(crate) use judge_languages::{EXPLANATION, bypassed_drivers};
+use judge_languages::{Layout, Survey, unit};
 use judge_model::{
     Digest, Error, Explain, Key, Kind, Limits, Result, Source, SourceFile, Submission, Task,
     Verdict, text,
 };
 use judge_sandbox::View;
-use layout::Layout;
-pub use outline::Outline;
-pub use programs::Programs;
 use recipe::Recipe;
-pub(crate) use rules::bypassed_drivers;
-use survey::Survey;
 
 use crate::engine::Engine;
 use crate::language::EXECUTABLE;
@@ -49,7 +37,18 @@ const WRITE: &str = "write to the cache";
 /// Builds one of a problem's own programs, or takes it from the cache. Knows
 /// `build` and `run` scripts, executables, built-in programs and `.ctd` files.
 pub async fn build(engine: &Engine, source: &Source) -> Result<Program, BuildError> {
-    from_layout(engine, source, Layout::new(engine, source, None)?, &Limits::default(), false).await
+    from_layout(engine, source, lay_out(engine, source, None)?, &Limits::default(), false).await
+}
+
+fn lay_out(engine: &Engine, source: &Source, task: Option<&Task>) -> Result<Layout, BuildError> {
+    let mut layout = Layout::new(engine.languages(), source, task)?;
+    layout.warnings.iter().for_each(|warning| engine.warn(warning));
+    if layout.is_under_test && layout.class.is_some() {
+        let jars = jvm::class_path()?;
+        layout.flags.extend(["-cp".to_owned(), jars.clone()]);
+        layout.class_path = Some(jars);
+    }
+    Ok(layout)
 }
 
 /// Builds a submission under the task's rules, with the task's files.
@@ -61,7 +60,7 @@ pub(crate) async fn submission(
     if outputs::are_meant(engine, task, source) {
         return outputs::as_program(engine, task, source).await;
     }
-    let layout = Layout::new(engine, source, Some(task))?;
+    let layout = lay_out(engine, source, Some(task))?;
     if layout.is_under_test && layout.harness.is_some() && layout.files.len() == 2 {
         return given_to_harness(engine, task, source, layout).await;
     }
@@ -106,7 +105,7 @@ pub(crate) fn language_of(engine: &Engine, task: &Task, source: &Submission) -> 
         return Ok(outputs::OUTPUTS.to_owned());
     }
     if matches!(task.kind, Kind::Unit { .. }) {
-        return Ok(unit::language(engine, task)?.id.clone());
+        return Ok(unit::language(engine.languages(), task)?.id.clone());
     }
     let survey = Survey::new(engine.languages(), source, &task.name)?;
     Ok(survey.language.map_or(EXECUTABLE, |language| &language.id).to_owned())
@@ -116,7 +115,7 @@ pub(crate) async fn key_of(engine: &Engine, task: &Task, source: &Submission) ->
     if outputs::are_meant(engine, task, source) {
         return Some(source.digest());
     }
-    let layout = Layout::new(engine, source, Some(task)).ok()?;
+    let layout = lay_out(engine, source, Some(task)).ok()?;
     Some(Recipe::new(engine, source, layout, task.build.sanitize).await.ok()?.key())
 }
 
@@ -321,8 +320,7 @@ async fn check_compiler(
     let Some(sample) = &language.sample else { return Ok(()) };
     let mut sample = Source::file(&format!("Main.{}", language.extensions[0]), sample);
     sample.language = Some(language.id.clone());
-    let recipe =
-        Recipe::new(engine, &sample, Layout::new(engine, &sample, None)?, sanitize).await?;
+    let recipe = Recipe::new(engine, &sample, lay_out(engine, &sample, None)?, sanitize).await?;
     let ceilings = Vec::from_iter(host::host_limits().iter().map(|limit| limit.hard()));
     let key = Key::new("compiler works")
         .add(recipe.key())

@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 use std::io::{Cursor, Read};
 
+use judge_languages::{BuildError, Survey};
 use judge_model::{Data, Key, Kind, Source, SourceFile, Task, Test, litter, text};
 use judge_sandbox::View;
 use zip::ZipArchive;
 
-use super::error::BuildError;
-use super::survey::Survey;
 use crate::blocking::blocking;
 use crate::engine::Engine;
 use crate::run::Program;

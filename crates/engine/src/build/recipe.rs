@@ -2,12 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use judge_languages::{BuildError, Layout};
 use judge_model::code::Syntax;
 use judge_model::{Digest, Error, ErrorKind, Key, Source, SourceFile, code, is_header, text};
 use judge_sandbox::{Layers, View};
 
-use super::error::BuildError;
-use super::layout::Layout;
 use super::{headers, jvm};
 use crate::engine::Engine;
 use crate::language::{

@@ -6,8 +6,8 @@ use futures_util::future::join_all;
 use judge_model::Key;
 use serde::{Deserialize, Serialize};
 
-use super::table::Language;
 use super::toolchain::{Toolchain, Toolchains};
+use judge_languages::Language;
 
 /// Some tools start a JVM to tell their version.
 const VERSION_TIMEOUT: Duration = Duration::from_secs(30);

@@ -2,11 +2,10 @@
 
 mod installed;
 mod probe;
-mod table;
 mod toolchain;
 
 pub use installed::InstalledLanguage;
-pub(crate) use table::{Buffer, Language, Warmth, has_scripts, interpreter, shebang};
-pub use table::{EXECUTABLE, Languages};
+pub(crate) use judge_languages::{Buffer, Language, Warmth, interpreter, shebang};
+pub use judge_languages::{EXECUTABLE, Languages};
 pub use toolchain::Toolchains;
 pub(crate) use toolchain::{Toolchain, is_program};

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
+use judge_languages::crash;
 use judge_model::decide::Fault;
 use judge_model::{Data, Explain, Result, Verdict, litter, text};
 use judge_sandbox::{Exit, Stop, Usage};
@@ -14,7 +15,7 @@ use judge_sandbox::{Exit, Stop, Usage};
 use super::descriptors::memory_file;
 use super::lease::Lease;
 use super::program::Program;
-use super::{crash, disk_space, host};
+use super::{disk_space, host};
 
 pub(crate) struct FinishedRun<'a> {
     pub usage: Usage,

@@ -1,7 +1,6 @@
 //! Runs a built program under limits, and says what it used. It knows no task.
 
 pub(crate) mod cores;
-mod crash;
 mod descriptors;
 mod disk_space;
 mod finished;
@@ -12,10 +11,10 @@ mod limits;
 mod program;
 mod runner;
 
-pub(crate) use crash::lacks_library;
 pub(crate) use descriptors::{duplicate, memory_file, private_copy};
 pub(crate) use disk_space::blame_full_disk;
 pub(crate) use finished::{FinishedRun, open_to_all};
+pub(crate) use judge_languages::crash::lacks_library;
 pub(crate) use layers::missing_layer;
 pub(crate) use lease::Lease;
 pub(crate) use limits::{RunLimits, milliseconds};

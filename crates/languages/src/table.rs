@@ -194,7 +194,7 @@ impl Languages {
     }
 
     /// The language of most of the source's files, or `None` if it runs without one.
-    pub(crate) fn of(&self, source: &Source) -> Result<Option<&Language>> {
+    pub fn of(&self, source: &Source) -> Result<Option<&Language>> {
         let unavailable = |cause: &str| {
             Err(Error::new(ErrorKind::BadSubmission, format!("{}: {cause}", source.name)))
         };
@@ -283,19 +283,19 @@ fn runs_on(language: &Language, interpreter: &str) -> bool {
         && language.tools.iter().any(|tool| tool == interpreter)
 }
 
-pub(crate) fn has_scripts(source: &Source) -> bool {
+pub fn has_scripts(source: &Source) -> bool {
     source.files.iter().any(|file| file.path == "build" || file.path == "run")
 }
 
 /// The words of a `#!` line.
-pub(crate) fn shebang(contents: &[u8]) -> Option<Vec<&str>> {
+pub fn shebang(contents: &[u8]) -> Option<Vec<&str>> {
     let line =
         text::without_bom(contents).strip_prefix(b"#!")?.split(|&byte| byte == b'\n').next()?;
     Some(str::from_utf8(line).ok()?.split_whitespace().collect())
 }
 
 /// The name of the program on a `#!` line, looking through `env`.
-pub(crate) fn interpreter(file: &SourceFile) -> Option<String> {
+pub fn interpreter(file: &SourceFile) -> Option<String> {
     let mut names = shebang(&file.contents)?
         .into_iter()
         .filter_map(|word| Path::new(word).file_name()?.to_str());

@@ -17,7 +17,7 @@ pub enum BuildError {
 }
 
 impl BuildError {
-    pub(super) fn unavailable(kind: ErrorKind, source: &Source, cause: impl Display) -> Self {
+    pub fn unavailable(kind: ErrorKind, source: &Source, cause: impl Display) -> Self {
         Self::Unavailable(Error::new(kind, format!("{}: {cause}", source.name)))
     }
 

@@ -6,19 +6,20 @@ use std::path::Path;
 use judge_model::code::{self, Syntax};
 use judge_model::{ErrorKind, Source, SourceFile, Task, is_header, text};
 
-use super::error::BuildError;
 use super::outline::Outline;
-use crate::engine::Engine;
-use crate::language::{EXECUTABLE, Language};
+use crate::error::BuildError;
+use crate::table::Languages;
+use crate::table::{EXECUTABLE, Language};
 
 const DRIVER_NAMES: [&str; 3] = ["grader", "driver", "stub"];
 
 /// The task's files for the language, if it may be used.
 pub(super) fn admit<'a>(
-    engine: &Engine,
+    languages: &Languages,
     task: &'a Task,
     source: &Source,
     language: Option<&Language>,
+    warnings: &mut Vec<String>,
 ) -> Result<&'a [SourceFile], BuildError> {
     let refuse = |cause| Err(BuildError::unavailable(ErrorKind::BadSubmission, source, cause));
     let name = language.map_or("a script or an executable", |language| &language.name);
@@ -31,10 +32,10 @@ pub(super) fn admit<'a>(
         return refuse(format!("{name} takes no compiler flags"));
     }
     let own = includes.iter().find(|(code, _)| is_it(code)).map(|(_, files)| files);
-    match bypassed_drivers(engine, task, language).join(", ") {
+    match bypassed_drivers(languages, task, language).join(", ") {
         codes if codes.is_empty() => {}
         codes if language.is_none() => return refuse(format!("the problem's driver cannot be built into {name}; use {codes}")),
-        codes => engine.warn(&format!("{} has a driver for {codes} but none for {name}, so programs in {name} run without one", task.name)),
+        codes => warnings.push(format!("{} has a driver for {codes} but none for {name}, so programs in {name} run without one", task.name)),
     }
     Ok(own.or_else(|| includes.get("default")).map_or(&[], Vec::as_slice))
 }
@@ -46,8 +47,8 @@ pub(super) fn flags(task: &Task, language: Option<&Language>) -> Vec<String> {
 }
 
 /// The codes of the languages that have a driver, if the task has no files for this one.
-pub(crate) fn bypassed_drivers<'a>(
-    engine: &Engine,
+pub fn bypassed_drivers<'a>(
+    languages: &Languages,
     task: &'a Task,
     language: Option<&Language>,
 ) -> Vec<&'a str> {
@@ -56,7 +57,7 @@ pub(crate) fn bypassed_drivers<'a>(
         return Vec::new();
     }
     let has_driver = |(code, files): &(&String, &Vec<SourceFile>)| {
-        let language = engine.languages().named(code);
+        let language = languages.named(code);
         language.is_some_and(|language| driver(language, files, &[]).is_some())
     };
     includes.iter().filter(has_driver).map(|(code, _)| code.as_str()).collect()

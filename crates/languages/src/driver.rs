@@ -3,13 +3,13 @@
 use judge_model::code::{self, Syntax};
 use judge_model::{SourceFile, text};
 
-use super::error::BuildError;
+use crate::error::BuildError;
 
 /// Starts the line that goes before the compiler's words.
-pub(crate) const EXPLANATION: &str = "judge: error: ";
+pub const EXPLANATION: &str = "judge: error: ";
 
 #[derive(Clone)]
-pub(super) struct Driver {
+pub struct Driver {
     pub path: String,
     /// The driver, and the other files that the task adds.
     pub files: Vec<SourceFile>,

@@ -1,44 +1,19 @@
 //! Which of a submission's files lie beside a task's unit tests, and where.
 
-use std::path::Path;
+use judge_model::{Error, SourceFile, Task, code, litter, text};
 
-use judge_model::{Error, ErrorKind, SourceFile, Task, code, litter, text};
-
-use super::error::BuildError;
-use super::jvm;
-use crate::engine::Engine;
-use crate::language::Language;
+use crate::error::BuildError;
+use crate::jvm;
+use crate::table::Language;
+use crate::table::Languages;
 
 /// The class that a task's files for JUnit start at.
 pub(super) const HARNESS_CLASS: &str = "judge.harness.Runner";
-const JAR_FOLDER: &str = "/usr/share/java";
-const JARS: [&str; 9] = [
-    "junit-jupiter-api",
-    "junit-jupiter-engine",
-    "junit-jupiter-params",
-    "junit-platform-commons",
-    "junit-platform-engine",
-    "junit-platform-launcher",
-    "opentest4j",
-    "apiguardian-api",
-    "univocity-parsers",
-];
 
 /// The tests decide the language, whatever else was handed in.
-pub(super) fn language<'a>(engine: &'a Engine, task: &Task) -> Result<&'a Language, Error> {
-    let named = task.build.languages.first().and_then(|code| engine.languages().named(code));
+pub fn language<'a>(languages: &'a Languages, task: &Task) -> Result<&'a Language, Error> {
+    let named = task.build.languages.first().and_then(|code| languages.named(code));
     named.ok_or_else(|| Error::at(&task.name, "its unit tests are in no known language"))
-}
-
-pub(super) fn class_path() -> Result<String, BuildError> {
-    let jars = JARS.map(|name| format!("{JAR_FOLDER}/{name}.jar"));
-    match jars.iter().find(|jar| !Path::new(jar).is_file()) {
-        None => Ok(jars.join(":")),
-        Some(jar) => {
-            let cause = format!("JUnit 5 is not installed, as there is no {jar}: install junit5");
-            Err(BuildError::Unavailable(Error::new(ErrorKind::MissingToolchain, cause)))
-        }
-    }
 }
 
 /// The submission's files as the tests must find them, with the main one first.
@@ -167,7 +142,7 @@ fn name_module(
 }
 
 /// Without the lines that the compiler quotes from the task's files, which may be hidden tests.
-pub(super) fn without_quotes(words: &str, included: &[SourceFile]) -> String {
+pub fn without_quotes(words: &str, included: &[SourceFile]) -> String {
     let texts = Vec::from_iter(included.iter().map(|file| text::printable(&file.contents)));
     let is_quoted = |line: &str| texts.iter().any(|text| text.lines().any(|it| it.trim() == line));
     let mut was_quote = false;

@@ -4,10 +4,10 @@ use judge_model::{Result, Source, SourceFile, litter};
 
 use super::outline::Outline;
 use super::programs::Programs;
-use crate::language::{Language, Languages, has_scripts};
+use crate::table::{Language, Languages, has_scripts};
 
 /// Which of a source's files are code, and where its program starts.
-pub(super) struct Survey<'a> {
+pub struct Survey<'a> {
     pub language: Option<&'a Language>,
     pub outlines: Vec<Outline>,
     /// An index into `outlines`; `None` where there is no choice of files.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use judge_model::code::{self, Syntax};
 use judge_model::{Source, SourceFile, is_header, text};
 
-use crate::language::{EXECUTABLE, Language, Languages, shebang};
+use crate::table::{EXECUTABLE, Language, Languages, shebang};
 
 const MAX_MENTIONS: usize = 500;
 const TEST_FRAMEWORKS: [&str; 8] =

@@ -7,19 +7,19 @@ use judge_model::text;
 const BEFORE_LINE: [&str; 4] = [":", "\", line ", " line ", " on line "];
 
 /// Text to append to the cause, such as " at wolf.py:3: IndexError: …"; empty if stderr tells nothing.
-pub(crate) fn describe(stderr: &str, sources: &[String]) -> String {
+pub fn describe(stderr: &str, sources: &[String]) -> String {
     let place = place(stderr, sources).map(|place| format!(" at {place}"));
     let error = error(stderr).map(|error| format!(": {}", text::one_line(error, 160)));
     place.unwrap_or_default() + &error.unwrap_or_default()
 }
 
 /// Whether stderr tells what went wrong.
-pub(super) fn names_error(stderr: &str) -> bool {
+pub fn names_error(stderr: &str) -> bool {
     error(stderr).is_some()
 }
 
 /// Whether the program wanted something that may be installed by the next run.
-pub(crate) fn lacks_library(stderr: &str) -> bool {
+pub fn lacks_library(stderr: &str) -> bool {
     const SIGNS: [&str; 9] = [
         "ModuleNotFoundError",
         "ImportError",

@@ -8,17 +8,18 @@ use judge_model::{
     Data, ErrorKind, Kind, Result, Source, SourceFile, Task, Text, code, is_header, text,
 };
 
-use super::driver::Driver;
-use super::error::BuildError;
 use super::outline::Outline;
 use super::programs::Programs;
 use super::survey::Survey;
-use super::{jvm, rules, unit};
-use crate::engine::Engine;
-use crate::language::{Language, has_scripts, shebang};
+use super::{rules, unit};
+use crate::driver::Driver;
+use crate::error::BuildError;
+use crate::jvm;
+use crate::table::Languages;
+use crate::table::{Language, has_scripts, shebang};
 
 #[derive(Clone, Default)]
-pub(super) struct Layout {
+pub struct Layout {
     /// `None` runs as it is, or by its `build` and `run` scripts.
     pub language: Option<Language>,
     pub files: Vec<SourceFile>,
@@ -39,19 +40,24 @@ pub(super) struct Layout {
     pub is_under_test: bool,
     /// Jars to build and run with.
     pub class_path: Option<String>,
+    pub warnings: Vec<String>,
 }
 
 impl Layout {
     /// A submission has a task; one of a problem's own programs has none.
-    pub fn new(engine: &Engine, source: &Source, task: Option<&Task>) -> Result<Self, BuildError> {
+    pub fn new(
+        languages: &Languages,
+        source: &Source,
+        task: Option<&Task>,
+    ) -> Result<Self, BuildError> {
         source
             .check()
             .map_err(|error| BuildError::Unavailable(error.blame(ErrorKind::BadSubmission)))?;
         let mut layout = match task {
             Some(task @ Task { kind: Kind::Unit { modules }, .. }) => {
-                Self::under_test(engine, source, task, modules)?
+                Self::under_test(languages, source, task, modules)?
             }
-            _ => Self::of_program(engine, source, task)?,
+            _ => Self::of_program(languages, source, task)?,
         };
         let is_python = layout.language.as_ref().is_some_and(|it| it.is_called("python3"));
         if let Some(harness) = task.and_then(|task| task.build.python_harness.clone())
@@ -66,13 +72,13 @@ impl Layout {
     }
 
     fn under_test(
-        engine: &Engine,
+        languages: &Languages,
         source: &Source,
         task: &Task,
         modules: &[String],
     ) -> Result<Self, BuildError> {
-        let language = unit::language(engine, task).map_err(BuildError::Unavailable)?;
-        let included = rules::admit(engine, task, source, Some(language))?;
+        let language = unit::language(languages, task).map_err(BuildError::Unavailable)?;
+        let included = rules::admit(languages, task, source, Some(language), &mut Vec::new())?;
         let mut layout = Self {
             language: Some(language.clone()),
             text: task.text,
@@ -98,27 +104,27 @@ impl Layout {
         let code = layout.files.iter().filter(|file| language.owns(file));
         layout.units = code.map(|file| file.path.clone()).collect();
         if language.id == "java" {
-            let jars = unit::class_path()?;
-            layout.flags.extend(["-cp".to_owned(), jars.clone()]);
-            (layout.class, layout.class_path) = (Some(unit::HARNESS_CLASS.to_owned()), Some(jars));
+            layout.class = Some(unit::HARNESS_CLASS.to_owned());
         }
         Ok(layout)
     }
 
     fn of_program(
-        engine: &Engine,
+        languages: &Languages,
         source: &Source,
         task: Option<&Task>,
     ) -> Result<Self, BuildError> {
         let problem = task.map_or("", |task| &task.name);
         let Survey { language, outlines, start } =
-            Survey::new(engine.languages(), source, problem).map_err(BuildError::Unavailable)?;
+            Survey::new(languages, source, problem).map_err(BuildError::Unavailable)?;
         if let Some(language) = language.filter(|_| start.is_none() && source.files.len() != 1) {
             let cause = format!("it has no {} file", language.name);
             return Err(BuildError::unavailable(ErrorKind::BadSubmission, source, cause));
         }
-        let included =
-            task.map_or(Ok(&[][..]), |task| rules::admit(engine, task, source, language))?;
+        let mut warnings = Vec::new();
+        let included = task.map_or(Ok(&[][..]), |task| {
+            rules::admit(languages, task, source, language, &mut warnings)
+        })?;
         let driver = language.and_then(|language| rules::driver(language, included, &source.files));
         let programs = Programs::among(&outlines, problem);
         let mut parts = start.map_or_else(Vec::new, |start| programs.parts(start, driver.as_ref()));
@@ -129,7 +135,7 @@ impl Layout {
             start.filter(has_rival).filter(|_| driver.is_none() && source.entry.is_none())
         {
             let (name, main) = (&source.name, &outlines[start].path);
-            engine.warn(&format!(
+            warnings.push(format!(
                 "{name} holds several programs; the one that starts in {main} is built"
             ));
         }
@@ -155,7 +161,7 @@ impl Layout {
         }
         let top = if included.is_empty() { "" } else { wrapping(&code, driver.as_ref()) };
         let text = task.map(|task| task.text).unwrap_or_default();
-        let mut layout = Self { language: language.cloned(), text, ..Self::default() };
+        let mut layout = Self { language: language.cloned(), text, warnings, ..Self::default() };
         layout.flags = task.map(|task| rules::flags(task, language)).unwrap_or_default();
         layout.is_submission = task.is_some();
         layout.add_own(files, &code, top)?;
