@@ -21,4 +21,5 @@ mod unit;
 
 pub use load::{Package, load, read};
 pub use problem::Problem;
-pub use problem::overrides::Overrides;
+pub use problem::overrides::{Overrides, Purpose};
+pub use problem::rules::Rules;

@@ -6,8 +6,10 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use judge_engine::{Engine, blocking};
-use judge_formats::{Overrides, Problem};
+use judge_formats::{Overrides, Problem, Rules};
 use judge_model::{Data, Error, Explain, Helper, Match, Protocol, Result, Source, Text};
+use serde::{Serialize, Serializer};
+use serde_json::Value;
 
 /// The words that a flag takes, each with its value and its help.
 pub(super) type Choices<T> = &'static [(&'static str, T, &'static str)];
@@ -29,11 +31,13 @@ pub(super) fn choice<T: Copy + Send + Sync>(
 }
 
 /// The flags that change how a problem is judged.
-#[derive(clap::Args, Clone, Debug)]
+#[derive(clap::Args, Clone, Debug, Serialize)]
+#[serde(rename_all = "kebab-case")]
 #[command(next_help_heading = "Limits and checking")]
 pub(super) struct ProblemFlags {
     /// CPU time per test, such as 1, 1.5, 2s or 500ms
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[serde(serialize_with = "in_seconds")]
     pub time_limit: Option<Duration>,
     /// Resident memory, such as 256, 256M or 1G
     #[arg(long, value_name = "MIB", value_parser = mebibytes)]
@@ -43,18 +47,22 @@ pub(super) struct ProblemFlags {
     pub output_limit: Option<u64>,
     /// Check outputs with this program
     #[arg(long, value_name = "PROGRAM")]
+    #[serde(serialize_with = "as_word")]
     pub checker: Option<PathBuf>,
     /// Let this program talk to the solution
     #[arg(long, value_name = "PROGRAM")]
+    #[serde(serialize_with = "as_word")]
     pub interactor: Option<PathBuf>,
     /// What the checker and interactor speak [default: cms with TPS's testlib.h, testlib with any other, else icpc]
     #[arg(long, ignore_case = true, value_parser = choice(PROTOCOLS))]
+    #[serde(serialize_with = "protocol_name")]
     pub protocol: Option<Protocol>,
     /// Accept numbers within this absolute or relative error
     #[arg(long, value_name = "ERROR", value_parser = non_negative, conflicts_with = "checker")]
     pub tolerance: Option<f64>,
     /// What of the output is compared with the answer [default: tokens]
     #[arg(long = "match", value_name = "HOW", ignore_case = true, value_parser = choice(&Match::ALL), conflicts_with = "checker")]
+    #[serde(rename = "match", serialize_with = "match_name")]
     matching: Option<Match>,
     /// Let the output differ from the answer in letter case
     #[arg(long, conflicts_with = "checker")]
@@ -81,9 +89,13 @@ pub(super) struct ProblemFlags {
 
 impl ProblemFlags {
     pub fn overrides(&self) -> Result<Overrides> {
+        self.rules().map(Overrides::from)
+    }
+
+    pub fn rules(&self) -> Result<Rules> {
         let helper =
             |path: &Option<PathBuf>| path.as_deref().map(|path| self.helper(path)).transpose();
-        Ok(Overrides {
+        Ok(Rules {
             time_limit: self.time_limit,
             memory_limit_mib: self.memory_limit,
             output_limit_mib: self.output_limit,
@@ -96,12 +108,11 @@ impl ProblemFlags {
             omits_prompts: self.omit_prompts,
             input_file: self.input_file.clone(),
             output_file: self.output_file.clone(),
-            text: self
-                .exact_bytes
-                .then_some(Text::Exact)
-                .or_else(|| Text::saved_in(self.encoding.as_ref()?))
-                .unwrap_or_default(),
-            ..Overrides::default()
+            text: if self.exact_bytes {
+                Text::Exact
+            } else {
+                self.encoding.as_deref().and_then(Text::saved_in).unwrap_or_default()
+            },
         })
     }
 
@@ -109,30 +120,24 @@ impl ProblemFlags {
         judge_formats::load(engine, problem, &self.overrides()?).await
     }
 
+    /// Each flag that was given, with its value unless it is a switch.
+    pub fn given(&self) -> Vec<(String, Option<String>)> {
+        let Ok(Value::Object(fields)) = serde_json::to_value(self) else { return Vec::new() };
+        let given = fields.into_iter().filter_map(|(name, value)| {
+            let value = match value {
+                Value::Null | Value::Bool(false) => return None,
+                Value::Bool(true) => None,
+                Value::String(text) => Some(text),
+                number => Some(number.to_string()),
+            };
+            Some((format!("--{name}"), value))
+        });
+        given.collect()
+    }
+
     /// The flags as they could be typed again.
     pub fn words(&self) -> Vec<String> {
-        let given = [
-            ("--time-limit", self.time_limit.map(|time| time.as_secs_f64().to_string())),
-            ("--memory-limit", self.memory_limit.map(|mib| mib.to_string())),
-            ("--output-limit", self.output_limit.map(|mib| mib.to_string())),
-            ("--checker", self.checker.as_deref().map(path_word)),
-            ("--interactor", self.interactor.as_deref().map(path_word)),
-            ("--protocol", self.protocol.map(|protocol| format!("{protocol:?}").to_lowercase())),
-            ("--tolerance", self.tolerance.map(|error| error.to_string())),
-            ("--match", self.matching.map(|matching| matching.name().to_owned())),
-            ("--input-file", self.input_file.clone()),
-            ("--output-file", self.output_file.clone()),
-            ("--encoding", self.encoding.clone()),
-        ];
-        let pairs = given.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?]));
-        let switches = [
-            ("--exact-bytes", self.exact_bytes),
-            ("--ignore-case", self.ignore_case),
-            ("--ignore-exit-status", self.ignore_exit_status),
-            ("--omit-prompts", self.omit_prompts),
-        ];
-        let switches = switches.into_iter().filter(|(_, is_on)| *is_on);
-        pairs.flatten().chain(switches.map(|(flag, _)| flag.to_owned())).collect()
+        self.given().into_iter().flat_map(|(flag, value)| [Some(flag), value]).flatten().collect()
     }
 
     /// Reads a checker, interactor or validator that the user named.
@@ -141,6 +146,22 @@ impl ProblemFlags {
         let found = judge_formats::jury::testlib::protocol(&source);
         Ok(Helper { source, protocol: self.protocol.unwrap_or(found) })
     }
+}
+
+fn in_seconds<S: Serializer>(time: &Option<Duration>, to: S) -> Result<S::Ok, S::Error> {
+    time.map(|time| time.as_secs_f64().to_string()).serialize(to)
+}
+
+fn as_word<S: Serializer>(path: &Option<PathBuf>, to: S) -> Result<S::Ok, S::Error> {
+    path.as_deref().map(path_word).serialize(to)
+}
+
+fn protocol_name<S: Serializer>(protocol: &Option<Protocol>, to: S) -> Result<S::Ok, S::Error> {
+    protocol.map(|protocol| format!("{protocol:?}").to_lowercase()).serialize(to)
+}
+
+fn match_name<S: Serializer>(matching: &Option<Match>, to: S) -> Result<S::Ok, S::Error> {
+    matching.map(Match::name).serialize(to)
 }
 
 /// A file that the user named, or stdin for `-`.

@@ -8,7 +8,7 @@ use judge_export::pack::{InvalidInput, Target, Version, Written};
 use judge_formats::files::{archive, manifest};
 use judge_formats::jury::Jury;
 use judge_formats::load::contest;
-use judge_formats::{Overrides, Problem};
+use judge_formats::{Overrides, Problem, Purpose};
 use judge_model::{Error, Result, SCHEMA, text};
 use serde_json::{Value, json};
 
@@ -124,16 +124,17 @@ async fn generate(
     out: &Path,
 ) -> Result<(Status, Value)> {
     let target = Target::claim(out)?;
-    let overrides = Overrides {
-        seed: args.seed.unwrap_or_default(),
+    let purpose = Purpose {
         // Only the legacy version files solutions by how they fare.
-        skip_time_limit: args.format != Some(Version::Legacy),
+        skips_time_limit: args.format != Some(Version::Legacy),
         shows_warnings: true,
         needs_all_parts: true,
         // Else a second `gen portal --out portal` would copy the first, whatever its seed.
-        sees_through_packs: true,
-        ..args.flags.overrides()?
+        prefers_bundled: true,
+        ..Purpose::default()
     };
+    let overrides =
+        Overrides { seed: args.seed.unwrap_or_default(), purpose, ..args.flags.overrides()? };
     let problem = judge_formats::load(engine, path, &overrides).await?;
     if problem.is_icpc() && changes_judging(&overrides) {
         let cause =
@@ -176,13 +177,13 @@ async fn generate(
 }
 
 fn changes_judging(overrides: &Overrides) -> bool {
-    overrides.time_limit.is_some()
-        || overrides.memory_limit_mib.or(overrides.output_limit_mib).is_some()
-        || overrides.checker.is_some()
-        || overrides.interactor.is_some()
-        || overrides.tolerance.is_some()
-        || overrides.input_file.is_some()
-        || overrides.output_file.is_some()
+    overrides.rules.time_limit.is_some()
+        || overrides.rules.memory_limit_mib.or(overrides.rules.output_limit_mib).is_some()
+        || overrides.rules.checker.is_some()
+        || overrides.rules.interactor.is_some()
+        || overrides.rules.tolerance.is_some()
+        || overrides.rules.input_file.is_some()
+        || overrides.rules.output_file.is_some()
 }
 
 fn report_invalid(console: &Console, problem: &Problem, invalid: &[InvalidInput]) -> Value {

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Read};
 use std::path::PathBuf;
 
 use judge_engine::{Session, blocking};
-use judge_formats::Overrides;
+use judge_formats::{Overrides, Purpose};
 use judge_model::{Error, Explain, Kind, Result, SCHEMA, text};
 use serde_json::json;
 
@@ -33,8 +33,8 @@ pub(super) struct Args {
 
 pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     let (engine, console) = (context.engine().await?, &context.console);
-    let overrides =
-        Overrides { skip_time_limit: true, allows_unanswered: true, ..args.flags.overrides()? };
+    let purpose = Purpose { skips_time_limit: true, allows_unanswered: true, ..Purpose::default() };
+    let overrides = Overrides { purpose, ..args.flags.overrides()? };
     let problem = judge_formats::load(&engine, &args.problem, &overrides).await?;
     if !matches!(problem.kind, Kind::Interactive(_)) || problem.passes.is_some() {
         let kind = if problem.passes.is_some() { "multi-pass" } else { problem.kind.name() };

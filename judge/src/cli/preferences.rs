@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use judge_engine::Engine;
 use judge_formats::problem::settings::{Settings, nearest_file, split_flags};
-use judge_formats::{Overrides, Problem};
+use judge_formats::{Overrides, Problem, Purpose, Rules};
 use judge_model::{Error, Explain, Result, Source, Task, text};
 
 use super::console::Console;
@@ -95,13 +95,15 @@ impl BuildFlags {
 }
 
 impl Preferences {
-    pub fn under(&self, flags: Overrides) -> Overrides {
-        Overrides {
-            usual_time_limit: self.settings.time_limit,
-            usual_memory_limit_mib: self.settings.memory_limit_mib,
-            allows_unanswered: true,
-            ..flags
-        }
+    /// How a contestant's problem is loaded: with the settings under the given rules.
+    pub fn under(&self, rules: Rules) -> Overrides {
+        let defaults = Rules {
+            time_limit: self.settings.time_limit,
+            memory_limit_mib: self.settings.memory_limit_mib,
+            ..Rules::default()
+        };
+        let purpose = Purpose { allows_unanswered: true, ..Purpose::default() };
+        Overrides { rules, defaults, purpose, seed: 0 }
     }
 
     /// Reads a program with what it takes from the library. Also gives where headers were looked for.

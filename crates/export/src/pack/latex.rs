@@ -28,7 +28,7 @@ pub(super) async fn from_markdown(
             continue;
         }
         let own = tree.0[&markdown].clone();
-        let quiet = Overrides { shows_warnings: true, ..Overrides::default() };
+        let quiet = Overrides::quiet();
         let package = Package::open(engine, &problem.root, &quiet)?;
         let source =
             package.config.constants.expand_text(&text::decode(&own.data.read_clean()?))?;

@@ -40,8 +40,8 @@ impl Contents {
     pub fn read(engine: &Engine, root: &Path, overrides: &Overrides) -> Result<Self> {
         let package = Package::open(engine, root, overrides)?;
         let (mut problem, data) = (without_tests(&package)?, Folder::of_data(&package)?);
-        problem.text = overrides.text;
-        problem.timing.derived &= overrides.time_limit.is_none();
+        problem.text = overrides.rules.text;
+        problem.timing.derived &= overrides.rules.time_limit.is_none();
         Ok(Self { recipe: Recipe::read(&package)?, package, problem, data })
     }
 

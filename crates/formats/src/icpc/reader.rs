@@ -25,7 +25,8 @@ pub struct Reader {
 impl Reader {
     pub fn new(engine: &Engine, root: &Path, overrides: &Overrides) -> Result<Self> {
         let (engine, boundary) = (engine.clone(), Boundary::of(root)?);
-        let (quiet, needs_all_parts) = (overrides.shows_warnings, overrides.needs_all_parts);
+        let (quiet, needs_all_parts) =
+            (overrides.purpose.shows_warnings, overrides.purpose.needs_all_parts);
         let (root, warnings) = (root.to_owned(), Mutex::default());
         Ok(Self { engine, root, boundary, warnings, quiet, needs_all_parts })
     }

@@ -105,7 +105,7 @@ impl Package {
                 problem
             }),
             Contents::Polygon(mut package) => {
-                package.problem.text = overrides.text;
+                package.problem.text = overrides.rules.text;
                 package.prepare(&engine).await
             }
             Contents::Olympiad(package) => Box::pin(package.prepare(&engine, &overrides)).await,
@@ -115,12 +115,12 @@ impl Package {
         let mut problem =
             finish(problem.map_err(|error| as_typed(error, &place))?, &engine, &overrides)?;
         if let Some(warning) = tolerance::warning(&problem) {
-            if !overrides.shows_warnings {
+            if !overrides.purpose.shows_warnings {
                 engine.warn(&warning);
             }
             problem.warnings.push(warning);
         }
-        if problem.timing.derived && !overrides.skip_time_limit {
+        if problem.timing.derived && !overrides.purpose.skips_time_limit {
             time_limit::derive(&engine, &mut problem).await?;
         }
         Ok(problem)
@@ -128,11 +128,11 @@ impl Package {
 }
 
 fn finish(mut problem: Problem, engine: &Engine, overrides: &Overrides) -> Result<Problem> {
-    if !problem.is_icpc() && !overrides.shows_warnings {
+    if !problem.is_icpc() && !overrides.purpose.shows_warnings {
         problem.warnings.iter().for_each(|warning| engine.warn(warning));
     }
     problem.keeps = Some(engine.store().kept());
-    overrides.apply(&mut problem).map(|()| problem)
+    overrides.rules.apply(&mut problem).map(|()| problem)
 }
 
 /// The bundled problem of this name, unless the name is also the path of a problem.
@@ -140,7 +140,7 @@ pub fn bundled_name(path: &Path, overrides: &Overrides) -> Option<&'static str> 
     let name = judge_problems::find(path.to_str()?)?.name();
     let is_problem = path.is_dir()
         && (is_package(path) || plain::load(path, overrides).is_ok_and(|it| !it.tests.is_empty()));
-    let is_own_pack = overrides.sees_through_packs && bundled::is_untouched_pack(path, name);
+    let is_own_pack = overrides.purpose.prefers_bundled && bundled::is_untouched_pack(path, name);
     (!is_problem || is_own_pack).then_some(name)
 }
 

@@ -73,7 +73,10 @@ impl Draft {
         Ok(Self {
             problem: Problem { task, format, root: root.to_owned(), ..Problem::default() },
             folder: Folder::open(root)?,
-            slips: Slips { warnings: Vec::new(), needs_all_parts: overrides.needs_all_parts },
+            slips: Slips {
+                warnings: Vec::new(),
+                needs_all_parts: overrides.purpose.needs_all_parts,
+            },
             frame: Default::default(),
             generators: BTreeMap::new(),
             commands: Vec::new(),

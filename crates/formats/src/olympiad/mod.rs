@@ -38,7 +38,7 @@ impl Contents {
 
     pub async fn prepare(self, engine: &Engine, overrides: &Overrides) -> Result<Problem> {
         let Self(mut draft) = self;
-        draft.problem.text = overrides.text;
+        draft.problem.text = overrides.rules.text;
         if draft.problem.format == Format::Tps && draft.problem.tests.is_empty() {
             tps::read_printed_tests(engine, &mut draft).await?;
         }

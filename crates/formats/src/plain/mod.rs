@@ -52,7 +52,7 @@ pub(super) fn only_packages(root: &Path) -> Vec<PathBuf> {
 /// Reads the tests under `root`. Answers may be missing where the user names a
 /// checker or an interactor; the overrides are otherwise left to the caller.
 pub(crate) fn load(root: &Path, overrides: &Overrides) -> Result<Problem> {
-    let compares_tokens = overrides.checker.is_none() && overrides.interactor.is_none();
+    let compares_tokens = !overrides.rules.has_referee();
     let mut warnings = Vec::new();
     let Survey { mut files, has_links, packages } = survey(root, &mut warnings)?;
     let described = described::read(root)?;
@@ -72,11 +72,11 @@ pub(crate) fn load(root: &Path, overrides: &Overrides) -> Result<Problem> {
         natural_order(&a.name, &b.name).then_with(|| (a.role, &a.path).cmp(&(b.role, &b.path)))
     });
     let pairs = pair_up(&files, &mut warnings);
-    if pairs.is_empty() && !(overrides.allows_no_tests && packages.is_empty()) {
+    if pairs.is_empty() && !(overrides.purpose.allows_no_tests && packages.is_empty()) {
         let cause = "no problem.yaml, no problem.xml, and no tests such as 1.in with 1.ans";
         return Err(Error::at(root, cause));
     }
-    if compares_tokens && !overrides.allows_unanswered {
+    if compares_tokens && !overrides.purpose.allows_unanswered {
         require_answers(root, &pairs)?;
     }
     let lacking = Vec::from_iter(pairs.iter().filter(|(_, answer)| answer.is_none()));
@@ -98,8 +98,7 @@ pub(crate) fn load(root: &Path, overrides: &Overrides) -> Result<Problem> {
     let full_path = root.canonicalize().at(root)?;
     let mut task = Task::new(full_path.file_name().unwrap_or_default().to_string_lossy(), tests);
     task.limits.output_mib = room_for_answers(&task.tests)?;
-    task.limits.time = overrides.usual_time_limit.unwrap_or(task.limits.time);
-    task.limits.memory_mib = overrides.usual_memory_limit_mib.unwrap_or(MEMORY_MIB);
+    task.limits.memory_mib = MEMORY_MIB;
     let unanswered = (0..pairs.len()).filter(|&test| compares_tokens && pairs[test].1.is_none());
     let mut problem = Problem {
         task,

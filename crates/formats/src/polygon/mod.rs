@@ -52,7 +52,8 @@ pub(crate) struct Contents {
 impl Contents {
     pub fn read(root: &Path, overrides: &Overrides) -> Result<Self> {
         let files = Files::of(root)?;
-        let slips = Slips { warnings: Vec::new(), needs_all_parts: overrides.needs_all_parts };
+        let slips =
+            Slips { warnings: Vec::new(), needs_all_parts: overrides.purpose.needs_all_parts };
         let mut contents = xml::read(&root.join(marks::POLYGON), "problem", |xml| {
             describe(root, &files, xml, slips)
         })?;

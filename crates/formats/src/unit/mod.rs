@@ -74,7 +74,7 @@ impl Contents {
         let is_java = name.to_lowercase().ends_with(".java");
         let name = format!("{}.{}", text::stem(&name), if is_java { "java" } else { "py" });
         let contents =
-            overrides.text.read(&Data::Bytes(SourceFile::read(path, &name)?.contents))?;
+            overrides.rules.text.read(&Data::Bytes(SourceFile::read(path, &name)?.contents))?;
         let code = text::decode(&contents).into_owned();
         if !code.to_lowercase().contains("test") {
             return Err(Error::at(path, NOT_A_PROBLEM));

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use judge_engine::{Dialogue, Engine, Plan, Session};
 use judge_formats::jury::Jury;
 use judge_formats::problem::Format;
-use judge_formats::{Overrides, Package, Problem};
+use judge_formats::{Package, Problem};
 use judge_model::{Error, Kind, Report, Result, Source, Task, TestResult, Verdict, text};
 use own_input::try_input;
 pub(super) use print::remarks;
@@ -150,17 +150,19 @@ impl Args {
         preferences: &Preferences,
         source: &Source,
     ) -> Result<Problem> {
-        let (path, overrides) = (self.problem(), preferences.under(self.flags.overrides()?));
+        let path = self.problem();
+        let mut overrides = preferences.under(self.flags.rules()?);
         // Before any test is generated for it.
         if let Err(unknown) = Session::new(engine, Task::default()).language_of(source) {
-            let overrides = Overrides { shows_warnings: true, ..overrides.clone() };
+            let mut overrides = overrides.clone();
+            overrides.purpose.shows_warnings = true;
             let described =
                 judge_formats::read(engine, &path, &overrides).and_then(Package::describe);
             if !described.is_ok_and(|problem| matches!(problem.kind, Kind::OutputOnly { .. })) {
                 return Err(unknown);
             }
         }
-        let overrides = Overrides { allows_no_tests: self.input.is_some(), ..overrides };
+        overrides.purpose.allows_no_tests = self.input.is_some();
         judge_formats::load(engine, &path, &overrides).await
     }
 }

@@ -53,8 +53,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     for (label, path) in members {
         let mut problem = judge_formats::read(&engine, &path, &Overrides::default())?.describe()?;
         if args.html.is_some() && (problem.timing.derived || whole_samples(&problem)?.is_empty()) {
-            let overrides = Overrides { shows_warnings: true, ..Overrides::default() };
-            problem = judge_formats::load(&engine, &path, &overrides).await?;
+            problem = judge_formats::load(&engine, &path, &Overrides::quiet()).await?;
         }
         let bundled = judge_formats::load::bundled_name(&path, &Overrides::default());
         let (source, samples) = (source(&problem, bundled)?, whole_samples(&problem)?);

@@ -191,8 +191,8 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
 
 impl Args {
     async fn problem(&self, engine: &Engine, preferences: &Preferences) -> Result<Problem> {
-        let mut overrides = preferences.under(self.flags.overrides()?);
-        overrides.allows_no_tests = self.inputs.generator.is_some();
+        let mut overrides = preferences.under(self.flags.rules()?);
+        overrides.purpose.allows_no_tests = self.inputs.generator.is_some();
         let mut problem = match &self.problem {
             Some(path) => judge_formats::load(engine, path, &overrides).await?,
             None => Self::without_package(engine, &overrides).await?,
@@ -200,7 +200,7 @@ impl Args {
         for test in std::mem::take(&mut problem.unanswered).into_iter().rev() {
             problem.tests_mut().remove(test);
         }
-        if problem.tests.is_empty() && overrides.allows_no_tests {
+        if problem.tests.is_empty() && overrides.purpose.allows_no_tests {
             let blank = Self::without_package(engine, &overrides).await?;
             problem.task.tests = blank.task.tests;
         } else if problem.tests.is_empty() {

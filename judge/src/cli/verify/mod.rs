@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 
 use globset::{Glob, GlobBuilder};
 use judge_engine::Engine;
-use judge_formats::Problem;
 use judge_formats::problem::Reference;
+use judge_formats::{Overrides, Problem, Purpose};
 use judge_model::{Error, Result, SCHEMA, text};
 use serde::Serialize;
 
@@ -155,12 +155,9 @@ fn glob(text: &str) -> Result<Glob, globset::Error> {
 }
 
 impl Args {
-    fn overrides(&self) -> Result<judge_formats::Overrides> {
-        Ok(judge_formats::Overrides {
-            shows_warnings: true,
-            needs_all_parts: true,
-            ..self.flags.overrides()?
-        })
+    fn overrides(&self) -> Result<Overrides> {
+        let purpose = Purpose { shows_warnings: true, needs_all_parts: true, ..Purpose::default() };
+        Ok(Overrides { purpose, ..self.flags.overrides()? })
     }
 
     fn select<'a>(&self, problem: &'a Problem) -> Vec<&'a Reference> {
