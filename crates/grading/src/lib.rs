@@ -90,8 +90,10 @@ pub async fn grade<'a>(
     settings: &Settings,
 ) -> Result<Results<'a>> {
     let names = problems::names(problems)?;
-    let (out, saved_as) = (&settings.out, problems.first().map(|it| it.text).unwrap_or_default());
-    let highest = Vec::from_iter(problems.iter().map(|it| (&*it.name, results::highest_score(it))));
+    let (out, saved_as) =
+        (&settings.out, problems.first().map(|it| it.task.text).unwrap_or_default());
+    let highest =
+        Vec::from_iter(problems.iter().map(|it| (&*it.task.name, results::highest_score(it))));
     let roster = read_roster(settings, saved_as, &highest)?;
     let mut class = gather_class(engine, problems, &names, roster.as_ref(), settings)?;
     let overridden = overrides::read(out, saved_as, &highest, roster.as_ref(), &mut class)?;
@@ -191,11 +193,12 @@ fn find(
     // One download may lie within another.
     let others = settings.also.iter().chain([&settings.submissions]).filter(|it| *it != root);
     let roots = problems.iter().map(|problem| &problem.root).chain(others).map(fs::canonicalize);
-    let is_tested = |problem: &usize| matches!(problems[*problem].kind, Kind::Unit { .. });
+    let is_tested = |problem: &usize| matches!(problems[*problem].task.kind, Kind::Unit { .. });
     let tested = Vec::from_iter((0..problems.len()).filter(is_tested));
     let excluded = roots.flatten().chain(out).collect();
-    let is_output =
-        |problem: usize, path: &str| problems.get(problem).is_some_and(|it| is_output(it, path));
+    let is_output = |problem: usize, path: &str| {
+        problems.get(problem).is_some_and(|it| is_output(&it.task, path))
+    };
     let class = discover::discover(
         engine.languages(),
         engine.store(),

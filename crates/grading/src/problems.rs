@@ -39,11 +39,11 @@ pub async fn load(
 pub(crate) fn names(problems: &[Problem]) -> Result<Vec<&str>> {
     let mut names = Vec::new();
     for problem in problems {
-        if names.contains(&problem.name.as_str()) {
-            let cause = format!("two problems are named {}; rename one", problem.name);
+        if names.contains(&problem.task.name.as_str()) {
+            let cause = format!("two problems are named {}; rename one", problem.task.name);
             return Err(Error::input(cause));
         }
-        names.push(problem.name.as_str());
+        names.push(problem.task.name.as_str());
     }
     Ok(names)
 }
@@ -76,7 +76,7 @@ fn problems_within(
     whole: &Problem,
     settings: &Settings,
 ) -> Result<Vec<PathBuf>> {
-    let tops = whole.tests.iter().map(|test| Some(test.name.split_once('/')?.0));
+    let tops = whole.task.tests.iter().map(|test| Some(test.name.split_once('/')?.0));
     let folders = Vec::from_iter(tops.collect::<Option<BTreeSet<_>>>().unwrap_or_default());
     let paths = Vec::from_iter(folders.iter().map(|name| whole.root.join(name)));
     if whole.format != Format::Plain || folders.len() < 2 || !paths.iter().all(|path| path.is_dir())

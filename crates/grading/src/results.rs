@@ -101,7 +101,7 @@ impl<'a> Results<'a> {
         let before = work.journal().standings()?;
         Ok(Self {
             schema: SCHEMA,
-            problems: problems.iter().map(|problem| &*problem.name).collect(),
+            problems: problems.iter().map(|problem| &*problem.task.name).collect(),
             identical: identical::find(&mut all),
             gradebook: None,
             tests_run: work.tests_run(),
@@ -211,7 +211,7 @@ impl Graded {
 }
 
 pub(crate) fn highest_score(problem: &Problem) -> Option<f64> {
-    match &problem.scoring {
+    match &problem.task.scoring {
         Some(scoring) => scoring.max_score().filter(|_| !scoring.minimize),
         None => Some(FULL_SCORE),
     }

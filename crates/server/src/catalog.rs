@@ -196,8 +196,8 @@ impl Catalog {
         let load = async move {
             let mut problem = judge_formats::load(&engine, &path, &overrides).await?;
             let is_uploaded = upload.is_some();
-            problem.name = upload.unwrap_or_else(|| problem.name.clone());
-            problem.check()?;
+            problem.task.name = upload.unwrap_or_else(|| problem.task.name.clone());
+            problem.task.check()?;
             let session = Session::new(&engine, problem.task.clone());
             session.prepare().await?;
             let summary = summary(&problem);
@@ -209,7 +209,7 @@ impl Catalog {
             whole["samples"] = json!(statement::samples(&problem)?);
             Ok(Arc::new(Offered {
                 session,
-                redaction: Redaction::new(&problem),
+                redaction: Redaction::new(&problem.task),
                 summary,
                 whole,
                 path: (!is_uploaded).then_some(path),
@@ -221,13 +221,13 @@ impl Catalog {
 
 fn summary(problem: &Problem) -> Value {
     json!({
-        "name": problem.name,
-        "title": problem.title.as_ref().unwrap_or(&problem.name),
-        "kind": problem.kind.name(),
-        "interactive": problem.interactor().is_some(),
-        "io_files": problem.io_files(),
-        "time_limit_ms": problem.limits.time.as_secs_f64() * 1000.0,
-        "memory_limit_mib": problem.limits.memory_mib,
-        "tests_total": problem.tests.len(),
+        "name": problem.task.name,
+        "title": problem.title.as_ref().unwrap_or(&problem.task.name),
+        "kind": problem.task.kind.name(),
+        "interactive": problem.task.interactor().is_some(),
+        "io_files": problem.task.io_files(),
+        "time_limit_ms": problem.task.limits.time.as_secs_f64() * 1000.0,
+        "memory_limit_mib": problem.task.limits.memory_mib,
+        "tests_total": problem.task.tests.len(),
     })
 }

@@ -143,7 +143,7 @@ async fn generate(
     }
     let warn = |warning: &str| match path == args.problem {
         true => console.warn(warning),
-        false => console.warn(&format!("{}: {warning}", problem.name)),
+        false => console.warn(&format!("{}: {warning}", problem.task.name)),
     };
     problem.warnings.iter().chain(&problem.unsteady_generators).for_each(|it| warn(it));
 
@@ -196,7 +196,7 @@ fn report_invalid(console: &Console, problem: &Problem, invalid: &[InvalidInput]
     console.line(format!("{count}, so nothing was written"));
     json!({
         "schema": SCHEMA,
-        "problem": problem.name,
+        "problem": problem.task.name,
         "written": false,
         "invalid_inputs": invalid,
     })
@@ -207,20 +207,20 @@ fn report_written(console: &Console, out: &Path, problem: &Problem, written: &Wr
     let seed = written.seed.map_or_else(String::new, |seed| format!(" from seed {seed}"));
     console.line(text::printable(format!(
         "wrote {out}: {} as an ICPC {} package, {}{seed}, {} with hashes in {}",
-        problem.name,
+        problem.task.name,
         written.format,
-        text::count(problem.tests.len(), "test"),
+        text::count(problem.task.tests.len(), "test"),
         text::count(written.files, "file"),
         manifest::FILE_NAME,
     )));
     json!({
         "schema": SCHEMA,
-        "problem": problem.name,
+        "problem": problem.task.name,
         "written": true,
         "out": out,
         "format": written.format,
         "seed": written.seed,
-        "tests": problem.tests.len(),
+        "tests": problem.task.tests.len(),
         "files": written.files,
         "nondeterministic_generators": problem.unsteady_generators,
         "notes": written.notes,

@@ -146,15 +146,14 @@ impl Args {
         let counted = killed + survived;
         let entry = |(index, Hole { test, origin }): (usize, Hole)| {
             let name = format!("hole-{:02}", index + 1);
-            let saved = self
-                .out
-                .as_deref()
-                .map(|folder| judge_formats::plain::save::save(folder, &name, &test, problem.text));
+            let saved = self.out.as_deref().map(|folder| {
+                judge_formats::plain::save::save(folder, &name, &test, problem.task.text)
+            });
             Ok(HoleEntry { origin, input: Excerpt::of(&test.input)?, saved: saved.transpose()? })
         };
         Ok(Document {
             schema: SCHEMA,
-            problem: problem.name.clone(),
+            problem: problem.task.name.clone(),
             seed: self.seed,
             solutions: outcome.solutions,
             tests,

@@ -36,13 +36,14 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     let purpose = Purpose { skips_time_limit: true, allows_unanswered: true, ..Purpose::default() };
     let overrides = Overrides { purpose, ..args.flags.overrides()? };
     let problem = judge_formats::load(&engine, &args.problem, &overrides).await?;
-    if !matches!(problem.kind, Kind::Interactive(_)) || problem.passes.is_some() {
-        let kind = if problem.passes.is_some() { "multi-pass" } else { problem.kind.name() };
+    if !matches!(problem.task.kind, Kind::Interactive(_)) || problem.task.passes.is_some() {
+        let kind =
+            if problem.task.passes.is_some() { "multi-pass" } else { problem.task.kind.name() };
         let cause =
             format!("only a dialogue with an interactor can be played, and this problem is {kind}");
         return Err(Error::at(&args.problem, cause));
     }
-    let test = &problem.tests[run::select(&problem, args.test.as_slice())?[0]];
+    let test = &problem.task.tests[run::select(&problem, args.test.as_slice())?[0]];
     let session = Session::new(&engine, problem.task.clone());
     session.prepare().await?;
     console.end_progress();
@@ -69,7 +70,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     let remarks = Vec::from_iter(remarks.into_iter().filter(|it| !it.is_empty())).join(", ");
     console.line(format_args!("{heading}{}{remarks}", if remarks.is_empty() { "" } else { ": " }));
     console.document(
-        &json!({"schema": SCHEMA, "problem": problem.name, "verdict": verdict, "test": result}),
+        &json!({"schema": SCHEMA, "problem": problem.task.name, "verdict": verdict, "test": result}),
     );
     Ok(verdict.into())
 }

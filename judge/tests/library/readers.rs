@@ -220,14 +220,14 @@ fn try_to_read(engine: &Engine, path: &Path) -> Result<(), String> {
         assert_eq!(error.kind(), ErrorKind::BadProblem, "{error}");
         error.to_string()
     })?;
-    problem.check().unwrap();
+    problem.task.check().unwrap();
     for failing in [0, 2, usize::MAX] {
         let verdict = |test| if test == failing { Verdict::Wa } else { Verdict::Ac };
         let result = |test| (test, TestResult::unrun("t", verdict(test), String::new()));
-        let results = (0..problem.tests.len()).map(result).collect();
+        let results = (0..problem.task.tests.len()).map(result).collect();
         let mut report = Report::new("p", "s", Verdict::Ac);
         let grader = async |_, _| Ok((Verdict::Ac, 0.0));
-        block_on(scoring::grade(&mut report, problem.scoring.as_ref(), results, grader));
+        block_on(scoring::grade(&mut report, problem.task.scoring.as_ref(), results, grader));
         assert!(report.score.is_none_or(f64::is_finite), "{:?}", report.score);
     }
     Ok(())

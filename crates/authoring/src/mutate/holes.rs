@@ -34,7 +34,7 @@ impl<'a> Prober<'a> {
     pub fn new(bench: &'a Bench<'a>, options: &'a Options) -> Self {
         let problem = bench.jury.problem;
         let margin = problem.timing.time_limit_to_tle.clamp(1.0, 4.0);
-        let session = bench.jury.with_time_limit(problem.limits.time.mul_f64(margin));
+        let session = bench.jury.session.with_time_limit(problem.task.limits.time.mul_f64(margin));
         Self { bench, options, session, pool: None, holes: Vec::new() }
     }
 
@@ -42,7 +42,7 @@ impl<'a> Prober<'a> {
         if self.pool.is_none() {
             self.pool = Some(self.make_pool().await?);
         }
-        let built = self.bench.jury.build(&mutant.source()).await;
+        let built = self.bench.jury.session.build(&mutant.source()).await;
         let program = built.map_err(|error| error.of_helper(&subject.source.name))?;
         for (index, hole) in self.holes.iter().enumerate() {
             if let Some(result) = self.proves(subject, &program, &hole.test).await {
@@ -134,7 +134,7 @@ impl<'a> Prober<'a> {
                 _ => {}
             }
         }
-        let original = self.bench.jury.test(&subject.program, test, Dialogue::Never).await;
+        let original = self.bench.jury.session.test(&subject.program, test, Dialogue::Never).await;
         if original.verdict != Verdict::Ac {
             let warning = format!(
                 "{} itself gets {} on a generated input; `judge stress` can show it",

@@ -43,8 +43,8 @@ impl<'a> Subject<'a> {
         tests: &[usize],
     ) -> Result<Result<Self, String>> {
         let label = format!("judging {} as it is", source.name);
-        jury.engine.progress(&label, 0, 0);
-        let program = match jury.build(source).await {
+        jury.session.engine.progress(&label, 0, 0);
+        let program = match jury.session.build(source).await {
             Ok(program) => program,
             Err(BuildError::Compile(_)) => return Ok(Err("it does not compile".to_owned())),
             Err(BuildError::Unavailable(cause)) => return Ok(Err(cause.to_string())),
@@ -52,7 +52,7 @@ impl<'a> Subject<'a> {
         };
         let plan = Plan { tests: Some(tests.to_vec()), all: true, reuse: true, ..Plan::default() };
         let mut records = Vec::new();
-        for (test, result) in jury.tests(&program, &plan, |_, _| {}).await {
+        for (test, result) in jury.session.tests(&program, &plan, |_, _| {}).await {
             let TestResult { verdict, name, message, .. } = &result;
             if *verdict != Verdict::Ac {
                 return Ok(Err(format!("it gets {verdict} on {name}: {message}")));
@@ -79,19 +79,19 @@ pub(super) async fn judge_all(
     let judged = each.map(|(index, (subject, mutant))| async move {
         judge(jury, subject, mutant).await.map(|fate| (index, fate))
     });
-    let mut running = judged.buffer_unordered(jury.engine.jobs());
+    let mut running = judged.buffer_unordered(jury.session.engine.jobs());
     let (mut fates, mut done) = (vec![Fate::Survived; mutants.len()], 0);
     while let Some((index, fate)) = running.try_next().await? {
         fates[index] = fate;
         done += 1;
-        jury.engine.progress("judging mutants", done, mutants.len() as u64);
+        jury.session.engine.progress("judging mutants", done, mutants.len() as u64);
     }
     Ok(fates)
 }
 
 /// Under the problem's own limits: a mutant that is slower but in time is not killed.
 async fn judge(jury: &Jury<'_>, subject: &Subject<'_>, mutant: &Mutant<'_>) -> Result<Fate> {
-    let program = match jury.build(&mutant.source()).await {
+    let program = match jury.session.build(&mutant.source()).await {
         Ok(program) => program,
         Err(BuildError::Failed(error)) => return Err(error),
         Err(_) => return Ok(Fate::NotCompiled),
@@ -101,7 +101,8 @@ async fn judge(jury: &Jury<'_>, subject: &Subject<'_>, mutant: &Mutant<'_>) -> R
         return Ok(Fate::Identical);
     }
     for (place, test) in subject.order() {
-        let result = jury.test(&program, &jury.problem.tests[test], Dialogue::Never).await;
+        let result =
+            jury.session.test(&program, &jury.problem.task.tests[test], Dialogue::Never).await;
         let record = &mut lock(&subject.records)[place];
         record.runs += 1;
         record.kills += u32::from(result.verdict != Verdict::Ac);

@@ -55,7 +55,11 @@ pub async fn mutate(
     let (mut prober, mut results, mut done) = (Prober::new(bench, options), Vec::new(), 0);
     for ((subject, mutant), mut fate) in mutants.iter().zip(fates) {
         if matches!(fate, Fate::Survived) {
-            bench.jury.engine.progress("looking for inputs that catch the survivors", done, total);
+            bench.jury.session.engine.progress(
+                "looking for inputs that catch the survivors",
+                done,
+                total,
+            );
             fate = prober.probe(subject, mutant).await?;
             done += 1;
         }
@@ -71,10 +75,10 @@ async fn subjects<'a>(
     solutions: &[&'a Reference],
     tests: &[usize],
 ) -> Result<Vec<Subject<'a>>> {
-    let installed = jury.engine.toolchains().installed().await;
+    let installed = jury.session.engine.toolchains().installed().await;
     let (mut subjects, mut left_out) = (Vec::new(), Vec::new());
     for Reference { source, .. } in solutions {
-        let language = jury.language_of(source).unwrap_or_default();
+        let language = jury.session.language_of(source).unwrap_or_default();
         let subject = match Grammar::of(&language) {
             None => Err("only C, C++, Rust and Python can be mutated".to_owned()),
             Some(_) if !installed.contains(&language) => {
@@ -89,8 +93,11 @@ async fn subjects<'a>(
     }
     if subjects.is_empty() {
         let cause = left_out.first().map_or("it has no accepted solution", String::as_str);
-        return Err(Error::input(format!("{}: nothing to mutate: {cause}", jury.problem.name)));
+        return Err(Error::input(format!(
+            "{}: nothing to mutate: {cause}",
+            jury.problem.task.name
+        )));
     }
-    left_out.iter().for_each(|warning| jury.engine.warn(warning));
+    left_out.iter().for_each(|warning| jury.session.engine.warn(warning));
     Ok(subjects)
 }

@@ -47,7 +47,7 @@ impl<'a> Bench<'a> {
         reference: Option<&'a Program>,
         patience: Duration,
     ) -> Result<Self> {
-        jury.prepare().await?;
+        jury.session.prepare().await?;
         // A validator that cannot be built here, or that takes anything, guards nothing.
         let junk = jury.problem.extra_test("junk", Data::bytes("\n\x01 ? \x01\n\n"));
         let is_validated = jury.validate(&junk, ValidateAs::default()).await?.refusal.is_some();
@@ -77,11 +77,12 @@ impl<'a> Bench<'a> {
             return Ok(Err(Unusable::Invalid(cause)));
         }
         if let Some(reference) = self.reference {
-            test.answer = match self.jury.answer_within(reference, &test, self.patience).await? {
-                // In memory, so that a case holds no file open.
-                Ok(answer) => Data::bytes(answer.head(u64::MAX)?),
-                Err((verdict, cause)) => return Ok(Err(Unusable::Reference(verdict, cause))),
-            };
+            test.answer =
+                match self.jury.session.answer_within(reference, &test, self.patience).await? {
+                    // In memory, so that a case holds no file open.
+                    Ok(answer) => Data::bytes(answer.head(u64::MAX)?),
+                    Err((verdict, cause)) => return Ok(Err(Unusable::Reference(verdict, cause))),
+                };
         }
         Ok(Ok(test))
     }
@@ -92,12 +93,12 @@ impl<'a> Bench<'a> {
         let Some(reference) = self.reference else {
             return Ok(());
         };
-        let result = if problem.interactor().is_some() || problem.passes.is_some() {
-            self.jury.test(reference, test, Dialogue::Never).await
-        } else if problem.checkers.is_empty() {
+        let result = if problem.task.interactor().is_some() || problem.task.passes.is_some() {
+            self.jury.session.test(reference, test, Dialogue::Never).await
+        } else if problem.task.checkers.is_empty() {
             return Ok(());
         } else {
-            self.jury.check(test, &test.answer).await
+            self.jury.session.check(test, &test.answer).await
         };
         match result.verdict {
             Verdict::Ac => Ok(()),
@@ -116,7 +117,7 @@ impl<'a> Bench<'a> {
         let warning = format!(
             "the reference gets {verdict} at size {size}, so the search stays below that; see --max-size"
         );
-        self.jury.engine.warn(&warning);
+        self.jury.session.engine.warn(&warning);
         true
     }
 
@@ -140,7 +141,7 @@ impl<'a> Bench<'a> {
     }
 
     fn skip(&self, which: &str) -> Result<()> {
-        self.jury.engine.warn(&format!("seeds {which} are skipped"));
+        self.jury.session.engine.warn(&format!("seeds {which} are skipped"));
         Ok(())
     }
 }

@@ -41,7 +41,7 @@ pub async fn search(
     runs: Option<u64>,
     time: Option<Duration>,
 ) -> Result<(Tally, Option<Failure>)> {
-    let engine = &bench.jury.engine;
+    let engine = &bench.jury.session.engine;
     let (started, passed) = (Instant::now(), Mutex::default());
     let start_at = |first| {
         let recipes = (first..runs.unwrap_or(u64::MAX)).map_while(|run| bench.inputs.recipe(run));
@@ -99,7 +99,7 @@ pub async fn search(
 }
 
 async fn check_seeding(bench: &Bench<'_>, case: &LegalTest) -> Result<()> {
-    let engine = &bench.jury.engine;
+    let engine = &bench.jury.session.engine;
     if bench.inputs.is_users
         && let Ok(again) = bench.inputs.make(&case.recipe).await?
         && engine.store().digest(&again.input)? != engine.store().digest(&case.test.input)?
@@ -115,7 +115,7 @@ fn warn_of_untried(bench: &Bench<'_>, tally: &Tally) {
         let warning = format!(
             "the search ended before {untried} of the problem's own tests; `judge run` tries them all"
         );
-        bench.jury.engine.warn(&warning);
+        bench.jury.session.engine.warn(&warning);
     }
 }
 
@@ -145,7 +145,7 @@ async fn try_one(
         Err(unusable) => return Ok(Trial::Unusable(recipe, unusable)),
     };
     let input = Key::new("input")
-        .add(bench.jury.engine.store().digest(&test.input)?)
+        .add(bench.jury.session.engine.store().digest(&test.input)?)
         .add_value(&test.settings.args)
         .finish();
     let pass = Trial::Passed { input, bytes: test.input.size()? };
@@ -159,7 +159,7 @@ async fn try_one(
             Err(unusable) => return Ok(Trial::Unusable(recipe, unusable)),
         };
     }
-    let result = bench.jury.test(solution, &test, Dialogue::Never).await;
+    let result = bench.jury.session.test(solution, &test, Dialogue::Never).await;
     if result.verdict == Verdict::Ac {
         return Ok(pass);
     }

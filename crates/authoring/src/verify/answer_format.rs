@@ -22,7 +22,7 @@ pub(super) async fn check(audit: &Audit<'_>) -> Result<()> {
         audit.unchecked(format!("an answer validator: {why}"));
     }
     for validator in &built.programs {
-        let mut refusals = stream::iter(audit.problem.tests.iter())
+        let mut refusals = stream::iter(audit.problem.task.tests.iter())
             .map(async |test| (test, refusal(audit, &memo, validator, test).await))
             .buffered(audit.width());
         while let Some((test, refusal)) = refusals.next().await {
@@ -45,11 +45,16 @@ async fn refusal(
     validator: &Program,
     test: &Test,
 ) -> Result<Option<(String, bool)>> {
-    let key =
-        Key::new("answer format").add(validator.digest).add(audit.jury.test_key(test)?).finish();
+    let key = Key::new("answer format")
+        .add(validator.digest)
+        .add(audit.jury.session.test_key(test)?)
+        .finish();
     let work = async || {
-        let mut call =
-            Call { stdin: test.answer.clone(), stdin_as: audit.problem.text, ..Call::default() };
+        let mut call = Call {
+            stdin: test.answer.clone(),
+            stdin_as: audit.problem.task.text,
+            ..Call::default()
+        };
         let is_grammar = validator.language == "ctd";
         if !is_grammar {
             call.args = vec![INPUT_FILE.to_owned()];

@@ -25,10 +25,10 @@ pub(super) async fn check(audit: &Audit<'_>) -> Result<Answers> {
     let memo = audit.memo("answers");
     let mut answers = Answers { cases: check_cases(audit, &memo).await?, ..Answers::default() };
     // The token comparison finds every file equal to itself.
-    if !audit.is_batch() || audit.problem.checkers.is_empty() {
+    if !audit.is_batch() || audit.problem.task.checkers.is_empty() {
         return Ok(answers);
     }
-    let mut results = stream::iter(audit.problem.tests.iter())
+    let mut results = stream::iter(audit.problem.task.tests.iter())
         .map(|test| check_output(audit, &memo, test, &test.answer))
         .buffered(audit.width());
     let mut crashes = 0;
@@ -65,7 +65,7 @@ impl Answers {
             return BTreeSet::new();
         }
         for (place, &index) in self.rejected.iter().enumerate() {
-            let test = &audit.problem.tests[index];
+            let test = &audit.problem.task.tests[index];
             let file = audit.file_name(&test.answer, &test.name, "ans");
             audit.found(match self.said.get(place) {
                 Some(said) => rejection(audit, Kind::WrongAnswerFile, &file, said.clone()),
@@ -80,7 +80,7 @@ impl Answers {
     /// An ICPC answer file may hold whatever helps the checker, such as the best
     /// cost without the way to get it. Then most of them are no valid output.
     fn are_only_hints(&self, audit: &Audit<'_>, trials: &[Trial<'_>]) -> bool {
-        let checkers = &audit.problem.checkers;
+        let checkers = &audit.problem.task.checkers;
         let is_passed = |&index: &usize| {
             let mut verdicts = trials.iter().map(|trial| trial.verdict_on(index));
             verdicts.any(|verdict| verdict == Some(Verdict::Ac))
@@ -140,12 +140,12 @@ async fn check_output(
     output: &Data,
 ) -> Result<TestResult> {
     let key = Key::new("output")
-        .add(audit.jury.test_key(test)?)
+        .add(audit.jury.session.test_key(test)?)
         .add(audit.engine.store().digest(output)?)
         .finish();
     // Acceptance is stored as `None`, the same for every test.
     let work = async || {
-        let result = audit.jury.check(test, output).await;
+        let result = audit.jury.session.check(test, output).await;
         Ok((result.verdict != Verdict::Ac).then_some(result))
     };
     let is_sure = |said: &Option<TestResult>| !said.as_ref().is_some_and(|result| result.unsure);

@@ -20,14 +20,14 @@ pub(super) async fn answer_files(
     trials: &[Trial<'_>],
     bad_tests: &BTreeSet<usize>,
 ) -> Result<Vec<usize>> {
-    let disputed = (0..audit.problem.tests.len())
+    let disputed = (0..audit.problem.task.tests.len())
         .filter(|test| !bad_tests.contains(test))
         .map(|test| (test, witnesses_against(audit, trials, test)))
         .filter(|(_, witnesses)| witnesses.len() >= 2);
     let memo = audit.memo("agreement");
     let mut hearings = stream::iter(disputed)
         .map(async |(index, witnesses)| {
-            let agreed = agree(audit, &memo, &audit.problem.tests[index], &witnesses).await;
+            let agreed = agree(audit, &memo, &audit.problem.task.tests[index], &witnesses).await;
             (index, witnesses, agreed)
         })
         .buffered(audit.width());
@@ -36,7 +36,7 @@ pub(super) async fn answer_files(
         if !agreed? {
             continue;
         }
-        let test = &audit.problem.tests[index];
+        let test = &audit.problem.task.tests[index];
         let names = listed(witnesses.iter().map(|witness| witness.name()), "and");
         let (evidence, cause) = witnesses[0].evidence(&test.name);
         let file = audit.file_name(&test.answer, &test.name, "ans");
@@ -77,11 +77,11 @@ async fn agree(
     let jury = &audit.jury;
     let work = async || {
         let first = rebuild(audit, witnesses[0]).await?;
-        let (_, answer) = jury.test_with_output(&first, test, Dialogue::Never).await;
+        let (_, answer) = jury.session.test_with_output(&first, test, Dialogue::Never).await;
         let amended = Test { answer, ..test.clone() };
         for witness in &witnesses[1..] {
             let program = rebuild(audit, witness).await?;
-            if jury.test(&program, &amended, Dialogue::Never).await.verdict != Verdict::Ac {
+            if jury.session.test(&program, &amended, Dialogue::Never).await.verdict != Verdict::Ac {
                 return Ok(false);
             }
         }
@@ -115,12 +115,13 @@ pub(super) async fn solutions(
         } else if let Some((breach, tests)) = own_breach(trial, bad_tests) {
             let mut finding = unexpected(audit, trials, trial, breach, &tests);
             if let (Some(&test), Some(evidence)) = (tests.first(), &mut finding.evidence)
-                && audit.problem.interactor().is_some()
+                && audit.problem.task.interactor().is_some()
             {
-                add_dialogue(audit, &memo, trial, &audit.problem.tests[test], evidence).await?;
+                add_dialogue(audit, &memo, trial, &audit.problem.task.tests[test], evidence)
+                    .await?;
             }
             if let Some((&test, evidence)) = tests.first().zip(finding.evidence.as_ref()) {
-                let (source, test) = (&trial.reference.source, &audit.problem.tests[test]);
+                let (source, test) = (&trial.reference.source, &audit.problem.task.tests[test]);
                 let key = Key::new("pypy").add(key_of(audit, test, &[trial])?).finish();
                 let work =
                     async || Ok(audit.jury.passes_under_pypy(source, test, evidence.verdict).await);
@@ -160,7 +161,7 @@ fn unexpected(
         let found = breach.found.as_deref().unwrap_or_default();
         return finding(format!("{found}, but {expected}"));
     };
-    let test = &audit.problem.tests[index];
+    let test = &audit.problem.task.tests[index];
     let verdict = trial.verdict_on(index).unwrap_or(trial.report.verdict);
     let (evidence, cause) = trial.evidence(&test.name);
     let mut predicate = format!("gets {verdict} on {}", test.name);
@@ -186,7 +187,7 @@ async fn add_dialogue(
     evidence: &mut TestResult,
 ) -> Result<()> {
     let work = async || {
-        Ok(audit.jury.test(&rebuild(audit, trial).await?, test, Dialogue::OnFailure).await)
+        Ok(audit.jury.session.test(&rebuild(audit, trial).await?, test, Dialogue::OnFailure).await)
     };
     let again: TestResult = memo.recall(key_of(audit, test, &[trial])?, work).await?;
     if again.verdict == evidence.verdict {
@@ -203,13 +204,13 @@ fn judge_error(
     let (problem, solution) = (audit.problem, trial.name());
     let mut errors = trial.runs().filter(|(_, cell)| cell.verdict == Verdict::Je).peekable();
     if errors.peek().is_none() {
-        let grader = problem.scoring.as_ref().and_then(|scoring| scoring.grader.as_ref());
+        let grader = problem.task.scoring.as_ref().and_then(|scoring| scoring.grader.as_ref());
         let culprit = grader.map_or_else(|| audit.checker_name(), |grader| grader.name.clone());
         let message = format!("{solution} cannot be graded{}", because(&trial.report.message));
         return Some(Finding::new(Kind::JudgeError, &culprit, message));
     }
     let (index, _) = errors.find(|(test, _)| !bad_tests.contains(test))?;
-    let test = &problem.tests[index].name;
+    let test = &problem.task.tests[index].name;
     let (evidence, cause) = trial.evidence(test);
     let predicate = format!("gives no verdict on {test} for {solution}{cause}");
     let finding = Finding::that(Kind::JudgeError, &audit.checker_name(), predicate).on(test);
@@ -218,13 +219,13 @@ fn judge_error(
 
 /// Takes a solution that has run back from the cache of builds.
 async fn rebuild(audit: &Audit<'_>, trial: &Trial<'_>) -> Result<Program> {
-    let built = audit.jury.build(&trial.reference.source).await;
+    let built = audit.jury.session.build(&trial.reference.source).await;
     built.map_err(|error| error.of_helper(trial.name()))
 }
 
 fn key_of(audit: &Audit<'_>, test: &Test, trials: &[&Trial<'_>]) -> Result<Digest> {
     let mut key = Key::new("runs");
-    key.add(audit.jury.test_key(test)?);
+    key.add(audit.jury.session.test_key(test)?);
     for program in trials.iter().filter_map(|trial| trial.program) {
         key.add(program);
     }

@@ -34,16 +34,16 @@ hear() {
 fn samples<'a>(audit: &Audit<'a>) -> impl Iterator<Item = &'a Test> + use<'a> {
     let problem = audit.problem;
     let is_shown = move |test: &&Test| {
-        problem.interactor().is_some() && problem.is_icpc() && test.name.starts_with("sample/")
+        problem.task.interactor().is_some() && problem.is_icpc() && test.name.starts_with("sample/")
     };
-    problem.tests.iter().filter(is_shown).take(MAX_SAMPLES)
+    problem.task.tests.iter().filter(is_shown).take(MAX_SAMPLES)
 }
 
 /// Plays the solution's side of each sample dialogue against the interactor.
 pub(super) async fn replay_samples(audit: &Audit<'_>) -> Result<()> {
     let memo = audit.memo("sample dialogues");
-    let patient = audit.jury.with_time_limit(Duration::from_secs(10));
-    for test in samples(audit).filter(|_| audit.problem.passes.is_none()) {
+    let patient = audit.jury.session.with_time_limit(Duration::from_secs(10));
+    for test in samples(audit).filter(|_| audit.problem.task.passes.is_none()) {
         let name = format!("{}.interaction", test.name);
         let Some(file) = audit.problem.data_file(&name) else { continue };
         if file.size()? > MAX_DIALOGUE_BYTES {
@@ -129,16 +129,18 @@ pub(super) async fn try_testing_tool(audit: &Audit<'_>, trials: &[Trial<'_>]) ->
         trial.is_as_expected() && trial.reference.rules.iter().any(|rule| rule.demands_acceptance())
     };
     for trial in trials.iter().filter(is_accepted) {
-        let Ok(solution) = audit.jury.build(&trial.reference.source).await else { continue };
+        let Ok(solution) = audit.jury.session.build(&trial.reference.source).await else {
+            continue;
+        };
         let both = tool.around(&["-f", INPUT], &solution);
         for test in samples(audit) {
             let download = problem.data_file(&format!("{}.in.download", test.name));
-            let input = problem.text.read(download.as_ref().unwrap_or(&test.input))?;
+            let input = problem.task.text.read(download.as_ref().unwrap_or(&test.input))?;
             let key = Key::new("run").add(both.digest).add(&input).finish();
             let work = async || {
                 let files = vec![(INPUT.to_owned(), judge_model::Data::bytes(&input[..]))];
-                let memory_mib = problem.limits.memory_mib.max(1024) * 2;
-                let time = (problem.limits.time * 4).max(Duration::from_secs(10));
+                let memory_mib = problem.task.limits.memory_mib.max(1024) * 2;
+                let time = (problem.task.limits.time * 4).max(Duration::from_secs(10));
                 let call = Call { files, memory_mib, time, output_mib: 64, ..Call::default() };
                 let run = execute(audit.engine, &both, call).await?;
                 let said = if run.stderr.is_empty() {

@@ -15,7 +15,7 @@ pub(super) async fn check(audit: &Audit<'_>) -> Result<()> {
     let memo = audit.memo("files");
     let mut flawed = Flawed::default();
     let mut last_with: HashMap<Digest, &Test> = HashMap::new();
-    for test in problem.tests.iter() {
+    for test in problem.task.tests.iter() {
         let mut read = async |data: &Data, extension: &str| {
             let (digest, flaws) = scan(audit, &memo, data).await?;
             flawed.add(flaws, || audit.file_name(data, &test.name, extension));
@@ -54,7 +54,7 @@ async fn compare_with_manifest(audit: &Audit<'_>) {
 
 /// The hash of the data as programs get it, and what had to be mended for that.
 async fn scan(audit: &Audit<'_>, memo: &Memo, data: &Data) -> Result<(Digest, Flaws)> {
-    let (raw, text) = (audit.engine.store().digest(data)?, audit.problem.text);
+    let (raw, text) = (audit.engine.store().digest(data)?, audit.problem.task.text);
     let work = async || {
         let data = data.clone();
         blocking(move || {
@@ -93,7 +93,7 @@ fn identity(audit: &Audit<'_>, test: &Test, input: Digest, answer: Digest) -> Re
 fn report_duplicate(audit: &Audit<'_>, earlier: &Test, test: &Test) {
     let base_name = |test: &'_ Test| test.name[group_of(&test.name).len()..].to_owned();
     let is_shared = group_of(&earlier.name) != group_of(&test.name)
-        && (audit.problem.scoring.is_some()
+        && (audit.problem.task.scoring.is_some()
             || earlier.input.location() == test.input.location()
             || base_name(earlier) == base_name(test));
     if !is_shared {
@@ -108,14 +108,14 @@ fn add_other_files(audit: &Audit<'_>, flawed: &mut Flawed) {
     let flaws_of = |data: &Data| Flaws {
         // No tool minds that, except in a test.
         no_last_newline: false,
-        ..problem.text.write(data, &mut io::sink()).unwrap_or_default()
+        ..problem.task.text.write(data, &mut io::sink()).unwrap_or_default()
     };
     let metadata = Data::File(problem.root.join("problem.yaml"));
     for data in problem.statement.iter().chain([&metadata]) {
         flawed.add(flaws_of(data), || audit.file_name(data, "statement", "txt"));
     }
-    let helpers = problem.input_validators.iter().chain(&problem.checkers);
-    let helpers = helpers.chain(problem.interactor()).map(|helper| &helper.source);
+    let helpers = problem.input_validators.iter().chain(&problem.task.checkers);
+    let helpers = helpers.chain(problem.task.interactor()).map(|helper| &helper.source);
     for source in helpers.chain(problem.solutions.iter().map(|solution| &solution.source)) {
         for file in &source.files {
             let name = || match Path::new(&source.name).ends_with(&file.path) {

@@ -35,7 +35,7 @@ pub(super) async fn check(audit: &Audit<'_>) -> Result<Inputs> {
             0 => "the inputs, as there is no input validator",
             _ => "the inputs, as no validator can run here",
         });
-        audit.advance(audit.problem.tests.len());
+        audit.advance(audit.problem.task.tests.len());
         return Ok(Inputs::default());
     }
     let validator =
@@ -91,7 +91,7 @@ impl Validator<'_> {
     async fn check_tests(&self) -> Result<Inputs> {
         let audit = self.audit;
         let how = ValidateAs { raw: false, with_bounds: true };
-        let mut validations = stream::iter(audit.problem.tests.iter().enumerate())
+        let mut validations = stream::iter(audit.problem.task.tests.iter().enumerate())
             .map(async |(index, test)| (index, test, self.validate(test, how).await))
             .buffered(audit.width());
         let mut inputs = Inputs::default();

@@ -71,7 +71,7 @@ impl Junk {
 type Said = (Verdict, String);
 
 pub(super) async fn probe(audit: &Audit<'_>) -> Result<()> {
-    if audit.problem.checkers.is_empty() && audit.problem.interactor().is_none() {
+    if audit.problem.task.checkers.is_empty() && audit.problem.task.interactor().is_none() {
         return Ok(());
     }
     let memo = audit.memo("junk");
@@ -79,7 +79,7 @@ pub(super) async fn probe(audit: &Audit<'_>) -> Result<()> {
     let pairs =
         Junk::ALL.into_iter().flat_map(|junk| victims.iter().map(move |&test| (junk, test)));
     let attempts = pairs.map(async |(junk, test)| {
-        let key = Key::new(junk.description()).add(audit.jury.test_key(test)?).finish();
+        let key = Key::new(junk.description()).add(audit.jury.session.test_key(test)?).finish();
         let said = memo.recall(key, async || feed(audit, junk, test).await);
         Result::<_>::Ok(said.await?.map(|said| (junk, test, said)))
     });
@@ -101,16 +101,16 @@ pub(super) async fn probe(audit: &Audit<'_>) -> Result<()> {
 /// The first and the last test of a modest size, which tend to be the least alike.
 fn victims<'a>(audit: &Audit<'a>) -> Vec<&'a Test> {
     let is_modest = |test: &&Test| test.answer.size().is_ok_and(|size| size <= LARGEST_ANSWER);
-    let mut modest = audit.problem.tests.iter().filter(is_modest);
+    let mut modest = audit.problem.task.tests.iter().filter(is_modest);
     modest.next().into_iter().chain(modest.next_back()).collect()
 }
 
 async fn feed(audit: &Audit<'_>, junk: Junk, test: &Test) -> Result<Option<Said>> {
     let TestResult { verdict, message, award, .. } = if audit.is_batch() {
-        let Some(output) = junk.output(&audit.problem.text.read(&test.answer)?) else {
+        let Some(output) = junk.output(&audit.problem.task.text.read(&test.answer)?) else {
             return Ok(None);
         };
-        audit.jury.check(test, &Data::bytes(output)).await
+        audit.jury.session.check(test, &Data::bytes(output)).await
     } else {
         let Some(script) = junk.script() else {
             return Ok(None);
@@ -120,7 +120,7 @@ async fn feed(audit: &Audit<'_>, junk: Junk, test: &Test) -> Result<Option<Said>
             Err(BuildError::Failed(error)) => return Err(error),
             Err(_) => return Ok(None),
         };
-        audit.jury.test(&program, test, Dialogue::Never).await
+        audit.jury.session.test(&program, test, Dialogue::Never).await
     };
     // Accepting with no points is how some checkers reject.
     let earns_nothing = matches!(award, Some(Award::Score(0.0) | Award::Multiplier(0.0)));

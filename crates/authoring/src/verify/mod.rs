@@ -51,14 +51,14 @@ pub async fn verify(
         silences: judge_formats::problem::settings::silenced_warnings(problem, Silence::parse)?,
         findings: Mutex::default(),
         steps_done: AtomicU64::new(0),
-        steps: (problem.tests.len() * (solutions.len() + 1)) as u64,
+        steps: (problem.task.tests.len() * (solutions.len() + 1)) as u64,
     };
     for fault in &problem.unsteady_generators {
         let kind = Kind::NondeterministicGenerator;
         audit.found(Finding::new(kind, "generators/generators.yaml", fault));
     }
     for warning in &problem.warnings {
-        audit.found(Finding::new(Kind::Format, &problem.name, warning));
+        audit.found(Finding::new(Kind::Format, &problem.task.name, warning));
     }
     statement::check(&audit)?;
     let (inputs, (answers, trials), (), ()) = try_join4(
@@ -98,7 +98,7 @@ async fn judge_outputs<'a>(
     audit: &Audit<'a>,
     solutions: &[&'a Reference],
 ) -> Result<(answers::Answers, Trials<'a>)> {
-    let referees = audit.problem.referees().map(|helper| &helper.source);
+    let referees = audit.problem.task.referees().map(|helper| &helper.source);
     let built = programs::build_all(audit, referees).await?;
     if let Some(why) = built.unavailable.into_iter().next() {
         return Err(why);
@@ -145,7 +145,7 @@ struct Audit<'a> {
 
 impl Audit<'_> {
     fn memo(&self, check: &str) -> Memo {
-        self.engine.store().memo(Key::new(check).add(&self.problem.name).finish())
+        self.engine.store().memo(Key::new(check).add(&self.problem.task.name).finish())
     }
 
     fn found(&self, finding: Finding) {
@@ -169,7 +169,7 @@ impl Audit<'_> {
 
     fn advance(&self, steps: usize) {
         let before = self.steps_done.fetch_add(steps as u64, Ordering::Relaxed);
-        self.engine.progress(&self.problem.name, before + steps as u64, self.steps);
+        self.engine.progress(&self.problem.task.name, before + steps as u64, self.steps);
     }
 
     /// How many runs to have waiting, so that no core goes idle between two.
@@ -179,7 +179,7 @@ impl Audit<'_> {
 
     /// Whether a checker can be given an output by itself, without a solution.
     fn is_batch(&self) -> bool {
-        self.problem.interactor().is_none() && self.problem.passes.is_none()
+        self.problem.task.interactor().is_none() && self.problem.task.passes.is_none()
     }
 
     /// The file's path inside the package, or `NAME.EXTENSION` for generated data.
@@ -192,7 +192,7 @@ impl Audit<'_> {
 
     /// The names of the interactor and the checkers.
     fn checker_name(&self) -> String {
-        let helpers = self.problem.referees();
+        let helpers = self.problem.task.referees();
         let names: Vec<_> = helpers.map(|helper| helper.source.name.as_str()).collect();
         if names.is_empty() {
             return "the token comparison".to_owned();

@@ -77,7 +77,8 @@ pub(super) async fn run_all<'a>(
     solutions: &[&'a Reference],
 ) -> Result<Trials<'a>> {
     let memo = audit.memo("slow runs");
-    let at_once = (RESULTS_IN_MEMORY / audit.problem.tests.len().max(1)).clamp(1, audit.width());
+    let at_once =
+        (RESULTS_IN_MEMORY / audit.problem.task.tests.len().max(1)).clamp(1, audit.width());
     let mut outcomes: Vec<_> = stream::iter(solutions.iter().enumerate())
         .map(async |(place, solution)| Result::<_>::Ok((place, run(audit, &memo, solution).await?)))
         .buffer_unordered(at_once)
@@ -104,9 +105,9 @@ async fn run<'a>(
     reference: &'a Reference,
 ) -> Result<Result<Trial<'a>, String>> {
     let source = &reference.source;
-    let built = audit.jury.build(source).await;
+    let built = audit.jury.session.build(source).await;
     if built.is_err() {
-        audit.advance(audit.problem.tests.len());
+        audit.advance(audit.problem.task.tests.len());
     }
     Ok(match built {
         Ok(program) => {
@@ -117,8 +118,8 @@ async fn run<'a>(
         Err(BuildError::Compile(words)) => Ok(Trial {
             reference,
             program: None,
-            report: audit.jury.unrun_report(&source.name, Verdict::Ce, words),
-            cells: vec![None; audit.problem.tests.len()],
+            report: audit.jury.session.unrun_report(&source.name, Verdict::Ce, words),
+            cells: vec![None; audit.problem.task.tests.len()],
             breaches: Vec::new(),
             slow_run: None,
         }),
@@ -128,7 +129,7 @@ async fn run<'a>(
 }
 
 async fn judge<'a>(audit: &Audit<'a>, reference: &'a Reference, program: &Program) -> Trial<'a> {
-    let total = audit.problem.tests.len();
+    let total = audit.problem.task.tests.len();
     let results = run_tests(audit, reference, program).await;
     audit.advance(total.saturating_sub(results.len()));
     let mut cells = vec![None; total];
@@ -138,7 +139,7 @@ async fn judge<'a>(audit: &Audit<'a>, reference: &'a Reference, program: &Progra
         indices.push(test);
     }
     let name = &reference.source.name;
-    let mut report = audit.jury.report(name, &program.language, results, total).await;
+    let mut report = audit.jury.session.report(name, &program.language, results, total).await;
     let breaches_of = |report: &Report| {
         Vec::from_iter(
             reference.rules.iter().flat_map(|rule| rules::breaches(rule, report, &indices)),
@@ -177,12 +178,12 @@ async fn run_tests(
     reference: &Reference,
     program: &Program,
 ) -> Vec<(usize, TestResult)> {
-    let (rules, total) = (&reference.rules, audit.problem.tests.len());
+    let (rules, total) = (&reference.rules, audit.problem.task.tests.len());
     // One for both plans, or a test that the first ran ahead would pass for cached in the second.
-    let stored = audit.jury.stored_results(program, Dialogue::Never);
+    let stored = audit.jury.session.stored_results(program, Dialogue::Never);
     let run = async |tests, all| {
         let plan = Plan { tests, all, ..Plan::default() };
-        audit.jury.tests_with(Some(&stored), program, &plan, |_, _| audit.advance(1)).await
+        audit.jury.session.tests_with(Some(&stored), program, &plan, |_, _| audit.advance(1)).await
     };
     let only_grade = !rules.is_empty() && rules.iter().all(rules::needs_only_grade);
     let mut results = run(None, false).await;
@@ -190,7 +191,7 @@ async fn run_tests(
         // A checker that hangs would cost its whole limit on every test.
         Some((_, result)) if result.verdict == Verdict::Je => return results,
         // Even for the grade alone, on to a second failure: a pack with only one is weak.
-        Some((last, _)) if audit.problem.scoring.is_none() => {
+        Some((last, _)) if audit.problem.task.scoring.is_none() => {
             (Vec::from_iter(last + 1..total), !only_grade)
         }
         _ => (rules::still_needed(rules, &results, total), true),

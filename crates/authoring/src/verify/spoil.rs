@@ -102,7 +102,7 @@ pub(super) async fn probe(
     validator: &Validator<'_>,
     refused: &BTreeSet<usize>,
 ) -> Result<()> {
-    let tests = &audit.problem.tests;
+    let tests = &audit.problem.task.tests;
     let mut spoils = Spoil::ALL.to_vec();
     let mut victims = Vec::new();
     for index in (0..tests.len()).step_by(tests.len().div_ceil(TESTS_SEEN).max(1)) {
@@ -114,7 +114,7 @@ pub(super) async fn probe(
         }
         spoils.retain(|spoil| !spoil.occurs_in(&head));
         if victims.len() < VICTIMS && (1..=LARGEST_VICTIM).contains(&test.input.size()?) {
-            victims.push((test, audit.problem.text.read(&test.input)?));
+            victims.push((test, audit.problem.task.text.read(&test.input)?));
         }
     }
     let attempts = spoils.into_iter().filter_map(|spoil| {

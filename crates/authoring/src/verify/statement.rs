@@ -22,9 +22,9 @@ pub(super) fn check(audit: &Audit<'_>) -> Result<()> {
         let message = "there is no statement, such as statement/problem.en.md";
         audit.found(Finding::new(Kind::MissingStatement, "statement", message));
     }
-    let is_output_only = matches!(problem.kind, TaskKind::OutputOnly { .. });
+    let is_output_only = matches!(problem.task.kind, TaskKind::OutputOnly { .. });
     if !is_output_only && statement::samples(problem)?.is_empty() {
-        let wanted = if problem.interactor().is_some() { "1.interaction" } else { "1.in" };
+        let wanted = if problem.task.interactor().is_some() { "1.interaction" } else { "1.in" };
         let message = format!("the statement has no sample to show, such as data/sample/{wanted}");
         audit.found(Finding::new(Kind::MissingSample, "data/sample", message));
     }

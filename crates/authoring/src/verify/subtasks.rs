@@ -19,7 +19,7 @@ pub struct Subtask {
 
 /// The groups that earn points, at the first level that has several.
 pub(super) fn of(problem: &Problem) -> Vec<Subtask> {
-    let Some(scoring) = &problem.scoring else { return Vec::new() };
+    let Some(scoring) = &problem.task.scoring else { return Vec::new() };
     let earning_within = |parent: usize| {
         let inner = scoring.groups[parent].items.iter().filter_map(|item| match *item {
             Item::Group(id) => Some(id),
@@ -56,8 +56,11 @@ fn tests_of(scoring: &Scoring, group: usize) -> Vec<usize> {
 pub(super) fn check_maximum(audit: &Audit<'_>, trials: &[Trial<'_>]) {
     let problem = audit.problem;
     // The best outputs of an output-only task are often unknown.
-    let scoring =
-        problem.scoring.as_ref().filter(|_| !matches!(problem.kind, TaskKind::OutputOnly { .. }));
+    let scoring = problem
+        .task
+        .scoring
+        .as_ref()
+        .filter(|_| !matches!(problem.task.kind, TaskKind::OutputOnly { .. }));
     let Some(best) = scoring.and_then(Scoring::best_score) else { return };
     let passed = |name: &str| {
         let has_passed =

@@ -128,7 +128,8 @@ impl Verification {
         let findings = std::mem::take(&mut *lock(&audit.findings));
         let all = findings.by_kind.into_values().flatten();
         let (faults, warnings): (Vec<_>, _) = all.partition(|finding| finding.kind.is_fault());
-        let tests: Arc<[String]> = problem.tests.iter().map(|test| test.name.clone()).collect();
+        let tests: Arc<[String]> =
+            problem.task.tests.iter().map(|test| test.name.clone()).collect();
         let time_bounds = TimeBounds::of(audit, &trials.judged);
         let judged =
             trials.judged.into_iter().map(|trial| Row::judged(trial, &tests, audit.whole_reports));
@@ -143,13 +144,13 @@ impl Verification {
         };
         Self {
             schema: SCHEMA,
-            problem: problem.name.clone(),
+            problem: problem.task.name.clone(),
             status,
             sandbox: audit.engine.sandbox_level(),
-            time_limit_ms: problem.limits.time.as_secs_f64() * 1000.0,
+            time_limit_ms: problem.task.limits.time.as_secs_f64() * 1000.0,
             time_limit_derived: problem.timing.derived,
             time_bounds,
-            memory_limit_mib: problem.limits.memory_mib,
+            memory_limit_mib: problem.task.limits.memory_mib,
             checked,
             not_checked: findings.unchecked,
             faults,

@@ -55,7 +55,7 @@ impl TimeBounds {
         let lower = problem.time_limit_set_by.clone().or(measured);
         let slow = trials.filter_map(|trial| trial.slow_run.clone());
         let upper = slow.min_by(|a, b| a.run.cpu_ms.total_cmp(&b.run.cpu_ms));
-        let seconds = problem.limits.time.as_secs_f64();
+        let seconds = problem.task.limits.time.as_secs_f64();
         let least_ms = lower.as_ref().map(|run| (run.cpu_ms * timing.ac_to_time_limit).ceil());
         let most_ms = upper.as_ref().map(|it| (it.run.cpu_ms / timing.time_limit_to_tle).floor());
         let step_ms = timing.resolution.as_secs_f64() * 1000.0;
@@ -87,7 +87,7 @@ pub(super) fn check(audit: &Audit<'_>, trial: &Trial<'_>) {
         return;
     }
     let (timing, limit_ms) =
-        (audit.problem.timing, audit.problem.limits.time.as_secs_f64() * 1000.0);
+        (audit.problem.timing, audit.problem.task.limits.time.as_secs_f64() * 1000.0);
     let limit = text::millis(limit_ms);
     let warn = |kind, run: &TimedRun, takes: &str, should: String| {
         let predicate = format!("{takes} {} on {}; {should}", text::millis(run.cpu_ms), run.test);
@@ -114,7 +114,7 @@ pub(super) fn saved_by_derived_limit(audit: &Audit<'_>, trial: &Trial<'_>) -> Op
     const SLOW: f64 = 0.2;
     let problem = audit.problem;
     let (test, cell) = trial.runs().max_by(|a, b| a.1.cpu_ms.total_cmp(&b.1.cpu_ms))?;
-    let (ms, limit_ms) = (f64::from(cell.cpu_ms), problem.limits.time.as_secs_f64() * 1000.0);
+    let (ms, limit_ms) = (f64::from(cell.cpu_ms), problem.task.limits.time.as_secs_f64() * 1000.0);
     let is_saved = problem.timing.derived
         && matches!(trial.breaches[..], [Breach { clause: Clause::NotBest, .. }])
         && trial.runs().all(|(_, cell)| cell.verdict == Verdict::Ac)
@@ -125,7 +125,8 @@ pub(super) fn saved_by_derived_limit(audit: &Audit<'_>, trial: &Trial<'_>) -> Op
         text::millis(limit_ms)
     );
     is_saved.then(|| {
-        Finding::that(Kind::TimeLimitLoose, trial.name(), predicate).on(&problem.tests[test].name)
+        Finding::that(Kind::TimeLimitLoose, trial.name(), predicate)
+            .on(&problem.task.tests[test].name)
     })
 }
 
@@ -135,7 +136,7 @@ fn bounding<'a>(trial: &Trial<'a>, bound: TimeBound) -> impl Iterator<Item = &'a
 }
 
 fn timed(audit: &Audit<'_>, trial: &Trial<'_>, test: usize, cpu_ms: f64) -> TimedRun {
-    let (solution, test) = (trial.name().to_owned(), audit.problem.tests[test].name.clone());
+    let (solution, test) = (trial.name().to_owned(), audit.problem.task.tests[test].name.clone());
     TimedRun { solution, test, cpu_ms: (cpu_ms * 1000.0).round() / 1000.0 }
 }
 
@@ -158,14 +159,15 @@ pub(super) async fn slow_run(
     if !trial.is_as_expected() {
         return Ok(None);
     }
-    let enough = problem.limits.time.mul_f64(problem.timing.time_limit_to_tle.clamp(1.0, 100.0));
+    let enough =
+        problem.task.limits.time.mul_f64(problem.timing.time_limit_to_tle.clamp(1.0, 100.0));
     let enough_ms = enough.as_secs_f64() * 1000.0;
-    let patient = audit.jury.with_time_limit(enough.mul_f64(REACH));
+    let patient = audit.jury.session.with_time_limit(enough.mul_f64(REACH));
     let mut by_rule = Vec::new();
     'rules: for rule in bounding(trial, TimeBound::Upper) {
         let (candidates, mut slowest) = (likeliest_slow(audit, trial, rule), None::<SlowRun>);
         for &index in &candidates {
-            let test = &problem.tests[index];
+            let test = &problem.task.tests[index];
             let key =
                 Key::new("slow run").add(program.digest).add(patient.test_key(test)?).finish();
             let work = async || {
@@ -191,7 +193,7 @@ pub(super) async fn slow_run(
 
 /// The rule's tests that got TLE and then those not run, the largest of each first.
 fn likeliest_slow(audit: &Audit<'_>, trial: &Trial<'_>, rule: &Rule) -> Vec<usize> {
-    let tests = &audit.problem.tests;
+    let tests = &audit.problem.task.tests;
     let covered = || (0..tests.len()).filter(|&test| rules::covers(rule, test));
     let got = |verdict| covered().any(|test| trial.verdict_on(test) == Some(verdict));
     // No limit is long enough for a deadlock.

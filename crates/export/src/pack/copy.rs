@@ -52,13 +52,15 @@ pub(super) fn mend_programs(engine: &Engine, problem: &Problem, tree: &mut Tree)
         ["input_validators", "input_format_validators", "answer_validators", "output_validators"]
             .map(str::to_owned),
     );
-    folders.extend(package.names("submissions")?.iter().map(|name| format!("submissions/{name}")));
+    folders.extend(
+        package.reader.names("submissions")?.iter().map(|name| format!("submissions/{name}")),
+    );
     let mut places = generator_places(&package, tree)?;
     for folder in &folders {
-        let names = package.names(folder)?.into_iter().filter(|name| is_program(name));
+        let names = package.reader.names(folder)?.into_iter().filter(|name| is_program(name));
         places.extend(names.map(|name| format!("{folder}/{name}")));
     }
-    places.extend(package.find("output_validator")?.map(|_| "output_validator".to_owned()));
+    places.extend(package.reader.find("output_validator")?.map(|_| "output_validator".to_owned()));
 
     let mut bundled = Vec::new();
     for place in places {
@@ -88,7 +90,7 @@ pub(super) fn mend_programs(engine: &Engine, problem: &Problem, tree: &mut Tree)
 
 /// The generators in C and C++ that `generators.yaml` gives no list of files.
 fn generator_places(package: &Package, tree: &Tree) -> Result<Vec<String>> {
-    let yaml = package.yaml(marks::GENERATORS)?;
+    let yaml = package.reader.yaml(marks::GENERATORS)?;
     let lists = yaml.as_ref().and_then(|yaml| yaml.get("generators"));
     let lists = lists.and_then(|lists| lists.entries().ok()).unwrap_or_default();
     let is_listed = |name: &str| {
@@ -96,7 +98,7 @@ fn generator_places(package: &Package, tree: &Tree) -> Result<Vec<String>> {
         lists.iter().any(|(key, _)| key == name)
             || files.any(|it| it.text().is_ok_and(|it| it == name))
     };
-    let names = package.names("generators")?.into_iter();
+    let names = package.reader.names("generators")?.into_iter();
     let names = names.filter(|name| yaml.is_some() && is_program(name) && !is_listed(name));
     let has_code = |place: &String| {
         let mut paths = tree.under(place).map(|(rest, _)| format!("{place}{rest}"));
@@ -116,12 +118,12 @@ fn adapted(
     if (place.starts_with("input_") || place.starts_with("answer_")) && protocol != Protocol::Icpc {
         return adapter::input_validator(engine, source).map(Some);
     }
-    let is_used = problem.referees().any(|helper| helper.protocol == Protocol::Testlib);
+    let is_used = problem.task.referees().any(|helper| helper.protocol == Protocol::Testlib);
     if !(place.starts_with("output_") && protocol == Protocol::Testlib && is_used) {
         return Ok(None);
     }
-    let style = problem.scoring.as_ref().map(|scoring| scoring.style);
-    let cause = if problem.checkers.len() > 1 {
+    let style = problem.task.scoring.as_ref().map(|scoring| scoring.style);
+    let cause = if problem.task.checkers.len() > 1 {
         "a testlib checker can be packed only if it is the one output validator"
     } else if style.is_some_and(|it| it != Style::Strict) && testlib::gives_points(source) {
         "a testlib checker's points can be packed only with the scoring keys of 2025-09"

@@ -42,7 +42,7 @@ pub(super) async fn from_markdown(
         };
         match body {
             Ok(body) => {
-                let yaml = package.yaml("problem.yaml")?;
+                let yaml = package.reader.yaml("problem.yaml")?;
                 let own_title = yaml
                     .as_ref()
                     .and_then(|it| it.get("name")?.get(language.get(1..)?)?.text().ok());

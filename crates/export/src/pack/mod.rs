@@ -71,7 +71,7 @@ pub async fn invalid_inputs(engine: &Engine, problem: &Problem) -> Result<Vec<In
         let test = test.name.clone();
         Ok(refusal.map(|refusal| InvalidInput { test, refusal }))
     };
-    let jobs = problem.tests.iter().map(check);
+    let jobs = problem.task.tests.iter().map(check);
     let checked = in_parallel(engine, "validating inputs", jobs).await?;
     Ok(checked.into_iter().flatten().collect())
 }
@@ -123,7 +123,7 @@ pub async fn write(
     let written = Written { format, seed: manifest.seed, files: tree.0.len() + 1, notes };
     engine.progress("writing the pack", 0, 0);
     let write = if has_zip_extension(&target.shown) { write::zip } else { write::folder };
-    let (draft, shown, text) = (target.draft(), target.shown.clone(), problem.text);
+    let (draft, shown, text) = (target.draft(), target.shown.clone(), problem.task.text);
     blocking(move || write(&tree, text, manifest, &draft, &shown)).await?;
     target.install()?;
     Ok(written)
@@ -158,7 +158,8 @@ async fn in_own_version(
 fn add_bapctools_settings(problem: &Problem, is_bundled: bool, tree: &mut Tree) {
     let mut settings = String::new();
     let is_empty = |test: &Test| test.answer.size().is_ok_and(|size| size == 0);
-    if is_bundled && problem.interactor().is_none() && problem.tests.iter().any(is_empty) {
+    if is_bundled && problem.task.interactor().is_none() && problem.task.tests.iter().any(is_empty)
+    {
         settings += "# One test rightly prints nothing, which these checks take for a mistake.\n\
             no_test_case_sanity_checks: true\n";
     }
@@ -180,7 +181,7 @@ fn blank_manifest(problem: &Problem, seed: u64) -> Manifest {
     let earlier = Manifest::read(&problem.root).ok().flatten();
     Manifest {
         schema: manifest::SCHEMA,
-        problem: problem.name.clone(),
+        problem: problem.task.name.clone(),
         seed: earlier.map_or(bundled.is_some().then_some(seed), |earlier| earlier.seed),
         bundled,
         sha256: manifest::Hashes::new(),

@@ -33,11 +33,11 @@ pub enum Shown {
 /// An interactor's input is not what the solution reads, so only a written dialogue is shown.
 pub fn samples(problem: &Problem) -> Result<Vec<Sample>> {
     let shown = |data: &Data| -> Result<String> {
-        let head = problem.text.read(&Data::bytes(data.head(MAX_SAMPLE_BYTES)?))?;
+        let head = problem.task.text.read(&Data::bytes(data.head(MAX_SAMPLE_BYTES)?))?;
         let mark = if data.size()? > MAX_SAMPLE_BYTES { "…" } else { "" };
         Ok(text::printable(head) + mark)
     };
-    let public = problem.tests.iter().filter(|test| test.settings.public);
+    let public = problem.task.tests.iter().filter(|test| test.settings.public);
     let mut cases: Vec<(String, Option<&Test>)> =
         public.map(|test| (test.name.clone(), Some(test))).collect();
     for name in dialogue_names(problem) {
@@ -52,7 +52,7 @@ pub fn samples(problem: &Problem) -> Result<Vec<Sample>> {
             _ if samples.len() == MAX_SAMPLES => break,
             (Some(dialogue), _) => Shown::Dialogue { dialogue: shown(&dialogue)? },
             (None, Some(test))
-                if problem.interactor().is_none() || beside("in.statement").is_some() =>
+                if problem.task.interactor().is_none() || beside("in.statement").is_some() =>
             {
                 let answer = beside("ans.statement")
                     .or_else(|| beside("out").filter(|_| problem.format == Format::Icpc2025));

@@ -126,7 +126,7 @@ impl Problems {
         let task =
             fields.into_task(name, &prompt).map_err(|cause| self.lines.error(line, cause))?;
         let mut problem = Problem { task, ..Problem::default() };
-        let applied = self.overrides.rules.apply(&mut problem).and_then(|()| problem.check());
+        let applied = self.overrides.rules.apply(&mut problem).and_then(|()| problem.task.check());
         applied.map_err(|error| self.lines.error(line, error))?;
         let task = problem.task;
         key.add(task.rules_digest());

@@ -74,7 +74,7 @@ impl Walk<'_> {
             let Some(subfolder) = subfolder else {
                 let test = match self.case(folder, child, path, &settings, purpose) {
                     case if purpose == Purpose::Jury => case?,
-                    case => self.package.if_readable(case).flatten(),
+                    case => self.package.reader.if_readable(case).flatten(),
                 };
                 children.extend(test.map(Child::Test));
                 continue;
@@ -84,7 +84,7 @@ impl Walk<'_> {
             if let Some(purpose) = purpose {
                 let node = match self.folder(subfolder, path, &settings, purpose) {
                     node if purpose == Purpose::Jury => Some(node?),
-                    node => self.package.if_readable(node),
+                    node => self.package.reader.if_readable(node),
                 };
                 let node = node.filter(|node| !node.children.is_empty());
                 children.extend(node.map(|node| Child::Folder(node.into())));
@@ -103,7 +103,7 @@ impl Walk<'_> {
                     if !folder.has(&format!("{test}.in"))
                         && !folder.has(&format!("{test}.interaction")) =>
                 {
-                    self.package.alert(format!(
+                    self.package.reader.alert(format!(
                         "{}: ignored, since there is no {test}.in",
                         folder.path.join(name).display()
                     ));
@@ -136,10 +136,10 @@ impl Walk<'_> {
             "invalid_output" => return Some(Purpose::InvalidOutput),
             "valid_output" => return Some(Purpose::ValidOutput),
             "invalid_answer" | "testing_tool_test" | "fuzz" | "bad" => {
-                self.package.warn(format!("data/{name}: this extension of BAPCtools is not supported, and its cases are not checked"));
+                self.package.reader.warn(format!("data/{name}: this extension of BAPCtools is not supported, and its cases are not checked"));
             }
             _ if folder.all_files("").iter().any(|(name, _)| name.ends_with(".in")) => {
-                self.package.alert(format!(
+                self.package.reader.alert(format!(
                     "data/{name}: ignored, since tests belong in data/sample or data/secret"
                 ));
             }

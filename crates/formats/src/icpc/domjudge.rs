@@ -51,7 +51,7 @@ impl Reader<'_> {
         let yaml = node.yaml.as_ref().filter(|_| may_count);
         if may_count && yaml.is_none() && node.name != "sample" {
             let cause = "it has no testdata.yaml, so by DOMjudge's rules it earns nothing";
-            self.package.alert(format!("data/{}: {cause}", node.name));
+            self.package.reader.alert(format!("data/{}: {cause}", node.name));
         }
         let value = |key| yaml?.get(key);
         let flags = value("grader_flags").map(|flags| grader_flags(self.package, flags, id == 0));

@@ -20,7 +20,7 @@ pub(super) fn scoring(package: &Package, root: &Node) -> Result<Option<Scoring>>
             [&SCORING_KEYS[..], &["scoring", "accept_score", "grader_flags", "grading"]].concat();
         if let Some(value) = find_key(root, &keys) {
             let cause = "scoring is ignored, since problem.yaml does not say `type: scoring`";
-            package.alert(value.note(cause));
+            package.reader.alert(value.note(cause));
         }
         return Ok(None);
     }
@@ -43,7 +43,7 @@ fn style(package: &Package, root: &Node) -> Style {
         dialects.into_iter().filter_map(|(keys, style)| Some((find_key(root, keys)?, style)));
     let style = in_use.next().map(|(_, style)| style);
     if let Some((value, _)) = in_use.next() {
-        package.alert(
+        package.reader.alert(
             value.note("ignored, since other keys score this package by a newer format version"),
         );
     }
@@ -130,7 +130,9 @@ pub(super) fn grader_flags(package: &Package, value: &Yaml, is_root: bool) -> Re
             // Groups inherit the flag, but only the root has a sample to ignore.
             "ignore_sample" => flags.ignore_sample = is_root,
             "accept_if_any_accepted" => flags.accept_if_any_accepted = true,
-            _ => package.alert(value.note(format!("the unknown grader flag `{word}` is ignored"))),
+            _ => package
+                .reader
+                .alert(value.note(format!("the unknown grader flag `{word}` is ignored"))),
         }
     }
     Ok(flags)
@@ -171,7 +173,7 @@ impl<'a> Modern<'a> {
         for child in &root.children {
             let Child::Folder(node) = child else {
                 return Err(Error::at(
-                    self.package.path("data"),
+                    self.package.reader.path("data"),
                     "a scoring problem's tests belong in data/sample or data/secret",
                 ));
             };
@@ -228,7 +230,7 @@ impl<'a> Modern<'a> {
         let aggregation = self.aggregation(node, parent == 0)?;
         if aggregation == Aggregation::AllOrNothing && most.is_none() {
             return Err(Error::at(
-                self.package.path("data").join(&node.name),
+                self.package.reader.path("data").join(&node.name),
                 "a pass-fail group needs a `max_score`",
             ));
         }
@@ -276,14 +278,14 @@ impl<'a> Modern<'a> {
             stated += own.flatten().unwrap_or(0.0);
             others += u32::from(own.is_none());
             if own.is_none() && self.scoring.style == Style::Strict {
-                self.package.warn(format!(
+                self.package.reader.warn(format!(
                     "data/{}: with no `max_score`, it gets an equal part of what is left",
                     child.name
                 ));
             }
         }
         if stated > most || (others == 0 && stated < most) {
-            self.package.alert(format!(
+            self.package.reader.alert(format!(
                 "data/{}: its groups are worth {stated}, but its own maximum is {most}",
                 node.name
             ));

@@ -40,14 +40,14 @@ impl Contents {
     pub fn read(engine: &Engine, root: &Path, overrides: &Overrides) -> Result<Self> {
         let package = Package::open(engine, root, overrides)?;
         let (mut problem, data) = (without_tests(&package)?, Folder::of_data(&package)?);
-        problem.text = overrides.rules.text;
+        problem.task.text = overrides.rules.text;
         problem.timing.derived &= overrides.rules.time_limit.is_none();
         Ok(Self { recipe: Recipe::read(&package)?, package, problem, data })
     }
 
     pub fn describe(mut self) -> Result<Problem> {
         self.collect_tests()?;
-        Ok(Problem { warnings: self.package.take_warnings(), ..self.problem })
+        Ok(Problem { warnings: self.package.reader.take_warnings(), ..self.problem })
     }
 
     pub async fn prepare(mut self) -> Result<Problem> {
@@ -59,18 +59,18 @@ impl Contents {
         let Self { package, mut problem, mut data, recipe } = self;
         if let Some(recipe) = recipe {
             recipe.make_answers(&package, &problem, &unanswered, &mut data).await?;
-            problem.generators = recipe.generators(&problem.tests);
+            problem.generators = recipe.generators(&problem.task.tests);
         }
-        if problem.tests.is_empty() {
+        if problem.task.tests.is_empty() {
             return Err(Error::at(
-                &package.root,
+                &package.reader.root,
                 "no tests: data/sample and data/secret hold no .in file",
             ));
         }
         settle_answers(&package, &mut problem, &unanswered, &data)?;
         Ok(Problem {
             generated: data.generated_files("data/"),
-            warnings: package.take_warnings(),
+            warnings: package.reader.take_warnings(),
             ..problem
         })
     }
@@ -81,14 +81,16 @@ impl Contents {
         let (cases, groups) = cases::collect(package, data)?;
         (problem.task.tests, problem.validator_cases) = (cases.tests.into(), cases.validator_cases);
         let sources = submissions::sources(package)?;
-        problem.scoring = match domjudge::is_meant(package, &groups, &sources) {
-            true => Some(domjudge::scoring(package, &groups, problem.referees().next().is_some())?),
+        problem.task.scoring = match domjudge::is_meant(package, &groups, &sources) {
+            true => {
+                Some(domjudge::scoring(package, &groups, problem.task.referees().next().is_some())?)
+            }
             false => groups::scoring(package, &groups)?,
         };
         problem.solutions = submissions::read(package, problem, sources)?;
         let rules = problem.solutions.iter().flat_map(|solution| &solution.rules);
         let messages = BTreeSet::from_iter(rules.filter_map(|rule| rule.message.clone()));
-        problem.expected_messages = Vec::from_iter(messages);
+        problem.task.expected_messages = Vec::from_iter(messages);
         Ok(cases.unanswered)
     }
 }
@@ -96,8 +98,8 @@ impl Contents {
 /// Gives a plain folder the title and time limit of its `domjudge-problem.ini`.
 pub(super) fn with_side_files(engine: &Engine, mut problem: Problem) -> Result<Problem> {
     let package = Package::open(engine, &problem.root, &Overrides::default())?;
-    problem.checkers = programs::output_validators(&package)?;
-    problem.limits.time = package.config.limits.time;
+    problem.task.checkers = programs::output_validators(&package)?;
+    problem.task.limits.time = package.config.limits.time;
     problem.title = package.config.title;
     Ok(problem)
 }
@@ -105,8 +107,10 @@ pub(super) fn with_side_files(engine: &Engine, mut problem: Problem) -> Result<P
 fn without_tests(package: &Package) -> Result<Problem> {
     let config = &package.config;
     programs::warn_of_unsupported(package)?;
-    let mut task =
-        Task::new(package.root.file_name().unwrap_or_default().to_string_lossy(), Vec::new());
+    let mut task = Task::new(
+        package.reader.root.file_name().unwrap_or_default().to_string_lossy(),
+        Vec::new(),
+    );
     task.checkers = programs::output_validators(package)?;
     task.kind =
         task.checkers.pop_if(|_| config.interactive).map_or_else(Kind::default, Kind::Interactive);
@@ -120,14 +124,16 @@ fn without_tests(package: &Package) -> Result<Problem> {
         task,
         title: config.title.clone(),
         format: config.format,
-        root: package.root.clone(),
-        statement: package.if_readable(programs::statement(package)).flatten(),
+        root: package.reader.root.clone(),
+        statement: package.reader.if_readable(programs::statement(package)).flatten(),
         timing: config.timing,
-        testing_tool: package.if_readable(programs::testing_tool(package)).flatten(),
+        testing_tool: package.reader.if_readable(programs::testing_tool(package)).flatten(),
         input_validators: package
+            .reader
             .unless_needed(programs::input_validators(package))?
             .unwrap_or_default(),
         answer_validators: package
+            .reader
             .unless_needed(programs::answer_validators(package))?
             .unwrap_or_default(),
         ..Problem::default()
@@ -141,17 +147,17 @@ fn settle_answers(
     unanswered: &[usize],
     data: &Folder,
 ) -> Result<()> {
-    let needs_answers = problem.interactor().is_none() && problem.passes.is_none();
+    let needs_answers = problem.task.interactor().is_none() && problem.task.passes.is_none();
     let mut missing = Vec::new();
     for &index in unanswered {
-        let test = &mut problem.tests_mut()[index];
+        let test = &mut problem.task.tests_mut()[index];
         let file = format!("{}.ans", test.name);
         if let Some(generated) = data.find(&file) {
             test.answer = generated;
         } else if !needs_answers {
-            package.warn(format!("data/{file} is missing, and taken to be empty"));
+            package.reader.warn(format!("data/{file} is missing, and taken to be empty"));
         } else if let Some(output) = data.find(&format!("{}.out", test.name)) {
-            package.warn(format!("data/{file} is missing, and the .out file stands for it"));
+            package.reader.warn(format!("data/{file} is missing, and the .out file stands for it"));
             test.answer = output;
         } else {
             missing.push(data.path.join(file));

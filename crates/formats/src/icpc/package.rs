@@ -1,6 +1,5 @@
 //! A package's files, with the settings of its `problem.yaml`.
 
-use std::ops::Deref;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -14,17 +13,9 @@ use crate::jury::testlib::{self, HEADER};
 use crate::problem::overrides::Overrides;
 
 pub struct Package {
-    reader: Reader,
+    pub reader: Reader,
     pub config: Config,
     testlib: OnceLock<Option<Arc<[u8]>>>,
-}
-
-impl Deref for Package {
-    type Target = Reader;
-
-    fn deref(&self) -> &Reader {
-        &self.reader
-    }
 }
 
 impl Package {
@@ -35,7 +26,7 @@ impl Package {
 
     /// One of the package's programs, with the constants filled in, and `testlib.h` if it needs that.
     pub fn program(&self, relative: &str) -> Result<Source> {
-        let source = self.boundary.read_source(&self.path(relative))?;
+        let source = self.reader.boundary.read_source(&self.reader.path(relative))?;
         let mut source = self.config.constants.expand_source(source)?;
         testlib::supply(&mut source, || self.testlib.get_or_init(|| self.find_testlib()).clone());
         Ok(source)
@@ -43,17 +34,18 @@ impl Package {
 
     /// The copy nearest the package's top, or else the contest's, or one on the include path.
     fn find_testlib(&self) -> Option<Arc<[u8]>> {
-        let walk = WalkDir::new(&self.root).max_depth(3).sort_by_file_name().into_iter();
-        let walk = walk.filter_entry(|entry| entry.path() != self.path("data")).flatten();
+        let walk = WalkDir::new(&self.reader.root).max_depth(3).sort_by_file_name().into_iter();
+        let walk = walk.filter_entry(|entry| entry.path() != self.reader.path("data")).flatten();
         let own = walk.filter(|entry| entry.file_name() == HEADER).min_by_key(|it| it.depth());
-        let near = own.map(|it| it.into_path()).into_iter().chain([self.path("..").join(HEADER)]);
-        let installed = self.engine.toolchains().include_path().into_iter();
+        let near =
+            own.map(|it| it.into_path()).into_iter().chain([self.reader.path("..").join(HEADER)]);
+        let installed = self.reader.engine.toolchains().include_path().into_iter();
         let mut places = near
-            .filter_map(|path| self.boundary.check(&path).ok())
+            .filter_map(|path| self.reader.boundary.check(&path).ok())
             .chain(installed.map(|folder| folder.join(HEADER)));
         let found = places.find_map(|path| SourceFile::read(&path, HEADER).ok());
         if found.is_none() {
-            self.alert(format!(
+            self.reader.alert(format!(
                 "{HEADER} is not in the package, its contest's folder or CPATH; get it from {}",
                 testlib::HOME
             ));

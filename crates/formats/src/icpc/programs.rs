@@ -17,7 +17,7 @@ pub fn is_program(name: &str) -> bool {
 
 fn programs_in(package: &Package, folder: &str) -> Result<Vec<Source>> {
     let mut programs = Vec::new();
-    for name in package.names(folder)?.iter().filter(|name| is_program(name)) {
+    for name in package.reader.names(folder)?.iter().filter(|name| is_program(name)) {
         programs.push(package.program(&format!("{folder}/{name}"))?);
     }
     programs.retain(|program| !program.files.is_empty());
@@ -51,20 +51,20 @@ pub(super) fn output_validators(package: &Package) -> Result<Vec<Helper>> {
         (_, Some(script)) if found.is_empty() => {
             let cause =
                 format!("the DOMjudge script `{}` is not in the package", script.escape_default());
-            Err(Error::at(package.path("domjudge-problem.ini"), cause))
+            Err(Error::at(package.reader.path("domjudge-problem.ini"), cause))
         }
         (Some(true), _) if found.is_empty() => {
             let cause = "it calls for an output validator, but output_validator/ and output_validators/ hold none";
-            Err(Error::at(package.path("problem.yaml"), cause))
+            Err(Error::at(package.reader.path("problem.yaml"), cause))
         }
         (Some(false), None) if !found.is_empty() => {
-            package.alert("the output validator is not used, since a legacy problem.yaml must say `validation: custom`");
+            package.reader.alert("the output validator is not used, since a legacy problem.yaml must say `validation: custom`");
             Ok(Vec::new())
         }
         _ if found.len() > 1 && (config.interactive || config.passes.is_some()) => {
             let cause =
                 "an interactive or multi-pass problem must have exactly one output validator";
-            Err(Error::at(package.path("output_validators"), cause))
+            Err(Error::at(package.reader.path("output_validators"), cause))
         }
         _ => {
             let apart = |one| if config.interactive { testlib::apart(one) } else { vec![one] };
@@ -76,11 +76,11 @@ pub(super) fn output_validators(package: &Package) -> Result<Vec<Helper>> {
 /// `output_validator/` is the program, or in drafts holds its folder.
 fn single_validator(package: &Package) -> Result<Option<Source>> {
     const FOLDER: &str = "output_validator";
-    let mut names = package.names(FOLDER)?;
+    let mut names = package.reader.names(FOLDER)?;
     names.retain(|name| is_program(name));
     match &names[..] {
         [] => Ok(None),
-        [only] if package.path(FOLDER).join(only).is_dir() => {
+        [only] if package.reader.path(FOLDER).join(only).is_dir() => {
             package.program(&format!("{FOLDER}/{only}")).map(Some)
         }
         _ => package.program(FOLDER).map(Some),
@@ -90,18 +90,19 @@ fn single_validator(package: &Package) -> Result<Option<Source>> {
 pub(super) fn grader(package: &Package) -> Result<Source> {
     let found = programs_in(package, "graders")?;
     let cause = format!("`grading: custom` needs exactly one grader here, not {}", found.len());
-    let [grader] = found.try_into().map_err(|_| Error::at(package.path("graders"), cause))?;
+    let [grader] =
+        found.try_into().map_err(|_| Error::at(package.reader.path("graders"), cause))?;
     Ok(grader)
 }
 
 pub(super) fn includes(package: &Package) -> Result<BTreeMap<String, Vec<SourceFile>>> {
     let mut includes = BTreeMap::new();
-    for language in package.names("include")? {
+    for language in package.reader.names("include")? {
         let folder = format!("include/{language}");
-        if package.path(&folder).is_dir() {
+        if package.reader.path(&folder).is_dir() {
             includes.insert(language, package.program(&folder)?.files);
         } else if is_program(&language) || language.contains(".h") {
-            package.alert(format!(
+            package.reader.alert(format!(
                 "{folder}: ignored, since it is not in a language's folder or in include/default"
             ));
         }
@@ -111,7 +112,7 @@ pub(super) fn includes(package: &Package) -> Result<BTreeMap<String, Vec<SourceF
 
 /// What contestants get to try their solutions with, where BAPCtools looks for it.
 pub(super) fn testing_tool(package: &Package) -> Result<Option<Source>> {
-    let mut names = package.names("attachments")?.into_iter();
+    let mut names = package.reader.names("attachments")?.into_iter();
     let name = names.find(|name| text::stem(name) == "testing_tool" && is_program(name));
     name.map(|name| package.program(&format!("attachments/{name}"))).transpose()
 }
@@ -120,7 +121,7 @@ pub(super) fn testing_tool(package: &Package) -> Result<Option<Source>> {
 pub(super) fn statement(package: &Package) -> Result<Option<Data>> {
     let mut found = Vec::new();
     for folder in ["statement", "problem_statement"] {
-        for name in package.names(folder)? {
+        for name in package.reader.names(folder)? {
             let (language, kind) = match name.split('.').collect::<Vec<_>>()[..] {
                 ["problem", kind @ ("md" | "tex")] => ("en", kind),
                 ["problem", language, kind @ ("md" | "tex")] => (language, kind),
@@ -134,20 +135,24 @@ pub(super) fn statement(package: &Package) -> Result<Option<Data>> {
     };
     let constants = &package.config.constants;
     if constants.is_empty() {
-        return Ok(package.find(&best)?.filter(|path| path.is_file()).map(Data::File));
+        return Ok(package.reader.find(&best)?.filter(|path| path.is_file()).map(Data::File));
     }
-    let text = package.text(&best)?;
+    let text = package.reader.text(&best)?;
     text.map(|text| constants.expand_text(&text).map(Data::bytes)).transpose()
 }
 
 /// Names the parts that other judges use and this one does not.
 pub(super) fn warn_of_unsupported(package: &Package) -> Result<()> {
-    if !package.names("static_validator")?.is_empty() {
-        package.alert("static_validator: static validators are not supported; it is not run, and gives no score");
+    if !package.reader.names("static_validator")?.is_empty() {
+        package.reader.alert("static_validator: static validators are not supported; it is not run, and gives no score");
     }
     for folder in ["input_visualizer", "output_visualizer"] {
-        if package.if_readable(package.names(folder)).is_some_and(|names| !names.is_empty()) {
-            package.warn(format!("{folder}: not supported, and so not run"));
+        if package
+            .reader
+            .if_readable(package.reader.names(folder))
+            .is_some_and(|names| !names.is_empty())
+        {
+            package.reader.warn(format!("{folder}: not supported, and so not run"));
         }
     }
     Ok(())

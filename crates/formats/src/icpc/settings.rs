@@ -38,9 +38,9 @@ pub(super) fn group_file(package: &Package, folder: &Folder) -> Result<Option<Ya
     let [current, old] = GROUP_FILES;
     let stale = || folder.path.join(old).display().to_string();
     if folder.has(old) && folder.has(current) {
-        package.alert(format!("{}: ignored, since {current} lies beside it", stale()));
+        package.reader.alert(format!("{}: ignored, since {current} lies beside it", stale()));
     } else if folder.has(old) && package.config.format == Format::Icpc2025 {
-        package.warn(format!("{}: this format version calls it {current}", stale()));
+        package.reader.warn(format!("{}: this format version calls it {current}", stale()));
     }
     read(package, folder, if folder.has(current) { current } else { old }, true)
 }
@@ -100,8 +100,8 @@ fn read(
             false => Ok(Vec::new()),
         })?);
     }
-    package.alert_all(yaml.repeated_keys());
-    package.alert_all(notes);
+    package.reader.alert_all(yaml.repeated_keys());
+    package.reader.alert_all(notes);
     Ok(Some(yaml))
 }
 
@@ -117,7 +117,7 @@ pub(super) fn inherit(
             "args" => Arc::make_mut(&mut settings).args = value.words()?,
             "full_feedback" => Arc::make_mut(&mut settings).public = value.flag()?,
             "input_validator_args" | "input_validator_flags" => {
-                let args = package.unless_needed(validator_args(value))?;
+                let args = package.reader.unless_needed(validator_args(value))?;
                 Arc::make_mut(&mut settings).validator_args = args.unwrap_or_default();
             }
             "output_validator_args" | "output_validator_flags" => {

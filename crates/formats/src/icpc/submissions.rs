@@ -32,11 +32,11 @@ pub(super) fn read(
     match apply_sections(package, problem, &mut solutions) {
         // They say which solutions set the limit.
         applied if problem.timing.derived => applied?,
-        applied => package.unless_needed(applied)?.unwrap_or(()),
+        applied => package.reader.unless_needed(applied)?.unwrap_or(()),
     }
     for solution in &mut solutions {
         if solution.rules.is_empty() {
-            package.warn(format!(
+            package.reader.warn(format!(
                 "submissions/{}: no verdict is expected of it",
                 solution.source.name
             ));
@@ -47,7 +47,7 @@ pub(super) fn read(
 }
 
 fn apply_sections(package: &Package, problem: &Problem, solutions: &mut [Reference]) -> Result<()> {
-    if let Some(yaml) = package.yaml("submissions/submissions.yaml")? {
+    if let Some(yaml) = package.reader.yaml("submissions/submissions.yaml")? {
         for (pattern, entry) in yaml.entries()? {
             Section { package, problem, pattern, yaml: entry }.apply(solutions)?;
         }
@@ -57,24 +57,28 @@ fn apply_sections(package: &Package, problem: &Problem, solutions: &mut [Referen
 
 /// Each is named `FOLDER/NAME`.
 pub(super) fn sources(package: &Package) -> Result<Vec<Source>> {
-    let names =
-        |folder: &str| package.unless_needed(package.names(folder)).map(Option::unwrap_or_default);
+    let names = |folder: &str| {
+        package.reader.unless_needed(package.reader.names(folder)).map(Option::unwrap_or_default)
+    };
     let mut sources = Vec::new();
     let mut folders = names("submissions")?;
     folders.sort_by_key(|folder| folder != "accepted");
     for folder in folders.iter().filter(|name| is_program(name)) {
         let path = format!("submissions/{folder}");
-        if !package.path(&path).is_dir() {
-            package.warn(format!("{path}: ignored, since it is not in a folder such as accepted/"));
+        if !package.reader.path(&path).is_dir() {
+            package
+                .reader
+                .warn(format!("{path}: ignored, since it is not in a folder such as accepted/"));
         }
         for name in names(&path)?.iter().filter(|name| is_program(name)) {
             if name.ends_with(".disabled") {
-                package.warn(format!("{path}/{name}: disabled, and so not run"));
+                package.reader.warn(format!("{path}/{name}: disabled, and so not run"));
                 continue;
             }
-            let source = package.boundary.read_source(&package.path(&path).join(name));
+            let source =
+                package.reader.boundary.read_source(&package.reader.path(&path).join(name));
             let named = |source| Source { name: format!("{folder}/{name}"), ..source };
-            sources.extend(package.unless_needed(source)?.map(named));
+            sources.extend(package.reader.unless_needed(source)?.map(named));
         }
     }
     sources.retain(|source| !source.files.is_empty());
@@ -88,10 +92,11 @@ fn fill_in_constants(package: &Package, solution: &mut Reference) -> Result<()> 
         return Ok(());
     }
     let expanded = package.config.constants.expand_source(solution.source.clone())?;
-    if solution.source.name.starts_with("wrong_answer/") && package.path(marks::GENERATORS).exists()
+    if solution.source.name.starts_with("wrong_answer/")
+        && package.reader.path(marks::GENERATORS).exists()
     {
         if expanded.digest() != solution.source.digest() {
-            package.warn(format!(
+            package.reader.warn(format!(
                 "submissions/{}: its constants are not filled in, as in BAPCtools",
                 expanded.name
             ));
@@ -129,7 +134,9 @@ impl Section<'_> {
             source.entry = text("entrypoint")?.or(source.entry.take());
         }
         if !matched && replaced.is_none() {
-            self.package.warn(self.yaml.note(format!("`{}` matches no solution", self.pattern)));
+            self.package
+                .reader
+                .warn(self.yaml.note(format!("`{}` matches no solution", self.pattern)));
         }
         Ok(())
     }
@@ -157,30 +164,30 @@ impl Section<'_> {
                     format!("`{key}` under {origin}"),
                 )?);
             } else {
-                self.package.warn(value.note(format!("the unknown key `{key}` is ignored")));
+                self.package.reader.warn(value.note(format!("the unknown key `{key}` is ignored")));
             }
         }
         Ok(rules)
     }
 
     fn rules_for_tests(&self, pattern: &str, yaml: &Yaml, origin: String) -> Result<Vec<Rule>> {
-        self.package.warn_all(yaml.unknown_keys(&RULE_KEYS)?);
+        self.package.reader.warn_all(yaml.unknown_keys(&RULE_KEYS)?);
         let glob = Glob::new(pattern, yaml)?;
-        let all = &self.problem.tests;
+        let all = &self.problem.task.tests;
         let tests: Vec<_> = (0..all.len()).filter(|&index| glob.covers(&all[index].name)).collect();
         if tests.is_empty() {
-            self.package.warn(yaml.note(format!("`{pattern}` matches no test")));
+            self.package.reader.warn(yaml.note(format!("`{pattern}` matches no test")));
             return Ok(Vec::new());
         }
         let base = Rule { origin, tests: Some(tests), ..Rule::default() };
         let mut rules = vec![amend(base.clone(), yaml)?];
-        let groups = self.problem.scoring.iter().flat_map(|scoring| &scoring.groups[1..]);
+        let groups = self.problem.task.scoring.iter().flat_map(|scoring| &scoring.groups[1..]);
         for group in groups.filter(|group| glob.names(&group.name)) {
             let score = self.score(yaml, Some(&group.name))?;
             rules.extend(score.is_some().then(|| Rule { score, ..base.clone() }));
         }
         if let Some(score) = yaml.get("score").filter(|_| rules.len() == 1) {
-            self.package.warn(
+            self.package.reader.warn(
                 score.note(format!("`score` is ignored, since `{pattern}` names no scored group")),
             );
         }
@@ -196,8 +203,9 @@ impl Section<'_> {
             [low, high] if low.number()? <= high.number()? => (low.number()?, high.number()?),
             _ => return Err(value.expected("a score, or a list of the lowest and the highest")),
         };
-        if self.problem.scoring.is_none() {
+        if self.problem.task.scoring.is_none() {
             self.package
+                .reader
                 .warn(value.note("`score` is ignored, since the problem's type is not `scoring`"));
             return Ok(None);
         }

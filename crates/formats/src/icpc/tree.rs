@@ -27,9 +27,9 @@ pub(crate) struct Folder {
 impl Folder {
     pub fn of_data(package: &Package) -> Result<Self> {
         let mut scan = Scan { package, entries: 0, visits: Visits::default() };
-        match package.find("data")? {
+        match package.reader.find("data")? {
             Some(data) => scan.folder(data, 0),
-            None => Ok(Self { path: package.path("data"), ..Self::default() }),
+            None => Ok(Self { path: package.reader.path("data"), ..Self::default() }),
         }
     }
 
@@ -104,7 +104,7 @@ impl Scan<'_> {
         if depth > MAX_DEPTH {
             return Err(Error::at(path, format!("folders are nested more than {MAX_DEPTH} deep")));
         }
-        self.visits.enter(&self.package.path("data"), &path)?;
+        self.visits.enter(&self.package.reader.path("data"), &path)?;
         let (mut files, mut folders) = (Vec::new(), BTreeMap::new());
         for entry in fs::read_dir(&path).at(&path)? {
             let entry = entry.at(&path)?;
@@ -149,7 +149,7 @@ impl Scan<'_> {
                 if path.is_dir() || path.extension().is_some_and(|extension| extension == "in") {
                     let cause =
                         "ignored, since a name may hold only ASCII letters, digits and `_.-`";
-                    self.package.alert(format!("{}: {cause}", path.display()));
+                    self.package.reader.alert(format!("{}: {cause}", path.display()));
                 }
                 None
             }
@@ -163,14 +163,15 @@ impl Scan<'_> {
             return Ok(Some(kind));
         }
         let link = entry.path();
-        let is_self_test = link.strip_prefix(self.package.path("data")).is_ok_and(|inside| {
-            ["invalid_", "valid_"].iter().any(|top| inside.to_string_lossy().starts_with(top))
-        });
+        let is_self_test =
+            link.strip_prefix(self.package.reader.path("data")).is_ok_and(|inside| {
+                ["invalid_", "valid_"].iter().any(|top| inside.to_string_lossy().starts_with(top))
+            });
         if (is_self_test || name.contains('.') && !is_test_file(name)) && !link.exists() {
-            self.package.warn(format!("{}: a broken link", link.display()));
+            self.package.reader.warn(format!("{}: a broken link", link.display()));
             return Ok(None);
         }
-        let real = self.package.boundary.check(&link)?;
+        let real = self.package.reader.boundary.check(&link)?;
         let kind = real.metadata().at(&link)?.file_type();
         if kind.is_dir()
             && folder

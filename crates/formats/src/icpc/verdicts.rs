@@ -27,14 +27,14 @@ pub(super) fn implied_bound(rule: &Rule) -> Option<TimeBound> {
 
 pub(super) fn of_folder(problem: &Problem, folder: &str) -> Option<Rule> {
     let is_legacy = problem.format == Format::IcpcLegacy;
-    let style = problem.scoring.as_ref().map(|scoring| scoring.style);
+    let style = problem.task.scoring.as_ref().map(|scoring| scoring.style);
     let is_graded = matches!(style, Some(Style::Legacy | Style::Domjudge));
-    let best = problem.scoring.as_ref().and_then(|scoring| scoring.best_score());
+    let best = problem.task.scoring.as_ref().and_then(|scoring| scoring.best_score());
     // Permitted, required and overall verdicts.
     let verdicts: [&[Verdict]; 3] = match folder.to_ascii_lowercase().as_str() {
         "accepted" => [&[Ac], &[], &[]],
         "partially_accepted" if style == Some(Style::Legacy) => [&[], &[], &[Ac]],
-        "partially_accepted" if problem.scoring.is_some() => [&[], &[], &[]],
+        "partially_accepted" if problem.task.scoring.is_some() => [&[], &[], &[]],
         "wrong_answer" if is_graded => [&[], &[], &[Wa]],
         "time_limit_exceeded" if is_graded => [&[], &[Tle], &[Tle]],
         "run_time_error" if is_graded => [&[], &[], &[Rte]],
@@ -85,7 +85,7 @@ pub(super) fn with_comment(
             .flat_map(|rule| [&rule.required, &rule.overall, &rule.permitted])
             .find(|list| !list.is_empty());
         if named != Some(&overall) {
-            package.warn(format!(
+            package.reader.warn(format!(
                 "submissions/{}: @EXPECTED_RESULTS@ is ignored, since the folder decides",
                 source.name
             ));
@@ -103,7 +103,7 @@ pub(super) fn with_comment(
 
 /// The rule of a comment such as `@EXPECTED_SCORE@: 40`, on a problem that has scores.
 pub(super) fn of_commented_score(problem: &Problem, source: &Source) -> Option<Rule> {
-    let score = commented_score(source).filter(|_| problem.scoring.is_some())?;
+    let score = commented_score(source).filter(|_| problem.task.scoring.is_some())?;
     Some(Rule {
         origin: "its @EXPECTED_SCORE@".to_owned(),
         score: Some(ScoreRule::Between { group: None, low: score, high: score }),
@@ -144,7 +144,7 @@ fn commented(package: &Package, source: &Source) -> Option<Vec<Verdict>> {
             "MEMORY-LIMIT" | "MLE" => verdicts.push(Mle),
             "OUTPUT-LIMIT" | "OLE" => verdicts.push(Ole),
             "COMPILER-ERROR" | "CE" => verdicts.push(Ce),
-            _ => package.warn(format!(
+            _ => package.reader.warn(format!(
                 "submissions/{}: @EXPECTED_RESULTS@ names the unknown verdict `{}`",
                 source.name,
                 text::one_line(word, 40)

@@ -6,7 +6,6 @@ pub mod testlib;
 pub(crate) mod time_limit;
 pub mod validate;
 
-use std::ops::Deref;
 use std::time::Duration;
 
 use judge_engine::{Dialogue, Engine, Program, Session};
@@ -22,14 +21,6 @@ pub struct Jury<'a> {
     pub session: Session,
 }
 
-impl Deref for Jury<'_> {
-    type Target = Session;
-
-    fn deref(&self) -> &Session {
-        &self.session
-    }
-}
-
 impl<'a> Jury<'a> {
     pub fn new(engine: &Engine, problem: &'a Problem) -> Self {
         Self {
@@ -41,12 +32,12 @@ impl<'a> Jury<'a> {
 
     /// Runs every input validator that can be built here.
     pub async fn validate(&self, test: &Test, how: ValidateAs) -> Result<Validation> {
-        self.validators().await?.run(&self.engine, &self.task, test, how).await
+        self.validators().await?.run(&self.session.engine, &self.session.task, test, how).await
     }
 
     /// Covers the validators that can be built here, and the test's input and arguments.
     pub async fn validation_key(&self, test: &Test) -> Result<Digest> {
-        let mut key = self.input_key(test)?;
+        let mut key = self.session.input_key(test)?;
         self.validators().await?.add_to(&mut key, test);
         Ok(key.finish())
     }
@@ -55,34 +46,38 @@ impl<'a> Jury<'a> {
     pub async fn was_found_sound(&self, is_sound: bool) -> Result<bool> {
         let problem = self.problem;
         // Not every command derives the limit.
-        let time = if problem.timing.derived { Duration::ZERO } else { problem.limits.time };
-        let (session, mut key) = (self.with_time_limit(time), Key::new("sound"));
+        let time = if problem.timing.derived { Duration::ZERO } else { problem.task.limits.time };
+        let (session, mut key) = (self.session.with_time_limit(time), Key::new("sound"));
         let cases = problem.validator_cases.iter();
-        for test in problem.tests.iter().chain(cases.clone().map(|case| &case.test)) {
+        for test in problem.task.tests.iter().chain(cases.clone().map(|case| &case.test)) {
             key.add(&test.name)
                 .add(session.test_key(test)?)
                 .add_value(&test.settings.validator_args);
         }
         for case in cases {
             if let CaseKind::InvalidOutput(output) | CaseKind::ValidOutput(output) = &case.kind {
-                key.add(self.engine.store().digest(output)?);
+                key.add(self.session.engine.store().digest(output)?);
             }
         }
         for solution in &problem.solutions {
             key.add(solution.source.digest()).add(format!("{:?}", solution.rules));
         }
-        key.add_value((&problem.input_validators, &problem.scoring, &problem.build));
-        let memo = self.engine.store().memo(Key::new("soundness").add(&problem.name).finish());
+        key.add_value((&problem.input_validators, &problem.task.scoring, &problem.task.build));
+        let memo = self
+            .session
+            .engine
+            .store()
+            .memo(Key::new("soundness").add(&problem.task.name).finish());
         memo.recall_if(key.finish(), async || Ok(is_sound), |is_sound| *is_sound).await
     }
 
     /// The first accepted solution that can be built here.
     pub async fn reference(&self) -> Result<Program> {
-        let name = &self.problem.name;
+        let name = &self.problem.task.name;
         let mut obstacle =
             Error::input(format!("{name} has no accepted solution to serve as the reference"));
         for solution in self.problem.accepted() {
-            match self.build(&solution.source).await {
+            match self.session.build(&solution.source).await {
                 Ok(program) => return Ok(program),
                 Err(error) => obstacle = error.of_helper(&solution.source.name),
             }
@@ -93,19 +88,19 @@ impl<'a> Jury<'a> {
     /// Whether a program that got this verdict under CPython passes the test under `--pypy`.
     pub async fn passes_under_pypy(&self, source: &Source, test: &Test, verdict: Verdict) -> bool {
         let may_differ = matches!(verdict, Verdict::Tle | Verdict::Mle | Verdict::Rte)
-            && self.language_of(source).is_ok_and(|language| language == "python")
+            && self.session.language_of(source).is_ok_and(|language| language == "python")
             // The flag does not overrule a source that asks for CPython.
             && source.language.as_ref().is_none_or(|language| language == "python3");
         if !may_differ {
             return false;
         }
         let source = Source { language: Some("pypy".to_owned()), ..source.clone() };
-        let Ok(program) = self.build(&source).await else { return false };
-        self.test(&program, test, Dialogue::Never).await.verdict == Verdict::Ac
+        let Ok(program) = self.session.build(&source).await else { return false };
+        self.session.test(&program, test, Dialogue::Never).await.verdict == Verdict::Ac
     }
 
     async fn validators(&self) -> Result<&Validators> {
-        let build = || Validators::build(&self.engine, &self.problem.input_validators);
+        let build = || Validators::build(&self.session.engine, &self.problem.input_validators);
         self.validators.get_or_init(build).await.as_ref().map_err(Error::clone)
     }
 }

@@ -17,22 +17,22 @@ pub(crate) async fn derive(engine: &Engine, problem: &mut Problem) -> Result<()>
     let session = Session::new(engine, problem.task.clone()).with_time_limit(GENEROUS);
     let mut slowest = None;
     for solution in &problem.solutions {
-        let tests = bounding_tests(solution, problem.tests.len());
+        let tests = bounding_tests(solution, problem.task.tests.len());
         if !tests.is_empty() {
             let measured = slowest_run(&session, solution, tests).await?;
             slowest = [slowest, measured].into_iter().flatten().max_by(by_time);
         }
     }
     let Some(slowest) = slowest else {
-        let limit = problem.limits.time;
+        let limit = problem.task.limits.time;
         let warning = format!(
             "{} states no time limit, and none of its solutions can set one here; using {limit:?}",
-            problem.name
+            problem.task.name
         );
         engine.warn(&warning);
         return Ok(());
     };
-    problem.limits.time = with_margin(slowest.cpu_ms, problem.timing);
+    problem.task.limits.time = with_margin(slowest.cpu_ms, problem.timing);
     problem.time_limit_set_by = Some(slowest);
     Ok(())
 }

@@ -105,7 +105,7 @@ impl Package {
                 problem
             }),
             Contents::Polygon(mut package) => {
-                package.problem.text = overrides.rules.text;
+                package.problem.task.text = overrides.rules.text;
                 package.prepare(&engine).await
             }
             Contents::Olympiad(package) => Box::pin(package.prepare(&engine, &overrides)).await,
@@ -114,7 +114,7 @@ impl Package {
         };
         let mut problem =
             finish(problem.map_err(|error| as_typed(error, &place))?, &engine, &overrides)?;
-        if let Some(warning) = tolerance::warning(&problem) {
+        if let Some(warning) = tolerance::warning(&problem.task) {
             if !overrides.purpose.shows_warnings {
                 engine.warn(&warning);
             }
@@ -131,7 +131,7 @@ fn finish(mut problem: Problem, engine: &Engine, overrides: &Overrides) -> Resul
     if !problem.is_icpc() && !overrides.purpose.shows_warnings {
         problem.warnings.iter().for_each(|warning| engine.warn(warning));
     }
-    problem.keeps = Some(engine.store().kept());
+    problem.task.keeps = Some(engine.store().kept());
     overrides.rules.apply(&mut problem).map(|()| problem)
 }
 
@@ -139,7 +139,8 @@ fn finish(mut problem: Problem, engine: &Engine, overrides: &Overrides) -> Resul
 pub fn bundled_name(path: &Path, overrides: &Overrides) -> Option<&'static str> {
     let name = judge_problems::find(path.to_str()?)?.name();
     let is_problem = path.is_dir()
-        && (is_package(path) || plain::load(path, overrides).is_ok_and(|it| !it.tests.is_empty()));
+        && (is_package(path)
+            || plain::load(path, overrides).is_ok_and(|it| !it.task.tests.is_empty()));
     let is_own_pack = overrides.purpose.prefers_bundled && bundled::is_untouched_pack(path, name);
     (!is_problem || is_own_pack).then_some(name)
 }

@@ -144,7 +144,7 @@ impl Draft {
             return Err(self.folder.error(path, cause));
         }
         let manager = self.folder.helper(path, Protocol::Cms)?;
-        self.problem.kind = Kind::Communication { manager, processes, opens_fifos };
+        self.problem.task.kind = Kind::Communication { manager, processes, opens_fifos };
         Ok(())
     }
 
@@ -187,14 +187,14 @@ impl Draft {
         answer: Option<&str>,
         mut settings: TestSettings,
     ) -> Result<usize> {
-        let index = self.problem.tests.len();
+        let index = self.problem.task.tests.len();
         if index == MAX_TESTS {
             return Err(Error::at(
                 &self.folder.root,
                 format!("a task may have at most {MAX_TESTS} tests"),
             ));
         }
-        if self.problem.referees().next().is_none() {
+        if self.problem.task.referees().next().is_none() {
             settings.checker_args = vec!["tokens_by_line".to_owned()];
         }
         if !self.names.insert(name.clone()) {
@@ -208,10 +208,11 @@ impl Draft {
         }
         match answer {
             Some(path) => test.answer = self.folder.file(path)?,
-            None if self.problem.interactor().is_some() && self.problem.checkers.is_empty() => {}
+            None if self.problem.task.interactor().is_some()
+                && self.problem.task.checkers.is_empty() => {}
             None => self.unanswered.push(index),
         }
-        self.problem.tests_mut().push(test);
+        self.problem.task.tests_mut().push(test);
         Ok(index)
     }
 
@@ -246,15 +247,16 @@ impl Draft {
 
     /// Makes the inputs and the answers that the task lacks, in the cache.
     pub async fn generate(&mut self, engine: &Engine) -> Result<()> {
-        let tests = &self.problem.tests;
+        let tests = &self.problem.task.tests;
         let jobs =
             self.commands.iter().map(|command| command.run(engine, &tests[command.test].name));
         let inputs = in_parallel(engine, "generating inputs", jobs).await?;
         for (command, input) in self.commands.iter().zip(inputs) {
-            self.problem.tests_mut()[command.test].input = input;
+            self.problem.task.tests_mut()[command.test].input = input;
         }
         for test in self
             .problem
+            .task
             .tests_mut()
             .iter_mut()
             .filter(|_| self.frame.iter().any(|it| !it.is_empty()))
@@ -275,7 +277,7 @@ impl Draft {
         }
         for (index, answer) in self.unanswered.clone().into_iter().zip(self.answers(engine).await?)
         {
-            self.problem.tests_mut()[index].answer = answer;
+            self.problem.task.tests_mut()[index].answer = answer;
         }
         let limits = &mut self.problem.task.limits;
         limits.output_mib = plain::room_for_answers(&self.problem.task.tests)?;
@@ -285,7 +287,7 @@ impl Draft {
 
     async fn answers(&self, engine: &Engine) -> Result<Vec<Data>> {
         let problem = &self.problem;
-        let first = self.unanswered.first().map_or("", |&index| &problem.tests[index].name);
+        let first = self.unanswered.first().map_or("", |&index| &problem.task.tests[index].name);
         let cannot = |cause: String| {
             Error::at(&problem.root, format!("test {first} has no answer, and {cause}"))
         };
@@ -297,13 +299,13 @@ impl Draft {
         let solver = Solver::new(&Session::new(engine, problem.task.clone()), models);
         let unbuilt = |name: &str, error| cannot(format!("{name} cannot be built: {error}"));
         let jobs =
-            self.unanswered.iter().map(|&index| solver.answer(&problem.tests[index], unbuilt));
+            self.unanswered.iter().map(|&index| solver.answer(&problem.task.tests[index], unbuilt));
         in_parallel(engine, "generating answers", jobs).await
     }
 
     pub fn finish(mut self) -> Problem {
         // There the best output that anyone knows need not earn every point.
-        if matches!(self.problem.kind, Kind::OutputOnly { .. }) {
+        if matches!(self.problem.task.kind, Kind::OutputOnly { .. }) {
             for rule in self.problem.solutions.iter_mut().flat_map(|solution| &mut solution.rules) {
                 rule.share.take_if(|share| *share == Share::NoPart);
             }

@@ -66,7 +66,7 @@ pub(super) fn read(draft: &mut Draft) -> Result<()> {
         (info.title, draft.folder.file("task.md").ok());
     let checker =
         draft.folder.helper(info.checker.as_deref().unwrap_or("checker.cpp"), Protocol::Testlib)?;
-    draft.problem.checkers.push(checker);
+    draft.problem.task.checkers.push(checker);
     let verifier =
         draft.folder.helper(info.verifier.as_deref().unwrap_or("verifier.cpp"), Protocol::Testlib);
     draft.problem.input_validators.extend(draft.slips.unless_needed(verifier)?);
@@ -157,8 +157,8 @@ pub(super) async fn compare_hashes(engine: &Engine, draft: &mut Draft) -> Result
     else {
         return Ok(());
     };
-    let memo = &engine.store().memo(Key::new("sha256").add(&draft.problem.name).finish());
-    let files = draft.problem.tests.iter().flat_map(|test| {
+    let memo = &engine.store().memo(Key::new("sha256").add(&draft.problem.task.name).finish());
+    let files = draft.problem.task.tests.iter().flat_map(|test| {
         [("in", &test.input), ("out", &test.answer)]
             .map(|(end, data)| (format!("{}.{end}", test.name), data.clone()))
     });

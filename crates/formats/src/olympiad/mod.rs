@@ -38,8 +38,8 @@ impl Contents {
 
     pub async fn prepare(self, engine: &Engine, overrides: &Overrides) -> Result<Problem> {
         let Self(mut draft) = self;
-        draft.problem.text = overrides.rules.text;
-        if draft.problem.format == Format::Tps && draft.problem.tests.is_empty() {
+        draft.problem.task.text = overrides.rules.text;
+        if draft.problem.format == Format::Tps && draft.problem.task.tests.is_empty() {
             tps::read_printed_tests(engine, &mut draft).await?;
         }
         draft.generate(engine).await?;

@@ -36,7 +36,7 @@ pub(super) fn paths(tests: &Yaml) -> Result<Vec<String>> {
 
 /// Of two rules for one test, the later wins.
 pub(super) fn apply(problem: &mut Problem, tests: &Yaml, has_referee: bool) -> Result<()> {
-    let (root, mut points) = (problem.root.clone(), vec![None; problem.tests.len()]);
+    let (root, mut points) = (problem.root.clone(), vec![None; problem.task.tests.len()]);
     for (pattern, rule) in tests.entries()? {
         rule.refuse_unknown_keys(&KEYS)?;
         let glob = Glob::new(pattern).map(|glob| glob.compile_matcher());
@@ -44,8 +44,9 @@ pub(super) fn apply(problem: &mut Problem, tests: &Yaml, has_referee: bool) -> R
             name.strip_prefix(pattern).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
                 || glob.as_ref().is_ok_and(|glob| glob.is_match(name))
         };
-        if !problem.tests.iter().any(|test| is_meant(&test.name)) {
-            let names = Vec::from_iter(problem.tests.iter().map(|test| &*test.name)).join(", ");
+        if !problem.task.tests.iter().any(|test| is_meant(&test.name)) {
+            let names =
+                Vec::from_iter(problem.task.tests.iter().map(|test| &*test.name)).join(", ");
             return Err(rule.error(format!(
                 "`{pattern}` names none of the tests ({}); a test needs an input and an answer file, which may be empty",
                 text::one_line(names, 200)
@@ -63,7 +64,7 @@ pub(super) fn apply(problem: &mut Problem, tests: &Yaml, has_referee: bool) -> R
         let args = rule.get("args").map(arguments).transpose()?;
         let read = |key| rule.get(key).map(|files| data(&root, files)).transpose();
         let (files, outputs) = (read("files")?, read("outputs")?);
-        for (test, points) in problem.tests_mut().iter_mut().zip(&mut points) {
+        for (test, points) in problem.task.tests_mut().iter_mut().zip(&mut points) {
             if is_meant(&test.name) {
                 let settings = Arc::make_mut(&mut test.settings);
                 (*points, settings.public) = (own.or(*points), visible.unwrap_or(settings.public));
@@ -81,9 +82,9 @@ pub(super) fn apply(problem: &mut Problem, tests: &Yaml, has_referee: bool) -> R
     }
     if points.iter().any(Option::is_some) {
         let points = Vec::from_iter(points.iter().map(|stated| stated.unwrap_or(1.0)));
-        problem.scoring = Some(Scoring::weighted(&points));
+        problem.task.scoring = Some(Scoring::weighted(&points));
     }
-    let is_sound = if problem.tests.is_empty() { Ok(()) } else { problem.check() };
+    let is_sound = if problem.task.tests.is_empty() { Ok(()) } else { problem.task.check() };
     is_sound.map_err(|error| tests.error(error))
 }
 

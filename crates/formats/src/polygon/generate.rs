@@ -22,11 +22,11 @@ pub(super) async fn complete(
     generators: &Generators,
 ) -> Result<()> {
     for (entry, input) in inputs(engine, entries, generators).await? {
-        problem.tests_mut()[entry.number - 1].input = Data::File(input);
+        problem.task.tests_mut()[entry.number - 1].input = Data::File(input);
     }
     let lacking: Vec<_> = entries.iter().filter(|entry| !entry.answer.exists()).collect();
     for (entry, answer) in lacking.iter().zip(answers(engine, problem, &lacking).await?) {
-        problem.tests_mut()[entry.number - 1].answer = answer;
+        problem.task.tests_mut()[entry.number - 1].answer = answer;
     }
     Ok(())
 }
@@ -124,6 +124,7 @@ async fn answers(
     let solver =
         Solver::new(&Session::new(engine, problem.task.clone()), vec![main.source.clone()]);
     let unbuilt = |name: &str, error| cannot(format!("{name} cannot be built: {error}"));
-    let jobs = lacking.iter().map(|entry| solver.answer(&problem.tests[entry.number - 1], unbuilt));
+    let jobs =
+        lacking.iter().map(|entry| solver.answer(&problem.task.tests[entry.number - 1], unbuilt));
     in_parallel(engine, "generating answers", jobs).await
 }

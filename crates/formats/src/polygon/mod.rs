@@ -68,9 +68,9 @@ impl Contents {
     pub async fn prepare(self, engine: &Engine) -> Result<Problem> {
         let Self { mut problem, entries, generators } = self;
         generate::complete(engine, &mut problem, &entries, &generators).await?;
-        problem.limits.output_mib = plain::room_for_answers(&problem.tests)?;
+        problem.task.limits.output_mib = plain::room_for_answers(&problem.task.tests)?;
         // An interactor's output file may hold as much as a solution's output.
-        problem.limits.validation_output_mib = problem.limits.output_mib;
+        problem.task.limits.validation_output_mib = problem.task.limits.output_mib;
         Ok(problem)
     }
 }

@@ -8,7 +8,6 @@ pub(crate) mod rules;
 pub mod settings;
 pub(crate) mod slips;
 
-use std::ops::{Deref, DerefMut};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -18,7 +17,7 @@ use judge_model::{Data, Helper, Source, Task, Test, TestSettings, text};
 use self::expectation::Rule;
 use crate::files::boundary::Boundary;
 
-/// A task, with all else that its package holds. The task's fields can be used as the problem's.
+/// A task, with all else that its package holds.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Problem {
@@ -136,20 +135,6 @@ pub enum Generator {
     Command { source: Arc<Source>, args: Vec<String>, settings: Arc<TestSettings> },
 }
 
-impl Deref for Problem {
-    type Target = Task;
-
-    fn deref(&self) -> &Task {
-        &self.task
-    }
-}
-
-impl DerefMut for Problem {
-    fn deref_mut(&mut self) -> &mut Task {
-        &mut self.task
-    }
-}
-
 #[doc(hidden)]
 impl Problem {
     pub fn is_icpc(&self) -> bool {
@@ -195,7 +180,7 @@ impl Problem {
     /// A test on an input from elsewhere, with the settings of the last test,
     /// whose group is usually the least restricted.
     pub fn extra_test(&self, name: &str, input: Data) -> Test {
-        match self.tests.last() {
+        match self.task.tests.last() {
             Some(last) => Test { name: name.to_owned(), ..last.with_input(input) },
             None => Test::new(name, input, Data::empty()),
         }

@@ -124,7 +124,7 @@ impl Contents {
     }
 
     pub async fn prepare(mut self, engine: &Engine) -> Result<Problem> {
-        let language = self.problem.build.languages[0].clone();
+        let language = self.problem.task.build.languages[0].clone();
         let listed = if language == "java" {
             let code = text::decode(&self.files[0].contents).into_owned();
             if !code.contains("org.junit.jupiter") {
@@ -148,13 +148,13 @@ impl Contents {
                 self.problem.warnings.push(advice.to_owned());
             }
             let arguments = json!([self.files[0].path, modules]);
-            self.problem.build.python_harness =
+            self.problem.task.build.python_harness =
                 Some(harness::python_tests("run_tests", &arguments));
-            self.problem.kind = Kind::Unit { modules };
+            self.problem.task.kind = Kind::Unit { modules };
             tests
         };
         self.add_tests(listed)?;
-        self.problem.build.includes.insert(language, self.files);
+        self.problem.task.build.includes.insert(language, self.files);
         Ok(self.problem)
     }
 
@@ -168,7 +168,7 @@ impl Contents {
         let names = folder.into_iter().flatten().flatten().map(|entry| entry.file_name());
         let beside = names.filter_map(|name| Some(name.to_str()?.strip_suffix(".py")?.to_owned()));
         let beside = BTreeSet::from_iter(beside);
-        let arguments = json!([self.files[0].path, self.problem.name, stated, beside]);
+        let arguments = json!([self.files[0].path, self.problem.task.name, stated, beside]);
         let files = [&self.files[..], &[harness::python_tests("list_tests", &arguments)]].concat();
         let mut lister = Source::new(self.path.to_string_lossy(), files);
         (lister.language, lister.entry) =
@@ -243,11 +243,11 @@ impl Contents {
             };
             let settings = Arc::new(TestSettings { public, ..TestSettings::default() });
             let test = Test { settings, ..Test::new(name, Data::bytes(&test.key), Data::empty()) };
-            self.problem.tests_mut().push(test);
+            self.problem.task.tests_mut().push(test);
         }
         if points.iter().any(|(stated, _)| stated.is_some()) {
             let shares = points.iter().map(|(stated, cases)| stated.unwrap_or(1.0) / cases);
-            self.problem.scoring = Some(Scoring::weighted(&Vec::from_iter(shares)));
+            self.problem.task.scoring = Some(Scoring::weighted(&Vec::from_iter(shares)));
         }
         Ok(())
     }

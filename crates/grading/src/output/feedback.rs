@@ -63,7 +63,7 @@ fn write_page(
     let mut reports = Vec::new();
     for entry in own {
         let (mut report, problem) = (entries.whole(entry)?, &problems[entry.submission.problem]);
-        let mut redaction = Redaction::new(problem);
+        let mut redaction = Redaction::new(&problem.task);
         redaction.shows_secret_tests = feedback == Feedback::Full;
         redaction.of_report(&mut report);
         report.tests.iter_mut().for_each(add_advice);
@@ -89,7 +89,7 @@ fn failed_cases(
     let failed =
         HashSet::<&str>::from_iter(report.tests.iter().filter(is_failure).map(|it| &*it.name));
     // An interactor's input and a checker's answer are not what the program reads and prints.
-    let is_batch = matches!(problem.kind, Kind::Batch { .. }) && problem.passes.is_none();
+    let is_batch = matches!(problem.task.kind, Kind::Batch { .. }) && problem.task.passes.is_none();
     let is_shown = |test: &&Test| {
         is_batch
             && failed.contains(&*test.name)
@@ -97,14 +97,14 @@ fn failed_cases(
     };
     let start = |data: &Data| {
         let head = Data::bytes(data.head(4 * text::EXCERPT_BYTES as u64)?);
-        Ok::<_, Error>(text::excerpt(&problem.text.read(&head)?))
+        Ok::<_, Error>(text::excerpt(&problem.task.text.read(&head)?))
     };
     let case = |test: &Test| {
         let args = shell_line(&test.settings.args);
-        let expected = problem.checkers.is_empty().then(|| start(&test.answer)).transpose()?;
+        let expected = problem.task.checkers.is_empty().then(|| start(&test.answer)).transpose()?;
         Ok((test.name.clone(), Case { args, input: start(&test.input)?, expected }))
     };
-    problem.tests.iter().filter(is_shown).take(MAX_CASES).map(case).collect()
+    problem.task.tests.iter().filter(is_shown).take(MAX_CASES).map(case).collect()
 }
 
 /// A page shows what the problem's author wrote for the student after the checker's words.

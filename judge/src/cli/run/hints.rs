@@ -19,19 +19,19 @@ pub(super) async fn of(
         hints.push(format!("{name} passes under PyPy, which many judges use; try --pypy"));
     }
     let uses_no_files =
-        matches!(jury.task.kind, Kind::Batch { input_file: None, output_file: None });
+        matches!(jury.session.task.kind, Kind::Batch { input_file: None, output_file: None });
     let input_file = named_file(source, &[".in", "input.txt", ".inp"]).filter(|_| uses_no_files);
     let output_file = named_file(source, &[".out", "output.txt"]).filter(|_| uses_no_files);
     let may_be_rounding = failure.verdict == Verdict::Wa
-        && jury.task.referees().next().is_none()
+        && jury.session.task.referees().next().is_none()
         && failure.message.contains('.');
     if !(may_be_rounding || input_file.is_some() || output_file.is_some())
         || failure.verdict == Verdict::Je
     {
         return hints;
     }
-    let Ok(program) = jury.build(source).await else { return hints };
-    let (_, output) = jury.test_with_output(&program, test, Dialogue::Never).await;
+    let Ok(program) = jury.session.build(source).await else { return hints };
+    let (_, output) = jury.session.test_with_output(&program, test, Dialogue::Never).await;
     if output.size().is_ok_and(|size| size == 0) {
         let flags = [("--input-file", &input_file), ("--output-file", &output_file)];
         let flags =
@@ -73,7 +73,7 @@ fn least_tolerance(jury: &Jury<'_>, test: &Test, output: &Data) -> Option<&'stat
         args.extend(["float_tolerance", tolerance].map(str::to_owned));
         let mismatch = Comparison::from_args(&args)
             .ok()
-            .map(|it| compare(&test.answer, output, it, jury.task.text));
+            .map(|it| compare(&test.answer, output, it, jury.session.task.text));
         matches!(mismatch, Some(Ok(None)))
     };
     // A problem that states its tolerance has settled the matter.

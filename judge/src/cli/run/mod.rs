@@ -158,7 +158,8 @@ impl Args {
             overrides.purpose.shows_warnings = true;
             let described =
                 judge_formats::read(engine, &path, &overrides).and_then(Package::describe);
-            if !described.is_ok_and(|problem| matches!(problem.kind, Kind::OutputOnly { .. })) {
+            if !described.is_ok_and(|problem| matches!(problem.task.kind, Kind::OutputOnly { .. }))
+            {
                 return Err(unknown);
             }
         }
@@ -199,7 +200,7 @@ impl<'a> Run<'a> {
         preferences: &Preferences,
         source: Source,
     ) -> Self {
-        if args.transcript && problem.interactor().is_none() {
+        if args.transcript && problem.task.interactor().is_none() {
             context
                 .console
                 .warn("--transcript shows nothing, since the problem is not interactive");
@@ -228,16 +229,16 @@ impl<'a> Run<'a> {
         let was_built = !matches!(document.report.verdict, Verdict::Ce | Verdict::Je);
         if self.shows_warnings
             && was_built
-            && let Ok(program) = jury.build(&self.source).await
+            && let Ok(program) = jury.session.build(&self.source).await
         {
-            jury.compiler_warnings(&program).lines().for_each(|line| console.note(line));
+            jury.session.compiler_warnings(&program).lines().for_each(|line| console.note(line));
         }
         Ok(document)
     }
 
     async fn judge(&self, selected: Vec<usize>) -> Result<Document> {
         let Self { args, context, jury, source, .. } = self;
-        let (tests, console) = (&jury.problem.tests, &context.console);
+        let (tests, console) = (&jury.problem.task.tests, &context.console);
         let width = selected
             .iter()
             .map(|&index| tests[index].name.chars().count())
@@ -264,7 +265,7 @@ impl<'a> Run<'a> {
         };
         let mut document = Document::from(match total {
             0 => unanswered::blank_report(jury, source),
-            _ => jury.judge(source.clone(), plan).follow(on_result).await?,
+            _ => jury.session.judge(source.clone(), plan).follow(on_result).await?,
         });
         let verdict = document.report.verdict;
         if verdict == Verdict::Ac || args.all && verdict != Verdict::Ce {

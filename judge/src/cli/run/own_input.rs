@@ -22,14 +22,14 @@ pub(super) async fn try_input(
 ) -> Result<Document> {
     let name = if input == Path::new("-") { "stdin".into() } else { input.to_string_lossy() };
     let mut test = valid_test(jury, &name, read_input(input).await?).await?;
-    let program = match jury.build(source).await {
+    let program = match jury.session.build(source).await {
         Ok(program) => program,
         Err(BuildError::Compile(words)) => {
-            return Ok(jury.unrun_report(&source.name, Verdict::Ce, words).into());
+            return Ok(jury.session.unrun_report(&source.name, Verdict::Ce, words).into());
         }
         Err(error) => return Err(error.of_helper(&source.name)),
     };
-    let is_interactive = jury.problem.interactor().is_some();
+    let is_interactive = jury.problem.task.interactor().is_some();
     let Some(answer) = answer(jury, &test, input).await? else {
         let mut document = Document::from(unanswered::blank_report(jury, source));
         unanswered::run(jury, source, [&test].into_iter(), &mut document, console, 0).await?;
@@ -39,7 +39,7 @@ pub(super) async fn try_input(
         return Ok(document);
     };
     test.answer = answer;
-    let (result, output) = jury.test_with_output(&program, &test, Dialogue::Whole).await;
+    let (result, output) = jury.session.test_with_output(&program, &test, Dialogue::Whole).await;
     console.end_progress();
 
     let detail = result.detail.clone().unwrap_or_default();
@@ -60,7 +60,8 @@ pub(super) async fn try_input(
         rest.detail.iter_mut().for_each(|detail| detail.stderr.clear());
         explain(console, &rest, false);
     }
-    let mut report = jury.unrun_report(&source.name, result.verdict, result.message.clone());
+    let mut report =
+        jury.session.unrun_report(&source.name, result.verdict, result.message.clone());
     (report.language, report.tests_total, report.tests) =
         (Some(program.language.clone()), 1, vec![result]);
     Ok(Document { stdout: Some(stdout), stderr: Some(detail.stderr), ..report.into() })
@@ -72,7 +73,7 @@ async fn valid_test(jury: &Jury<'_>, name: &str, input: Data) -> Result<Test> {
     let Some(refusal) = jury.validate(&test, ValidateAs::default()).await?.refusal else {
         return Ok(test);
     };
-    let text = jury.task.text.read(&test.input)?;
+    let text = jury.session.task.text.read(&test.input)?;
     let lines = String::from_utf8_lossy(&text);
     let lines =
         lines.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ") + "\n");
@@ -86,13 +87,13 @@ async fn valid_test(jury: &Jury<'_>, name: &str, input: Data) -> Result<Test> {
 async fn answer(jury: &Jury<'_>, test: &Test, input: &Path) -> Result<Option<Data>> {
     let problem = jury.problem;
     if !problem.accepted().is_empty() {
-        let trusted = Jury::new(&jury.engine, problem);
-        return trusted.answer(&trusted.reference().await?, test).await.map(Some);
+        let trusted = Jury::new(&jury.session.engine, problem);
+        return trusted.session.answer(&trusted.reference().await?, test).await.map(Some);
     }
     if let Some(file) = answer_beside(input) {
-        jury.engine.warn(&format!("{} is taken for the answer", file.display()));
+        jury.session.engine.warn(&format!("{} is taken for the answer", file.display()));
         return Ok(Some(Data::File(file)));
     }
     // A checker or an interactor may need none.
-    Ok(problem.referees().next().map(|_| Data::empty()))
+    Ok(problem.task.referees().next().map(|_| Data::empty()))
 }

@@ -9,7 +9,7 @@ use judge_model::{Error, Result, text};
 
 /// A pattern may name a whole test or group, or leave out leading groups and the `.in`.
 pub(crate) fn select(problem: &Problem, patterns: &[String]) -> Result<Vec<usize>> {
-    let names = Vec::from_iter(problem.tests.iter().map(|test| test.name.as_str()));
+    let names = Vec::from_iter(problem.task.tests.iter().map(|test| test.name.as_str()));
     let mut selected = BTreeSet::from_iter((0..names.len()).filter(|_| patterns.is_empty()));
     for pattern in patterns {
         let mut found = Vec::from_iter((0..names.len()).filter(|&test| names[test] == pattern));
@@ -22,7 +22,7 @@ pub(crate) fn select(problem: &Problem, patterns: &[String]) -> Result<Vec<usize
         if found.is_empty() {
             let hint =
                 text::nearest(pattern, names).map(|name| format!("; did you mean `{name}`?"));
-            let (name, hint) = (&problem.name, hint.unwrap_or_default());
+            let (name, hint) = (&problem.task.name, hint.unwrap_or_default());
             return Err(Error::input(format!("no test of {name} matches `{pattern}`{hint}")));
         }
         selected.extend(found);

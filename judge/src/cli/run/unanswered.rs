@@ -25,8 +25,8 @@ pub(super) struct Unanswered {
 
 /// The report of a solution that no test has been judged for.
 pub(super) fn blank_report(jury: &Jury<'_>, source: &Source) -> Report {
-    let mut report = jury.unrun_report(&source.name, Verdict::Ac, String::new());
-    (report.language, report.tests_total) = (jury.language_of(source).ok(), 0);
+    let mut report = jury.session.unrun_report(&source.name, Verdict::Ac, String::new());
+    (report.language, report.tests_total) = (jury.session.language_of(source).ok(), 0);
     report
 }
 
@@ -48,18 +48,18 @@ pub(super) async fn run(
     let is_alone = tests.len() == 1 && document.report.tests.is_empty();
     let program = match tests.len() {
         0 => return Ok(()),
-        _ => jury.build(source).await,
+        _ => jury.session.build(source).await,
     };
     let program = match program {
         Ok(program) => program,
         Err(BuildError::Compile(words)) => {
-            document.report = jury.unrun_report(&source.name, Verdict::Ce, words);
+            document.report = jury.session.unrun_report(&source.name, Verdict::Ce, words);
             return Ok(());
         }
         Err(BuildError::Unavailable(error) | BuildError::Failed(error)) => return Err(error),
     };
     for test in tests {
-        let (result, output) = jury.test_with_output(&program, test, Dialogue::Never).await;
+        let (result, output) = jury.session.test_with_output(&program, test, Dialogue::Never).await;
         console.end_progress();
         // Against no answer, these two say only whether it printed something.
         let has_failed = !matches!(result.verdict, Verdict::Ac | Verdict::Wa);

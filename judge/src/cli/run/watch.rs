@@ -89,7 +89,7 @@ fn watch_what_is_named(args: &Args, watcher: &mut Watcher) -> Result<()> {
 
 /// Tries the test that failed last before the others, and stops there if it still fails.
 async fn judge(run: &Run<'_>, last_failure: &RefCell<Option<String>>) -> Result<()> {
-    let (args, tests) = (run.args, &run.jury.problem.tests);
+    let (args, tests) = (run.args, &run.jury.problem.task.tests);
     let mut document = None;
     if args.input.is_none() && !args.all {
         let selected = select(run.jury.problem, &args.test)?;

@@ -102,17 +102,17 @@ fn source(problem: &Problem, bundled: Option<&str>) -> Result<Option<String>> {
 
 fn time_limit_ms(problem: &Problem) -> Option<f64> {
     let is_known = !problem.timing.derived || problem.time_limit_set_by.is_some();
-    is_known.then_some(problem.limits.time.as_secs_f64() * 1000.0)
+    is_known.then_some(problem.task.limits.time.as_secs_f64() * 1000.0)
 }
 
 fn document(problem: &Problem, source: Option<&str>, samples: &[Sample]) -> Value {
     json!({
         "schema": SCHEMA,
-        "problem": problem.name,
+        "problem": problem.task.name,
         "title": problem.title,
-        "kind": problem.kind.name(),
+        "kind": problem.task.kind.name(),
         "time_limit_ms": time_limit_ms(problem),
-        "memory_limit_mib": problem.limits.memory_mib,
+        "memory_limit_mib": problem.task.limits.memory_mib,
         "statement": source,
         "samples": samples,
     })
@@ -121,8 +121,9 @@ fn document(problem: &Problem, source: Option<&str>, samples: &[Sample]) -> Valu
 fn print(console: &Console, problem: &Problem, source: Option<&str>, samples: &[Sample]) {
     let time = time_limit_ms(problem)
         .map_or_else(|| "time limit from its solutions".to_owned(), text::millis);
-    let (name, kind) = (styled(BOLD, text::one_line(&problem.name, 100)), problem.kind.name());
-    console.line(format_args!("{name}: {kind}, {time}, {} MiB\n", problem.limits.memory_mib));
+    let (name, kind) =
+        (styled(BOLD, text::one_line(&problem.task.name, 100)), problem.task.kind.name());
+    console.line(format_args!("{name}: {kind}, {time}, {} MiB\n", problem.task.limits.memory_mib));
     console.line(source.map_or("(It has no statement in text form.)", str::trim_end));
     for (number, sample) in (1..).zip(samples) {
         console.line(format_args!("\n{}", styled(BOLD, format_args!("Sample {number}"))));
@@ -144,7 +145,7 @@ async fn sheet(
     bundled: Option<&str>,
     samples: Vec<Sample>,
 ) -> Result<Sheet> {
-    let name = &problem.name;
+    let name = &problem.task.name;
     let mut html = [None, None];
     if let Some(text) = Text::of(problem, bundled)? {
         let rendered = text.through_pandoc(engine, name).await.render(problem);
@@ -164,9 +165,11 @@ async fn sheet(
         ));
     }
     let [before, after] = html.map(Option::unwrap_or_default);
-    let kind =
-        Some(problem.kind.name()).filter(|kind| *kind != "batch").map(|kind| format!(", {kind}"));
-    let (seconds, memory) = (problem.limits.time.as_secs_f64(), problem.limits.memory_mib);
+    let kind = Some(problem.task.kind.name())
+        .filter(|kind| *kind != "batch")
+        .map(|kind| format!(", {kind}"));
+    let (seconds, memory) =
+        (problem.task.limits.time.as_secs_f64(), problem.task.limits.memory_mib);
     let limits =
         format!("Time limit {seconds} s, memory limit {memory} MiB{}", kind.unwrap_or_default());
     let title = problem.title.as_ref().unwrap_or(name).clone();

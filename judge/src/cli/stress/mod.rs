@@ -107,7 +107,7 @@ impl InputFlags {
         reference: Option<&'a Program>,
     ) -> Result<Bench<'a>> {
         // The user's reference is a brute force as a rule, and waiting for it eats the search's time.
-        let patience = jury.task.limits.time.max(Duration::from_secs(1))
+        let patience = jury.session.task.limits.time.max(Duration::from_secs(1))
             * if self.reference.is_some() { 1 } else { 10 };
         Bench::new(jury, inputs, reference, patience).await
     }
@@ -119,7 +119,7 @@ impl InputFlags {
             return if has_one { jury.reference().await.map(Some) } else { Ok(None) };
         };
         let source = Source::read(path)?;
-        jury.build(&source).await.map(Some).map_err(|error| error.of_helper(&source.name))
+        jury.session.build(&source).await.map(Some).map_err(|error| error.of_helper(&source.name))
     }
 }
 
@@ -144,7 +144,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(0) % 1_000_000);
     let mut summary = Summary {
         schema: SCHEMA,
-        problem: problem.name.clone(),
+        problem: problem.task.name.clone(),
         solution: source.name.clone(),
         seed,
         verdict: Verdict::Ac,
@@ -198,12 +198,12 @@ impl Args {
             None => Self::without_package(engine, &overrides).await?,
         };
         for test in std::mem::take(&mut problem.unanswered).into_iter().rev() {
-            problem.tests_mut().remove(test);
+            problem.task.tests_mut().remove(test);
         }
-        if problem.tests.is_empty() && overrides.purpose.allows_no_tests {
+        if problem.task.tests.is_empty() && overrides.purpose.allows_no_tests {
             let blank = Self::without_package(engine, &overrides).await?;
             problem.task.tests = blank.task.tests;
-        } else if problem.tests.is_empty() {
+        } else if problem.task.tests.is_empty() {
             return Err(Error::at(&problem.root, "none of its inputs has an answer"));
         }
         self.inputs.lay_over(&mut problem, &self.flags)?;
@@ -218,14 +218,14 @@ impl Args {
             std::fs::write(folder.path().join(name), "\n").cannot("write a temporary file")?;
         }
         let mut problem = judge_formats::load(engine, folder.path(), overrides).await?;
-        problem.name.clear();
+        problem.task.name.clear();
         Ok(problem)
     }
 
     /// A package's checker may read the answer file, but the user knows whether their own does.
     fn needs_no_answer(&self, problem: &Problem) -> bool {
         self.flags.checker.is_some()
-            || problem.interactor().is_some() && problem.checkers.is_empty()
+            || problem.task.interactor().is_some() && problem.task.checkers.is_empty()
     }
 
     /// Shrinks the failure, runs it again for the evidence, and saves it.
@@ -250,13 +250,13 @@ impl Args {
         let shrink_seconds = started.elapsed().as_secs_f64();
         let (test, original) = (&failure.case.test, &found.case.test);
         let (again, output) =
-            bench.jury.test_with_output(solution, test, Dialogue::OnFailure).await;
+            bench.jury.session.test_with_output(solution, test, Dialogue::OnFailure).await;
         let repeats = again.verdict == failure.result.verdict;
-        let is_batch = bench.jury.problem.interactor().is_none();
+        let is_batch = bench.jury.problem.task.interactor().is_none();
 
         let stem = self.solution.file_stem().unwrap_or_default().to_string_lossy();
         let name = format!("{stem}-{}", found.result.verdict.code().to_lowercase());
-        let (folder, text) = (self.out.as_deref(), bench.jury.task.text);
+        let (folder, text) = (self.out.as_deref(), bench.jury.session.task.text);
         let save = |name: &str, test| {
             folder.map(|folder| judge_formats::plain::save::save(folder, name, test, text))
         };

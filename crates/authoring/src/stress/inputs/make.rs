@@ -14,7 +14,9 @@ use judge_model::text::shell_line;
 impl Inputs<'_> {
     pub fn describe(&self, recipe: &Recipe) -> String {
         match recipe {
-            Recipe::Test(index) => format!("the test {}", self.jury.problem.tests[*index].name),
+            Recipe::Test(index) => {
+                format!("the test {}", self.jury.problem.task.tests[*index].name)
+            }
             Recipe::Made { maker, seed, size, args, .. } => match &self.makers[*maker] {
                 Maker::Choices(_) => format!("the generator at size {size}"),
                 Maker::Variations(variations) => {
@@ -33,7 +35,7 @@ impl Inputs<'_> {
     pub(in crate::stress) async fn make(&self, recipe: &Recipe) -> Result<Result<Test, Unusable>> {
         let problem = self.jury.problem;
         let (maker, seed, size, args, is_guess) = match *recipe {
-            Recipe::Test(index) => return Ok(Ok(problem.tests[index].clone())),
+            Recipe::Test(index) => return Ok(Ok(problem.task.tests[index].clone())),
             Recipe::Made { maker, seed, size, ref args, is_guess } => {
                 (maker, seed, size, args, is_guess)
             }
@@ -58,14 +60,15 @@ impl Inputs<'_> {
                     collect_files: !self.is_users,
                     ..Call::default()
                 };
-                let run = execute(&self.jury.engine, program, call).await?;
+                let run = execute(&self.jury.session.engine, program, call).await?;
                 if let Some((_, cause)) = run.fault {
                     let last_words = run.stderr.lines().rfind(|line| !line.trim().is_empty());
                     let words = last_words.map_or(String::new(), |words| format!(": {words}"));
                     return Ok(Err(Unusable::Generator(format!("it {cause}{words}"))));
                 }
                 let written = run.files.into_iter().find(|(name, _)| name == "testcase.in");
-                let input = problem.text.tidy(&written.map_or(run.stdout, |(_, data)| data))?;
+                let input =
+                    problem.task.text.tidy(&written.map_or(run.stdout, |(_, data)| data))?;
                 if input.is_empty() {
                     return Ok(Err(Unusable::Generator("it printed nothing".to_owned())));
                 }

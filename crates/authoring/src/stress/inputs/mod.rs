@@ -126,15 +126,15 @@ impl<'a> Inputs<'a> {
         let mut built = HashMap::new();
         for generator in &problem.generators {
             if let Err(error) = self.add(generator, &mut built).await {
-                self.jury.engine.warn(&format!("a generator is left out: {error}"));
+                self.jury.session.engine.warn(&format!("a generator is left out: {error}"));
             }
         }
-        let sizes = problem.tests.iter().map(|test| test.input.size());
+        let sizes = problem.task.tests.iter().map(|test| test.input.size());
         let mut sized: Vec<_> = sizes.collect::<Result<Vec<_>>>()?.into_iter().zip(0..).collect();
         sized.sort_unstable();
         self.tests = sized.into_iter().map(|(_, index)| index).collect();
         if self.makers.is_empty() && !problem.input_validators.is_empty() {
-            let tests = self.tests.iter().map(|&index| &problem.tests[index]);
+            let tests = self.tests.iter().map(|&index| &problem.task.tests[index]);
             self.makers.extend(Variations::of(tests).map(Arc::new).map(Maker::Variations));
         }
         Ok(())
@@ -155,7 +155,7 @@ impl<'a> Inputs<'a> {
             Generator::Command { source, args, settings } => (source, args, settings.clone()),
         };
         if !built.contains_key(&source.name) {
-            let program = build(&self.jury.engine, source).await;
+            let program = build(&self.jury.session.engine, source).await;
             let program = program.map(Arc::new).map_err(|error| error.of_helper(&source.name));
             built.insert(source.name.clone(), program);
         }

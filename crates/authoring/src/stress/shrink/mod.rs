@@ -50,7 +50,7 @@ pub async fn shrink(
     edit_text: bool,
 ) -> Result<Shrunk> {
     let deadline = Instant::now() + time;
-    let limit = bench.jury.task.limits.time;
+    let limit = bench.jury.session.task.limits.time;
     let is_late = found.result.verdict == Verdict::Tle;
     let may_loop = is_late && found.case.test.input.size()? <= LOOP_BYTES && limit > 2 * LOOP_TIME;
     let mut trials = Trials::new(bench, solution, found.clone(), deadline);

@@ -73,8 +73,12 @@ impl<'a> Trials<'a> {
     pub async fn confirm(&mut self, deadline: Instant) -> bool {
         let (total, mut guesses) = (self.guesses.len(), std::mem::take(&mut self.guesses));
         while let Some(mut step) = guesses.pop().filter(|_| Instant::now() < deadline) {
-            let result =
-                self.bench.jury.test(self.solution, &step.failure.case.test, Dialogue::Never).await;
+            let result = self
+                .bench
+                .jury
+                .session
+                .test(self.solution, &step.failure.case.test, Dialogue::Never)
+                .await;
             if is_alike(&result, &self.sure.failure.result) {
                 step.failure.result = result;
                 self.sure = step;
@@ -158,7 +162,7 @@ impl<'a> Trials<'a> {
         let label =
             format!("shrinking: {} bytes", step.failure.case.test.input.size().unwrap_or(0));
         self.session.engine.progress(&label, 0, 0);
-        if self.session.task.limits.time < self.bench.jury.task.limits.time {
+        if self.session.task.limits.time < self.bench.jury.session.task.limits.time {
             self.guesses.push(step);
         } else {
             self.sure = step;

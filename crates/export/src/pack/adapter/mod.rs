@@ -15,20 +15,21 @@ pub(super) fn input_validator(engine: &Engine, validator: &Source) -> Result<Sou
 }
 
 pub(super) fn output_validator(engine: &Engine, problem: &Problem) -> Result<Source> {
-    let interactor = problem.interactor().into_iter().map(|helper| ("interactor", &helper.source));
-    let checker = problem.checkers.iter().map(|helper| ("checker", &helper.source));
+    let interactor =
+        problem.task.interactor().into_iter().map(|helper| ("interactor", &helper.source));
+    let checker = problem.task.checkers.iter().map(|helper| ("checker", &helper.source));
     let run = include_str!("output_validator.sh");
     let mut wrapped = wrap(engine, "testlib", run, interactor.chain(checker))?;
-    if problem.referees().any(|helper| helper.protocol == Protocol::Cms) {
+    if problem.task.referees().any(|helper| helper.protocol == Protocol::Cms) {
         wrapped.overwrite(SourceFile::new(
             "cms",
             "Tells `run` that the programs speak CMS's protocol.\n",
         ));
     }
-    if problem.scoring.is_some() {
+    if problem.task.scoring.is_some() {
         wrapped.overwrite(SourceFile::new("scored", "Tells `run` that the problem has scores.\n"));
     }
-    if problem.scoring.as_ref().is_some_and(|scoring| scoring.style == Style::Strict) {
+    if problem.task.scoring.as_ref().is_some_and(|scoring| scoring.style == Style::Strict) {
         let why = "Tells `run` to pass on a checker's points as they are.\n";
         wrapped.overwrite(SourceFile::new("own-points", why));
     }

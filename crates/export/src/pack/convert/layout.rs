@@ -43,9 +43,9 @@ impl Layout {
             layout: Self::default(),
         };
         let (samples, secret): (Vec<_>, Vec<_>) =
-            (0..problem.tests.len()).partition(|&test| is_sample(problem, test));
+            (0..problem.task.tests.len()).partition(|&test| is_sample(problem, test));
         planner.place("sample", &samples, 0.0);
-        let Some(scoring) = &problem.scoring else {
+        let Some(scoring) = &problem.task.scoring else {
             planner.place_unscored(if secret.is_empty() { &samples } else { &secret });
             return Ok(planner.layout);
         };
@@ -83,7 +83,8 @@ fn points_out_of(problem: &Problem) -> BTreeMap<usize, f64> {
         (_, Some(points)) if points > 0.0 => points,
         _ => group.max_score.unwrap_or(0.0),
     };
-    let Some(scoring) = problem.scoring.as_ref().filter(|_| has_partial_points(problem)) else {
+    let Some(scoring) = problem.task.scoring.as_ref().filter(|_| has_partial_points(problem))
+    else {
         return BTreeMap::new();
     };
     let tests = scoring.groups.iter().flat_map(|group| {
@@ -120,18 +121,18 @@ impl Planner<'_> {
 
     /// An ICPC test keeps its name where it can; any other is numbered, to keep its order.
     fn name_in(&self, group: &str, test: usize) -> String {
-        let name = &self.problem.tests[test].name;
+        let name = &self.problem.task.tests[test].name;
         if self.problem.is_icpc() {
             let kept = name.strip_prefix(group).and_then(|rest| rest.strip_prefix('/'));
             // A legacy folder is a group with a score of its own.
-            let is_flat = self.is_legacy && self.problem.scoring.is_some();
+            let is_flat = self.is_legacy && self.problem.task.scoring.is_some();
             let flatten = |rest: &str| if is_flat { safe_name(rest) } else { rest.to_owned() };
             return kept.map_or_else(|| safe_name(name), flatten);
         }
-        let number = numbered(test, self.problem.tests.len().max(10));
+        let number = numbered(test, self.problem.task.tests.len().max(10));
         match name.parse() == Ok(test + 1) {
             // Contestants name their outputs after it.
-            _ if matches!(self.problem.kind, Kind::OutputOnly { .. }) => safe_name(name),
+            _ if matches!(self.problem.task.kind, Kind::OutputOnly { .. }) => safe_name(name),
             true => number,
             false => format!("{number}-{}", safe_name(name)),
         }
@@ -140,7 +141,7 @@ impl Planner<'_> {
     /// The legacy version has settings only by folder, so Polygon's groups become folders.
     fn place_unscored(&mut self, secret: &[usize]) {
         let settings =
-            |test: &usize| format!("{:?}", self.problem.tests[*test].settings.validator_args);
+            |test: &usize| format!("{:?}", self.problem.task.tests[*test].settings.validator_args);
         let runs: Vec<_> = secret.chunk_by(|a, b| settings(a) == settings(b)).collect();
         if !self.is_legacy || self.problem.is_icpc() || runs.len() == 1 {
             return self.place("secret", secret, 0.0);

@@ -36,15 +36,15 @@ pub(super) fn write(conversion: &mut Conversion<'_>, names: &Names) -> Result<()
 }
 
 fn title(problem: &Problem) -> String {
-    quoted(problem.title.as_ref().unwrap_or(&problem.name))
+    quoted(problem.title.as_ref().unwrap_or(&problem.task.name))
 }
 
 fn current_keys(problem: &Problem, old: &Yaml, names: &Names, config: &mut Config) {
     let kinds = [
-        Some(if problem.scoring.is_some() { "scoring" } else { "pass-fail" }),
-        problem.interactor().map(|_| "interactive"),
-        problem.passes.map(|_| "multi-pass"),
-        matches!(problem.kind, Kind::OutputOnly { .. }).then_some("submit-answer"),
+        Some(if problem.task.scoring.is_some() { "scoring" } else { "pass-fail" }),
+        problem.task.interactor().map(|_| "interactive"),
+        problem.task.passes.map(|_| "multi-pass"),
+        matches!(problem.task.kind, Kind::OutputOnly { .. }).then_some("submit-answer"),
     ];
     config.set("problem_format_version", "2025-09");
     config.set("type", list(kinds.into_iter().flatten()));
@@ -65,8 +65,8 @@ fn current_keys(problem: &Problem, old: &Yaml, names: &Names, config: &mut Confi
     });
     config.set_some("source", source);
     config.set_some("keywords", old.get("keywords").and_then(|words| words.words().ok()).map(list));
-    if !problem.build.languages.is_empty() {
-        config.set("languages", list(&problem.build.languages));
+    if !problem.task.build.languages.is_empty() {
+        config.set("languages", list(&problem.task.build.languages));
     }
     for key in ["version", "embargo_until", "allow_file_writing", "constants"] {
         config.set_some(key, old.get(key).map(Yaml::to_flow));
@@ -76,12 +76,12 @@ fn current_keys(problem: &Problem, old: &Yaml, names: &Names, config: &mut Confi
 fn legacy_keys(conversion: &mut Conversion<'_>, old: &Yaml, config: &mut Config) {
     let problem = conversion.problem;
     config.set("name", title(problem));
-    if problem.scoring.is_some() {
+    if problem.task.scoring.is_some() {
         config.set("type", "scoring");
     }
     let words = [
-        (problem.interactor().is_some() || !problem.checkers.is_empty(), "custom"),
-        (problem.interactor().is_some(), "interactive"),
+        (problem.task.interactor().is_some() || !problem.task.checkers.is_empty(), "custom"),
+        (problem.task.interactor().is_some(), "interactive"),
         (has_partial_points(problem), "score"),
     ];
     let words: Vec<_> =
@@ -120,16 +120,16 @@ fn joined(value: &Yaml, separator: &str) -> String {
 
 /// The same for every pack of the problem, in the version of UUIDs that is left to applications.
 fn derived_uuid(problem: &Problem) -> String {
-    let hex = Key::new("uuid").add(&problem.name).add(title(problem)).finish().to_string();
+    let hex = Key::new("uuid").add(&problem.task.name).add(title(problem)).finish().to_string();
     format!("{}-{}-8{}-8{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..])
 }
 
 fn limits(conversion: &mut Conversion<'_>) -> Config {
     let problem = conversion.problem;
     let mut config = timing(conversion);
-    let mut own = problem.limits;
+    let mut own = problem.task.limits;
     // The adapter keeps a copy of the output in the feedback folder.
-    if problem.checkers.iter().any(|checker| checker.protocol != Protocol::Icpc) {
+    if problem.task.checkers.iter().any(|checker| checker.protocol != Protocol::Icpc) {
         own.validation_output_mib = own.validation_output_mib.max(own.output_mib + 1);
     }
     config.set("memory", own.memory_mib).set("output", own.output_mib);
@@ -147,13 +147,13 @@ fn limits(conversion: &mut Conversion<'_>) -> Config {
     for ((key, value), (_, usual)) in others(own).into_iter().zip(others(Limits::default())) {
         config.set_some(key, value.filter(|_| value != usual));
     }
-    config.set_some("validation_passes", problem.passes);
+    config.set_some("validation_passes", problem.task.passes);
     config
 }
 
 /// A limit that was derived on this machine is not written down: only the margins that give it.
 fn timing(conversion: &mut Conversion<'_>) -> Config {
-    let (limits, timing) = (&conversion.problem.limits, &conversion.problem.timing);
+    let (limits, timing) = (&conversion.problem.task.limits, &conversion.problem.timing);
     let has_margins = conversion.problem.is_icpc();
     let seconds = limits.time.as_secs_f64();
     let mut config = Config::default();

@@ -109,23 +109,23 @@ impl Conversion<'_> {
             "cannot be written as ICPC {}, which has no equivalent of {what}{hint}",
             self.version.name()
         );
-        Error::at(&self.problem.name, text::one_line(cause, 1000))
+        Error::at(&self.problem.task.name, text::one_line(cause, 1000))
     }
 
     fn name_the_losses(&mut self) -> Result<()> {
         let problem = self.problem;
-        let beyond = match problem.kind {
+        let beyond = match problem.task.kind {
             Kind::Communication { processes: 2.., .. } => Some("several processes of one solution"),
             Kind::Communication { opens_fifos: true, .. } => {
                 Some("a solution that is given FIFOs to open")
             }
             Kind::TwoSteps => Some("a solution that runs in two steps, with a file between them"),
             Kind::Unit { .. } => Some("unit tests"),
-            _ if problem.ignores_exit_status => Some("ignoring the exit status"),
-            _ if problem.build.python_harness.is_some() => Some("omitting prompts"),
-            _ => problem.tests.iter().find_map(|test| {
+            _ if problem.task.ignores_exit_status => Some("ignoring the exit status"),
+            _ if problem.task.build.python_harness.is_some() => Some("omitting prompts"),
+            _ => problem.task.tests.iter().find_map(|test| {
                 let is_ours = |arg: &String| arg.starts_with("match_") || arg == IGNORE_CASE;
-                let is_compared = problem.referees().next().is_none();
+                let is_compared = problem.task.referees().next().is_none();
                 match &*test.settings {
                     settings if !settings.outputs.is_empty() => Some("output files to check"),
                     settings if is_compared && settings.checker_args.iter().any(is_ours) => {
@@ -138,21 +138,21 @@ impl Conversion<'_> {
         if let Some(what) = beyond {
             let cause =
                 format!("cannot be written as an ICPC package, which has no equivalent of {what}");
-            return Err(Error::at(&problem.name, cause));
-        } else if self.is_legacy() && matches!(problem.kind, Kind::OutputOnly { .. }) {
+            return Err(Error::at(&problem.task.name, cause));
+        } else if self.is_legacy() && matches!(problem.task.kind, Kind::OutputOnly { .. }) {
             return Err(self.refusal("an output-only task"));
         }
-        let files: Vec<_> = problem.io_files();
+        let files: Vec<_> = problem.task.io_files();
         if !files.is_empty() {
             self.lacks(
                 format_args!("solutions that use the files {}", files.join(" and ")),
                 "in the pack they must use stdin and stdout, so change its submissions and statement",
             );
         }
-        if self.is_legacy() && problem.passes.is_some() {
+        if self.is_legacy() && problem.task.passes.is_some() {
             return Err(self.refusal("a multi-pass problem"));
         }
-        if self.is_legacy() && !problem.build.languages.is_empty() {
+        if self.is_legacy() && !problem.task.build.languages.is_empty() {
             self.lacks("a list of languages", "the pack allows them all");
         }
         let old = problem.solutions.iter().map(|solution| &solution.source);
@@ -186,7 +186,7 @@ impl Conversion<'_> {
                 self.note("generators.yaml is left out, as it is tied to its version; its tests are in data/");
             }
         }
-        for (language, files) in &self.problem.build.includes {
+        for (language, files) in &self.problem.task.build.includes {
             if self.is_legacy() && language == "default" {
                 self.lacks("include/default", "it is copied, but some tools do not use it");
             }
@@ -225,7 +225,7 @@ impl Conversion<'_> {
 }
 
 fn is_sample(problem: &Problem, test: usize) -> bool {
-    let test = &problem.tests[test];
+    let test = &problem.task.tests[test];
     match problem.is_icpc() {
         true => test.name.starts_with("sample/"),
         false => test.settings.public,

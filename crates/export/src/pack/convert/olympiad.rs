@@ -11,7 +11,7 @@ use judge_formats::problem::{Problem, mentions};
 pub(super) fn narrowed(problem: &Problem, notes: &mut Vec<String>) -> Problem {
     let mut narrowed = problem.clone();
     let is_for_all = |validator: &Helper| {
-        problem.tests.iter().all(|test| match &test.settings.validator_args {
+        problem.task.tests.iter().all(|test| match &test.settings.validator_args {
             calls @ ValidatorArgs::Calls(_) => {
                 matches!(arguments(calls, &validator.source.name)[..], [[]])
             }
@@ -24,7 +24,7 @@ pub(super) fn narrowed(problem: &Problem, notes: &mut Vec<String>) -> Problem {
         notes.push(format!("validators that depend on the subtask have passed the tests, and are left out: {by_subtask}"));
     }
     let mut is_by_line = false;
-    for settings in narrowed.tests_mut().iter_mut().map(|test| &mut test.settings) {
+    for settings in narrowed.task.tests_mut().iter_mut().map(|test| &mut test.settings) {
         if matches!(settings.validator_args, ValidatorArgs::Calls(_)) {
             Arc::make_mut(settings).validator_args = ValidatorArgs::default();
         }
@@ -39,10 +39,10 @@ pub(super) fn narrowed(problem: &Problem, notes: &mut Vec<String>) -> Problem {
                 .to_owned(),
         );
     }
-    let graders = problem.build.includes.values().map(|files| Source::new("", files.clone()));
+    let graders = problem.task.build.includes.values().map(|files| Source::new("", files.clone()));
     let mut sources =
         graders.chain(problem.solutions.iter().map(|solution| solution.source.clone()));
-    if !problem.build.flags_by_language.is_empty()
+    if !problem.task.build.flags_by_language.is_empty()
         && sources.any(|source| mentions(&source, &["EVAL"]))
     {
         notes.push(
@@ -51,8 +51,8 @@ pub(super) fn narrowed(problem: &Problem, notes: &mut Vec<String>) -> Problem {
         );
     }
     let imports =
-        ["python3", "pascal"].iter().any(|code| problem.build.includes.contains_key(*code));
-    if let Some(module) = problem.build.module.as_ref().filter(|_| imports) {
+        ["python3", "pascal"].iter().any(|code| problem.task.build.includes.contains_key(*code));
+    if let Some(module) = problem.task.build.module.as_ref().filter(|_| imports) {
         for Source { files, entry, .. } in narrowed.solutions.iter_mut().map(|it| &mut it.source) {
             if let [only] = &mut files[..]
                 && matches!(only.extension(), "py" | "pas")

@@ -90,7 +90,7 @@ fn shown_examples(
         Ok(bytes)
     };
     for case in layout.cases.iter().filter(|case| case.group == "sample") {
-        let test = &conversion.problem.tests[case.test];
+        let test = &conversion.problem.task.tests[case.test];
         for (suffix, extension, own) in [("", "in", &test.input), (".a", "ans", &test.answer)] {
             let name = format!("example.{}{suffix}", test.name);
             let Some((_, path)) = statement.files.iter().find(|(found, _)| *found == name) else {

@@ -158,7 +158,7 @@ async fn write_legacy(
     layout: &Layout,
     solution: &Reference,
 ) -> Result<()> {
-    let is_scored = conversion.problem.scoring.is_some();
+    let is_scored = conversion.problem.task.scoring.is_some();
     let folder = match whole_demand(solution).folder().0 {
         "accepted" => Ok("accepted"),
         "mixed" => Err("it may pass or fail".to_owned()),
@@ -189,15 +189,16 @@ async fn folder_by_running(
     solution: &Reference,
 ) -> Result<Result<&'static str, String>> {
     let jury = &conversion.jury;
-    let program = match jury.build(&solution.source).await {
+    let program = match jury.session.build(&solution.source).await {
         Ok(program) => program,
         Err(BuildError::Failed(error)) => return Err(error),
         Err(_) => return Ok(Err("it cannot be built here to see how it fails".to_owned())),
     };
     let plan = Plan { all: true, reuse: true, ..Plan::default() };
-    let results = jury.tests(&program, &plan, |_, _| {}).await;
+    let results = jury.session.tests(&program, &plan, |_, _| {}).await;
     let verdicts: Vec<_> = results.iter().map(|(_, result)| result.verdict.icpc()).collect();
-    let report = jury.report(&program.name, &program.language, results, verdicts.len()).await;
+    let report =
+        jury.session.report(&program.name, &program.language, results, verdicts.len()).await;
     let passed = |test: &usize| verdicts.get(*test) == Some(&Ac);
     let mut free_subtasks =
         layout.subtasks.iter().filter(|subtask| subtask.needs.is_empty() && !subtask.is_gate);

@@ -31,8 +31,8 @@ pub(super) enum Need {
 
 /// Whether a Polygon or CMS checker can give a test a part of its points.
 pub(super) fn has_partial_points(problem: &Problem) -> bool {
-    let mut helpers = problem.referees();
-    problem.scoring.as_ref().is_some_and(is_polygon)
+    let mut helpers = problem.task.referees();
+    problem.task.scoring.as_ref().is_some_and(is_polygon)
         && helpers
             .any(|helper| helper.protocol == Protocol::Cms || testlib::gives_points(&helper.source))
 }
@@ -51,7 +51,7 @@ pub(super) fn of(conversion: &Conversion<'_>, scoring: &Scoring) -> Result<Vec<S
     let mut builder = Builder {
         conversion,
         scoring,
-        samples: (0..problem.tests.len()).filter(|&test| is_sample(problem, test)).collect(),
+        samples: (0..problem.task.tests.len()).filter(|&test| is_sample(problem, test)).collect(),
         requires: (0..groups.len()).map(|index| requires(groups, index)).collect(),
         subtasks: Vec::new(),
         passes: HashMap::new(),
@@ -72,7 +72,7 @@ fn icpc_groups(conversion: &Conversion<'_>, scoring: &Scoring) -> Result<Vec<usi
         Protocol::Icpc => mentions(source, &["score.txt", "score_multiplier"]),
         _ => testlib::gives_points(source),
     };
-    if problem.referees().any(gives_scores) {
+    if problem.task.referees().any(gives_scores) {
         return Err(conversion.refusal("the way in which this output validator gives scores"));
     }
     if scoring.groups.iter().any(|group| matches!(group.aggregation, Aggregation::Custom(_))) {

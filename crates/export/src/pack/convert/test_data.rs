@@ -20,7 +20,7 @@ const CURRENT_FILES: [&str; 5] =
 pub(super) async fn write(conversion: &mut Conversion<'_>, layout: &Layout) -> Result<()> {
     let mut folders = layout.scores.clone();
     for case in &layout.cases {
-        let test = &conversion.problem.tests[case.test];
+        let test = &conversion.problem.task.tests[case.test];
         conversion.tree.add(format!("data/{}.in", case.path), test.input.clone());
         conversion.tree.add(format!("data/{}.ans", case.path), test.answer.clone());
         copy_siblings(conversion, test, &case.path);
@@ -77,7 +77,7 @@ fn annotations(
 }
 
 fn checker_args(problem: &Problem, case: &PackedTest) -> Vec<String> {
-    [&problem.tests[case.test].settings.checker_args[..], &case.score_args].concat()
+    [&problem.task.tests[case.test].settings.checker_args[..], &case.score_args].concat()
 }
 
 /// Every key, so that two tests' settings can be compared line by line.
@@ -107,7 +107,7 @@ fn current_settings(
 ) -> Result<()> {
     let problem = conversion.problem;
     let keys = |case: &PackedTest| {
-        current_keys(&problem.tests[case.test].settings, &checker_args(problem, case))
+        current_keys(&problem.task.tests[case.test].settings, &checker_args(problem, case))
     };
     let defaults = current_keys(&TestSettings::default(), &[]);
     for cases in layout.cases.chunk_by(|a, b| a.group == b.group) {
@@ -115,7 +115,7 @@ fn current_settings(
         let folder = folders.entry(cases[0].group.clone()).or_default();
         folder.0.extend(beyond(&shared, &defaults).0);
         for case in cases {
-            let test = &problem.tests[case.test];
+            let test = &problem.task.tests[case.test];
             let mut own = beyond(&keys(case), &shared);
             for (key, _, text) in annotations(conversion, test)? {
                 own.set(key, quoted(&text));
@@ -134,7 +134,7 @@ fn current_settings(
 
 /// The checker's arguments if every test has the same; the legacy version keeps those in `problem.yaml`.
 pub(super) fn shared_checker_args(problem: &Problem) -> Option<&[String]> {
-    let mut all = problem.tests.iter().map(|test| &test.settings.checker_args);
+    let mut all = problem.task.tests.iter().map(|test| &test.settings.checker_args);
     let first = all.next()?;
     (all.all(|args| args == first) && as_flags(first).is_some()).then_some(first)
 }
@@ -154,7 +154,7 @@ fn legacy_settings(
     let is_shared = shared_checker_args(problem).is_some();
     let mut by_folder = BTreeMap::<_, Vec<_>>::new();
     for case in &layout.cases {
-        let test = &problem.tests[case.test];
+        let test = &problem.task.tests[case.test];
         if !test.settings.args.is_empty() || !test.settings.files.is_empty() {
             return Err(conversion.refusal(format_args!(
                 "the arguments or files that {} gives a solution",
@@ -191,7 +191,7 @@ fn legacy_settings(
 }
 
 fn validator_flags(conversion: &mut Conversion<'_>, folder: &str, cases: &[&PackedTest]) -> String {
-    let tests = &conversion.problem.tests;
+    let tests = &conversion.problem.task.tests;
     let flags = |case: &&PackedTest| match &tests[case.test].settings.validator_args {
         ValidatorArgs::All(args) => as_flags(args),
         ValidatorArgs::ByName(_) | ValidatorArgs::Calls(_) => None,

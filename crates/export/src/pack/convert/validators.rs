@@ -12,7 +12,7 @@ pub(super) fn write(conversion: &mut Conversion<'_>) -> Result<()> {
         let source = match validator.protocol {
             Protocol::Icpc => validator.source.clone(),
             Protocol::Testlib | Protocol::Cms => {
-                adapter::input_validator(&conversion.jury.engine, &validator.source)?
+                adapter::input_validator(&conversion.jury.session.engine, &validator.source)?
             }
         };
         conversion.add_program("input_validators", &source);
@@ -21,7 +21,7 @@ pub(super) fn write(conversion: &mut Conversion<'_>) -> Result<()> {
     for validator in problem.answer_validators.iter().filter(|it| it.files.len() > 1) {
         let whole = match testlib::protocol(validator) {
             Protocol::Icpc => validator.clone(),
-            _ => adapter::input_validator(&conversion.jury.engine, validator)?,
+            _ => adapter::input_validator(&conversion.jury.session.engine, validator)?,
         };
         copy::replace(
             &mut conversion.tree,
@@ -30,15 +30,16 @@ pub(super) fn write(conversion: &mut Conversion<'_>) -> Result<()> {
         );
     }
 
-    let helpers: Vec<_> = problem.referees().collect();
+    let helpers: Vec<_> = problem.task.referees().collect();
     let is_adaptable = |helper: &&Helper| {
         helper.protocol != Protocol::Icpc && helper.protocol == helpers[0].protocol
     };
     let sources = if helpers.is_empty() {
         Vec::new()
-    } else if helpers.iter().all(is_adaptable) && problem.checkers.len() <= 1 {
-        vec![adapter::output_validator(&conversion.jury.engine, problem)?]
-    } else if helpers.len() == 1 || (conversion.is_legacy() && problem.interactor().is_none()) {
+    } else if helpers.iter().all(is_adaptable) && problem.task.checkers.len() <= 1 {
+        vec![adapter::output_validator(&conversion.jury.session.engine, problem)?]
+    } else if helpers.len() == 1 || (conversion.is_legacy() && problem.task.interactor().is_none())
+    {
         helpers.iter().map(|helper| helper.source.clone()).collect()
     } else {
         return Err(conversion.refusal("several output validators"));

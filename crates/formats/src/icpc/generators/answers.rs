@@ -20,7 +20,7 @@ pub(super) struct Solvers<'a> {
 
 impl<'a> Solvers<'a> {
     pub fn new(package: &'a Package, problem: &'a Problem) -> Self {
-        let session = Session::new(&package.engine, problem.task.clone());
+        let session = Session::new(&package.reader.engine, problem.task.clone());
         Self { package, problem, session, solvers: HashMap::new() }
     }
 
@@ -50,7 +50,7 @@ impl<'a> Solvers<'a> {
         }
         if path.is_empty()
             || judge_model::inside(path.as_ref()).is_none()
-            || self.package.find(path)?.is_none()
+            || self.package.reader.find(path)?.is_none()
         {
             return Err(place.error(format!("the solution /{path} is not in the package")));
         }

@@ -133,7 +133,7 @@ impl CaseRule {
             inherited: above.amend(yaml)?,
         };
         if yaml.is_map() {
-            package.warn_all(yaml.unknown_keys(&keys())?);
+            package.reader.warn_all(yaml.unknown_keys(&keys())?);
         }
         for extension in TEXT_FILES {
             if let Some(value) = yaml.get(extension) {
@@ -141,7 +141,7 @@ impl CaseRule {
             }
         }
         if let Some(patterns) = yaml.get("match") {
-            package.warn(patterns.note("`match` is not supported, and so not checked"));
+            package.reader.warn(patterns.note("`match` is not supported, and so not checked"));
         }
         Ok(case)
     }

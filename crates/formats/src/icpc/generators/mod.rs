@@ -28,7 +28,7 @@ pub(super) struct Recipe {
 
 impl Recipe {
     pub fn read(package: &Package) -> Result<Option<Self>> {
-        let Some(yaml) = package.yaml(marks::GENERATORS)? else {
+        let Some(yaml) = package.reader.yaml(marks::GENERATORS)? else {
             return Ok(None);
         };
         let rules = Rules::read(package, &yaml)?;
@@ -51,7 +51,7 @@ impl Recipe {
         let missing: Vec<_> =
             self.rules.cases.iter().filter(|case| !is_complete(data, &case.name)).collect();
         let jobs = missing.iter().map(|case| self.make(package, case));
-        let made = in_parallel(&package.engine, "generating inputs", jobs).await?;
+        let made = in_parallel(&package.reader.engine, "generating inputs", jobs).await?;
         let (mut unsteady, mut faults) = (HashSet::new(), Vec::new());
         for (case, Made { files, is_steady }) in missing.into_iter().zip(made) {
             if let Some(command) = case
@@ -63,7 +63,7 @@ impl Recipe {
                     "`{}` is not deterministic: two runs gave different files for {}",
                     command.text, case.name
                 );
-                faults.push(package.announce(&case.place.note(fault)));
+                faults.push(package.reader.announce(&case.place.note(fault)));
             }
             self.offer(package, data, &case.name, files)?;
         }
@@ -96,7 +96,8 @@ impl Recipe {
         let stem = in_generators(stem.strip_suffix(".in").unwrap_or(stem), &case.place)?;
         let mut files = Vec::new();
         for extension in case::extensions() {
-            let found = package.find(&format!("{stem}.{extension}"))?.filter(|path| path.is_file());
+            let found =
+                package.reader.find(&format!("{stem}.{extension}"))?.filter(|path| path.is_file());
             files.extend(found.map(|path| (extension, Data::File(path))));
         }
         if files.is_empty() {
@@ -115,7 +116,8 @@ impl Recipe {
     ) -> Result<()> {
         let made = files.iter().find(|(extension, _)| *extension == "in");
         if let (Some(present), Some((_, made))) = (data.find(&format!("{name}.in")), made)
-            && package.engine.store().digest(&present)? != package.engine.store().digest(made)?
+            && package.reader.engine.store().digest(&present)?
+                != package.reader.engine.store().digest(made)?
         {
             files.retain(|(extension, _)| *extension == "yaml");
         }
@@ -160,17 +162,17 @@ impl Recipe {
         let cases = self.cases_by_name();
         let mut solvers = Solvers::new(package, problem);
         let mut wanted = Vec::new();
-        for test in unanswered.iter().map(|&index| &problem.tests[index]) {
+        for test in unanswered.iter().map(|&index| &problem.task.tests[index]) {
             let case = cases.get(test.name.as_str());
             let solution = case.map_or(&self.rules.top, |case| &case.inherited).solution.as_ref();
-            if problem.interactor().is_some() || problem.passes.is_some() {
+            if problem.task.interactor().is_some() || problem.task.passes.is_some() {
                 data.offer(&format!("{}.ans", test.name), Data::empty());
             } else if (case.is_some() || solution.is_some()) && solvers.prepare(solution)? {
                 wanted.push((test, solution));
             }
         }
         let jobs = wanted.iter().map(|(test, solution)| solvers.answer(*solution, test));
-        let answers = in_parallel(&package.engine, "generating answers", jobs).await?;
+        let answers = in_parallel(&package.reader.engine, "generating answers", jobs).await?;
         for ((test, _), answer) in wanted.iter().zip(answers) {
             data.offer(&format!("{}.ans", test.name), answer);
         }
@@ -229,7 +231,7 @@ fn in_generators(name: &str, place: &Yaml) -> Result<String> {
 fn read_generator(package: &Package, yaml: &Yaml, name: &str, place: &Yaml) -> Result<Source> {
     let read = |name: &str, place: &Yaml| {
         let path = in_generators(name, place)?;
-        package.find(&path)?.ok_or_else(|| place.error(format!("there is no {path}")))?;
+        package.reader.find(&path)?.ok_or_else(|| place.error(format!("there is no {path}")))?;
         package.program(&path)
     };
     let Some(list) = yaml.get("generators").and_then(|lists| lists.get(name)) else {

@@ -91,7 +91,7 @@ impl<'a> Reader<'a> {
     /// `prefix` is empty or ends in a slash.
     fn group(&mut self, prefix: &str, yaml: &'a Yaml, above: &Inherited) -> Result<()> {
         let known = [GROUP_KEYS, if prefix.is_empty() { ROOT_KEYS } else { &[] }].concat();
-        self.package.warn_all(yaml.unknown_keys(&known)?);
+        self.package.reader.warn_all(yaml.unknown_keys(&known)?);
         let inherited = above.amend(yaml)?;
         for file in ["test_group.yaml", "testdata.yaml"] {
             if let Some(contents) = yaml.get(file) {
@@ -139,7 +139,7 @@ impl<'a> Reader<'a> {
             children.extend(item.entries()?.iter().map(|(key, child)| (key.as_str(), child)));
         }
         if is_top {
-            self.package.alert_all(data.unknown_keys(TOP_FOLDERS)?);
+            self.package.reader.alert_all(data.unknown_keys(TOP_FOLDERS)?);
             children.retain(|(key, _)| TOP_FOLDERS.contains(key));
             children.sort_by_key(|(key, _)| TOP_FOLDERS.iter().position(|top| top == key));
             children.retain(|(_, child)| !child.is_null());

@@ -45,7 +45,7 @@ impl Maker {
         case: &CaseRule,
         command: &Command,
     ) -> Result<Made> {
-        let (engine, attempts) = (&package.engine, case.inherited.retries.unwrap_or(1));
+        let (engine, attempts) = (&package.reader.engine, case.inherited.retries.unwrap_or(1));
         let mut key = Key::new("generated");
         key.add(self.generator.digest).add_value((command.args_for(0), attempts));
         let make = async {
@@ -103,7 +103,7 @@ impl Maker {
         let mut call =
             Call { args: command.args_for(attempt), collect_files: true, ..Call::default() };
         call.time = package.config.generator_time.unwrap_or(call.time);
-        self.generator.run(&package.engine, call).await
+        self.generator.run(&package.reader.engine, call).await
     }
 
     /// `srand(time(0))` repeats itself within a second, so one rerun waits for the next.

@@ -26,7 +26,7 @@ pub(super) fn read(draft: &mut Draft) -> Result<()> {
     draft.check_keys(file, yaml.entries()?.iter().map(|(key, _)| key), KEYS);
     let either = |keys: [&str; 2]| keys.into_iter().find_map(|key| yaml.get(key));
     let name = either(["name", "nome_breve"]).map(Yaml::text).transpose()?;
-    let name = name.unwrap_or(&draft.problem.name).to_owned();
+    let name = name.unwrap_or(&draft.problem.task.name).to_owned();
     draft.problem.title = either(["title", "nome"]).map(Yaml::text).transpose()?.map(str::to_owned);
     read_kind(draft, &yaml, file == ORIGINAL, &name)?;
     let [seconds, mib] = [["time_limit", "timeout"], ["memory_limit", "memlimit"]]
@@ -37,7 +37,7 @@ pub(super) fn read(draft: &mut Draft) -> Result<()> {
     draft.problem.statement = statement.and_then(|path| draft.folder.file(path).ok());
 
     let subtasks = read_tests(draft, &yaml)?;
-    let tests = draft.problem.tests.len();
+    let tests = draft.problem.task.tests.len();
     let kind = yaml.get("score_type").map(Yaml::text).transpose()?.map(str::to_lowercase);
     let parameter = yaml.get("score_type_parameters").filter(|it| !it.is_list());
     let is_sum = subtasks.is_empty() || file == ORIGINAL && subtasks.len() == 1;
@@ -67,7 +67,7 @@ pub(super) fn read(draft: &mut Draft) -> Result<()> {
             ));
         }
     };
-    draft.problem.scoring = Some(scoring.map_err(|cause| draft.folder.error(GEN, cause))?);
+    draft.problem.task.scoring = Some(scoring.map_err(|cause| draft.folder.error(GEN, cause))?);
     let unscored =
         (0..tests).find(|test| subtasks.iter().all(|subtask| !subtask.tests.contains(test)));
     if let Some(test) = unscored.filter(|_| !subtasks.is_empty()) {
@@ -94,7 +94,7 @@ fn read_kind(draft: &mut Draft, yaml: &Yaml, is_original: bool, name: &str) -> R
         let processes = yaml.get("num_processes").map(|it| it.number_in(1.0, 1e6)).transpose()?;
         let stated =
             yaml.get("user_io").map(|it| it.choice(&[("fifo_io", true), ("std_io", false)]));
-        let usual = !is_original && !draft.problem.build.includes.is_empty();
+        let usual = !is_original && !draft.problem.task.build.includes.is_empty();
         return draft.set_manager(
             &manager,
             processes.unwrap_or(1.0) as usize,
@@ -102,11 +102,11 @@ fn read_kind(draft: &mut Draft, yaml: &Yaml, is_original: bool, name: &str) -> R
         );
     }
     if let Some(checker) = draft.folder.find(&["check/checker", "cor/correttore"])? {
-        draft.problem.checkers.push(draft.folder.helper(&checker, Protocol::Cms)?);
+        draft.problem.task.checkers.push(draft.folder.helper(&checker, Protocol::Cms)?);
     }
     let mut unused =
         [draft.folder.sources("check")?, draft.folder.sources("cor")?].concat().into_iter();
-    if let Some(path) = unused.next().filter(|_| draft.problem.checkers.is_empty()) {
+    if let Some(path) = unused.next().filter(|_| draft.problem.task.checkers.is_empty()) {
         draft.slips.warn(format!(
             "{path} is not used: only check/checker.*, cor/correttore.* or a manager.* is"
         ));
@@ -131,7 +131,7 @@ fn read_kind(draft: &mut Draft, yaml: &Yaml, is_original: bool, name: &str) -> R
         Ok((!name.is_empty()).then(|| name.to_owned()))
     };
     let (input_file, output_file) = (file("infile", "input.txt")?, file("outfile", "output.txt")?);
-    draft.problem.kind = match yaml.get("output_only").map(Yaml::flag).transpose()? {
+    draft.problem.task.kind = match yaml.get("output_only").map(Yaml::flag).transpose()? {
         Some(true) => Kind::OutputOnly { input_file, output_file },
         _ => Kind::Batch { input_file, output_file },
     };
@@ -205,7 +205,7 @@ fn read_tests(draft: &mut Draft, yaml: &Yaml) -> Result<Vec<Subtask>> {
     draft.problem.input_validators.extend(validator);
     match yaml.get("score_type_parameters").filter(|it| it.is_list()) {
         Some(stated) if stated.items().is_empty() => Err(stated.expected("at least one subtask")),
-        Some(stated) => stated_subtasks(stated, &listing.subtasks, draft.problem.tests.len()),
+        Some(stated) => stated_subtasks(stated, &listing.subtasks, draft.problem.task.tests.len()),
         None => Ok(listing.subtasks),
     }
 }

@@ -31,7 +31,7 @@ pub(super) fn is_support(path: &str, task: &str) -> bool {
 }
 
 pub(super) fn read(draft: &mut Draft, subtasks: &[Subtask]) -> Result<()> {
-    let task = draft.problem.build.module.clone().unwrap_or_default();
+    let task = draft.problem.task.build.module.clone().unwrap_or_default();
     for path in draft.folder.sources("sol")?.iter().filter(|path| !is_support(path, &task)) {
         let is_model = MODELS.contains(&text::stem(text::leaf(path)));
         let source = match draft.folder.program(path) {

@@ -50,7 +50,7 @@ pub(in crate::olympiad) fn read(draft: &mut Draft) -> Result<()> {
     };
     let opens_fifos = parameter("user_io").as_str().map(|way| way == "fifo_io");
     set_kind(draft, &about.task_type, "graders/manager", processes, opens_fifos)?;
-    if let Kind::Batch { input_file, output_file } = &mut draft.problem.kind {
+    if let Kind::Batch { input_file, output_file } = &mut draft.problem.task.kind {
         let name = |key| parameter(key).as_str().filter(|name| !name.is_empty()).map(str::to_owned);
         (*input_file, *output_file) = (name("io_0_inputfile"), name("io_1_outputfile"));
     }
@@ -60,7 +60,7 @@ pub(in crate::olympiad) fn read(draft: &mut Draft) -> Result<()> {
         about.time_limit,
         about.memory_limit.map(|bytes| bytes / 1_048_576.0),
     )?;
-    (draft.problem.name, draft.problem.title) = (about.code, about.name);
+    (draft.problem.task.name, draft.problem.title) = (about.code, about.name);
     read_tests(draft)?;
     read_solutions(draft)
 }
@@ -89,12 +89,13 @@ fn read_tests(draft: &mut Draft) -> Result<()> {
     for path in draft.folder.list("tests")? {
         text::leaf(&path).strip_suffix(".in").map(|name| add(draft, name, false)).transpose()?;
     }
-    let scoring = match draft.problem.tests.len() {
+    let scoring = match draft.problem.task.tests.len() {
         0 => return Err(draft.folder.error("tests", "holds no test such as 1-01.in")),
         tests if subtasks.is_empty() => Ok(subtasks::by_sum(100.0, tests)),
         tests => subtasks::by_least(&subtasks, tests),
     };
-    draft.problem.scoring = Some(scoring.map_err(|cause| draft.folder.error("subtasks", cause))?);
+    draft.problem.task.scoring =
+        Some(scoring.map_err(|cause| draft.folder.error("subtasks", cause))?);
     Ok(())
 }
 

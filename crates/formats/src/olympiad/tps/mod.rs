@@ -77,7 +77,7 @@ pub(super) fn read(draft: &mut Draft) -> Result<()> {
     let grader = about.grader_name.as_deref().unwrap_or("grader");
     if about.has_grader.unwrap_or(kind != "OutputOnly") {
         draft.set_graders(&files, &[grader, "stub"], &about.name)?;
-        if draft.problem.build.includes.is_empty() {
+        if draft.problem.task.build.includes.is_empty() {
             let cause = format!(
                 "has no {grader} such as cpp/{grader}.cpp; add one, or set has_grader to false in {PROBLEM}"
             );
@@ -90,7 +90,7 @@ pub(super) fn read(draft: &mut Draft) -> Result<()> {
         set_checker(draft, is_needed)?;
     }
     draft.set_limits(PROBLEM, about.time_limit, about.memory_limit)?;
-    (draft.problem.name, draft.problem.title) = (about.name, about.title);
+    (draft.problem.task.name, draft.problem.title) = (about.name, about.title);
     draft.problem.statement = draft.folder.file("statement/index.md").ok();
     for (part, path) in draft.frame.iter_mut().zip(["gen/input.header", "gen/input.footer"]) {
         if draft.folder.has(path) {
@@ -138,8 +138,8 @@ fn set_kind(
     const SECOND_ARGUMENT: [&str; 3] = ["argv[2]", "args[1]", "paramstr(2)"];
     match kind {
         "Batch" => {}
-        "TwoSteps" => draft.problem.kind = Kind::TwoSteps,
-        "OutputOnly" => draft.problem.kind = Kind::OUTPUT_ONLY,
+        "TwoSteps" => draft.problem.task.kind = Kind::TwoSteps,
+        "OutputOnly" => draft.problem.task.kind = Kind::OUTPUT_ONLY,
         "Communication" => {
             let path = draft.folder.find(&[manager])?;
             let path = path.ok_or_else(|| {
@@ -147,6 +147,7 @@ fn set_kind(
             })?;
             let mut stubs = draft
                 .problem
+                .task
                 .build
                 .includes
                 .values()
@@ -169,7 +170,7 @@ fn set_kind(
 
 fn set_checker(draft: &mut Draft, is_needed: bool) -> Result<()> {
     match draft.folder.find(&["checker/checker"])? {
-        Some(path) => draft.problem.checkers.push(draft.folder.helper(&path, Protocol::Cms)?),
+        Some(path) => draft.problem.task.checkers.push(draft.folder.helper(&path, Protocol::Cms)?),
         None if is_needed => {
             let cause =
                 format!("the checker is missing; add it, or set has_checker to false in {PROBLEM}");
@@ -182,7 +183,8 @@ fn set_checker(draft: &mut Draft, is_needed: bool) -> Result<()> {
 
 /// A grader's input may hold its secrets, and an output-only task's answer is the solution.
 fn shows_samples(draft: &Draft) -> bool {
-    matches!(draft.problem.kind, Kind::Batch { .. }) && draft.problem.build.includes.is_empty()
+    matches!(draft.problem.task.kind, Kind::Batch { .. })
+        && draft.problem.task.build.includes.is_empty()
 }
 
 /// `listing` is the text of `file`.
@@ -194,7 +196,7 @@ fn read_tests(draft: &mut Draft, file: &str, listing: &str) -> Result<()> {
         others.chain(declared.others.keys()),
         "validators global_validators subtask_sensitive_validators",
     );
-    let is_output_only = matches!(draft.problem.kind, Kind::OutputOnly { .. });
+    let is_output_only = matches!(draft.problem.task.kind, Kind::OutputOnly { .. });
     let listing =
         data::parse(listing, is_output_only).map_err(|cause| draft.folder.error(file, cause))?;
     if let Some(name) = listing.subtasks.keys().find(|name| !declared.subtasks.contains_key(*name))
@@ -246,8 +248,9 @@ fn read_tests(draft: &mut Draft, file: &str, listing: &str) -> Result<()> {
         };
         draft.add_test(test, input, None, settings)?;
     }
-    let scoring = subtasks::by_least(&subtasks, draft.problem.tests.len());
-    draft.problem.scoring = Some(scoring.map_err(|cause| draft.folder.error(SUBTASKS, cause))?);
+    let scoring = subtasks::by_least(&subtasks, draft.problem.task.tests.len());
+    draft.problem.task.scoring =
+        Some(scoring.map_err(|cause| draft.folder.error(SUBTASKS, cause))?);
     solutions::read(draft, &subtasks)
 }
 
