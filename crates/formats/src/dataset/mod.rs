@@ -11,6 +11,7 @@ use judge_model::{Digest, Error, Key, Result, Submission, Task, text};
 use layouts::Fields;
 use lines::{Line, Lines};
 use serde::Deserialize;
+use serde::de::{self, Deserializer, SeqAccess, Visitor};
 use serde_json::Value;
 
 use crate::problem::Problem;
@@ -18,6 +19,7 @@ use crate::problem::overrides::Overrides;
 
 const MAX_PROBLEM_MIB: u64 = 512;
 const MAX_SAMPLE_MIB: u64 = 64;
+const MAX_CODE_LIST: usize = 10_000;
 /// How much of the problems' lines is kept as tasks.
 const KEPT_BYTES: u64 = 32 << 20;
 
@@ -158,8 +160,38 @@ struct Programs {
     solution: Option<String>,
     completion: Option<String>,
     code: Option<String>,
-    code_list: Option<Vec<String>>,
+    code_list: Option<CodeList>,
     language: Option<String>,
+}
+
+/// Its length is checked as it is read, since three bytes of a line can make a whole sample.
+#[derive(Default)]
+struct CodeList(Vec<String>);
+
+impl<'de> Deserialize<'de> for CodeList {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        from.deserialize_seq(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for CodeList {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("a list of programs")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
+        while let Some(program) = items.next_element()? {
+            if self.0.len() == MAX_CODE_LIST {
+                return Err(de::Error::custom(format!(
+                    "a `code_list` may have at most {MAX_CODE_LIST} programs; split it over several lines"
+                )));
+            }
+            self.0.push(program);
+        }
+        Ok(self)
+    }
 }
 
 impl Samples {
@@ -196,7 +228,7 @@ impl Samples {
         let texts = solution
             .or(completion)
             .or(code)
-            .map_or(code_list.unwrap_or_default(), |text| vec![text]);
+            .map_or(code_list.unwrap_or_default().0, |text| vec![text]);
         if texts.is_empty() {
             return Err(self
                 .0
@@ -215,5 +247,22 @@ impl Code {
         let name = if language.is_none() { "solution.py" } else { "solution" };
         let language = language.or(Some("python3".to_owned()));
         Submission { language, ..Submission::file(name, format!("{prompt}{}", self.text)) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_code_list_past_its_limit_is_one_error() {
+        let folder = tempfile::tempdir().unwrap();
+        let line = |count| serde_json::json!({"task_id": 1, "code_list": vec![""; count]});
+        let path = folder.path().join("samples.jsonl");
+        std::fs::write(&path, format!("{}\n{}\n", line(10_000), line(10_001))).unwrap();
+        let lines = Vec::from_iter(Samples::open(&path, folder.path()).unwrap().by_line());
+        assert_eq!(lines[0].iter().filter(|sample| sample.code.is_ok()).count(), 10_000);
+        let [Sample { code: Err(error), .. }] = &lines[1][..] else { panic!("it was read") };
+        assert!(error.to_string().contains(":2: a `code_list` may have at most 10000"), "{error}");
     }
 }
