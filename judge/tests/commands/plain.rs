@@ -96,3 +96,22 @@ fn a_test_may_link_into_the_contest_and_no_further() {
     symlink("../../private.txt", scratch.path("contest/t/2.in")).unwrap();
     scratch.judge(&["run", "contest/t", "echo.c"]).exits(2).says("2.in: a link leads to");
 }
+
+#[test]
+fn a_marking_file_that_is_empty_or_cut_short_is_an_error() {
+    for (file, text, cause) in [
+        ("problem.json", "", "is empty"),
+        ("problem.json", "{\"name\": \"a\", \"task_t", "is cut short"),
+        ("task.yaml", "\n", "is empty"),
+        ("info.toml", "\0\0\0", "is empty"),
+        ("domjudge-problem.ini", "", "is empty"),
+        ("tests.yaml", "\u{feff}", "is empty"),
+        ("tests.yaml", "name: a\ntime_l", "is cut short"),
+        ("problem.xml", "", ""),
+        ("problem.xml", "<problem short-name=\"a\"><judging>", ""),
+    ] {
+        let scratch = Scratch::new();
+        scratch.batch().write(&format!("p/{file}"), text).write("s.sh", "echo ok");
+        scratch.judge(&["run", "p", "s.sh"]).exits(2).says(&format!("p/{file}")).says(cause);
+    }
+}

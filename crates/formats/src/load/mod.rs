@@ -164,6 +164,10 @@ fn read_folder(engine: &Engine, root: &Path, overrides: &Overrides) -> Result<Co
     // DOMjudge's oldest layout keeps the tests beside its ini file.
     let is_flat =
         || ["problem.yaml", "data", "generators"].iter().all(|part| !root.join(part).exists());
+    // An ICPC package is known by its folders, and its format gives every key a default.
+    if !is_icpc(root) || is_flat() {
+        marks::check_whole(root)?;
+    }
     Ok(match is_icpc(root) {
         true if is_flat() => {
             Contents::Plain(icpc::with_side_files(engine, plain::load(root, overrides)?)?.into())

@@ -32,6 +32,12 @@ pub(super) fn read(root: &Path) -> Result<Option<Yaml>> {
         let line = line.trim_start_matches(['{', '"', '\'']);
         own_keys().iter().any(|key| line.starts_with(key))
     };
+    let last_line = text.lines().last().unwrap_or_default();
+    if !last_line.is_empty()
+        && own_keys().iter().chain(&COMMON_KEYS).any(|key| key.starts_with(last_line))
+    {
+        return Err(Error::at(&path, format!("is cut short in the key `{last_line}`; restore it")));
+    }
     match Yaml::parse(&text, &path) {
         Ok(yaml) => {
             // Many have a `tests` key, but with a list in it.
