@@ -1,6 +1,5 @@
 //! `judge new`.
 
-use std::hash::{BuildHasher, RandomState};
 use std::io::Write;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
@@ -134,7 +133,7 @@ impl Args {
             false => [BATCH, BATCH_SUBTASKS, BATCH_TESTLIB],
         };
         let mut files = plain.to_vec();
-        let uuid = format!("uuid: {}", random_uuid());
+        let uuid = format!("uuid: {}", uuid::Uuid::new_v4());
         let mut edits = vec![("uuid: UUID", &*uuid)];
         let mut lay_over = |layer: &[File]| {
             let stem = |path: &'static str| path.rsplit_once('.').map(|(stem, _)| stem);
@@ -219,17 +218,4 @@ fn write(folder: &Path, (path, text): &(&str, String)) -> io::Result<()> {
     let mut options = fs::File::options();
     options.write(true).create_new(true).mode(mode);
     options.open(path)?.write_all(text.as_bytes())
-}
-
-/// A version 4 UUID, from the random keys that the standard library draws for hash maps.
-fn random_uuid() -> String {
-    let [high, low] = [0, 1].map(|half| RandomState::new().hash_one(half));
-    format!(
-        "{:08x}-{:04x}-4{:03x}-{:04x}-{:012x}",
-        high >> 32,
-        (high >> 16) & 0xffff,
-        high & 0xfff,
-        0x8000 | (low >> 50),
-        low & 0xffff_ffff_ffff,
-    )
 }

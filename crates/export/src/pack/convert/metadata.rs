@@ -120,8 +120,12 @@ fn joined(value: &Yaml, separator: &str) -> String {
 
 /// The same for every pack of the problem, in the version of UUIDs that is left to applications.
 fn derived_uuid(problem: &Problem) -> String {
-    let hex = Key::new("uuid").add(&problem.task.name).add(title(problem)).finish().to_string();
-    format!("{}-{}-8{}-8{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..])
+    let digest = Key::new("uuid").add(&problem.task.name).add(title(problem)).finish();
+    let mut bytes = uuid::Bytes::default();
+    bytes.copy_from_slice(digest.as_ref());
+    // The packs that exist have these bits clear, and a problem must keep its UUID.
+    bytes[8] &= 0x0f;
+    uuid::Builder::from_custom_bytes(bytes).into_uuid().to_string()
 }
 
 fn limits(conversion: &mut Conversion<'_>) -> Config {
