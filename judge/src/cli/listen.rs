@@ -1,6 +1,6 @@
 //! `judge listen`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use judge_model::{Result, SCHEMA, text};
 use serde_json::json;
@@ -34,23 +34,26 @@ pub(super) async fn main(args: Args, console: &Console) -> Result<Status> {
     let port = listener.port;
     console.line(format_args!("listening on http://localhost:{port}; Ctrl-C ends it"));
     console.document(&json!({"schema": SCHEMA, "port": port}));
-    let write = |body: Result<&[u8]>| {
-        let sent = Sent::parse(body?)?;
-        let folder = sent.write(&args.folder)?;
-        let (folder, samples) = (folder.to_string_lossy(), sent.tests.len());
-        let remark = if sent.interactive == Some(true) { ", interactive" } else { "" };
-        let name = text::one_line(&sent.name, 100);
-        console.line(text::printable(format!(
-            "{folder}: {name}, {}{remark}",
-            text::count(samples, "sample")
-        )));
-        console.document(
-            &json!({"schema": SCHEMA, "name": name, "folder": folder, "samples": samples}),
-        );
-        Ok(())
+    let console = console.clone();
+    let take = move |body: Result<&[u8]>| {
+        let written = body.and_then(|body| write(body, &args.folder, &console));
+        written.inspect_err(|error| console.error(&error.to_string()))
     };
-    let take = |body: Result<&[u8]>| {
-        write(body).inspect_err(|error: &judge_model::Error| console.error(&error.to_string()))
-    };
-    match listener.serve(take).await {}
+    listener.serve(take).await;
+    Ok(Status::Passed)
+}
+
+fn write(body: &[u8], parent: &Path, console: &Console) -> Result<()> {
+    let sent = Sent::parse(body)?;
+    let folder = sent.write(parent)?;
+    let (folder, samples) = (folder.to_string_lossy(), sent.tests.len());
+    let remark = if sent.interactive == Some(true) { ", interactive" } else { "" };
+    let name = text::one_line(&sent.name, 100);
+    console.line(text::printable(format!(
+        "{folder}: {name}, {}{remark}",
+        text::count(samples, "sample")
+    )));
+    console
+        .document(&json!({"schema": SCHEMA, "name": name, "folder": folder, "samples": samples}));
+    Ok(())
 }

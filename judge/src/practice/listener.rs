@@ -1,26 +1,29 @@
 //! Takes documents that a browser extension posts to this machine, and none from a web page.
 
-use std::convert::Infallible;
+use std::future::pending;
 use std::io::ErrorKind;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::Arc;
 use std::time::Duration;
 
-use axum::body::{Body, to_bytes};
-use futures_util::StreamExt;
-use futures_util::future::select_all;
-use futures_util::stream::FuturesUnordered;
-use hyper::body::Incoming;
-use hyper::{Method, Request, Response, StatusCode};
-use hyper_util::rt::TokioIo;
+use axum::Router;
+use axum::body::to_bytes;
+use axum::extract::{Request, State};
+use axum::http::{Method, StatusCode};
+use futures_util::future::join_all;
 use judge_model::{Error, Result, text};
+use judge_server::Acceptor;
 use tokio::net::TcpListener;
 
 const MAX_BODY_MIB: usize = 32;
-const MAX_CONNECTIONS: usize = 16;
-const PATIENCE: Duration = Duration::from_secs(10);
+/// One address gets half of them. The extension sends a contest's problems one after another.
+const MAX_CONNECTIONS: usize = 64;
+const CLIENT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A browser names the sender of every POST, and a page cannot change that.
 const EXTENSIONS: [&str; 3] =
     ["chrome-extension://", "moz-extension://", "safari-web-extension://"];
+
+type Take = Arc<dyn Fn(Result<&[u8]>) -> Result<()> + Send + Sync>;
 
 pub(crate) struct Listener {
     sockets: Vec<TcpListener>,
@@ -58,61 +61,43 @@ impl Listener {
     }
 
     /// Gives `take` each body, or why it was refused. Never ends.
-    pub async fn serve(&self, take: impl Fn(Result<&[u8]>) -> Result<()>) -> Infallible {
-        let take = &take;
-        let mut connections = FuturesUnordered::new();
-        loop {
-            let accepted = select_all(self.sockets.iter().map(|socket| Box::pin(socket.accept())));
-            tokio::select! {
-                (accepted, ..) = accepted, if connections.len() < MAX_CONNECTIONS => match accepted {
-                    Ok((stream, _)) => {
-                        let answer = hyper::service::service_fn(move |request| answer(request, take));
-                        let mut http = hyper::server::conn::http1::Builder::new();
-                        let talk = http.keep_alive(false).serve_connection(TokioIo::new(stream), answer);
-                        connections.push(tokio::time::timeout(PATIENCE, talk));
-                    }
-                    // Out of descriptors, as a rule, and trying again at once would spin.
-                    Err(_) => tokio::time::sleep(Duration::from_millis(100)).await,
-                },
-                Some(_) = connections.next() => {}
-            }
-        }
+    pub async fn serve(self, take: impl Fn(Result<&[u8]>) -> Result<()> + Send + Sync + 'static) {
+        let routes = Router::new().fallback(answer).with_state(Arc::new(take) as Take);
+        let acceptor = Acceptor::new(MAX_CONNECTIONS, CLIENT_TIMEOUT);
+        let serve = |socket| acceptor.clone().serve(socket, routes.clone(), pending());
+        join_all(self.sockets.into_iter().map(serve)).await;
     }
 }
 
-async fn answer(
-    request: Request<Incoming>,
-    take: &impl Fn(Result<&[u8]>) -> Result<()>,
-) -> Result<Response<Body>, Infallible> {
+async fn answer(State(take): State<Take>, request: Request) -> (StatusCode, String) {
+    let tell = |status, taken: Result<()>| match taken {
+        Ok(()) => (StatusCode::OK, String::new()),
+        Err(error) => (status, format!("{error}\n")),
+    };
+    let refuse = |status, cause: String| tell(status, take(Err(Error::input(cause))));
     let is_extension =
         |origin: &[u8]| EXTENSIONS.iter().any(|it| origin.starts_with(it.as_bytes()));
     let page = request.headers().get_all("origin").iter().find(|it| !is_extension(it.as_bytes()));
-    let refuse = |status, cause: String| (status, take(Err(Error::input(cause))));
-    let (status, outcome) = if let Some(origin) = page {
+    if let Some(origin) = page {
         let origin = text::one_line(origin.as_bytes(), 100);
-        refuse(StatusCode::FORBIDDEN, format!("refused a request from the web page {origin}"))
-    } else if request.method() != Method::POST {
-        let words = "this is `judge listen`; send it a problem with Competitive Companion";
-        (StatusCode::METHOD_NOT_ALLOWED, Err(Error::input(words)))
-    } else {
-        match to_bytes(Body::new(request.into_body()), MAX_BODY_MIB << 20).await {
-            Ok(body) => match take(Ok(&body)) {
-                Err(error) => (StatusCode::BAD_REQUEST, Err(error)),
-                Ok(()) => (StatusCode::OK, Ok(())),
-            },
-            Err(_) => refuse(
-                StatusCode::PAYLOAD_TOO_LARGE,
-                format!("refused a request that was cut short or over {MAX_BODY_MIB} MiB"),
-            ),
+        return refuse(
+            StatusCode::FORBIDDEN,
+            format!("refused a request from the web page {origin}"),
+        );
+    }
+    if request.method() != Method::POST {
+        let words = "this is `judge listen`; send it a problem with Competitive Companion\n";
+        return (StatusCode::METHOD_NOT_ALLOWED, words.to_owned());
+    }
+    let body = to_bytes(request.into_body(), MAX_BODY_MIB << 20);
+    match tokio::time::timeout(CLIENT_TIMEOUT, body).await {
+        Ok(Ok(body)) => tell(StatusCode::BAD_REQUEST, take(Ok(&body))),
+        Ok(Err(_)) => refuse(
+            StatusCode::PAYLOAD_TOO_LARGE,
+            format!("refused a request that was cut short or over {MAX_BODY_MIB} MiB"),
+        ),
+        Err(_) => {
+            refuse(StatusCode::REQUEST_TIMEOUT, "refused a request that came too slowly".into())
         }
-    };
-    let mut response = Response::new(Body::from(
-        outcome.err().map(|error| format!("{error}\n")).unwrap_or_default(),
-    ));
-    response.headers_mut().insert(
-        "content-type",
-        hyper::header::HeaderValue::from_static("text/plain; charset=utf-8"),
-    );
-    *response.status_mut() = status;
-    Ok(response)
+    }
 }
