@@ -157,7 +157,8 @@ impl Worker<'_> {
 
     pub async fn session(&self, digest: Digest) -> Result<Arc<Session>> {
         let mut sessions = self.sessions.lock().await;
-        if let Some(session) = sessions.get(&digest).and_then(Weak::upgrade) {
+        let known = sessions.get(&digest).and_then(Weak::upgrade);
+        if let Some(session) = known.filter(|session| session.check_cache().is_ok()) {
             return Ok(session);
         }
         let fetch = || self.queue.objects.get_task(self.engine.store(), digest);
