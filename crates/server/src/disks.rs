@@ -23,11 +23,12 @@ pub(crate) fn check_judging(engine: &Engine) -> Result<()> {
 
 /// Whether the cache or the working folders have little room.
 pub(crate) fn is_low(engine: &Engine) -> bool {
-    let is_low = |folder: &Path| {
-        let disk = rustix::fs::statvfs(folder);
-        disk.is_ok_and(|it| it.f_blocks > 0 && it.f_bavail.saturating_mul(it.f_frsize) < LOW_BYTES)
-    };
-    is_low(engine.store().root()) || temp_folder(engine).as_deref().is_some_and(is_low)
+    is_low_at(engine.store().root()) || temp_folder(engine).as_deref().is_some_and(is_low_at)
+}
+
+pub(crate) fn is_low_at(folder: &Path) -> bool {
+    let disk = rustix::fs::statvfs(folder);
+    disk.is_ok_and(|it| it.f_blocks > 0 && it.f_bavail.saturating_mul(it.f_frsize) < LOW_BYTES)
 }
 
 /// A real write meets quotas and read-only mounts too.

@@ -17,7 +17,9 @@ pub(crate) async fn check(service: &Arc<Service>) -> Result<()> {
         disks::check_judging(&own.engine)
     })
     .await?;
-    if service.live.borrow().values().any(|progress| progress.borrow().is_stalled) {
+    // Once there is room, one that was stalled only waits for its turn.
+    let is_low = disks::is_low(&service.engine) || disks::is_low_at(&service.config.data);
+    if is_low && service.live.borrow().values().any(|progress| progress.borrow().is_stalled) {
         return Err(Error::judge("submissions are waiting for room on a disk; see the log"));
     }
     if !service.catalog.broken().is_empty() {
