@@ -69,7 +69,7 @@ pub use {
     },
     containment::{MinSandbox, remedy, risk},
     execute::{Call, Execution, execute},
-    judge_sandbox::{Layer, hide_command_line},
+    judge_sandbox::{Layer, hide_command_line, kernel},
     language::{EXECUTABLE, Languages},
     run::{Program, host::host_limits},
     store::{Memo, Store, Stored},

@@ -44,6 +44,8 @@ pub struct Usage {
     pub wall: Duration,
     /// Peak resident memory: exact for one process, sampled for several and for kernel buffers.
     pub memory_kib: u64,
+    /// Whether that counts a page once for each process that maps it, as the kernel did not tell their shares.
+    pub repeats_shared_pages: bool,
     /// Stdout and stderr where they are files, and what it wrote in its folder and `/tmp`.
     pub output_bytes: u64,
     /// The least room that was seen on the working folder's disk; `None` if the folder is in memory.

@@ -16,6 +16,7 @@
 mod cell;
 mod command_line;
 mod facts;
+pub mod kernel;
 mod launcher;
 mod layer;
 mod pool;

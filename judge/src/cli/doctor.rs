@@ -1,6 +1,6 @@
 //! `judge doctor`.
 
-use judge_engine::{Engine, Layer, host_limits, remedy, risk};
+use judge_engine::{Engine, Layer, host_limits, kernel, remedy, risk};
 use judge_model::{Result, SCHEMA, Verdict, text};
 use serde_json::{Value, json};
 
@@ -18,6 +18,9 @@ pub(super) async fn main(context: &Context) -> Result<Status> {
             "  At this level {risk}. By default `grade`, `serve` and `worker` refuse it."
         ));
     }
+
+    console.line(format_args!("\n{}", styled(BOLD, "Measuring:")));
+    let measuring = measuring(console);
 
     console.line(format_args!("\n{}", styled(BOLD, "Limits:")));
     let limits = limits(console);
@@ -54,6 +57,8 @@ pub(super) async fn main(context: &Context) -> Result<Status> {
         "sandbox": engine.sandbox_level(),
         "layers": layers,
         "risk": risk,
+        "landlock_version": kernel::landlock_version(),
+        "measuring": measuring,
         "limits": limits,
         "languages": languages,
         "jobs": engine.jobs(),
@@ -71,9 +76,39 @@ fn layer(engine: &Engine, console: &Console, layer: Layer) -> Value {
     let in_force = engine.sandbox().layers().has(layer);
     let refusal = engine.sandbox().refusals().iter().find(|refusal| refusal.layer == layer);
     let advice = refusal.map(|refusal| format!("{}. {}", refusal.cause, remedy(layer)));
-    let remark = advice.as_deref().unwrap_or(if in_force { purpose } else { "turned off" });
-    row(console, layer.id(), in_force, remark);
+    let is_superfluous = !in_force && engine.sandbox_level() == "full";
+    let remark = match &advice {
+        Some(advice) => advice,
+        None if in_force => purpose,
+        None if is_superfluous => {
+            "not used: its version 1 forbids moving files, and the namespaces confine them"
+        }
+        None => "turned off",
+    };
+    row(console, layer.id(), in_force || is_superfluous, remark);
     json!({"name": layer.id(), "available": in_force, "advice": advice})
+}
+
+fn measuring(console: &Console) -> Vec<Value> {
+    let abilities = [
+        (
+            "memory",
+            kernel::splits_shared_pages(),
+            "what processes share counts once",
+            "no smaps_rollup in /proc, so what processes share counts for each of them",
+        ),
+        (
+            "deadlocks",
+            kernel::shows_waits(),
+            "are found at once",
+            "no syscall or wchan in /proc, so a deadlock lasts until the wall limit",
+        ),
+    ];
+    let rows = abilities.map(|(name, is_there, benefit, lack)| {
+        row(console, name, is_there, if is_there { benefit } else { lack });
+        json!({"name": name, "available": is_there, "advice": (!is_there).then_some(lack)})
+    });
+    rows.into()
 }
 
 fn limits(console: &Console) -> Vec<Value> {

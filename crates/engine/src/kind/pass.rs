@@ -39,6 +39,7 @@ pub(super) const NO_USAGE: Usage = Usage {
     memory_kib: 0,
     output_bytes: 0,
     free_disk_bytes: None,
+    repeats_shared_pages: false,
 };
 
 impl Pass {

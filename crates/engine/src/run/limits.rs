@@ -89,10 +89,13 @@ impl RunLimits {
         let fault = match (usage.stop, usage.exit) {
             _ if usage.memory_kib > self.memory_kib() => {
                 let used = text::kibibytes(usage.memory_kib);
-                Fault::new(
-                    Verdict::Mle,
-                    format!("used {used} of memory, over the limit of {} MiB", self.memory_mib),
-                )
+                let mut words =
+                    format!("used {used} of memory, over the limit of {} MiB", self.memory_mib);
+                if usage.repeats_shared_pages {
+                    words +=
+                        " (on this machine, memory that processes share counts for each of them)";
+                }
+                Fault::new(Verdict::Mle, words)
             }
             (_, exit)
                 if usage.output_bytes > self.output_bytes()
@@ -216,6 +219,7 @@ mod tests {
             memory_kib: 1025,
             output_bytes: (1 << 20) + 1,
             free_disk_bytes: None,
+            repeats_shared_pages: false,
         };
         assert_eq!(verdict(&usage), Some(Verdict::Mle));
         usage.memory_kib -= 1;
@@ -244,6 +248,7 @@ mod tests {
                 memory_kib: 0,
                 output_bytes: 0,
                 free_disk_bytes: None,
+                repeats_shared_pages: false,
             };
             limits.fault(&usage).map(|fault| (fault.verdict, fault.is_narrow, fault.is_starved))
         };

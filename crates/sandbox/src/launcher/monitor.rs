@@ -34,6 +34,9 @@ pub struct Monitor<'a> {
     /// The last sum over several processes.
     last_sum_kib: u64,
     peak_kib: u64,
+    repeats_shared_pages: bool,
+    /// For how many polls in a row `/proc` has not shown the first process.
+    polls_unseen: u32,
     peak_output: u64,
     least_free_disk: Option<u64>,
 }
@@ -59,6 +62,8 @@ impl<'a> Monitor<'a> {
             socket_bytes,
             last_sum_kib: 0,
             peak_kib: 0,
+            repeats_shared_pages: false,
+            polls_unseen: 0,
             peak_output: 0,
             least_free_disk: None,
         })
@@ -100,6 +105,7 @@ impl<'a> Monitor<'a> {
                 stop = obey(socket, first, reaper)?;
             } else if self.last_poll.elapsed() >= POLL {
                 let processes = reaper.processes();
+                self.check_seen(first, &processes)?;
                 self.measure(&processes, scratch, output_bytes);
                 self.measure_disk(scratch);
                 stop = self.poll(&processes, &reaped, socket)?;
@@ -120,6 +126,7 @@ impl<'a> Monitor<'a> {
             cpu: self.cpu.total(&reaped),
             wall,
             memory_kib: reaped.peak_kib.max(self.peak_kib),
+            repeats_shared_pages: self.repeats_shared_pages,
             output_bytes: output_bytes().max(self.peak_output),
             free_disk_bytes: self.least_free_disk,
         })
@@ -170,6 +177,17 @@ impl<'a> Monitor<'a> {
         Ok(passed.into_iter().find_map(|(stop, passed)| passed.then_some(stop)))
     }
 
+    /// A program that `/proc` hides, as it can under `hidepid`, would seem to use nothing.
+    fn check_seen(&mut self, first: Pid, processes: &[Process]) -> io::Result<()> {
+        const MAX_POLLS_UNSEEN: u32 = 50;
+        let is_seen = processes.iter().any(|process| process.pid as i32 == first.as_raw_pid());
+        self.polls_unseen = if is_seen { 0 } else { self.polls_unseen + 1 };
+        if self.polls_unseen > MAX_POLLS_UNSEEN {
+            return Err(io::Error::other("cannot measure the program, since /proc hides it"));
+        }
+        Ok(())
+    }
+
     /// Updates the peaks of memory and output. `written` is what the streams and the folders show.
     fn measure(&mut self, processes: &[Process], scratch: &Scratch, written: impl Fn() -> u64) {
         let held = Held::in_descriptors(processes, self.socket_bytes, scratch.disk_folder());
@@ -190,10 +208,17 @@ impl<'a> Monitor<'a> {
         // Resident sets count a page once for each process that shares it, so they only bound the sum.
         let may_be_peak =
             processes.len() > 1 && resident().sum::<u64>() + buffers_kib > self.peak_kib;
-        let sum =
-            if may_be_peak { processes.iter().map(Process::proportional_kib).sum() } else { 0 };
+        let (mut sum, mut is_exact) = (0, true);
+        if may_be_peak {
+            for process in processes {
+                let share = process.proportional_kib();
+                sum += share.unwrap_or(process.resident_kib);
+                is_exact &= share.is_some();
+            }
+        }
         // It must last for two polls: during a `vfork` or an exit, one reading can count memory twice.
         let lasting = sum.min(std::mem::replace(&mut self.last_sum_kib, sum));
+        self.repeats_shared_pages |= !is_exact && lasting > largest.max(self.peak_kib);
         self.peak_kib = self.peak_kib.max(largest.max(lasting).max(shared_kib) + buffers_kib);
     }
 }

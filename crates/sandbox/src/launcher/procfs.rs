@@ -4,6 +4,8 @@ use std::fs;
 use std::io::Read;
 use std::time::Duration;
 
+use crate::kernel;
+
 pub struct Process {
     pub pid: u32,
     /// Tells it from an earlier process with the same id.
@@ -147,12 +149,18 @@ impl Process {
     }
 
     /// Its resident memory, with each shared page split among the processes that map it.
-    pub fn proportional_kib(&self) -> u64 {
+    /// `None` if the kernel does not tell.
+    pub fn proportional_kib(&self) -> Option<u64> {
+        if !kernel::splits_shared_pages() {
+            return None;
+        }
         match fs::read_to_string(self.path("smaps_rollup")) {
-            Ok(rollup) => field(&rollup, "Pss:").and_then(|kib| kib.parse().ok()).unwrap_or(0),
-            Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => self.resident_kib,
+            Ok(rollup) => field(&rollup, "Pss:")?.parse().ok(),
             // It has ended, and the pages that it shared now count for the others.
-            Err(_) => 0,
+            Err(error) if matches!(error.raw_os_error(), Some(libc::ENOENT | libc::ESRCH)) => {
+                Some(0)
+            }
+            Err(_) => None,
         }
     }
 }

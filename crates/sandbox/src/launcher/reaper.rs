@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
 
-use super::checked;
 use super::procfs::{self, Process};
+use super::{Doing, checked};
 use crate::Exit;
 
 pub struct Reaper {
@@ -74,7 +74,10 @@ impl Reaped {
 
 impl Reaper {
     pub fn new(is_init: bool) -> io::Result<Self> {
-        rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
+        if !is_init {
+            rustix::process::set_child_subreaper(Some(rustix::process::getpid()))
+                .doing("adopt the orphans of programs")?;
+        }
         // SAFETY: the set is initialised before use, and the new descriptor has no other owner.
         let signals = unsafe {
             let mut set = std::mem::zeroed();

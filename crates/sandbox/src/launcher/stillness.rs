@@ -8,7 +8,7 @@ use std::os::unix::fs::{FileExt, MetadataExt};
 
 use super::fifos::{Fifos, FileId, id_of};
 use super::procfs::{self, Process, Thread};
-use crate::{FifoUse, Stillness, Timestamp, Wait};
+use crate::{FifoUse, Stillness, Timestamp, Wait, kernel};
 
 pub struct Listener<'a> {
     /// Name prefixes of threads that only keep house for a runtime.
@@ -72,6 +72,8 @@ impl<'a> Listener<'a> {
                 |name| procfs::read(&format!("/proc/{}/task/{}/{name}", process.pid, thread.id));
             let blocked = match file("syscall") {
                 Some(call) => self.by_call(process, &call)?,
+                // Then only the wall limit can settle a deadlock.
+                None if !kernel::shows_waits() => Blocked { wait: Wait::Input, ..ON_A_TIMER },
                 None => by_kernel_function(&file("wchan").unwrap_or_default()),
             };
             // Read last, so that a thread that woke during the look shows a change.
@@ -80,6 +82,9 @@ impl<'a> Listener<'a> {
                 return None;
             }
             (thread.id, procfs::field(&status, "voluntary_ctxt_switches:")).hash(&mut switches);
+            if !kernel::shows_waits() {
+                process.own_cpu.hash(&mut switches);
+            }
             whole.wait = whole.wait.max(blocked.wait);
             whole.timed |= blocked.timed || expects_alarm(&status);
             fifos.awaited.extend(blocked.fifo);

@@ -88,7 +88,8 @@ impl<'a, 't> Chores<'a, 't> {
 pub(crate) fn pipe() -> Result<(OwnedFd, OwnedFd)> {
     let (reader, writer) =
         rustix::pipe::pipe_with(rustix::pipe::PipeFlags::CLOEXEC).cannot(PIPES)?;
-    rustix::fs::fchmod(&reader, rustix::fs::Mode::from_raw_mode(0o666)).cannot(PIPES)?;
+    // gVisor refuses this. Only opening the pipe again by name depends on it.
+    let _ = rustix::fs::fchmod(&reader, rustix::fs::Mode::from_raw_mode(0o666));
     Ok((reader, writer))
 }
 
