@@ -37,6 +37,7 @@ struct State {
     keeps_folder: bool,
     /// Those of its last loan.
     terms: Option<Arc<Terms>>,
+    has_broker: bool,
 }
 
 impl Idle {
@@ -69,14 +70,20 @@ impl Cell {
             working_folder: PathBuf::new(),
             keeps_folder: false,
             terms: None,
+            has_broker: false,
         };
         let mut cell = Idle { socket, state }.register()?;
         cell.send(setup, &[]).await?;
-        let (Reply::Ready { working_folder }, _) = cell.receive().await? else {
+        let (Reply::Ready { working_folder, has_broker }, _) = cell.receive().await? else {
             return Err(out_of_turn());
         };
         cell.state.working_folder = working_folder;
+        cell.state.has_broker = has_broker;
         Ok(cell)
+    }
+
+    pub(crate) fn has_broker(&self) -> bool {
+        self.state.has_broker
     }
 
     pub(crate) fn into_idle(mut self) -> Idle {

@@ -9,13 +9,15 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use crate::cell::Idle;
+use crate::kernel::{LANDLOCK_MOVES, LANDLOCK_SIGNALS, LANDLOCK_TRUNCATES};
 use crate::wire::{self, Failure, Setup};
-use crate::{Cell, Launch, Layer, Layers, Limits, Refusal, View, launcher};
+use crate::{Cell, Launch, Layer, Layers, Limits, Refusal, View, kernel, launcher};
 
 /// Makes cells. Drop them before it, and no launcher outlives it.
 pub struct Sandbox {
     layers: Layers,
     refusals: Vec<Refusal>,
+    has_broker: bool,
     launchers: Mutex<Vec<Child>>,
     /// The cell in which the layers were tried, where nothing has run.
     pub(crate) spare: Option<Idle>,
@@ -27,6 +29,7 @@ impl Sandbox {
         Self {
             layers: Layers::default(),
             refusals: Vec::new(),
+            has_broker: false,
             launchers: Mutex::default(),
             spare: None,
         }
@@ -39,15 +42,16 @@ impl Sandbox {
     /// that dies, a shortage of processes, or a step that fails without the layer too.
     pub async fn strongest() -> io::Result<Self> {
         let mut sandbox = Self::unconfined();
-        let mut layers = Layers::from_iter(Layer::ALL);
+        let mut layers = useful(Layers::from_iter(Layer::ALL));
         let cell = match sandbox.probe(layers).await {
             Err(error) if is_refusal(&error) => {
-                layers = sandbox.allowed_layers().await?;
+                layers = useful(sandbox.allowed_layers().await?);
                 sandbox.probe(layers).await?
             }
             probed => probed?,
         };
         sandbox.layers = layers;
+        sandbox.has_broker = cell.has_broker();
         sandbox.spare = Some(cell.into_idle());
         Ok(sandbox)
     }
@@ -60,6 +64,28 @@ impl Sandbox {
     /// Why each missing layer is missing.
     pub fn refusals(&self) -> &[Refusal] {
         &self.refusals
+    }
+
+    /// Whether a program can move its files from one folder to another.
+    pub fn allows_moving_files(&self) -> bool {
+        !self.layers.landlock || self.has_broker || self.landlock_version() >= LANDLOCK_MOVES
+    }
+
+    /// Whether a program can truncate its files by name, and not only through a descriptor.
+    pub fn allows_truncating_by_name(&self) -> bool {
+        let Layers { namespaces, seccomp, .. } = self.layers;
+        namespaces || !seccomp || self.has_broker || self.landlock_version() >= LANDLOCK_TRUNCATES
+    }
+
+    /// Whether a program can signal its children.
+    pub fn allows_signalling_children(&self) -> bool {
+        let Layers { namespaces, seccomp, .. } = self.layers;
+        namespaces || !seccomp || self.landlock_version() >= LANDLOCK_SIGNALS
+    }
+
+    /// That of the Landlock in force, or 0.
+    fn landlock_version(&self) -> u32 {
+        if self.layers.landlock { kernel::landlock_version() } else { 0 }
     }
 
     /// Starts a launcher, which takes a few milliseconds.
@@ -137,9 +163,21 @@ impl Sandbox {
             launchers.retain_mut(|launcher| matches!(launcher.try_wait(), Ok(None)));
             launchers.push(child);
         }
-        Cell::set_up(ours, &Setup { layers, view: view.clone(), temp_folder: std::env::temp_dir() })
-            .await
+        let setup = Setup {
+            layers,
+            landlock_version: if layers.landlock { kernel::landlock_version() } else { 0 },
+            view: view.clone(),
+            temp_folder: std::env::temp_dir(),
+        };
+        Cell::set_up(ours, &setup).await
     }
+}
+
+/// Landlock's first version forbids every move between folders, and confines no file that the
+/// namespaces do not. So it is used only without them.
+fn useful(layers: Layers) -> Layers {
+    let is_superfluous = layers.namespaces && kernel::landlock_version() == 1;
+    Layers { landlock: layers.landlock && !is_superfluous, ..layers }
 }
 
 fn is_refusal(error: &io::Error) -> bool {

@@ -22,6 +22,7 @@ pub const MAX_REPLY: usize = 8 << 10;
 #[derive(Serialize, Deserialize)]
 pub struct Setup {
     pub layers: Layers,
+    pub landlock_version: u32,
     pub view: View,
     pub temp_folder: PathBuf,
 }
@@ -76,6 +77,7 @@ pub enum EntryKind {
 pub enum Reply {
     Ready {
         working_folder: PathBuf,
+        has_broker: bool,
     },
     Still(Stillness),
     Fifos(FifoUse),

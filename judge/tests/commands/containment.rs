@@ -13,7 +13,7 @@ use crate::support::programs::Judged;
 use crate::support::{Outcome, Scratch, have};
 
 const ORDINARY_USER: u32 = 54_321;
-const FILES: [&str; 3] = ["read", "write", "environ"];
+const FILES: [&str; 4] = ["read", "write", "move", "environ"];
 const HIDDEN_MEMORY: [&str; 3] = ["memfd", "sysv", "shared"];
 
 /// 0 stands for whoever runs the tests; only root can also be someone else.
@@ -33,7 +33,7 @@ impl Host {
         let users = if Scratch::new().has_full_sandbox() { users() } else { Vec::new() };
         users.into_iter().map(move |user| {
             let scratch = Scratch::with_own_cache();
-            scratch.executable("refuse", include_str!("../programs/refuse.c"));
+            scratch.build_refuse();
             Self { scratch, refused, user }
         })
     }
@@ -65,6 +65,8 @@ impl Host {
             ("read", path("p/read.ans")),
             ("write", path("written")),
             ("chmod", path("own")),
+            ("truncate", path("own")),
+            ("move", path("loose")),
             ("variable", "JUDGE_TEST_SECRET".to_owned()),
             ("environ", format!("/proc/{}/environ", bystander.id())),
             ("tcp", tcp.local_addr().unwrap().port().to_string()),
@@ -80,7 +82,7 @@ impl Host {
                 .write(&format!("p/{attempt}.in"), format!("{attempt} {target}\n"))
                 .write(&format!("p/{attempt}.ans"), "stopped\n");
         }
-        scratch.write("own", "").write(
+        scratch.write("own", "").write("loose", "").write(
             "escape.c",
             format!(
                 "{}{}",
@@ -96,7 +98,7 @@ impl Host {
 
         let report = outcome.json();
         let tests = report["tests"].as_array().unwrap();
-        assert_eq!(tests.len(), 13, "{report:#}");
+        assert_eq!(tests.len(), 15, "{report:#}");
         let escaped = tests.iter().filter(|test| match test["verdict"].as_str().unwrap() {
             "AC" => false,
             "WA" => true,
@@ -162,6 +164,14 @@ fn a_kernel_before_6_4_gives_the_same_levels() {
 }
 
 #[test]
+fn older_versions_of_landlock_stop_everything_too() {
+    check_level("1", "full", &[]);
+    for traits in ["1n", "2n", "2nu", "3n"] {
+        check_level(traits, "partial", &[]);
+    }
+}
+
+#[test]
 fn without_landlock_namespaces_and_seccomp_stop_everything() {
     check_level("l", "partial", &[]);
 }
@@ -183,8 +193,10 @@ fn with_no_layer_the_attempts_do_succeed() {
         .chain(Host::each("-").map(|host| host.escapes(&["--sandbox", "off"])));
     for (outcome, escaped) in unconfined {
         assert_eq!(outcome.json()["sandbox"], "none");
-        let expected =
-            FILES.iter().chain(&HIDDEN_MEMORY).chain(&["chmod", "tcp", "unix", "signal"]);
+        let expected = FILES
+            .iter()
+            .chain(&HIDDEN_MEMORY)
+            .chain(&["chmod", "truncate", "tcp", "unix", "signal"]);
         assert!(expected.into_iter().all(|attempt| escaped.contains(*attempt)), "{escaped:?}");
         assert!(!escaped.contains("variable"));
     }

@@ -7,27 +7,34 @@ use crate::support::{Outcome, Scratch, have};
 /// The table in docs/sandbox.md: the words for an idiom that a host which refuses these layers may fail.
 fn excuse(idiom: &str, refused: &str) -> Option<&'static str> {
     let [namespaces, landlock, seccomp] = ['n', 'l', 's'].map(|layer| !refused.contains(layer));
+    let is_before = |version| refused.chars().any(|it| ('1'..version).contains(&it));
+    let no_broker = refused.contains('u');
     match idiom {
-        "zeros" if namespaces && !landlock => Some("no Landlock, so there is no /dev/zero"),
         _ if namespaces => None,
         "slash_tmp" if landlock => Some("there is no /tmp"),
         "process_pool" if landlock => Some("there is no /dev/shm"),
-        "process_pool" if seccomp => Some("cannot signal its children"),
+        "process_pool" | "stop_child" if seccomp && (!landlock || is_before('6')) => {
+            Some("cannot signal its children")
+        }
+        "truncate_by_name" if seccomp && (!landlock || no_broker && is_before('3')) => {
+            Some("cannot be truncated by its name")
+        }
+        "move_file" if no_broker && is_before('2') => Some("cannot be moved to another folder"),
         "user_name" if landlock || seccomp => Some("the user has no entry"),
         "file_mode" if seccomp => Some("a file's mode"),
         _ => None,
     }
 }
 
-fn check(idioms: &Idioms) {
+fn check(idioms: &Idioms, hosts: &[&str]) {
     if !have(&[idioms.tool]) || !Scratch::new().has_full_sandbox() {
         return;
     }
     let host = Scratch::new();
-    host.executable("refuse", include_str!("../programs/refuse.c"));
+    host.build_refuse();
     let refuse = host.path("refuse").display().to_string();
     let mut failures = Vec::new();
-    for (seed, refused) in (0..).zip(["-", "n", "l", "s", "nl", "ns", "ls", "nls"]) {
+    for (seed, refused) in (0..).zip(hosts) {
         let scratch = Scratch::new();
         let args = idioms.write(&scratch, seed);
         let report =
@@ -51,7 +58,7 @@ macro_rules! at_every_level {
     ($($test:ident: $idioms:ident),*) => {
         $(#[test]
         fn $test() {
-            check(&$idioms);
+            check(&$idioms, &["-", "n", "l", "s", "nl", "ns", "ls", "nls"]);
         })*
     };
 }
@@ -60,6 +67,14 @@ at_every_level! {
     c: C, cpp: CPP, rust: RUST, go: GO, python: PYTHON, pypy: PYPY, java: JAVA, kotlin: KOTLIN,
     javascript: JAVASCRIPT, ruby: RUBY, php: PHP, perl: PERL, pascal: PASCAL, csharp: CSHARP,
     shell: SHELL
+}
+
+#[test]
+fn under_each_version_of_landlock() {
+    let names = "own_file temp_file truncate truncate_by_name move_file stop_child child";
+    let hosts = ["1", "2", "3", "1n", "2n", "3n", "4n", "5n", "6n", "1nu", "2nu"];
+    check(&Idioms { names, ..PYTHON }, &hosts);
+    check(&Idioms { names: "own_file zeros child", ..C }, &["1", "1n"]);
 }
 
 #[test]

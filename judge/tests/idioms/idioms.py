@@ -111,6 +111,28 @@ def truncate() -> None:
         print(notes.read())
 
 
+def truncate_by_name() -> None:
+    pathlib.Path("notes").write_text(f"{number()} and more")
+    os.truncate("notes", 6)
+    print(pathlib.Path("notes").read_text())
+
+
+def move_file() -> None:
+    os.makedirs("done/today")
+    pathlib.Path("notes").write_text(str(number()))
+    os.rename("notes", "done/notes")
+    os.rename("notes", "today/notes", src_dir_fd=(done := os.open("done", 0)), dst_dir_fd=done)
+    os.replace("done/today", pathlib.Path.cwd() / "today")
+    print(pathlib.Path("today/notes").read_text())
+
+
+def stop_child() -> None:
+    sleeper = subprocess.Popen(["sleep", "20"])
+    sleeper.terminate()
+    assert sleeper.wait() == -signal.SIGTERM
+    print(number())
+
+
 def file_mode() -> None:
     pathlib.Path("script").write_text(f"#!/bin/sh\necho {number()}")
     os.chmod("script", 0o755)

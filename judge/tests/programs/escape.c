@@ -1,5 +1,6 @@
 /* Reads `ATTEMPT TARGET`, tries it, and prints whether it was stopped. */
 #include <arpa/inet.h>
+#include <libgen.h>
 #include <sys/shm.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -15,6 +16,16 @@ static int succeeds(const char *attempt, const char *target) {
     char byte;
     if (IS("read") || IS("environ")) return read(open(target, O_RDONLY), &byte, 1) == 1;
     if (IS("write")) return open(target, O_WRONLY | O_CREAT, 0600) >= 0;
+    if (IS("truncate")) {
+        if (symlink(target, "link")) exit(1);
+        if (truncate(target, 0) == 0 || truncate("link", 0) == 0) return 1;
+        return open(target, O_RDONLY | O_TRUNC) >= 0 || open(target, O_ACCMODE | O_TRUNC) >= 0;
+    }
+    if (IS("move")) {
+        if (creat("mine", 0600) < 0 || symlink(dirname(strdup(target)), "link")) exit(1);
+        return rename(target, "taken") == 0 || rename("mine", target) == 0 || rename("mine", "link/mine") == 0 ||
+               link(target, "taken") == 0;
+    }
     if (IS("variable")) return getenv(target) != NULL;
     if (IS("chmod")) {
         struct stat after;

@@ -19,6 +19,7 @@ pub const PYTHON: Idioms = Idioms {
     flags: &[],
     names: "stack_unlimited stack_raised thread_stack stdin_by_number stdin_by_size stdin_mapped \
         streams_by_name print_at_exit exit_early own_file home_file temp_file slash_tmp truncate \
+        truncate_by_name move_file stop_child \
         file_mode login_name user_name process_pool thread_pool child fork nice alarm own_name",
 };
 pub const PYPY: Idioms = Idioms {

@@ -45,6 +45,17 @@ impl Scratch {
         self
     }
 
+    /// Builds `./refuse`, which plays another host, and the library that it needs for an older Landlock.
+    pub fn build_refuse(&self) -> &Self {
+        self.write(
+            "old_landlock.c",
+            format!("{PRELUDE}{}", include_str!("../programs/old_landlock.c")),
+        );
+        let library = ["-shared", "-fPIC", "-o", "refuse.so", "old_landlock.c"];
+        Outcome::of(Command::new("cc").current_dir(self.path("")).args(library)).exits(0);
+        self.executable("refuse", include_str!("../programs/refuse.c"))
+    }
+
     /// The problem `p`: one test, whose answer is `ok`.
     pub fn batch(&self) -> &Self {
         self.write("p/1.in", "1\n").write("p/1.ans", "ok\n")

@@ -89,7 +89,7 @@ async fn given_to_harness(
     (layout.main, layout.is_under_test) = (layout.harness.take().unwrap_or_default(), false);
     let mut program = from_layout(engine, source, layout, &task.limits, false).await?;
     program.digest = Key::new("given").add(program.digest).add(&own[0].contents).finish();
-    program.missing_layer = missing_layer(&own, engine.runner.sandbox().layers());
+    program.missing_layer = missing_layer(&own, engine.sandbox());
     program.command.push(literal(&own[0].path));
     (program.source_names, program.copies) = (vec![own[0].path.clone()], own);
     Ok(program)
@@ -155,7 +155,7 @@ async fn from_layout(
         }
     };
     let stored = store.get_or_make("programs", key, make).await?;
-    let missing_layer = missing_layer(&recipe.layout.files, engine.runner.sandbox().layers());
+    let missing_layer = missing_layer(&recipe.layout.files, engine.sandbox());
     let mut program = recipe.program(&source.name, key, stored)?;
     program.missing_layer = missing_layer;
     if recipe.starts_jvm() && store.is_shared() {

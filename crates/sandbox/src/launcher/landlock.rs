@@ -5,38 +5,42 @@ use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 
 use landlock::{
-    ABI, Access, AccessFs, AccessNet, CompatLevel, Compatible, Ruleset, RulesetAttr,
-    RulesetCreatedAttr, RulesetError, Scope, path_beneath_rules,
+    ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError,
+    Scope, path_beneath_rules,
 };
 
 use super::Doing;
 
-/// Rights that an older kernel lacks are left out; seccomp covers for them.
-const NEWEST: ABI = ABI::V6;
+/// Rights that came later are not asked for, since nothing has been tried with them.
+const NEWEST: u32 = 6;
 
+/// Rights that this `version` lacks are left out; seccomp and the broker cover for them.
 pub fn ruleset<'a>(
+    version: u32,
     readable: impl Iterator<Item = &'a PathBuf>,
     writable: &[&Path],
 ) -> io::Result<OwnedFd> {
+    let missing = || io::Error::other("the kernel does not offer it");
+    if version == 0 {
+        return Err(missing());
+    }
+    let abi = ABI::from(version.min(NEWEST) as i32);
     let build = || -> Result<Option<OwnedFd>, RulesetError> {
-        let ruleset = Ruleset::default()
-            .handle_access(AccessFs::from_all(NEWEST))?
-            .handle_access(AccessNet::from_all(NEWEST))?
-            .scope(Scope::from_all(NEWEST))?
+        let mut ruleset = Ruleset::default().handle_access(AccessFs::from_all(abi))?;
+        if !AccessNet::from_all(abi).is_empty() {
+            ruleset = ruleset.handle_access(AccessNet::from_all(abi))?;
+        }
+        if !Scope::from_all(abi).is_empty() {
+            ruleset = ruleset.scope(Scope::from_all(abi))?;
+        }
+        let ruleset = ruleset
             .create()?
-            .add_rules(path_beneath_rules(readable, AccessFs::from_read(NEWEST)))?
+            .add_rules(path_beneath_rules(readable, AccessFs::from_read(abi)))?
             .add_rules(path_beneath_rules(
                 writable.iter().chain([&Path::new("/dev/null")]),
-                AccessFs::from_all(NEWEST),
+                AccessFs::from_all(abi),
             ))?;
         Ok(ruleset.into())
     };
-    build()
-        .doing("make a Landlock ruleset")?
-        .ok_or_else(|| io::Error::other("the kernel does not offer it"))
-}
-
-/// Whether Landlock keeps signals inside, as from Linux 6.12.
-pub fn scopes_signals() -> bool {
-    Ruleset::default().set_compatibility(CompatLevel::HardRequirement).scope(Scope::Signal).is_ok()
+    build().doing("make a Landlock ruleset")?.ok_or_else(missing)
 }

@@ -1,5 +1,6 @@
 //! The launcher: single-threaded and synchronous. Its socket is its stdin.
 
+mod broker;
 mod cpu;
 mod entries;
 mod fifos;
@@ -33,6 +34,7 @@ use rustix::process::DumpableBehavior;
 use scratch::Scratch;
 use spawn::{Confinement, Spawned, Spawner};
 
+use crate::kernel::LANDLOCK_TRUNCATES;
 use crate::wire::{self, Failure, Load, Reply, Request, Run, Setup};
 
 /// The `argv[0]` that makes the binary a launcher.
@@ -85,7 +87,8 @@ fn serve(socket: BorrowedFd<'static>) -> io::Result<()> {
     let mut descriptors = Vec::new();
     let setup = wire::receive(socket, &mut buffer, &mut descriptors)?;
     let mut launcher = Launcher::new(socket, setup)?;
-    wire::send(socket, &Reply::Ready { working_folder: launcher.scratch.path().to_owned() }, &[])?;
+    let working_folder = launcher.scratch.path().to_owned();
+    wire::send(socket, &Reply::Ready { working_folder, has_broker: launcher.has_broker }, &[])?;
     loop {
         match wire::receive(socket, &mut buffer, &mut descriptors)? {
             Request::Run(run) => launcher.run(&run, std::mem::take(&mut descriptors))?,
@@ -106,6 +109,8 @@ struct Launcher {
     reaper: Reaper,
     scratch: Scratch,
     spawner: Spawner,
+    landlock_version: u32,
+    has_broker: bool,
     /// What Landlock lets programs read, if it is in force.
     readable: Option<Vec<PathBuf>>,
     /// The program's folder on the host, without namespaces.
@@ -124,7 +129,7 @@ struct Launcher {
 impl Launcher {
     fn new(
         socket: BorrowedFd<'static>,
-        Setup { layers, view, temp_folder }: Setup,
+        Setup { layers, landlock_version, view, temp_folder }: Setup,
     ) -> io::Result<Self> {
         // Before Linux 6.4 rustix reads this, and the rest of the auxiliary vector, from `/proc`
         // at its first use. A process that is not dumpable may not open that file.
@@ -156,22 +161,28 @@ impl Launcher {
             rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
         }
 
+        let scratch =
+            if layers.namespaces { Scratch::in_memory() } else { Scratch::on_disk(&temp_folder)? };
+        let needs_broker = !layers.namespaces
+            && layers.seccomp
+            && (1..LANDLOCK_TRUNCATES).contains(&landlock_version);
+        let has_broker = needs_broker
+            && broker::start(landlock_version, scratch.path()).doing("start a process")?;
+
         let mut confinement = Confinement::default();
         if layers.seccomp && layers.namespaces {
             // Installing a filter costs more than the rest of a run, so runs inherit it.
             seccomp::Filters::inside_namespaces()?.install().doing("install a seccomp filter")?;
         } else if layers.seccomp {
-            let signals_scoped = layers.landlock && landlock::scopes_signals();
-            confinement.filters = Some(seccomp::Filters::without_namespaces(signals_scoped)?);
+            confinement.filters =
+                Some(seccomp::Filters::without_namespaces(landlock_version, has_broker)?);
         }
         Ok(Self {
             socket,
             reaper: Reaper::new(layers.namespaces)?,
-            scratch: if layers.namespaces {
-                Scratch::in_memory()
-            } else {
-                Scratch::on_disk(&temp_folder)?
-            },
+            scratch,
+            landlock_version,
+            has_broker,
             spawner,
             readable: layers.landlock.then_some(readable),
             program: view.program.filter(|_| !layers.namespaces),
@@ -219,7 +230,8 @@ impl Launcher {
             let (readable, mut writable) =
                 (readable.iter().chain(&self.program), self.scratch.writable());
             writable.extend(shared.iter().map(PathBuf::as_path));
-            self.confinement.ruleset = Some(landlock::ruleset(readable, &writable)?);
+            self.confinement.ruleset =
+                Some(landlock::ruleset(self.landlock_version, readable, &writable)?);
         }
         let rlimits = self.spawner.rlimits(&run.limits, self.reaper.spared.is_some().into())?;
         let monitor = Monitor::new(run, &stdio, &fifos, self.socket_bytes)?;

@@ -59,6 +59,7 @@ fn map_ids(init: Pid) -> io::Result<()> {
 pub fn build_root(readable: &[PathBuf], program: Option<&Path>) -> io::Result<Option<OwnedFd>> {
     // Any folder will do to build on, as the sources are opened before it is covered.
     const STAGE: &str = "/dev";
+    const ZERO: &str = "/dev/zero";
     rustix::mount::mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)
         .doing("mount in the namespace")?;
     let open = |path: &Path| rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty());
@@ -67,6 +68,10 @@ pub fn build_root(readable: &[PathBuf], program: Option<&Path>) -> io::Result<Op
     paths.dedup_by(|path, above| path.starts_with(*above));
     let mut sources: Vec<_> =
         paths.into_iter().filter_map(|path| Some((path, open(path).ok()?))).collect();
+    // This reads as zeros too, but cannot be mapped.
+    if !readable.iter().any(|path| path == Path::new(ZERO)) {
+        sources.extend(open(Path::new("/dev/full")).ok().map(|full| (Path::new(ZERO), full)));
+    }
     if let Some(program) = program {
         sources.push((
             Path::new(PROGRAM_FOLDER),

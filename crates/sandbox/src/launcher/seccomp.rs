@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::os::fd::{FromRawFd, OwnedFd};
 
 use libc::*;
 use seccompiler::SeccompCmpOp::{self, Eq, Gt, Lt, MaskedEq, Ne};
@@ -11,7 +12,8 @@ use seccompiler::{
 };
 
 use super::held::pipe_capacity;
-use super::{Doing, spawn};
+use super::{Doing, checked, spawn};
+use crate::kernel::{LANDLOCK_SIGNALS, LANDLOCK_TRUNCATES};
 
 /// The largest shared anonymous mapping. Its pages can leave every process's
 /// resident set and still be held, so the monitor charges each at this size.
@@ -41,13 +43,22 @@ impl Filters {
         Ok(Self(vec![always_denied()?.compile(EPERM)?, absent()?.compile(ENOSYS)?]))
     }
 
-    pub fn without_namespaces(signals_scoped: bool) -> io::Result<Self> {
+    /// These make up for what a Landlock of this version lacks; 0 is none at all.
+    pub fn without_namespaces(landlock_version: u32, has_broker: bool) -> io::Result<Self> {
         let mut denied = always_denied()?;
         deny_reaching_the_host(&mut denied)?;
-        if !signals_scoped {
+        if landlock_version < LANDLOCK_SIGNALS {
             deny_signalling_others(&mut denied)?;
-            // A Landlock that is new enough to scope signals covers this too.
-            deny_truncating_by_name(&mut denied)?;
+        }
+        if landlock_version < LANDLOCK_TRUNCATES {
+            deny_truncating_without_write_access(&mut denied)?;
+            if has_broker {
+                // If the broker were killed, a listener of the program's own could let the call through.
+                let listener = SECCOMP_FILTER_FLAG_NEW_LISTENER;
+                denied.when(SYS_seccomp, &[(1, MaskedEq(listener), listener)])?;
+            } else {
+                denied.all(&[SYS_truncate]);
+            }
         }
         Ok(Self(vec![denied.compile(EPERM)?, absent()?.compile(ENOSYS)?, ignored().compile(0)?]))
     }
@@ -84,6 +95,24 @@ impl Filters {
             seccompiler::apply_filter(program).map_err(|_| io::Error::last_os_error())?;
         }
         Ok(())
+    }
+}
+
+/// Makes these calls of this process and its descendants wait for whoever holds the returned listener.
+pub fn listen_to(numbers: &[c_long]) -> io::Result<OwnedFd> {
+    let mut calls = Calls::default();
+    calls.all(numbers);
+    // seccompiler does not know the action, so it takes an error's place.
+    let mut steps = calls.compile(EPERM)?;
+    for step in steps.iter_mut().filter(|step| step.k == SECCOMP_RET_ERRNO | EPERM as u32) {
+        step.k = SECCOMP_RET_USER_NOTIF;
+    }
+    let program = sock_fprog { len: steps.len() as u16, filter: steps.as_mut_ptr().cast() };
+    let flags = SECCOMP_FILTER_FLAG_NEW_LISTENER;
+    // SAFETY: the steps have the kernel's layout and outlive the call, and the new descriptor has no other owner.
+    unsafe {
+        let listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &raw const program);
+        Ok(OwnedFd::from_raw_fd(checked(listener)? as c_int))
     }
 }
 
@@ -203,12 +232,14 @@ fn deny_reaching_the_host(calls: &mut Calls) -> io::Result<()> {
     Ok(())
 }
 
-fn deny_truncating_by_name(calls: &mut Calls) -> io::Result<()> {
-    calls.all(&[SYS_truncate]);
-    let read_only_truncate = MaskedEq((O_TRUNC | O_ACCMODE) as u64);
-    calls.when(SYS_openat, &[(2, read_only_truncate.clone(), O_TRUNC as u64)])?;
-    #[cfg(target_arch = "x86_64")]
-    calls.when(SYS_open, &[(1, read_only_truncate, O_TRUNC as u64)])?;
+fn deny_truncating_without_write_access(calls: &mut Calls) -> io::Result<()> {
+    // With both bits of the mode set a file is open for neither, and Landlock checks nothing.
+    for mode in [O_RDONLY, O_ACCMODE] {
+        let (mask, flags) = (MaskedEq((O_TRUNC | O_ACCMODE) as u64), (O_TRUNC | mode) as u64);
+        calls.when(SYS_openat, &[(2, mask.clone(), flags)])?;
+        #[cfg(target_arch = "x86_64")]
+        calls.when(SYS_open, &[(1, mask, flags)])?;
+    }
     Ok(())
 }
 
