@@ -1,7 +1,7 @@
 //! Where programs are built and run.
 
 use futures_util::future::BoxFuture;
-use judge_model::{ExecRequest, ExecResult, Result, Submission};
+use judge_model::{ExecRequest, ExecResult, Origin, Result, Submission};
 
 use crate::engine::Engine;
 use crate::event::Judgement;
@@ -17,6 +17,18 @@ pub trait Backend: Send + Sync {
     fn languages(&self) -> BoxFuture<'_, Vec<InstalledLanguage>>;
     fn judge(&self, session: &Session, submission: Submission, plan: Plan) -> Judgement;
     fn exec(&self, request: ExecRequest) -> BoxFuture<'_, Result<ExecResult>>;
+}
+
+impl Engine {
+    /// That of a result which this engine makes.
+    pub fn origin(&self, toolchain: String) -> Origin {
+        let in_force = self.sandbox_layers().into_iter().filter(|(_, in_force)| *in_force);
+        Origin {
+            toolchain,
+            sandbox: self.sandbox_level().to_owned(),
+            layers: in_force.map(|(id, _)| id.to_owned()).collect(),
+        }
+    }
 }
 
 impl Backend for Engine {

@@ -4,7 +4,7 @@ use std::pin::Pin;
 use std::task::{Context, Poll};
 
 use futures_util::Stream;
-use judge_model::{Error, Report, Result, TestResult};
+use judge_model::{Error, Origin, Report, Result, TestResult};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::task::JoinSet;
 
@@ -17,6 +17,8 @@ pub enum Event {
     Note(String),
     /// A `total` of 0 means that the end is not known.
     Progress { label: String, done: u64, total: u64 },
+    /// From a worker, before any test: what the results are made with there.
+    Origin(Origin),
     /// The result of the test at this index in the task. Results come in test order.
     Test(usize, TestResult),
     /// The last event of a judgement. CE and JE are verdicts, not errors.

@@ -11,12 +11,12 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use judge_engine::{Backend, Engine, Plan, Session};
 use judge_formats::Overrides;
 use judge_formats::dataset::{Problems, Sample, Samples, id_text};
-use judge_model::{Digest, Error, Explain, Key, Report, Result, SCHEMA, Verdict, lock};
+use judge_model::{Digest, Error, Explain, Key, Origin, Report, Result, SCHEMA, Verdict, lock};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::Settings;
-use super::journal::{Fact, Journal, Origin, Outcome};
+use super::journal::{Fact, Journal, Outcome};
 use super::output::replace;
 use super::queue::Workers;
 use super::results::passed;
@@ -88,7 +88,7 @@ pub async fn grade(
     let problems = Problems::open(problems, out, overrides)?.into();
     let samples = Samples::open(samples, out)?;
     let workers = match &settings.server {
-        Some(server) => Some(Workers::find(server, engine).await?),
+        Some(server) => Some(Workers::for_service(server, engine).await?),
         None => None,
     };
     let backend = workers.as_ref().map_or(engine as &dyn Backend, |workers| workers);

@@ -11,8 +11,8 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-use judge_engine::{Engine, MinSandbox};
-use judge_model::{Digest, Error, Explain, Key, Result, TestResult, Verdict};
+use judge_engine::MinSandbox;
+use judge_model::{Digest, Error, Explain, Key, Origin, Result, TestResult, Verdict};
 use serde::{Deserialize, Serialize};
 
 pub(crate) const FILE: &str = "journal.jsonl";
@@ -37,31 +37,6 @@ pub(crate) struct Record {
     pub origin: Origin,
     #[serde(flatten)]
     pub fact: Fact,
-}
-
-/// What a result was made with.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Origin {
-    /// A hash of all that the build depended on: the compiler, its flags and its libraries.
-    pub toolchain: String,
-    /// The sandbox's level.
-    pub sandbox: String,
-    /// The ids of its layers.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub layers: Vec<String>,
-}
-
-impl Origin {
-    /// That of a result which this engine makes.
-    pub fn new(engine: &Engine, toolchain: String) -> Self {
-        let in_force = engine.sandbox_layers().into_iter().filter(|(_, in_force)| *in_force);
-        Self {
-            toolchain,
-            sandbox: engine.sandbox_level().to_owned(),
-            layers: in_force.map(|(id, _)| id.to_owned()).collect(),
-        }
-    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -1,7 +1,7 @@
 //! Grades a class or a contest.
 //!
 //! `discover` finds the submissions, and `work` sees which results the
-//! `journal` lacks. Those are made here (`local`) or by workers (`queue`).
+//! `journal` lacks. `run` makes those, here or on workers.
 //! The `results` are then read from the journal alone, whoever made them and
 //! whenever, `review` says which a person should look at, and `output` writes them out.
 //! `gradebook` brings in the roster, late work and overrides. A `dataset` shares only the journal and the workers.
@@ -15,12 +15,12 @@ mod discover;
 mod gradebook;
 mod identical;
 mod journal;
-mod local;
 mod output;
 pub mod problems;
 pub mod queue;
 mod results;
 mod review;
+mod run;
 mod work;
 
 use std::fs;
@@ -117,8 +117,8 @@ pub async fn grade<'a>(
     }
     let work = Work::plan(engine, problems, &class.hand_ins, settings, journal).await?;
     match &settings.server {
-        Some(server) => queue::dispatch(server, &work, settings.reuse).await?,
-        None => local::run(&work).await?,
+        Some(server) => run::on_workers(&work, server, settings.reuse).await?,
+        None => run::here(&work).await?,
     }
     let mut results = Results::gather(work, problems, class, &overridden).await?;
     if let Some(roster) = &roster {

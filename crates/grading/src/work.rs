@@ -4,13 +4,13 @@ use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard};
 
-use judge_engine::{Dialogue, Engine, Event, Plan, Session};
+use judge_engine::{Engine, Session};
 use judge_formats::Problem;
-use judge_model::{Digest, Error, ErrorKind, Key, Result, Submission, TestResult, Verdict};
+use judge_model::{Digest, Error, ErrorKind, Key, Origin, Result, Submission, TestResult, Verdict};
 
 use super::Settings;
 use super::discover::{HandIn, Program};
-use super::journal::{Fact, Journal, Origin};
+use super::journal::{Fact, Journal};
 
 /// The label of the progress in tests.
 pub const PROGRESS: &str = "tests";
@@ -39,8 +39,6 @@ pub(crate) struct Job {
 pub(crate) type Assignment = (usize, Result<usize, (Verdict, String)>);
 
 /// What running a job yields, bit by bit.
-#[derive(Debug, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
 pub(crate) enum Finding {
     Test(usize, TestResult),
     Unrun(Verdict, String),
@@ -134,7 +132,7 @@ impl Work {
     }
 
     /// Names a job together with all its tests, whichever of them are missing.
-    pub fn job_id(&self, job: &Job) -> Digest {
+    fn job_id(&self, job: &Job) -> Digest {
         let mut key = Key::new("job");
         key.add(job.key);
         for test in &self.setups[job.setup].tests {
@@ -211,35 +209,7 @@ impl Job {
 }
 
 /// What could be nobody's program is a CE. Anything else is not the student's fault.
-fn unrun(error: Error) -> (Verdict, String) {
+pub(crate) fn unrun(error: Error) -> (Verdict, String) {
     let is_students = error.kind() == ErrorKind::BadSubmission;
     (if is_students { Verdict::Ce } else { Verdict::Je }, error.to_string())
-}
-
-/// Judges a submission on some tests, here or on a worker. The scoring is left to `results`.
-pub(crate) async fn judge(
-    session: &Session,
-    submission: Submission,
-    tests: Vec<usize>,
-    mut found: impl FnMut(Finding),
-) {
-    let last = tests.last().copied();
-    let plan = Plan { tests: Some(tests), all: true, reuse: false, dialogue: Dialogue::OnFailure };
-    let mut judgement = session.judge(submission, plan);
-    let (verdict, words) = loop {
-        match judgement.next().await {
-            Some(Event::Test(test, result)) if Some(test) == last => {
-                return found(Finding::Test(test, result));
-            }
-            Some(Event::Test(test, result)) => found(Finding::Test(test, result)),
-            Some(Event::Done(Ok(report))) if report.compiler_output.is_empty() => {
-                break (report.verdict, report.message);
-            }
-            Some(Event::Done(Ok(report))) => break (report.verdict, report.compiler_output),
-            Some(Event::Done(Err(error))) => break unrun(error),
-            Some(_) => {}
-            None => break (Verdict::Je, "the judgement ended without a report".to_owned()),
-        }
-    };
-    found(Finding::Unrun(verdict, words));
 }

@@ -19,6 +19,7 @@ pub mod links;
 #[doc(hidden)]
 pub mod litter;
 mod mend;
+mod origin;
 mod path;
 mod report;
 pub mod scoring;
@@ -35,6 +36,7 @@ pub use data::Data;
 pub use error::{Error, ErrorKind, Result};
 pub use exec::{ExecRequest, ExecResult};
 pub use mend::Text;
+pub use origin::Origin;
 pub use report::{Award, ContextLine, Detail, Difference, GroupResult, Report, TestResult};
 pub use source::{Source, SourceFile, Submission};
 pub use task::{

@@ -113,7 +113,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     });
     let engine = super::start_engine(engine).await?;
     let backend: Arc<dyn Backend> = match queue {
-        Some(queue) => Arc::new(Workers::find(&queue, &engine).await?),
+        Some(queue) => Arc::new(Workers::for_service(&queue, &engine).await?),
         None => Arc::new(engine.clone()),
     };
     let server = Server::start(&engine, backend, config).await?;

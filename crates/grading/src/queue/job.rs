@@ -6,20 +6,21 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use async_nats::jetstream::{AckKind, Message};
+use futures_util::StreamExt;
 use futures_util::future::join_all;
-use judge_engine::{Engine, Session};
-use judge_model::{Digest, Error, Explain, Result, Verdict, lock, text};
+use judge_engine::{Engine, Event, Plan, Session};
+use judge_model::{Digest, Error, Explain, Result, Submission, lock};
 use tokio::sync::{Mutex, RwLock};
+use tokio::time::sleep;
 
-use super::message::{Assignment, Reply, Request};
-use super::{Queue, RETRY_AFTER, pieces, replies_subject};
-use crate::journal::Origin;
-use crate::work;
-use crate::work::Finding;
+use super::link::Queue;
+use super::message::{Envelope, Finished, Job, Reply, Request};
+use super::{RETRY_AFTER, replies};
 
 /// How many workers may try a job before it ends as JE.
 const MAX_TRIES: i64 = 3;
-pub(super) const HEARTBEAT: Duration = Duration::from_millis(500);
+const HEARTBEAT: Duration = Duration::from_millis(500);
+const EVENTS_AT_ONCE: usize = 256;
 
 pub(super) struct Worker<'a> {
     pub engine: &'a Engine,
@@ -45,7 +46,7 @@ impl Worker<'_> {
         lock(&self.held).insert(message.subject.to_string(), message.clone());
         self.engine.note(&format!("job {id} started (try {tries})"));
         let outcome = tokio::select! {
-            outcome = self.answer(&message.payload, tries) => outcome,
+            outcome = self.answer(&message, tries) => outcome,
             never = self.keep_lease(&message) => match never {},
         };
         match outcome {
@@ -53,7 +54,7 @@ impl Worker<'_> {
                 let ack = || async { message.double_ack().await.cannot("finish a job") };
                 // At worst the job is done again, and its sender ignores the second reply.
                 let _ = self.queue.persist(ack).await;
-                if let Ok(Request::Stored(digest)) = serde_json::from_slice(&message.payload) {
+                if let Ok(Envelope::Stored(digest)) = serde_json::from_slice(&message.payload) {
                     self.queue.objects.remove(digest).await;
                 }
                 self.engine.note(&format!("job {id} {summary}"));
@@ -76,86 +77,119 @@ impl Worker<'_> {
 
     async fn keep_lease(&self, message: &Message) -> Infallible {
         loop {
-            tokio::time::sleep(HEARTBEAT).await;
+            sleep(HEARTBEAT).await;
             if self.queue.is_connected() {
                 let _ = message.ack_with(AckKind::Progress).await;
             }
         }
     }
 
-    /// Says what became of the job. One that is dropped is sent afresh if it is still wanted.
-    async fn answer(&self, payload: &[u8], tries: i64) -> Result<String> {
-        let mut request = serde_json::from_slice(payload).ok();
-        if let Some(Request::Stored(digest)) = request {
-            match self.queue.persist(|| self.queue.objects.read(digest)).await {
-                Ok(json) => {
-                    request = serde_json::from_slice(&json).ok().map(|(_, it): (String, _)| it)
-                }
-                Err(error) => return Ok(format!("dropped: {error}")),
+    /// Says what became of the job. One that is dropped is sent afresh if it is still wanted,
+    /// and an error hands it back for another try.
+    async fn answer(&self, message: &Message, tries: i64) -> Result<String> {
+        let job = match self.open(&message.payload).await {
+            Ok(job) => job,
+            Err(error) => return Ok(format!("dropped: {error}")),
+        };
+        let mut unsent = Vec::new();
+        let attempt = tokio::select! {
+            attempt = self.attempt(&job, tries, &mut unsent) => attempt,
+            () = self.until_withdrawn(&message.subject) => {
+                return Ok("dropped: nobody waits for it".to_owned());
             }
-        }
-        match request {
-            Some(Request::Grade(job)) => self.grade(&job, tries).await,
-            Some(Request::Serve { inbox, order }) => self.obey(&inbox, order, tries).await,
-            _ => Ok("dropped: it is not a job".to_owned()),
+        };
+        let finished = match attempt {
+            Ok(finished) => finished,
+            Err(error) if tries < MAX_TRIES => return Err(error),
+            Err(error) => Err(error),
+        };
+        let summary = match &finished {
+            Ok(Finished::Judged(report)) => format!("done: {}", report.verdict),
+            Ok(Finished::Ran(result)) => format!("done: {}", result.verdict),
+            Err(_) => "done: an error".to_owned(),
+        };
+        unsent.push(Reply::Done(finished));
+        replies::send(self.queue, &job, &unsent).await?;
+        Ok(summary)
+    }
+
+    async fn open(&self, payload: &[u8]) -> Result<Job> {
+        const ACTION: &str = "read the job";
+        match serde_json::from_slice(payload).cannot(ACTION)? {
+            Envelope::Job(job) => Ok(*job),
+            Envelope::Stored(digest) => {
+                let json = self.queue.persist(|| self.queue.objects.read(digest)).await?;
+                let (_nonce, job): (String, Job) = serde_json::from_slice(&json).cannot(ACTION)?;
+                Ok(job)
+            }
         }
     }
 
-    /// The outer error hands the job back for another try, and the inner one is its last word.
-    pub async fn attempt<T>(
+    /// Only a sure sign counts, since a busy server may be slow to answer.
+    async fn until_withdrawn(&self, subject: &str) {
+        loop {
+            sleep(HEARTBEAT).await;
+            if let Ok(false) = self.queue.holds(subject).await {
+                return;
+            }
+        }
+    }
+
+    /// The outer error is this worker's failure, and the inner one is the job's result.
+    async fn attempt(
         &self,
+        job: &Job,
         tries: i64,
-        work: impl Future<Output = Result<T>>,
-    ) -> Result<Result<T>> {
-        let done = match tries {
-            ..=1 => {
-                let _shared = self.turn.read().await;
-                work.await
-            }
-            2..=MAX_TRIES => {
-                let _alone = self.turn.write().await;
-                work.await
-            }
-            _ => Err(Error::judge(format!(
+        unsent: &mut Vec<Reply>,
+    ) -> Result<Result<Finished>> {
+        if tries > MAX_TRIES {
+            return Err(Error::judge(format!(
                 "given up: {MAX_TRIES} workers died or failed while judging this submission"
-            ))),
-        };
-        if tries < MAX_TRIES { done.map(Ok) } else { Ok(done) }
-    }
-
-    /// Judges the job and stores what it found on the server.
-    async fn grade(&self, job: &Assignment, tries: i64) -> Result<String> {
-        const ACTION: &str = "send results to the NATS server";
-        let (origin, findings) =
-            self.attempt(tries, self.judge(job)).await?.unwrap_or_else(|error| {
-                (Origin::default(), vec![Finding::Unrun(Verdict::Je, error.to_string())])
-            });
-        let summary = match findings.as_slice() {
-            [Finding::Unrun(verdict, _)] => verdict.to_string(),
-            tests => text::count(tests.len(), "test"),
-        };
-        for piece in pieces::cut(&self.queue.client, &Reply { job: job.id, origin, findings })? {
-            let send = || async {
-                let to = replies_subject(job.grading);
-                let sent = self.queue.jetstream.publish(to, piece.clone().into());
-                sent.await.cannot(ACTION)?.await.cannot(ACTION)
-            };
-            self.queue.persist(send).await?;
+            )));
         }
-        Ok(format!("done: {summary}"))
+        let (_shared, _alone);
+        if tries > 1 {
+            _alone = self.turn.write().await;
+        } else {
+            _shared = self.turn.read().await;
+        }
+        match job.request.clone() {
+            Request::Exec(request) => Ok(self.engine.exec(*request).await.map(Finished::Ran)),
+            Request::Judge { task, submission, plan } => {
+                let session = self.session(task).await?;
+                self.judge(job, &session, submission, plan, unsent).await
+            }
+        }
     }
 
-    async fn judge(&self, job: &Assignment) -> Result<(Origin, Vec<Finding>)> {
-        let session = self.session(job.task).await?;
-        let fetch = || self.queue.objects.get_value(self.engine.store(), job.submission);
-        let submission = self.queue.persist(fetch).await?;
+    async fn judge(
+        &self,
+        job: &Job,
+        session: &Session,
+        submission: Submission,
+        plan: Plan,
+        unsent: &mut Vec<Reply>,
+    ) -> Result<Result<Finished>> {
         let toolchain = session.build_key(&submission).await.map(|key| key.to_string());
-        let mut findings = Vec::new();
-        work::judge(&session, submission, job.tests.clone(), |found| findings.push(found)).await;
-        Ok((Origin::new(self.engine, toolchain.unwrap_or_default()), findings))
+        unsent.push(Reply::Origin(self.engine.origin(toolchain.unwrap_or_default())));
+        let mut batches = session.judge(submission, plan).ready_chunks(EVENTS_AT_ONCE);
+        while let Some(events) = batches.next().await {
+            for event in events {
+                match event {
+                    Event::Test(index, result) => unsent.push(Reply::Test(index, result)),
+                    Event::Done(report) => return Ok(report.map(Finished::Judged)),
+                    _ => {}
+                }
+            }
+            if job.is_live && matches!(unsent.last(), Some(Reply::Test(..))) {
+                replies::send(self.queue, job, unsent).await?;
+                unsent.clear();
+            }
+        }
+        Err(Error::judge("the judgement ended without a report"))
     }
 
-    pub async fn session(&self, digest: Digest) -> Result<Arc<Session>> {
+    async fn session(&self, digest: Digest) -> Result<Arc<Session>> {
         let mut sessions = self.sessions.lock().await;
         let known = sessions.get(&digest).and_then(Weak::upgrade);
         if let Some(session) = known.filter(|session| session.check_cache().is_ok()) {

@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 use async_nats::connection::State;
 use async_nats::jetstream::context::PublishErrorKind;
 use async_nats::jetstream::message::PublishMessage;
-use async_nats::jetstream::stream::Stream;
+use async_nats::jetstream::stream::{LastRawMessageErrorKind, Stream};
 use async_nats::{Client, jetstream};
 use judge_engine::Engine;
 use judge_model::{ErrorKind, Explain, Result};
 
-use super::message::Request;
+use super::message::{Envelope, Job};
 use super::objects::Objects;
 use super::streams::Streams;
 use super::{RETRY_AFTER, Server, name, pieces};
@@ -75,18 +75,26 @@ impl Queue {
         self.client.connection_state() == State::Connected
     }
 
+    /// Whether the job of this subject is in the queue. It stays there until a worker has finished it.
+    pub async fn holds(&self, subject: &str) -> Result<bool> {
+        match self.jobs.get_last_raw_message_by_subject(subject).await {
+            Err(error) if error.kind() == LastRawMessageErrorKind::NoMessageFound => Ok(false),
+            found => found.map(|_| true).cannot("look at the queue"),
+        }
+    }
+
     /// Queues a job, unless the server holds it already.
-    pub async fn submit(&self, subject: String, request: &Request) -> Result<()> {
+    pub async fn submit(&self, subject: &str, job: &Job) -> Result<()> {
         const ACTION: &str = "queue a job";
-        let mut json = serde_json::to_vec(request).cannot(ACTION)?;
+        let mut json = serde_json::to_vec(&Envelope::Job(job.clone().into())).cannot(ACTION)?;
         if json.len() > pieces::room(&self.client) {
             // Made unlike any other, since the worker removes it.
-            let digest = self.objects.put_value(&(self.client.new_inbox(), request)).await?;
-            json = serde_json::to_vec(&Request::Stored(digest)).cannot(ACTION)?;
+            let digest = self.objects.put_value(&(self.client.new_inbox(), job)).await?;
+            json = serde_json::to_vec(&Envelope::Stored(digest)).cannot(ACTION)?;
         }
         let message =
             PublishMessage::build().payload(json.into()).expected_last_subject_sequence(0);
-        match self.jetstream.send_publish(subject, message).await.cannot(ACTION)?.await {
+        match self.jetstream.send_publish(subject.to_owned(), message).await.cannot(ACTION)?.await {
             Err(error) if error.kind() == PublishErrorKind::WrongLastSequence => Ok(()),
             stored => stored.map(drop).cannot(ACTION),
         }

@@ -1,56 +1,48 @@
-//! What `grade`, `serve` and workers say to each other.
+//! What senders and workers say to each other.
 
 use judge_engine::Plan;
-use judge_model::{Digest, Error, ExecRequest, ExecResult, Report, Submission, TestResult};
+use judge_model::{Digest, Error, ExecRequest, ExecResult, Origin, Report, Submission, TestResult};
 use serde::{Deserialize, Serialize};
 
-use crate::journal::Origin;
-use crate::work::Finding;
-
-/// What a job's message holds.
+/// What a message in the queue holds.
 #[derive(Serialize, Deserialize)]
-pub(super) enum Request {
-    Grade(Assignment),
-    Serve {
-        inbox: String,
-        order: Order,
-    },
-    /// The object that holds a request too large for one message.
+pub(super) enum Envelope {
+    Job(Box<Job>),
+    /// The object that holds a job too large for one message.
     Stored(Digest),
 }
 
-/// One submission on some tests of one task.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Assignment {
-    /// Whose it is, and so where its results go.
-    pub grading: Digest,
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Job {
+    /// These two name the subject that the replies go to.
+    pub sender: Digest,
     pub id: Digest,
-    /// The objects that hold them as JSON. The data of each test is an object of its own.
-    pub task: Digest,
-    pub submission: Digest,
-    pub tests: Vec<usize>,
+    pub request: Request,
+    /// Whether each test's result is sent as it comes, and not all of them at the end.
+    pub is_live: bool,
 }
 
-/// What a job found.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Reply {
-    pub job: Digest,
-    pub origin: Origin,
-    pub findings: Vec<Finding>,
-}
-
-/// What `serve` asks of a worker.
-#[derive(Serialize, Deserialize)]
-pub(super) enum Order {
-    Judge { task: Digest, submission: Submission, plan: Plan },
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) enum Request {
+    /// `task` is the object that holds it as JSON. The data of each test is an object of its own.
+    Judge {
+        task: Digest,
+        submission: Submission,
+        plan: Plan,
+    },
     Exec(Box<ExecRequest>),
 }
 
-/// Any but a test's result is the last one to an order.
 #[derive(Serialize, Deserialize)]
-pub(super) enum Answer {
+pub(super) enum Reply {
+    Origin(Origin),
     Test(usize, TestResult),
+    /// The last reply to a job.
+    Done(Result<Finished, Error>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Finished {
     Judged(Box<Report>),
     Ran(ExecResult),
-    Failed(Error),
 }

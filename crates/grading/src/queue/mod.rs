@@ -1,36 +1,34 @@
 //! Judging through NATS JetStream.
 //!
 //! ```text
-//! grade --> object store (tests and sources, by hash) --> worker
-//!       --> jobs.ROUTE.GRADING.JOB (a work queue)     -->
-//!       <-- results.GRADING (a stream)                <--
-//!       --> call (who takes ROUTE? wakes them too)    -->
+//! sender --> object store (tasks and their files, by hash) --> worker
+//!        --> jobs.ROUTE.SENDER.JOB (a work queue)          -->
+//!        <-- results.SENDER.JOB (a stream)                 <--
+//!        <-- replied.SENDER.JOB (there is more to read)    <--
+//!        --> call (who takes ROUTE? wakes them too)        -->
 //! ```
 //!
-//! `grade` sends a job again if it leaves the queue without results, and keeps
-//! the first result for each key. So a crash can repeat work, but can neither
-//! lose nor double a result. `serve` uses the same queue, but is answered directly (`remote`).
+//! A worker finishes a job only once its replies are stored. The sender queues a job again if it
+//! leaves the queue without its last reply, and keeps the first result of each test. So a crash can
+//! repeat work, but can neither lose nor double a result.
 
-mod dispatch;
+mod capacity;
 mod job;
 mod link;
 mod message;
 mod objects;
-mod order;
 mod pieces;
-mod remote;
-mod roster;
+mod replies;
 mod route;
+mod sender;
 mod server;
 mod streams;
 mod worker;
 
 use std::time::Duration;
 
-pub(crate) use dispatch::dispatch;
-use judge_model::Digest;
 use link::Queue;
-pub use remote::Workers;
+pub use sender::Workers;
 pub use server::Server;
 pub use worker::serve;
 
@@ -46,10 +44,6 @@ fn name(part: &str) -> String {
 
 fn subject(rest: &str) -> String {
     format!("judge.{}.{rest}", token(VERSION))
-}
-
-fn replies_subject(grading: Digest) -> String {
-    subject(&format!("results.{grading}"))
 }
 
 /// A text, such as a user's own language id, as one part of a subject or name.

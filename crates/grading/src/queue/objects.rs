@@ -53,7 +53,7 @@ impl Objects {
         self.put(digest, &Data::bytes(json)).await.map(|()| digest)
     }
 
-    pub async fn get_value<T: DeserializeOwned>(&self, store: &Store, digest: Digest) -> Result<T> {
+    async fn get_value<T: DeserializeOwned>(&self, store: &Store, digest: Digest) -> Result<T> {
         let stored = self.get(store, digest).await?;
         let path = stored.path().join(FILE);
         serde_json::from_slice(&std::fs::read(&path).at(&path)?).at(path)

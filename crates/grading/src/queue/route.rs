@@ -5,7 +5,6 @@
 
 use std::collections::BTreeSet;
 use std::convert::Infallible;
-use std::fmt::Display;
 use std::time::Duration;
 
 use async_nats::Client;
@@ -40,7 +39,7 @@ pub(super) fn referee_languages(session: &Session) -> BTreeSet<String> {
     languages.filter(|language| language != EXECUTABLE).collect()
 }
 
-pub(super) fn job_subject(route: &str, sender: impl Display, id: Digest) -> String {
+pub(super) fn job_subject(route: &str, sender: Digest, id: Digest) -> String {
     subject(&format!("jobs.{}.{sender}.{id}", token(route)))
 }
 

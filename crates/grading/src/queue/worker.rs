@@ -17,7 +17,7 @@ use tokio::sync::{Notify, RwLock};
 use tokio::time::timeout;
 
 use super::job::{Worker, deliveries};
-use super::{Queue, Server, roster, route, subject, token};
+use super::{Queue, Server, capacity, route, subject, token};
 
 /// An idle worker looks for jobs this often, and whenever it is called.
 const LOOK_EVERY: Duration = Duration::from_secs(2);
@@ -52,7 +52,7 @@ pub async fn serve(
     let routes = Routes { known: Mutex::new(languages.to_vec()), called: Notify::new() };
     let mut feed = Feed { queue: &queue, routes: &routes, lease, consumers: BTreeMap::new() };
     let calls = queue.client.subscribe(route::call_subject()).await.cannot(ACTION)?;
-    let questions = queue.client.subscribe(roster::roster_subject()).await.cannot(ACTION)?;
+    let questions = queue.client.subscribe(capacity::question_subject()).await.cannot(ACTION)?;
     feed.subscribe().await?;
     let worker = Worker {
         engine,
@@ -75,7 +75,7 @@ pub async fn serve(
     };
     let answer = async {
         let calls = routes.answer(&queue.client, calls, takes);
-        tokio::join!(calls, roster::answer(&queue, questions, languages, room))
+        tokio::join!(calls, capacity::answer(&queue, questions, languages, room))
     };
     tokio::select! {
         biased;

@@ -19,16 +19,16 @@ const ROLL_CALL: Duration = Duration::from_secs(1);
 const PATIENCE: Duration = Duration::from_secs(120);
 
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Roster {
+pub(super) struct Capacity {
     /// Of the languages that are taken, `executable` among them.
     pub ids: Vec<String>,
     pub languages: Vec<InstalledLanguage>,
     /// How many jobs can be held at once.
-    pub room: usize,
+    pub jobs: usize,
 }
 
-pub(super) fn roster_subject() -> String {
-    subject("roster")
+pub(super) fn question_subject() -> String {
+    subject("capacity")
 }
 
 /// Answers each question twice: at once with nothing, and then with this worker's part.
@@ -38,7 +38,7 @@ pub(super) async fn answer(queue: &Queue, mut questions: Subscriber, ids: &[Stri
         let _ = queue.client.publish(inbox.clone(), "".into()).await;
         let mut languages = queue.engine.installed_languages().await;
         languages.retain(|language| ids.contains(&language.id));
-        let own = Roster { ids: ids.to_vec(), languages, room };
+        let own = Capacity { ids: ids.to_vec(), languages, jobs: room };
         for piece in pieces::cut(&queue.client, &own).unwrap_or_default() {
             let _ = queue.client.publish(inbox.clone(), piece.into()).await;
         }
@@ -46,31 +46,32 @@ pub(super) async fn answer(queue: &Queue, mut questions: Subscriber, ids: &[Stri
 }
 
 /// Waits until there is a worker.
-pub(super) async fn gather(queue: &Queue) -> Result<Roster> {
-    let mut roster = ask(queue).await?;
-    if roster.room == 0 {
+pub(super) async fn gather(queue: &Queue) -> Result<Capacity> {
+    let mut capacity = ask(queue).await?;
+    if capacity.jobs == 0 {
         queue.engine.note(&route::waiting_for("a worker"));
     }
-    while roster.room == 0 {
-        roster = ask(queue).await?;
+    while capacity.jobs == 0 {
+        capacity = ask(queue).await?;
     }
-    Ok(roster)
+    Ok(capacity)
 }
 
-async fn ask(queue: &Queue) -> Result<Roster> {
+async fn ask(queue: &Queue) -> Result<Capacity> {
     let (client, inbox, asked) = (&queue.client, queue.client.new_inbox(), Instant::now());
     let mut answers = client.subscribe(inbox.clone()).await.cannot(ACTION)?;
-    client.publish_with_reply(roster_subject(), inbox, "".into()).await.cannot(ACTION)?;
-    let (mut all, mut pieces, mut awaited) = (Roster::default(), Pieces::default(), 0);
+    client.publish_with_reply(question_subject(), inbox, "".into()).await.cannot(ACTION)?;
+    let (mut all, mut pieces, mut awaited) = (Capacity::default(), Pieces::default(), 0);
     let end = |awaited| asked + if awaited > 0 { PATIENCE } else { ROLL_CALL };
     while let Ok(Some(message)) = timeout_at(end(awaited), answers.next()).await {
         // The server's word that nobody listens is empty too.
         awaited += i32::from(message.payload.is_empty() && message.status.is_none());
-        if let Some(mut one) = pieces.add::<Roster>(&message.payload) {
+        if let Some(mut one) = pieces.add::<Capacity>(&message.payload) {
             one.languages.retain(|language| !all.ids.contains(&language.id));
             all.languages.extend(one.languages);
             all.ids.extend(one.ids);
-            (all.room, awaited) = (all.room + one.room, awaited - 1);
+            all.jobs += one.jobs;
+            awaited -= 1;
         }
     }
     Ok(all)

@@ -1,0 +1,106 @@
+//! The replies to one job. They wait in a stream, so they outlast the worker and the sender.
+
+use async_nats::Subscriber;
+use async_nats::jetstream::stream::RawMessageErrorKind;
+use futures_util::StreamExt;
+use judge_engine::Event;
+use judge_model::{Digest, Explain, Result};
+
+use super::link::Queue;
+use super::message::{Finished, Job, Reply};
+use super::pieces::{self, Pieces};
+use super::subject;
+
+pub(super) fn subject_of(job: &Job) -> String {
+    subject(&format!("results.{}.{}", job.sender, job.id))
+}
+
+pub(super) fn all_subjects(sender: Digest) -> String {
+    subject(&format!("results.{sender}.*"))
+}
+
+/// Where a worker says that there is more to read. A lost notice only delays the reading.
+fn notice_subject(job: &Job) -> String {
+    subject(&format!("replied.{}.{}", job.sender, job.id))
+}
+
+/// Returns once the server has stored them.
+pub(super) async fn send(queue: &Queue, job: &Job, replies: &[Reply]) -> Result<()> {
+    const ACTION: &str = "send results to the NATS server";
+    for piece in pieces::cut(&queue.client, &replies)? {
+        let publish = || async {
+            let sent = queue.jetstream.publish(subject_of(job), piece.clone().into());
+            sent.await.cannot(ACTION)?.await.cannot(ACTION)
+        };
+        queue.persist(publish).await?;
+    }
+    let _ = queue.client.publish(notice_subject(job), "".into()).await;
+    Ok(())
+}
+
+pub(super) struct Reader<'a> {
+    queue: &'a Queue,
+    subject: String,
+    notices: Subscriber,
+    /// Where in the stream to read on.
+    sequence: u64,
+    pieces: Pieces,
+    /// A second try starts from the first test again, and no test is shown twice.
+    next_test: usize,
+}
+
+impl<'a> Reader<'a> {
+    pub async fn open(queue: &'a Queue, job: &Job) -> Result<Self> {
+        let notices = queue.client.subscribe(notice_subject(job)).await;
+        Ok(Self {
+            queue,
+            subject: subject_of(job),
+            notices: notices.cannot("listen to the NATS server")?,
+            sequence: 1,
+            pieces: Pieces::default(),
+            next_test: 0,
+        })
+    }
+
+    /// Starts again, as the stream may be a new one on a server that lost its store.
+    pub fn rewind(&mut self) {
+        self.sequence = 1;
+        self.pieces = Pieces::default();
+    }
+
+    pub async fn wait_for_notice(&mut self) -> Result<()> {
+        let notice = self.notices.next().await.ok_or("the connection is closed");
+        notice.map(drop).cannot("listen to the NATS server")
+    }
+
+    /// Shows the replies that are stored by now, and gives the last one if it is among them.
+    pub async fn read(&mut self, show: &mut impl FnMut(Event)) -> Result<Option<Result<Finished>>> {
+        while let Some(piece) = self.next_piece().await? {
+            for reply in self.pieces.add::<Vec<Reply>>(&piece).unwrap_or_default() {
+                match reply {
+                    Reply::Origin(origin) => show(Event::Origin(origin)),
+                    Reply::Test(index, _) if index < self.next_test => {}
+                    Reply::Test(index, result) => {
+                        self.next_test = index + 1;
+                        show(Event::Test(index, result));
+                    }
+                    Reply::Done(finished) => return Ok(Some(finished)),
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    async fn next_piece(&mut self) -> Result<Option<Vec<u8>>> {
+        let (results, subject, sequence) = (&self.queue.results, &self.subject, self.sequence);
+        let fetch = || async move {
+            match results.get_first_raw_message_by_subject(subject, sequence).await {
+                Err(error) if error.kind() == RawMessageErrorKind::NoMessageFound => Ok(None),
+                found => found.map(Some).cannot("read the results"),
+            }
+        };
+        let Some(message) = self.queue.persist(fetch).await? else { return Ok(None) };
+        self.sequence = message.sequence + 1;
+        Ok(Some(message.payload.into()))
+    }
+}
