@@ -18,8 +18,8 @@ use serde_json::Value;
 use super::Settings;
 use super::journal::{Fact, Journal, Outcome};
 use super::output::replace;
-use super::queue::Workers;
 use super::results::passed;
+use judge_queue::Workers;
 
 pub const PROGRESS: &str = "samples";
 pub const RESULTS: &str = "results.jsonl";

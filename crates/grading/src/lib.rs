@@ -17,7 +17,6 @@ mod identical;
 mod journal;
 mod output;
 pub mod problems;
-pub mod queue;
 mod results;
 mod review;
 mod run;
@@ -57,7 +56,7 @@ pub struct Settings {
     pub reuse: bool,
     /// Whether a data set's sample stops at its first failing test.
     pub fail_fast: bool,
-    pub server: Option<queue::Server>,
+    pub server: Option<judge_queue::Server>,
 }
 
 impl Settings {

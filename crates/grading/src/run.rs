@@ -6,8 +6,8 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use judge_engine::{Backend, Dialogue, Event, Plan};
 use judge_model::{ErrorKind, Result, Verdict};
 
-use super::queue::{Server, Workers};
 use super::work::{Finding, Job, Work, unrun};
+use judge_queue::{Server, Workers};
 
 const CLEARING_TIME: Duration = Duration::from_secs(10);
 

@@ -15,7 +15,7 @@ use super::args::{ProblemFlags, mebibytes, seconds};
 use super::worker::AccessFlags;
 use super::{Context, Status};
 use crate::environment;
-use judge_grading::queue::Workers;
+use judge_queue::Workers;
 
 const EXAMPLES: &str = "\
 Environment:

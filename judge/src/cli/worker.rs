@@ -8,8 +8,7 @@ use judge_model::{Error, Result, SCHEMA};
 
 use super::args::{mebibytes, seconds};
 use super::{Context, Status};
-use judge_grading::queue;
-use judge_grading::queue::Server;
+use judge_queue::Server;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -92,7 +91,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
         }));
     };
     let stop = async { drop(super::interrupt::interruption().await) };
-    queue::serve(&engine, &server, &languages, args.lease, announce, stop).await?;
+    judge_queue::serve(&engine, &server, &languages, args.lease, announce, stop).await?;
     Ok(Status::Passed)
 }
 

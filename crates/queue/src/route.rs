@@ -12,47 +12,47 @@ use futures_util::future::join_all;
 use judge_engine::{EXECUTABLE, OUTPUTS, Session};
 use judge_model::Digest;
 
-use super::{Queue, VERSION, subject, token};
+use crate::{Queue, VERSION, subject, token};
 
-pub(super) const SEPARATOR: &str = " + ";
+pub(crate) const SEPARATOR: &str = " + ";
 const CALL_EVERY: Duration = Duration::from_secs(1);
 const CALL_TIMEOUT: Duration = Duration::from_secs(3);
 /// Calls without an answer between two notes of the same wait.
 const REMIND_AFTER: u32 = 30;
 
-pub(super) fn of(own: &str, referee_languages: &BTreeSet<String>) -> String {
+pub(crate) fn of(own: &str, referee_languages: &BTreeSet<String>) -> String {
     let own = taken_as(own);
     let others = referee_languages.iter().map(String::as_str).filter(|other| *other != own);
     Vec::from_iter([own].into_iter().chain(others)).join(SEPARATOR)
 }
 
 /// Outputs need no toolchain, so they go to the workers that take executables.
-pub(super) fn taken_as(language: &str) -> &str {
+pub(crate) fn taken_as(language: &str) -> &str {
     if language == OUTPUTS { EXECUTABLE } else { language }
 }
 
 /// The languages that building a problem's interactor and checkers takes.
-pub(super) fn referee_languages(session: &Session) -> BTreeSet<String> {
+pub(crate) fn referee_languages(session: &Session) -> BTreeSet<String> {
     let sources = session.task.referees().map(|referee| &referee.source);
     let compiled = sources.filter(|source| (session.engine.builtin_for)(&source.files).is_none());
     let languages = compiled.filter_map(|source| session.language_of(source).ok());
     languages.filter(|language| language != EXECUTABLE).collect()
 }
 
-pub(super) fn job_subject(route: &str, sender: Digest, id: Digest) -> String {
+pub(crate) fn job_subject(route: &str, sender: Digest, id: Digest) -> String {
     subject(&format!("jobs.{}.{sender}.{id}", token(route)))
 }
 
-pub(super) fn call_subject() -> String {
+pub(crate) fn call_subject() -> String {
     subject("call")
 }
 
-pub(super) async fn wake(client: &Client, route: String) {
+pub(crate) async fn wake(client: &Client, route: String) {
     let _ = client.publish(call_subject(), route.into()).await;
 }
 
 /// Keeps calling for the routes that have jobs, and says so for as long as no worker takes one.
-pub(super) async fn watch_for_workers(
+pub(crate) async fn watch_for_workers(
     queue: &Queue,
     routes: impl Fn() -> BTreeSet<String>,
 ) -> Infallible {
@@ -74,6 +74,6 @@ pub(super) async fn watch_for_workers(
     }
 }
 
-pub(super) fn waiting_for(whom: &str) -> String {
+pub(crate) fn waiting_for(whom: &str) -> String {
     format!("waiting for {whom}: start `judge worker --nats URL` (version {VERSION})")
 }

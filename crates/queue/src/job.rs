@@ -13,16 +13,16 @@ use judge_model::{Digest, Error, Explain, Result, Submission, lock};
 use tokio::sync::{Mutex, RwLock};
 use tokio::time::sleep;
 
-use super::link::Queue;
-use super::message::{Envelope, Finished, Job, Reply, Request};
-use super::{RETRY_AFTER, replies};
+use crate::link::Queue;
+use crate::message::{Envelope, Finished, Job, Reply, Request};
+use crate::{RETRY_AFTER, replies};
 
 /// How many workers may try a job before it ends as JE.
 const MAX_TRIES: i64 = 3;
 const HEARTBEAT: Duration = Duration::from_millis(500);
 const EVENTS_AT_ONCE: usize = 256;
 
-pub(super) struct Worker<'a> {
+pub(crate) struct Worker<'a> {
     pub engine: &'a Engine,
     pub queue: &'a Queue,
     /// Locked while one is fetched, so that no two jobs fetch the same.
@@ -35,7 +35,7 @@ pub(super) struct Worker<'a> {
     pub held: std::sync::Mutex<BTreeMap<String, Message>>,
 }
 
-pub(super) fn deliveries(message: &Message) -> i64 {
+pub(crate) fn deliveries(message: &Message) -> i64 {
     message.info().map_or(1, |info| info.delivered)
 }
 

@@ -9,8 +9,8 @@ use judge_model::{Explain, Result};
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout_at};
 
-use super::pieces::{self, Pieces};
-use super::{Queue, route, subject};
+use crate::pieces::{self, Pieces};
+use crate::{Queue, route, subject};
 
 const ACTION: &str = "ask the workers for their languages";
 /// How long workers get to say that they are there.
@@ -19,7 +19,7 @@ const ROLL_CALL: Duration = Duration::from_secs(1);
 const PATIENCE: Duration = Duration::from_secs(120);
 
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Capacity {
+pub(crate) struct Capacity {
     /// Of the languages that are taken, `executable` among them.
     pub ids: Vec<String>,
     pub languages: Vec<InstalledLanguage>,
@@ -27,12 +27,12 @@ pub(super) struct Capacity {
     pub jobs: usize,
 }
 
-pub(super) fn question_subject() -> String {
+pub(crate) fn question_subject() -> String {
     subject("capacity")
 }
 
 /// Answers each question twice: at once with nothing, and then with this worker's part.
-pub(super) async fn answer(queue: &Queue, mut questions: Subscriber, ids: &[String], room: usize) {
+pub(crate) async fn answer(queue: &Queue, mut questions: Subscriber, ids: &[String], room: usize) {
     while let Some(question) = questions.next().await {
         let Some(inbox) = question.reply else { continue };
         let _ = queue.client.publish(inbox.clone(), "".into()).await;
@@ -46,7 +46,7 @@ pub(super) async fn answer(queue: &Queue, mut questions: Subscriber, ids: &[Stri
 }
 
 /// Waits until there is a worker.
-pub(super) async fn gather(queue: &Queue) -> Result<Capacity> {
+pub(crate) async fn gather(queue: &Queue) -> Result<Capacity> {
     let mut capacity = ask(queue).await?;
     if capacity.jobs == 0 {
         queue.engine.note(&route::waiting_for("a worker"));

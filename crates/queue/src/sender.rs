@@ -12,11 +12,11 @@ use judge_model::{
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 
-use super::capacity::{self, Capacity};
-use super::link::Queue;
-use super::message::{Finished, Job, Request};
-use super::server::Server;
-use super::{replies, route, subject};
+use crate::capacity::{self, Capacity};
+use crate::link::Queue;
+use crate::message::{Finished, Job, Request};
+use crate::server::Server;
+use crate::{replies, route, subject};
 
 /// How often a job that has no reply is looked for in the queue.
 const LOOK_EVERY: Duration = Duration::from_secs(2);

@@ -6,16 +6,16 @@ use futures_util::StreamExt;
 use judge_engine::Event;
 use judge_model::{Digest, Explain, Result};
 
-use super::link::Queue;
-use super::message::{Finished, Job, Reply};
-use super::pieces::{self, Pieces};
-use super::subject;
+use crate::link::Queue;
+use crate::message::{Finished, Job, Reply};
+use crate::pieces::{self, Pieces};
+use crate::subject;
 
-pub(super) fn subject_of(job: &Job) -> String {
+pub(crate) fn subject_of(job: &Job) -> String {
     subject(&format!("results.{}.{}", job.sender, job.id))
 }
 
-pub(super) fn all_subjects(sender: Digest) -> String {
+pub(crate) fn all_subjects(sender: Digest) -> String {
     subject(&format!("results.{sender}.*"))
 }
 
@@ -25,7 +25,7 @@ fn notice_subject(job: &Job) -> String {
 }
 
 /// Returns once the server has stored them.
-pub(super) async fn send(queue: &Queue, job: &Job, replies: &[Reply]) -> Result<()> {
+pub(crate) async fn send(queue: &Queue, job: &Job, replies: &[Reply]) -> Result<()> {
     const ACTION: &str = "send results to the NATS server";
     for piece in pieces::cut(&queue.client, &replies)? {
         let publish = || async {
@@ -38,7 +38,7 @@ pub(super) async fn send(queue: &Queue, job: &Job, replies: &[Reply]) -> Result<
     Ok(())
 }
 
-pub(super) struct Reader<'a> {
+pub(crate) struct Reader<'a> {
     queue: &'a Queue,
     subject: String,
     notices: Subscriber,

@@ -19,8 +19,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncRead, AsyncReadExt, ReadBuf};
 
-use super::KEPT_FOR;
-use super::streams::bucket;
+use crate::KEPT_FOR;
+use crate::streams::bucket;
 
 const KIND: &str = "objects";
 const FILE: &str = "data";
@@ -30,7 +30,7 @@ const FULL: [&str; 3] =
 const AT_ONCE: usize = 8;
 const STALLED_AFTER: Duration = Duration::from_secs(15);
 
-pub(super) struct Objects {
+pub(crate) struct Objects {
     store: ObjectStore,
     /// The stream behind the store.
     chunks: Stream<()>,

@@ -16,8 +16,8 @@ use judge_model::{Error, Explain, Result, lock};
 use tokio::sync::{Notify, RwLock};
 use tokio::time::timeout;
 
-use super::job::{Worker, deliveries};
-use super::{Queue, Server, capacity, route, subject, token};
+use crate::job::{Worker, deliveries};
+use crate::{Queue, Server, capacity, route, subject, token};
 
 /// An idle worker looks for jobs this often, and whenever it is called.
 const LOOK_EVERY: Duration = Duration::from_secs(2);

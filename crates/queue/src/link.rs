@@ -11,10 +11,10 @@ use async_nats::{Client, jetstream};
 use judge_engine::Engine;
 use judge_model::{ErrorKind, Explain, Result};
 
-use super::message::{Envelope, Job};
-use super::objects::Objects;
-use super::streams::Streams;
-use super::{RETRY_AFTER, Server, name, pieces};
+use crate::message::{Envelope, Job};
+use crate::objects::Objects;
+use crate::streams::Streams;
+use crate::{RETRY_AFTER, Server, name, pieces};
 
 /// How often in a row a server that is up may fail before that is an error.
 const MAX_FAILURES: u32 = 5;
@@ -22,7 +22,7 @@ const MAX_FAILURES: u32 = 5;
 const MAX_CLUSTER_FAILURES: u32 = 30;
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 
-pub(super) struct Queue {
+pub(crate) struct Queue {
     pub engine: Engine,
     pub client: Client,
     pub jetstream: jetstream::Context,

@@ -15,14 +15,14 @@ const MAX_MESSAGE_BYTES: usize = 128 << 10;
 
 /// The values that have come in part, by name.
 #[derive(Default)]
-pub(super) struct Pieces(HashMap<String, Vec<u8>>);
+pub(crate) struct Pieces(HashMap<String, Vec<u8>>);
 
 /// How many bytes to put in one message.
-pub(super) fn room(client: &Client) -> usize {
+pub(crate) fn room(client: &Client) -> usize {
     client.max_payload().saturating_sub(ENVELOPE_BYTES).clamp(1, MAX_MESSAGE_BYTES)
 }
 
-pub(super) fn cut(client: &Client, value: &impl Serialize) -> Result<Vec<Vec<u8>>> {
+pub(crate) fn cut(client: &Client, value: &impl Serialize) -> Result<Vec<Vec<u8>>> {
     let json = serde_json::to_vec(value).cannot("encode results")?;
     Ok(cut_json(&client.new_inbox(), &json, room(client)))
 }

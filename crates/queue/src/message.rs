@@ -6,14 +6,14 @@ use serde::{Deserialize, Serialize};
 
 /// What a message in the queue holds.
 #[derive(Serialize, Deserialize)]
-pub(super) enum Envelope {
+pub(crate) enum Envelope {
     Job(Box<Job>),
     /// The object that holds a job too large for one message.
     Stored(Digest),
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Job {
+pub(crate) struct Job {
     /// These two name the subject that the replies go to.
     pub sender: Digest,
     pub id: Digest,
@@ -23,7 +23,7 @@ pub(super) struct Job {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) enum Request {
+pub(crate) enum Request {
     /// `task` is the object that holds it as JSON. The data of each test is an object of its own.
     Judge {
         task: Digest,
@@ -34,7 +34,7 @@ pub(super) enum Request {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) enum Reply {
+pub(crate) enum Reply {
     Origin(Origin),
     Test(usize, TestResult),
     /// The last reply to a job.
@@ -42,7 +42,7 @@ pub(super) enum Reply {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) enum Finished {
+pub(crate) enum Finished {
     Judged(Box<Report>),
     Ran(ExecResult),
 }

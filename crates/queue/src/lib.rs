@@ -11,6 +11,9 @@
 //! A worker finishes a job only once its replies are stored. The sender queues a job again if it
 //! leaves the queue without its last reply, and keeps the first result of each test. So a crash can
 //! repeat work, but can neither lose nor double a result.
+//!
+//! It serves the `judge` command, and may change in any release.
+#![forbid(unsafe_code)]
 
 mod capacity;
 mod job;

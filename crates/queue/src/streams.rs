@@ -7,7 +7,7 @@ use futures_util::future::try_join_all;
 use judge_engine::Engine;
 use judge_model::{Error, ErrorKind, Explain, Result};
 
-use super::{KEPT_FOR, name, subject};
+use crate::{KEPT_FOR, name, subject};
 
 /// The fewest that can lose one and still have a majority.
 const REPLICAS: usize = 3;
@@ -15,12 +15,12 @@ const REPLICAS: usize = 3;
 const DEFAULT_STORAGE_MIB: u64 = 1024;
 const ACTION: &str = "set up the queue";
 
-pub(super) struct Streams {
+pub(crate) struct Streams {
     pub jetstream: Context,
     pub storage_mib: Option<u64>,
 }
 
-pub(super) fn bucket() -> String {
+pub(crate) fn bucket() -> String {
     name("objects")
 }
 

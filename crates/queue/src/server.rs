@@ -30,7 +30,7 @@ pub struct Server {
 
 impl Server {
     /// Outages go to the engine as notes.
-    pub(super) async fn connect(&self, engine: &Engine) -> Result<Client> {
+    pub(crate) async fn connect(&self, engine: &Engine) -> Result<Client> {
         let (addresses, place) = self.addresses()?;
         let options = with_events(self.options(&addresses[0])?, engine.clone(), place.clone());
         let connecting = options.connect(addresses.as_slice());
