@@ -15,10 +15,10 @@ use judge_model::{Digest, Error, Explain, Key, Origin, Report, Result, SCHEMA, V
 use serde::Serialize;
 use serde_json::Value;
 
-use super::Settings;
+use super::folder::replace;
 use super::journal::{Fact, Journal, Outcome};
-use super::output::replace;
 use super::results::passed;
+use crate::settings::Settings;
 use judge_queue::Workers;
 
 pub const PROGRESS: &str = "samples";

@@ -9,79 +9,33 @@
 //! It serves the `judge` command, and may change in any release.
 #![forbid(unsafe_code)]
 
-mod changes;
 pub mod dataset;
 mod discover;
+mod folder;
 mod gradebook;
-mod identical;
 mod journal;
 mod output;
 pub mod problems;
 mod results;
-mod review;
 mod run;
+mod settings;
 mod work;
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::path::Path;
 
 use discover::Class;
+pub use folder::REPORT;
 pub use gradebook::GRADEBOOK;
 use gradebook::{Roster, late, overrides};
 use journal::Journal;
-use judge_engine::{Engine, MinSandbox, Session, is_output};
+use judge_engine::{Engine, is_output};
 use judge_formats::Problem;
-use judge_model::{Error, Explain, Kind, Result, Submission, text};
-pub use output::{Feedback, REPORT};
+use judge_model::{Error, Explain, Kind, Result, text};
 pub use results::{Graded, Results};
+pub use settings::{Feedback, Settings};
 pub use work::PROGRESS;
 use work::Work;
-
-pub struct Settings {
-    pub submissions: PathBuf,
-    /// Later downloads, in their order.
-    pub also: Vec<PathBuf>,
-    pub roster: Option<PathBuf>,
-    pub grade_column: Option<String>,
-    pub out: PathBuf,
-    /// By language id.
-    pub time_factors: Vec<(String, f64)>,
-    pub feedback: Feedback,
-    /// Whether the CSV files start with a byte-order mark.
-    pub excel: bool,
-    /// The warnings that were shown so far, for the report.
-    pub warnings: Arc<Mutex<Vec<String>>>,
-    /// Whether to go on from the results in the journal.
-    pub reuse: bool,
-    /// Whether a data set's sample stops at its first failing test.
-    pub fail_fast: bool,
-    pub server: Option<judge_queue::Server>,
-}
-
-impl Settings {
-    /// `None` where the compiler is not this machine's, so that results of any count.
-    async fn toolchain(&self, session: &Session, source: &Submission) -> Option<String> {
-        match self.server {
-            None => session.build_key(source).await.map(|key| key.to_string()),
-            Some(_) => None,
-        }
-    }
-
-    fn min_sandbox(&self, engine: &Engine) -> MinSandbox {
-        match self.server {
-            None => engine.min_sandbox(),
-            Some(_) => engine.min_sandbox_of_workers(),
-        }
-    }
-
-    /// The last one given; PyPy has Python's unless it has its own.
-    fn time_factor(&self, language: &str) -> f64 {
-        let given = |wanted| self.time_factors.iter().rfind(|(id, _)| id == wanted);
-        let factor = given(language).or_else(|| given("python").filter(|_| language == "pypy"));
-        factor.map_or(1.0, |(_, factor)| *factor)
-    }
-}
 
 pub async fn grade<'a>(
     engine: &Engine,

@@ -8,9 +8,9 @@ use judge_engine::{Engine, Session};
 use judge_formats::Problem;
 use judge_model::{Digest, Error, ErrorKind, Key, Origin, Result, Submission, TestResult, Verdict};
 
-use super::Settings;
 use super::discover::{HandIn, Program};
 use super::journal::{Fact, Journal};
+use crate::settings::Settings;
 
 /// The label of the progress in tests.
 pub const PROGRESS: &str = "tests";

@@ -10,7 +10,7 @@ use judge_model::{Error, Explain, Result, litter, text};
 use serde::Serialize;
 
 use super::file;
-use crate::{journal, output};
+use crate::{folder, journal};
 
 const CLASS_ZIP: ZipLimits = ZipLimits { total_mib: 4096, file_mib: 1024, entries: 250_000 };
 const STUDENT_ZIP: ZipLimits = ZipLimits { total_mib: 64, file_mib: 64, entries: 10_000 };
@@ -225,7 +225,7 @@ fn is_tools(folder: &Node) -> bool {
 
 fn holds_results(node: &Node) -> bool {
     node.kind == Kind::Folder
-        && [journal::FILE, output::RESULTS].iter().all(|name| node.path.join(name).is_file())
+        && [journal::FILE, folder::RESULTS].iter().all(|name| node.path.join(name).is_file())
 }
 
 fn kind_of(entry: &fs::DirEntry) -> Kind {

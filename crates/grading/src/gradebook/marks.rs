@@ -10,7 +10,7 @@ use zip::write::SimpleFileOptions;
 
 use super::roster::Roster;
 use super::sheet::{cell, number};
-use crate::output::replace;
+use crate::folder::replace;
 use crate::results::{Graded, GradedList, total};
 
 pub const GRADEBOOK: &str = "gradebook.csv";

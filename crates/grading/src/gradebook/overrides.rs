@@ -1,6 +1,6 @@
 //! `overrides.csv`: the scores that the teacher gives in the place of the judge's.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use judge_model::{Result, Text, text};
@@ -9,18 +9,11 @@ use super::names;
 use super::roster::Roster;
 use super::sheet::{Sheet, cell, column, number};
 use crate::discover::{Class, HandIn};
+use crate::results::{Overridden, Override};
 
 const FILE: &str = "overrides.csv";
 const STUDENT: [&str; 3] = ["student", "name", "id"];
 const SCORE: [&str; 4] = ["score", "mark", "points", "grade"];
-
-pub struct Override {
-    pub score: f64,
-    pub reason: String,
-}
-
-/// By who it is for, and the problem.
-pub type Overridden = HashMap<(String, usize), Override>;
 
 /// `problems` has each one's name and highest score. A student gets a row for a problem that was left out.
 pub fn read(

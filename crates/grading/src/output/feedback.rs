@@ -8,22 +8,14 @@ use judge_formats::Problem;
 use judge_formats::problem::redaction::Redaction;
 use judge_model::{Data, Error, Explain, Kind, Report, Result, Test, TestResult, Verdict, text};
 
+use crate::folder::replace;
 use crate::results::{Graded, GradedList};
+use crate::settings::Feedback;
 use judge_model::text::shell_line;
 use judge_report::{Case, Page, Row};
 
 const MAX_NAME_CHARS: usize = 50;
 const MAX_CASES: usize = 100;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Feedback {
-    /// The evidence on sample tests, and none of the secret tests' data
-    Public,
-    /// The evidence on every test, the secret tests' data included
-    Full,
-    /// No pages
-    None,
-}
 
 /// Returns the name of each entry's page, and removes the pages of earlier
 /// gradings that nobody has now.
@@ -76,7 +68,7 @@ fn write_page(
     });
     let title = format!("Feedback for {}", own[0].submission.who);
     let page = Page { is_feedback: true, ..Page::new(title, rows.collect::<Result<Vec<_>>>()?) };
-    super::replace(path, |file| judge_report::render(&page, file))
+    replace(path, |file| judge_report::render(&page, file))
 }
 
 /// The data of the failed tests that the student may see, by name.

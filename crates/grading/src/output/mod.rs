@@ -5,24 +5,19 @@ mod junit;
 pub(crate) mod sources;
 mod tables;
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
-use std::path::Path;
-use std::{fs, io};
+use std::io::Write;
 
-pub use feedback::Feedback;
 use judge_formats::Problem;
-use judge_model::{Explain, Report, Result, SourceFile, text};
+use judge_model::{Report, Result, SourceFile, text};
 
-use super::Settings;
 use super::discover::Program;
+use super::folder::{REPORT, RESULTS, replace};
 use super::gradebook::Roster;
 use super::journal::Standing;
 use super::results::{Graded, Results};
+use super::settings::Settings;
 use judge_report::{Page, Row};
 
-pub const REPORT: &str = "report.html";
-pub(crate) const RESULTS: &str = "results.json";
 /// The bytes of source code that the report's rows share, and the most for one row.
 const SOURCE_BYTES: usize = 4 << 20;
 const MAX_SOURCE_BYTES: usize = 64 << 10;
@@ -112,14 +107,4 @@ fn files(program: &Program) -> String {
         0 => named,
         more => format!("{named} and {more} more"),
     }
-}
-
-/// Puts a file in place whole. The draft has a fixed name, so kills leave no pile of them.
-pub(crate) fn replace(
-    path: &Path,
-    write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
-) -> Result<()> {
-    let draft = path.with_file_name(".draft");
-    let mut file = BufWriter::new(File::create(&draft).at(path)?);
-    write(&mut file).and_then(|()| file.flush()).and_then(|()| fs::rename(&draft, path)).at(path)
 }

@@ -6,7 +6,7 @@ use std::fmt;
 use judge_model::{Digest, Key, text};
 use serde::Serialize;
 
-use super::results::Graded;
+use super::Graded;
 
 #[derive(Serialize)]
 pub struct Identical {

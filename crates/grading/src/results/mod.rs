@@ -1,6 +1,10 @@
 //! Turns the journal's records into a report for each submission.
 
-use std::collections::BTreeSet;
+mod changes;
+mod identical;
+mod review;
+
+use std::collections::{BTreeSet, HashMap};
 
 use judge_formats::Problem;
 use judge_formats::problem::Format;
@@ -8,16 +12,23 @@ use judge_model::{Error, Report, Result, SCHEMA, TestResult, Verdict};
 use serde::Serialize;
 use serde::ser::{Error as _, SerializeSeq};
 
-use super::changes::{Change, Gone, changes, gone, standing};
-use super::discover::{Class, HandIn, Stray};
-use super::gradebook::overrides::Overridden;
-use super::identical::{self, Identical};
-use super::journal::Fact;
-use super::review;
-use super::work::{Assignment, Job, Work};
+use self::changes::{Change, Gone, changes, gone, standing};
+use self::identical::Identical;
+use crate::discover::{Class, HandIn, Stray};
+use crate::journal::Fact;
+use crate::work::{Assignment, Job, Work};
 
 /// The score of passing every test of a problem that has no scoring of its own.
 const FULL_SCORE: f64 = 100.0;
+
+/// A score that the teacher gives in place of the tests'.
+pub(crate) struct Override {
+    pub score: f64,
+    pub reason: String,
+}
+
+/// By who it is for, and the problem.
+pub(crate) type Overridden = HashMap<(String, usize), Override>;
 
 /// A finished grading. It serializes as `results.json`.
 #[derive(Serialize)]

@@ -6,8 +6,8 @@ use std::fmt;
 use judge_model::Verdict;
 use serde::Serialize;
 
-use super::journal::Standing;
-use super::results::Graded;
+use super::Graded;
+use crate::journal::Standing;
 
 /// A submission whose verdict or score is not what the grading before gave it.
 #[derive(Serialize)]

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use judge_engine::Session;
 use judge_model::{Report, Verdict, text};
 
-use super::discover::HandIn;
+use crate::discover::HandIn;
 
 const MAX_REASONS: usize = 5;
 
