@@ -7,7 +7,7 @@ use judge_formats::jury::Jury;
 use judge_formats::jury::validate::ValidateAs;
 use judge_model::{Data, Error, Result, Test, TestResult, Verdict, text};
 
-use super::inputs::{Inputs, Recipe};
+use super::inputs::{Inputs, Recipe, Unusable};
 
 pub struct Bench<'a> {
     pub jury: &'a Jury<'a>,
@@ -31,13 +31,6 @@ pub struct LegalTest {
 pub struct Failure {
     pub case: LegalTest,
     pub result: TestResult,
-}
-
-/// Why an input says nothing about the solution.
-pub(super) enum Unusable {
-    Generator(String),
-    Invalid(String),
-    Reference(Verdict, String),
 }
 
 impl<'a> Bench<'a> {
@@ -144,10 +137,4 @@ impl<'a> Bench<'a> {
         self.jury.session.engine.warn(&format!("seeds {which} are skipped"));
         Ok(())
     }
-}
-
-/// The data as clean text, if it is text and no larger than that.
-pub(super) fn text_within(data: &Data, max_bytes: u64) -> Option<String> {
-    data.size().ok().filter(|size| *size <= max_bytes)?;
-    String::from_utf8(data.read_clean().ok()?).ok()
 }

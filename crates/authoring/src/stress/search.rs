@@ -10,8 +10,8 @@ use judge_engine::{Dialogue, Program};
 use judge_model::{Digest, Error, Key, Result, Verdict, lock, text};
 use serde::Serialize;
 
-use super::bench::{Bench, Failure, LegalTest, Unusable};
-use super::inputs::Recipe;
+use super::bench::{Bench, Failure, LegalTest};
+use super::inputs::{Recipe, Unusable};
 
 /// So many equal inputs in a row are no coincidence.
 const SAME_RUNS: u64 = 48;

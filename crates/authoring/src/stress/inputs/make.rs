@@ -7,8 +7,7 @@ use judge_model::{Data, Result, Test, text};
 use judge_testgen::Choices;
 
 use super::arguments::SEED;
-use super::{Inputs, Maker, ROUND, Recipe, arguments};
-use crate::stress::bench::{Unusable, text_within};
+use super::{Inputs, Maker, ROUND, Recipe, Unusable, arguments, text_within};
 use judge_model::text::shell_line;
 
 impl Inputs<'_> {

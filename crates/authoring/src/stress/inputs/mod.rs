@@ -16,7 +16,7 @@ use arguments::{SEED, SIZE};
 use judge_engine::{Program, build};
 use judge_formats::jury::Jury;
 use judge_formats::problem::Generator;
-use judge_model::{Error, Result, Source, TestSettings};
+use judge_model::{Data, Error, Result, Source, TestSettings, Verdict};
 use judge_testgen::Choices;
 pub use sizes::ROUND;
 use sizes::size_at;
@@ -249,4 +249,17 @@ impl Recipe {
     pub fn is_guess(&self) -> bool {
         matches!(self, Self::Made { is_guess: true, .. })
     }
+}
+
+/// Why an input says nothing about the solution.
+pub(super) enum Unusable {
+    Generator(String),
+    Invalid(String),
+    Reference(Verdict, String),
+}
+
+/// The data as clean text, if it is text and no larger than that.
+pub(super) fn text_within(data: &Data, max_bytes: u64) -> Option<String> {
+    data.size().ok().filter(|size| *size <= max_bytes)?;
+    String::from_utf8(data.read_clean().ok()?).ok()
 }

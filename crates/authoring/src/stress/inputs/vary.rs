@@ -4,7 +4,7 @@
 use judge_model::Test;
 use judge_testgen::Choices;
 
-use crate::stress::bench::text_within;
+use super::text_within;
 use crate::stress::shape;
 use crate::stress::shape::{Fix, Line, Shape, Token, View};
 

@@ -15,7 +15,8 @@ use serde::Serialize;
 use text::{Oracle, TextShrinker};
 use trials::{Step, Trials};
 
-use super::bench::{Bench, Failure, text_within};
+use super::bench::{Bench, Failure};
+use super::inputs::text_within;
 
 const MAX_TEXT_BYTES: u64 = 16 << 20;
 /// An input this small that times out has sent the solution into an endless loop, as a rule.
