@@ -8,6 +8,7 @@ use async_nats::jetstream::context::PublishErrorKind;
 use async_nats::jetstream::message::PublishMessage;
 use async_nats::jetstream::stream::{LastRawMessageErrorKind, Stream};
 use async_nats::{Client, jetstream};
+use futures_util::TryStreamExt;
 use judge_engine::Engine;
 use judge_model::{ErrorKind, Explain, Result};
 
@@ -77,10 +78,41 @@ impl Queue {
 
     /// Whether the job of this subject is in the queue. It stays there until a worker has finished it.
     pub async fn holds(&self, subject: &str) -> Result<bool> {
+        Ok(self.sequence_of(subject).await?.is_some())
+    }
+
+    async fn sequence_of(&self, subject: &str) -> Result<Option<u64>> {
         match self.jobs.get_last_raw_message_by_subject(subject).await {
-            Err(error) if error.kind() == LastRawMessageErrorKind::NoMessageFound => Ok(false),
-            found => found.map(|_| true).cannot("look at the queue"),
+            Err(error) if error.kind() == LastRawMessageErrorKind::NoMessageFound => Ok(None),
+            found => found.map(|message| Some(message.sequence)).cannot("look at the queue"),
         }
+    }
+
+    /// Takes a job off the queue. It is deleted, since after a purge by subject the consumers of
+    /// NATS 2.9 may skip other jobs for good.
+    pub async fn withdraw(&self, subject: &str) -> Result<()> {
+        if let Some(sequence) = self.sequence_of(subject).await? {
+            let deleted = self.jobs.delete_message(sequence).await;
+            // A worker may have finished it meanwhile.
+            if deleted.is_err() && self.holds(subject).await? {
+                deleted.cannot("take a job off the queue")?;
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn withdraw_all(&self, pattern: &str) -> Result<()> {
+        const ACTION: &str = "look at the queue";
+        let listed = self.jobs.info_with_subjects(pattern).await.cannot(ACTION)?;
+        let subjects: Vec<(String, usize)> = listed.try_collect().await.cannot(ACTION)?;
+        for (subject, _) in subjects {
+            self.withdraw(&subject).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn remove_replies(&self, pattern: &str) -> Result<()> {
+        self.results.purge().filter(pattern).await.map(drop).cannot("remove results")
     }
 
     /// Queues a job, unless the server holds it already.

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use futures_util::future::BoxFuture;
 use judge_engine::{Backend, Engine, Event, InstalledLanguage, Judgement, Plan, Session};
 use judge_model::{
-    Digest, Error, ErrorKind, ExecRequest, ExecResult, Explain, Key, Result, Submission, Task, lock,
+    Digest, Error, ErrorKind, ExecRequest, ExecResult, Key, Result, Submission, Task, lock,
 };
 use tokio::task::JoinSet;
 use tokio::time::timeout;
@@ -81,15 +81,9 @@ impl Workers {
     pub async fn clear(&self) -> Result<()> {
         let Sender { queue, id, .. } = &*self.sender;
         let (jobs, replies) = (subject(&format!("jobs.*.{id}.*")), replies::all_subjects(*id));
-        queue.persist(|| purge(queue, &jobs, &replies)).await
+        queue.persist(|| queue.withdraw_all(&jobs)).await?;
+        queue.persist(|| queue.remove_replies(&replies)).await
     }
-}
-
-async fn purge(queue: &Queue, jobs: &str, replies: &str) -> Result<()> {
-    const ACTION: &str = "clear the queue";
-    queue.jobs.purge().filter(jobs).await.cannot(ACTION)?;
-    queue.results.purge().filter(replies).await.cannot(ACTION)?;
-    Ok(())
 }
 
 impl Backend for Workers {
@@ -193,7 +187,7 @@ impl Sender {
             Key::new("job").add_value(&request).finish()
         };
         let job = Job { sender: self.id, id, request, is_live };
-        let wait = Wait::start(self, &route, &job);
+        let mut wait = Wait::start(self, &route, &job);
         let mut reader = replies::Reader::open(queue, &job).await?;
         // No earlier process can have sent a service's job, so its first round has nothing to look up.
         let mut is_new = is_live;
@@ -204,6 +198,7 @@ impl Sender {
                 reader.rewind();
             }
             if !is_new && let Some(finished) = reader.read(&mut show).await? {
+                wait.is_over = true;
                 return finished;
             }
             is_new = false;
@@ -218,6 +213,7 @@ impl Sender {
             while let Ok(notice) = timeout(self.patience(), reader.wait_for_notice()).await {
                 notice?;
                 if let Some(finished) = reader.read(&mut show).await? {
+                    wait.is_over = true;
                     return finished;
                 }
             }
@@ -235,6 +231,8 @@ struct Wait {
     name: String,
     job_subject: String,
     replies_subject: String,
+    /// Whether the last reply came, so that the worker takes the job off the queue.
+    is_over: bool,
 }
 
 impl Wait {
@@ -246,6 +244,7 @@ impl Wait {
             name,
             job_subject: route::job_subject(route, job.sender, job.id),
             replies_subject: replies::subject_of(job),
+            is_over: false,
         }
     }
 }
@@ -257,9 +256,14 @@ impl Drop for Wait {
         if let Purpose::Service(_) = self.sender.purpose
             && let Ok(runtime) = tokio::runtime::Handle::try_current()
         {
-            let sender = self.sender.clone();
+            let (sender, is_over) = (self.sender.clone(), self.is_over);
             let (job, replies) = (self.job_subject.clone(), self.replies_subject.clone());
-            runtime.spawn(async move { purge(&sender.queue, &job, &replies).await });
+            runtime.spawn(async move {
+                if !is_over {
+                    sender.queue.withdraw(&job).await?;
+                }
+                sender.queue.remove_replies(&replies).await
+            });
         }
     }
 }
