@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use serde_json::Value;
+
 use crate::support::Scratch;
 use crate::support::class::{GRADE, results};
 
@@ -29,7 +31,10 @@ fn an_old_pack_is_judged_checked_and_replaced() {
     let scratch = fixture("pack");
     scratch.write("sum.sh", "read a b; echo $((a + b))\n");
     scratch.judge(&["run", "sum", "sum.sh"]).exits(0).says("2 of 2 tests passed");
-    assert!(!scratch.judge(&["verify", "sum", "--json"]).stdout.contains("changed-pack"));
+    let verified = scratch.judge(&["verify", "sum", "--json"]).json();
+    let warnings = verified["warnings"].as_array().unwrap();
+    let findings = verified["faults"].as_array().unwrap().iter().chain(warnings);
+    assert!(!findings.map(Value::to_string).any(|it| it.contains("changed-pack")), "{verified:#}");
     scratch.write("tests/1.in", "1 1\n").write("tests/1.ans", "2\n");
     let edited = fixture("pack");
     edited.write("sum/data/secret/01.in", "0 0\n");

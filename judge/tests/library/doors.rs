@@ -2,101 +2,151 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Mutex;
 
-use judge::engine::{Engine, Plan, Session, SourceFile, Submission, Task};
+use judge::engine::{Engine, ErrorKind, Plan, Report, Session, SourceFile, Submission, Task};
 use judge::formats::{Overrides, load};
-use judge::{Judge, Report};
 use serde_json::{Value, json};
 
 use crate::block_on;
 use crate::fixtures::Fixture;
-use crate::support::class::results;
+use crate::support::class::{Background, results};
 use crate::support::cluster::Cluster;
 use crate::support::service::Service;
 use crate::support::{Scratch, have};
 
-/// By student: the verdict, and the score if the problem has scores.
+/// By student: the verdict with any score, or why the submission is refused.
 type Standings = BTreeMap<String, String>;
+
+const REFUSED: &str = "refused: ";
+
+/// One NATS server and one worker for all fixtures, so that the worker's cache is warm.
+static QUEUE: Mutex<Option<(Cluster, (Background, Scratch))>> = Mutex::new(None);
+
+fn queue_url() -> Option<String> {
+    let mut queue = QUEUE.lock().unwrap();
+    if queue.is_none() {
+        let cluster = Cluster::start(Scratch::new(), &[])?;
+        let worker = cluster.worker();
+        *queue = Some((cluster, worker));
+    }
+    queue.as_ref().map(|(cluster, _)| cluster.url())
+}
+
+pub fn stop_queue() {
+    *QUEUE.lock().unwrap_or_else(std::sync::PoisonError::into_inner) = None;
+}
+
+struct Class<'a> {
+    fixture: &'a Fixture,
+    scratch: Scratch,
+    is_scored: bool,
+}
 
 pub fn agree_on(fixture: &Fixture) {
     if !have(fixture.tools) {
         return;
     }
-    let scratch = Scratch::new();
-    for (path, contents) in &fixture.files {
-        scratch.write(path, contents);
+    let mut expected = Standings::new();
+    for (who, standing) in &fixture.expected {
+        expected.insert(who.to_string(), standing.to_string());
     }
-    let expected: Standings = fixture
-        .expected
-        .iter()
-        .map(|(who, standing)| (who.to_string(), standing.to_string()))
-        .collect();
     assert!(!expected.is_empty());
     let is_scored = expected.values().any(|standing| standing.contains(' '));
-    let standing = |report: &Value| match (report["verdict"].as_str(), report["score"].as_f64()) {
-        (Some(verdict), Some(score)) if is_scored => format!("{verdict} {score}"),
-        (Some(verdict), _) => verdict.to_owned(),
-        // A gradebook needs a row for what the other doors refuse.
-        (None, _) => format!("CE{}", if is_scored { " 0" } else { "" }),
-    };
-    let class = scratch.path("class");
-    let one_by_one = |judge: &dyn Fn(&Path) -> Value| -> Standings {
-        let judge = |who: &String| standing(&judge(&class.join(who)));
-        expected.keys().map(|who| (who.clone(), judge(who))).collect()
-    };
-    let problem = scratch.path(fixture.path);
+    let class = Class { fixture, scratch: Scratch::new(), is_scored };
+    for (path, contents) in &fixture.files {
+        class.scratch.write(path, contents);
+    }
 
-    let run = |folder: &Path| {
-        let outcome = scratch.judge(&["run", fixture.path, folder.to_str().unwrap(), "--json"]);
-        let report = outcome.json();
-        assert!(report.get("verdict").is_some() || fixture.refuses, "{report}");
-        report
-    };
-    assert_eq!(one_by_one(&run), expected, "through `run`");
-
-    let judge = |folder: &Path| {
-        as_json(block_on(async { Judge::new().await?.run(&problem, folder).await }).ok())
-    };
-    assert_eq!(one_by_one(&judge), expected, "through `Judge::run`");
-
-    let session = |folder: &Path| as_json(block_on(as_if_sent(&problem, folder)).ok());
-    assert_eq!(one_by_one(&session), expected, "through a session");
-
-    let serve = |scratch: &Scratch, args: &[&str]| -> Standings {
-        let service = Service::start(scratch, args);
-        one_by_one(&|folder| {
-            let file = |file: &SourceFile| json!({"path": file.path, "text": str::from_utf8(&file.contents).unwrap()});
-            let files = Vec::from_iter(Submission::read(folder).unwrap().files.iter().map(file));
-            let program = json!({"problem": "p", "files": files});
-            service.post("/api/v1/submissions?wait=true", program).is(201)["report"].take()
-        })
-    };
-    assert_eq!(serve(&scratch, &[fixture.path]), expected, "through `serve`");
-
-    let grade = |scratch: &Scratch, out: &str, more: &[&str]| -> Standings {
-        scratch.judge(&[&["grade", fixture.path, "class", "--out", out], more].concat()).exits(0);
-        let results = results(scratch, out);
-        let rows = results["submissions"].as_array().unwrap();
-        assert_eq!(rows.len(), expected.len(), "{results:#}");
-        rows.iter()
-            .map(|row| (row["student"].as_str().unwrap().to_owned(), standing(row)))
-            .collect()
-    };
-    assert_eq!(grade(&scratch, "local", &[]), expected, "through `grade`");
-
-    if let Some(cluster) = Cluster::start(scratch, &[]) {
-        let _worker = cluster.worker();
-        let sent = grade(&cluster.scratch, "sent", &["--nats", &cluster.url()]);
-        assert_eq!(sent, expected, "through a worker");
+    let by_run = class.through_run();
+    assert_eq!(class.with_refusals_as_ce(&by_run), expected, "through `run`");
+    assert_eq!(class.through_session(), by_run, "through a session");
+    assert_eq!(class.through_serve(&[]), expected, "through `serve`");
+    assert_eq!(class.through_grade("local", &[]), expected, "through `grade`");
+    if let Some(url) = queue_url() {
+        let queue = ["--nats", &url];
+        assert_eq!(class.through_grade("sent", &queue), expected, "through a worker");
         if fixture.tools.is_empty() {
-            let served = serve(&cluster.scratch, &[fixture.path, "--nats", &cluster.url()]);
-            assert_eq!(served, expected, "through `serve` and a worker");
+            assert_eq!(class.through_serve(&queue), expected, "through `serve` and a worker");
         }
     }
 }
 
-fn as_json(report: Option<Report>) -> Value {
-    serde_json::to_value(report).unwrap()
+impl Class<'_> {
+    fn standing(&self, report: &Value) -> String {
+        let verdict = report["verdict"].as_str().unwrap_or_else(|| panic!("no verdict: {report}"));
+        match report["score"].as_f64() {
+            Some(score) if self.is_scored => format!("{verdict} {score}"),
+            _ => verdict.to_owned(),
+        }
+    }
+
+    /// A gradebook and the service need a verdict for what `run` refuses, and give it CE.
+    fn with_refusals_as_ce(&self, standings: &Standings) -> Standings {
+        let mut rows = standings.clone();
+        for standing in rows.values_mut() {
+            if self.fixture.refuses && standing.starts_with(REFUSED) {
+                *standing = if self.is_scored { "CE 0" } else { "CE" }.to_owned();
+            }
+        }
+        rows
+    }
+
+    fn each_student(&self, judge: impl Fn(&Path) -> String) -> Standings {
+        let students = self.fixture.expected.iter().map(|(who, _)| who.to_string());
+        students.map(|who| (who.clone(), judge(&self.scratch.path("class").join(who)))).collect()
+    }
+
+    fn through_run(&self) -> Standings {
+        self.each_student(|folder| {
+            let args = ["run", self.fixture.path, folder.to_str().unwrap(), "--json"];
+            let answer = self.scratch.judge(&args).json();
+            match answer["error"].as_str() {
+                Some(error) => refusal(error),
+                None => self.standing(&answer),
+            }
+        })
+    }
+
+    fn through_session(&self) -> Standings {
+        let problem = self.scratch.path(self.fixture.path);
+        self.each_student(|folder| match block_on(as_if_sent(&problem, folder)) {
+            Ok(report) => self.standing(&json!(report)),
+            Err(error) => {
+                assert_eq!(error.kind(), ErrorKind::BadSubmission, "{error}");
+                refusal(&error.to_string())
+            }
+        })
+    }
+
+    fn through_serve(&self, flags: &[&str]) -> Standings {
+        let service = Service::start(&self.scratch, &[&[self.fixture.path], flags].concat());
+        self.each_student(|folder| {
+            let as_json = |file: &SourceFile| {
+                json!({"path": file.path, "text": str::from_utf8(&file.contents).unwrap()})
+            };
+            let files = Vec::from_iter(Submission::read(folder).unwrap().files.iter().map(as_json));
+            let program = json!({"problem": "p", "files": files});
+            let answer = service.post("/api/v1/submissions?wait=true", program).is(201);
+            self.standing(&answer["report"])
+        })
+    }
+
+    fn through_grade(&self, out: &str, flags: &[&str]) -> Standings {
+        let args = [&["grade", self.fixture.path, "class", "--out", out], flags].concat();
+        self.scratch.judge(&args).exits(0);
+        let results = results(&self.scratch, out);
+        let rows = results["submissions"].as_array().unwrap();
+        assert_eq!(rows.len(), self.fixture.expected.len(), "{results:#}");
+        let student = |row: &Value| row["student"].as_str().unwrap().to_owned();
+        rows.iter().map(|row| (student(row), self.standing(row))).collect()
+    }
+}
+
+/// An error starts with the submission's name, which each door gives in its own way.
+fn refusal(error: &str) -> String {
+    let (_name, cause) = error.split_once(": ").unwrap_or_else(|| panic!("no name: {error}"));
+    format!("{REFUSED}{cause}")
 }
 
 /// With a task and a submission that have been JSON, and so lie in memory.

@@ -19,7 +19,7 @@ fn main() -> ExitCode {
         return embedding::start_without_hook();
     }
     judge::serve_if_helper();
-    // `Judge::new` takes its cache from the environment, which must not be the user's.
+    // `judge::config` takes its cache from the environment, which must not be the user's.
     if std::env::var_os("JUDGE_TEST_CACHE_IS_SET").is_none() {
         let mut again = Command::new(std::env::current_exe().unwrap());
         again.args(std::env::args_os().skip(1)).env("JUDGE_TEST_CACHE_IS_SET", "");
@@ -36,7 +36,9 @@ fn main() -> ExitCode {
     });
     let tables = [embedding::TESTS, readers::TESTS, warm::TESTS].concat();
     let embedding = tables.into_iter().map(|(name, test)| trial(name, test));
-    libtest_mimic::run(&Arguments::from_args(), embedding.chain(doors).collect()).exit_code()
+    let conclusion = libtest_mimic::run(&Arguments::from_args(), embedding.chain(doors).collect());
+    doors::stop_queue();
+    conclusion.exit_code()
 }
 
 fn trial(name: &str, test: impl FnOnce() + Send + 'static) -> Trial {
