@@ -7,10 +7,9 @@ use std::time::Duration;
 
 use judge::engine::{
     Config, Data, Engine, ErrorKind, Event, ExecRequest, Judgement, Plan, Session, Submission,
-    Task, Test, TestSettings,
+    Task, Test, TestSettings, Verdict,
 };
 use judge::formats::{Overrides, load};
-use judge::{Error, Judge, Verdict};
 
 use crate::block_on;
 use crate::support::programs::{processes_named, unique_name, wait_until};
@@ -19,7 +18,7 @@ use crate::support::{Outcome, Scratch};
 pub const FORGET_HOOK: &str = "JUDGE_TEST_FORGET_HOOK";
 
 pub const TESTS: &[(&str, fn())] = &[
-    ("the_first_releases_calls_still_work", the_first_releases_calls_still_work),
+    ("a_file_is_judged_on_a_bundled_problem", a_file_is_judged_on_a_bundled_problem),
     ("events_come_in_order_and_end_in_the_report", events_come_in_order_and_end_in_the_report),
     ("dropping_a_judgement_kills_its_program", dropping_a_judgement_kills_its_program),
     ("exec_keeps_limits_of_its_own", exec_keeps_limits_of_its_own),
@@ -44,16 +43,18 @@ fn shareable<T: Send + Sync + 'static>(value: T) -> T {
     value
 }
 
-fn the_first_releases_calls_still_work() {
+/// The call that CHANGELOG.md shows.
+fn a_file_is_judged_on_a_bundled_problem() {
     let scratch = Scratch::new();
     let solution = scratch.c("s.c", r#"hear(); say("1 3 5");"#).path("s.c");
     block_on(async {
-        let judge = shareable(Judge::new().await.unwrap());
-        let report = judge.run("lonewolf", &solution).await.unwrap();
+        let engine = Engine::start(judge::config()).await.unwrap();
+        let problem = load(&engine, Path::new("lonewolf"), &Overrides::default()).await.unwrap();
+        let (session, submission) =
+            (Session::new(&engine, problem.task), Submission::read(&solution).unwrap());
+        let report = session.judge(submission, Plan::default()).report().await.unwrap();
         let verdicts = Vec::from_iter(report.tests.iter().map(|test| test.verdict));
         assert_eq!(verdicts, [Verdict::Ac, Verdict::Wa]);
-        assert!(matches!(judge.run("nonsense", &solution).await, Err(Error::Input(_))));
-        assert!(matches!(judge.run("lonewolf", "missing.c").await, Err(Error::Input(_))));
     });
 }
 
@@ -155,7 +156,7 @@ fn errors_tell_their_kind() {
 }
 
 pub fn start_without_hook() -> ExitCode {
-    println!("{}", block_on(Judge::new()).err().unwrap());
+    println!("{}", block_on(Engine::start(Config::default())).err().unwrap());
     ExitCode::SUCCESS
 }
 

@@ -13,12 +13,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
-use super::pins::{Pins, is_abandoned};
+use super::pins::Pins;
 use super::seal::{self, FILES};
 
 /// Names the layout, and keeps eviction away from anything else in the folder.
 const LAYOUT: &str = "judge-cache-2";
-const OLD_LAYOUT: &str = "judge-cache-1";
 const DRAFTS: &str = "drafts";
 const PINS: &str = "pins";
 /// A file with a byte for each unit that any process has written since the last eviction,
@@ -170,8 +169,8 @@ impl Disk {
     /// Removes abandoned drafts, and then the entries unused for longest. Returns the bytes freed.
     pub fn evict_to(&self, max_bytes: u64) -> u64 {
         let _ = File::create(self.root.join(TALLY));
-        let (drafts, old) = (self.root.join(DRAFTS), self.root.with_file_name(OLD_LAYOUT));
-        let mut doomed = Vec::from_iter(is_abandoned(&old.join("lock")).then_some(old));
+        let drafts = self.root.join(DRAFTS);
+        let mut doomed = Vec::new();
         let kinds = children(&self.root).filter(|kind| !kind.ends_with(PINS) && *kind != drafts);
         let measure =
             |path: PathBuf| (path.metadata().and_then(|it| it.modified()).ok(), usage(&path), path);

@@ -95,6 +95,6 @@ impl Pins {
 }
 
 /// Whether no process holds its lock.
-pub(super) fn is_abandoned(path: &Path) -> bool {
+fn is_abandoned(path: &Path) -> bool {
     File::open(path).is_ok_and(|file| file.try_lock().is_ok())
 }
