@@ -1,5 +1,7 @@
 //! The replies to one job. They wait in a stream, so they outlast the worker and the sender.
 
+use std::collections::HashSet;
+
 use async_nats::Subscriber;
 use async_nats::jetstream::stream::RawMessageErrorKind;
 use futures_util::StreamExt;
@@ -7,7 +9,7 @@ use judge_engine::Event;
 use judge_model::{Digest, Explain, Result};
 
 use crate::link::Queue;
-use crate::message::{Finished, Job, Reply};
+use crate::message::{Finished, Job, Reply, Request};
 use crate::pieces::{self, Pieces};
 use crate::subject;
 
@@ -47,12 +49,19 @@ pub(crate) struct Reader<'a> {
     pieces: Pieces,
     /// A second try starts from the first test again, and no test is shown twice.
     next_test: usize,
+    /// The tests that a reply must have if it has any. An earlier process may have asked for others.
+    wanted: Vec<usize>,
 }
 
 impl<'a> Reader<'a> {
     pub async fn open(queue: &'a Queue, job: &Job) -> Result<Self> {
         let notices = queue.client.subscribe(notice_subject(job)).await;
+        let wanted = match &job.request {
+            Request::Judge { plan, .. } if !job.is_live => plan.tests.clone().unwrap_or_default(),
+            _ => Vec::new(),
+        };
         Ok(Self {
+            wanted,
             queue,
             subject: subject_of(job),
             notices: notices.cannot("listen to the NATS server")?,
@@ -76,7 +85,11 @@ impl<'a> Reader<'a> {
     /// Shows the replies that are stored by now, and gives the last one if it is among them.
     pub async fn read(&mut self, show: &mut impl FnMut(Event)) -> Result<Option<Result<Finished>>> {
         while let Some(piece) = self.next_piece().await? {
-            for reply in self.pieces.add::<Vec<Reply>>(&piece).unwrap_or_default() {
+            let replies: Vec<Reply> = self.pieces.add(&piece).unwrap_or_default();
+            if lacks_a_test(&replies, &self.wanted) {
+                continue;
+            }
+            for reply in replies {
                 match reply {
                     Reply::Origin(origin) => show(Event::Origin(origin)),
                     Reply::Test(index, _) if index < self.next_test => {}
@@ -102,5 +115,31 @@ impl<'a> Reader<'a> {
         let Some(message) = self.queue.persist(fetch).await? else { return Ok(None) };
         self.sequence = message.sequence + 1;
         Ok(Some(message.payload.into()))
+    }
+}
+
+fn lacks_a_test(replies: &[Reply], wanted: &[usize]) -> bool {
+    let mut tests = HashSet::new();
+    for reply in replies {
+        if let Reply::Test(index, _) = reply {
+            tests.insert(*index);
+        }
+    }
+    !tests.is_empty() && !wanted.iter().all(|index| tests.contains(index))
+}
+
+#[cfg(test)]
+mod tests {
+    use judge_model::{TestResult, Verdict};
+
+    use super::*;
+
+    #[test]
+    fn an_earlier_reply_serves_only_if_it_has_every_wanted_test() {
+        let test = |index| Reply::Test(index, TestResult::unrun("", Verdict::Ac, String::new()));
+        assert!(!lacks_a_test(&[test(0), test(1), test(2)], &[1, 2]));
+        assert!(lacks_a_test(&[test(2)], &[1, 2]));
+        // A program that does not compile has no tests.
+        assert!(!lacks_a_test(&[], &[1, 2]));
     }
 }

@@ -181,10 +181,12 @@ impl Sender {
         mut show: impl FnMut(Event),
     ) -> Result<Finished> {
         let (queue, is_live) = (&self.queue, matches!(self.purpose, Purpose::Service(_)));
-        let id = if is_live {
-            Digest::of(queue.client.new_inbox().as_bytes())
-        } else {
-            Key::new("job").add_value(&request).finish()
+        let id = match &request {
+            // Not by its plan, which shrinks as the results of a job are taken in.
+            Request::Judge { task, submission, .. } if !is_live => {
+                Key::new("job").add(task).add_value(submission).finish()
+            }
+            _ => Digest::of(queue.client.new_inbox().as_bytes()),
         };
         let job = Job { sender: self.id, id, request, is_live };
         let mut wait = Wait::start(self, &route, &job);
