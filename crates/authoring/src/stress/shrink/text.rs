@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::passes::Resume::{FirstFix, Next, Same};
-use super::passes::{self, Edit, Edits, Resume};
+use super::passes::{self, Edit, Edits, Resume, char_rank};
 use crate::stress::shape::{self, Line, Shape, View};
 
 /// Rounds that may go by with the text no shorter: a large number can creep down for ever.
@@ -133,9 +133,4 @@ impl<'a, O: Oracle> TextShrinker<'a, O> {
 pub(super) fn is_simpler(a: &[u8], b: &[u8]) -> bool {
     let ranks = |text| <[u8]>::iter(text).map(|&byte| char_rank(byte.into()));
     a.len().cmp(&b.len()).then_with(|| ranks(a).cmp(ranks(b))).is_lt()
-}
-
-/// An empty cell of a grid is the simplest character.
-pub(super) fn char_rank(c: char) -> (bool, char) {
-    (c != '.', c)
 }

@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::iter;
 use std::rc::Rc;
 
-use super::{Edits, FEW, chunks, edit};
+use super::{Edits, FEW, char_rank, chunks, edit};
 use crate::stress::shape::{Cell, Role, Token, View};
-use crate::stress::shrink::text::char_rank;
 
 /// Three small values, then a step down by each power of two.
 const LOWERINGS: usize = 3 + 63;

@@ -48,3 +48,8 @@ fn chunks(len: usize, chunk: usize) -> impl Iterator<Item = Range<usize>> + Clon
     let starts = (0..if chunk > len { 0 } else { len }).step_by(step);
     starts.map(move |start| start..len.min(start + chunk))
 }
+
+/// An empty cell of a grid is the simplest character.
+pub(super) fn char_rank(c: char) -> (bool, char) {
+    (c != '.', c)
+}
