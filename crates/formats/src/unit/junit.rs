@@ -2,6 +2,8 @@
 
 use std::iter::Peekable;
 
+use judge_model::code::{Lexer, Token, TokenKind};
+
 use super::Listed;
 
 const TESTS: [&str; 5] =
@@ -152,29 +154,12 @@ fn up_to<'a>(
 }
 
 /// Dotted names, literals with their quotes, and single signs; no comments or text blocks.
-fn tokens(mut code: &str) -> impl Iterator<Item = &str> {
-    const SKIPPED: [(&str, &str); 3] = [("//", "\n"), ("/*", "*/"), ("\"\"\"", "\"\"\"")];
-    let is_in_name = |c: char| c.is_alphanumeric() || "_$.".contains(c);
-    std::iter::from_fn(move || {
-        code = code.trim_start();
-        while let Some((open, close)) = SKIPPED.iter().find(|(open, _)| code.starts_with(open)) {
-            code = code[open.len()..].split_once(close).map_or("", |(_, rest)| rest.trim_start());
-        }
-        let (first, mut is_escaped) = (code.chars().next()?, false);
-        let closes = |c: char| {
-            let closes = c == first && !is_escaped;
-            is_escaped = c == '\\' && !is_escaped;
-            closes
-        };
-        let length = match first {
-            '"' | '\'' => code[1..].find(closes).map(|at| at + 2),
-            _ if is_in_name(first) => code.find(|c| !is_in_name(c)),
-            _ => Some(first.len_utf8()),
-        };
-        let token;
-        (token, code) = code.split_at(length.unwrap_or(code.len()));
-        Some(token)
-    })
+fn tokens(code: &str) -> impl Iterator<Item = &str> {
+    let matters = |token: &Token<'_>| {
+        !matches!(token.kind, TokenKind::Comment | TokenKind::Space)
+            && !token.is_multiline_literal()
+    };
+    Lexer::c().tokens(code).filter(matters).map(|token| token.text)
 }
 
 #[cfg(test)]

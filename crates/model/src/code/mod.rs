@@ -1,6 +1,10 @@
 //! Reads just enough of source code that no comment or string passes for code.
 
+mod lexer;
+
 use std::path::Path;
+
+pub use lexer::{Lexer, Token, TokenKind};
 
 use crate::path::inside;
 use crate::text;
@@ -9,7 +13,7 @@ use crate::text;
 pub enum Syntax {
     /// Comments after `//` and within `/* */`.
     C,
-    /// Comments after `#`. Python's long strings count as comments.
+    /// Comments after `#`.
     Script,
 }
 
@@ -45,14 +49,17 @@ impl Include {
     }
 }
 
-/// The code with a blank for each comment.
+/// See [`Lexer::uncommented`].
 pub fn uncommented(contents: &[u8], syntax: Syntax) -> String {
-    strip(&text::decode(contents), syntax, true)
+    match syntax {
+        Syntax::C => Lexer::c().uncommented(contents),
+        Syntax::Script => Lexer::script().uncommented(contents),
+    }
 }
 
 /// Code in a language like C or Java, with a blank for each comment and literal.
 pub fn bare(contents: &[u8]) -> String {
-    strip(&text::decode(contents), Syntax::C, false)
+    Lexer::c().bare(contents)
 }
 
 pub fn includes(contents: &[u8]) -> Vec<Include> {
@@ -82,44 +89,6 @@ pub fn lines(code: &str) -> impl Iterator<Item = (&str, bool)> {
 
 fn directive(line: &str) -> Option<&str> {
     line.trim_start().strip_prefix('#').map(str::trim_start)
-}
-
-fn strip(mut text: &str, syntax: Syntax, keeps_literals: bool) -> String {
-    let mut kept = String::with_capacity(text.len());
-    while let Some(c) = text.chars().next() {
-        let rest = &text[c.len_utf8()..];
-        let line_end = || &rest[rest.find(['\n', '\r']).unwrap_or(rest.len())..];
-        let after = |skip: usize, end| rest[skip..].split_once(end).map_or("", |(_, after)| after);
-        let (past, is_kept) = match (syntax, c) {
-            (Syntax::C, '/') if rest.starts_with('/') => (line_end(), false),
-            (Syntax::C, '/') if rest.starts_with('*') => (after(1, "*/"), false),
-            (Syntax::Script, '#') => (line_end(), false),
-            (Syntax::Script, '"') if rest.starts_with("\"\"") => (after(2, "\"\"\""), false),
-            (Syntax::Script, '\'') if rest.starts_with("''") => (after(2, "'''"), false),
-            (_, '"') | (Syntax::Script, '\'') => {
-                (past_literal(rest, c, usize::MAX).unwrap_or_else(line_end), keeps_literals)
-            }
-            // Any longer, and it is a lifetime or a digit separator.
-            (_, '\'') => past_literal(rest, c, if rest.starts_with('\\') { 12 } else { 2 })
-                .map_or((rest, true), |past| (past, keeps_literals)),
-            _ => (rest, true),
-        };
-        kept.push_str(if is_kept { &text[..text.len() - past.len()] } else { " " });
-        text = past;
-    }
-    kept
-}
-
-/// What follows the closing quote, if that comes on this line and within `most` characters.
-fn past_literal(text: &str, quote: char, most: usize) -> Option<&str> {
-    let mut escaped = false;
-    let mut line = text.char_indices().take(most).take_while(|&(_, c)| c != '\n');
-    let (at, _) = line.find(|&(_, c)| {
-        let ends = c == quote && !escaped;
-        escaped = c == '\\' && !escaped;
-        ends
-    })?;
-    Some(&text[at + 1..])
 }
 
 #[cfg(test)]
