@@ -36,11 +36,14 @@ pub(crate) fn attach(source: &mut Source, path: &Path, folders: &[PathBuf]) -> R
             let places =
                 Vec::from_iter(beside.into_iter().chain(tops.map(|it| it.join(&include.name))));
             let found = places.iter().find(|place| place.is_file()).map(real);
+            let is_beside = include.is_quoted && places[0].is_file();
             search.places.extend(places.into_iter().chain([top.join(&include.name)]));
             let Some(found) = found else { continue };
             let target = match placed.get(&found) {
                 Some(target) => target.clone(),
-                None if is_within(folders, &found) => {
+                None if is_within(folders, &found)
+                    || is_beside && is_header_near(&include, &found) =>
+                {
                     let target = free_place(source, &include, &file.path);
                     let header = SourceFile::read(&found, &target)?;
                     source.files.push(SourceFile { executable: false, ..header });
@@ -74,6 +77,14 @@ pub(crate) fn attach(source: &mut Source, path: &Path, folders: &[PathBuf]) -> R
         source.entry.get_or_insert_with(|| source.files[0].path.clone());
     }
     Ok(search)
+}
+
+/// A header such as `../lib/add.h` needs no flag. A source or a test that is reached so does.
+fn is_header_near(include: &Include, found: &Path) -> bool {
+    let is_hidden = |name: &str| name.starts_with('.') && name != "." && name != "..";
+    Path::new(&include.name).is_relative()
+        && !include.name.split('/').any(is_hidden)
+        && SourceFile::is_header_at(found)
 }
 
 /// Hidden files are settings and keys, never headers.

@@ -41,11 +41,11 @@ impl Boundary {
         Err(Error::at(path, cause))
     }
 
-    /// Like [`Source::read`], checking every file. A linked file also brings
+    /// Like [`Source::read_without_imports`], checking every file. A linked file also brings
     /// the headers that lie beside its target.
     pub fn read_source(&self, path: &Path) -> Result<Source> {
         let real = self.check(path)?;
-        let mut source = Source::read(path)?;
+        let mut source = Source::read_without_imports(path)?;
         let is_folder = real.is_dir();
         let folder = if is_folder { path } else { path.parent().unwrap_or(path) };
         for file in source.files.iter().map(|file| folder.join(&file.path)) {

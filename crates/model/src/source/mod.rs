@@ -1,5 +1,8 @@
 //! A program as its author wrote it: a few files, held in memory.
 
+mod imports;
+
+use std::collections::HashSet;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
@@ -68,6 +71,12 @@ impl SourceFile {
             || Path::new(&self.path).starts_with(&other.path)
     }
 
+    /// Whether the file on disk is a header, with or without an extension.
+    #[doc(hidden)]
+    pub fn is_header_at(file: &Path) -> bool {
+        passes_for_header(file)
+    }
+
     /// The extension without its dot, as written.
     pub fn extension(&self) -> &str {
         Path::new(&self.path).extension().and_then(|text| text.to_str()).unwrap_or("")
@@ -84,12 +93,42 @@ impl Source {
         Self::new(name, vec![SourceFile::new(name, contents)])
     }
 
-    /// Reads a folder (without its hidden files), or one file with the headers
-    /// that it includes from its own folder or below. Symlinks are followed.
+    /// Reads a folder (without its hidden files), or one file with the headers and modules
+    /// that it includes or imports from its own folder or below. Symlinks are followed.
     pub fn read(path: &Path) -> Result<Self> {
+        let mut source = Self::read_without_imports(path)?;
+        if !path.is_dir() {
+            let top = path.parent().unwrap_or(Path::new("."));
+            source.add_imports(top).map_err(|error| error.blame(ErrorKind::BadSubmission))?;
+        }
+        Ok(source)
+    }
+
+    /// For a package's programs, whose neighbours are other programs: a `random.py` among them
+    /// must not hide the library's. Headers still come along.
+    #[doc(hidden)]
+    pub fn read_without_imports(path: &Path) -> Result<Self> {
         let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
         let files = if path.is_dir() { read_folder(path) } else { read_with_headers(path, &name) };
         Ok(Self::new(name, files.map_err(|error| error.blame(ErrorKind::BadSubmission))?))
+    }
+
+    fn add_imports(&mut self, top: &Path) -> Result<()> {
+        let main = self.files[0].clone();
+        let mut known: HashSet<String> = self.files.iter().map(|file| file.path.clone()).collect();
+        let mut unsearched = vec![main.clone()];
+        while let Some(file) = unsearched.pop() {
+            for path in imports::imported_by(&file, &main, top) {
+                if known.insert(path.clone()) {
+                    let module = SourceFile::read(&top.join(&path), path)?;
+                    self.files.push(module.clone());
+                    unsearched.push(module);
+                    check_size(top, &self.files)?;
+                    self.entry = Some(main.path.clone());
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Refuses a program that is too large, or whose files would not lie side by side in one folder.

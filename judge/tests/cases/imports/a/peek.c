@@ -1,0 +1,7 @@
+#include <stdio.h>
+
+int main(void) {
+    printf("%d\n",
+#include "../1.ans"
+    );
+}

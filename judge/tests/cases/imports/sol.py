@@ -1,0 +1,3 @@
+from lib.maths import add
+
+print(add(*map(int, input().split())))
