@@ -52,6 +52,14 @@ pub(crate) async fn judge(
             (attempt, transcript, setting) = (second, again, frugal);
         }
     }
+    if attempt.result.verdict == Verdict::Mle && setting.program.can_have_small_stack() {
+        let mut shallow = setting;
+        shallow.limits.has_small_stack = true;
+        let again = all_passes(shallow, test, None).await?;
+        if again.result.verdict != Verdict::Tle {
+            (attempt, setting) = (again, shallow);
+        }
+    }
     let is_doubtful = attempt.fault.as_ref().is_some_and(Fault::is_doubtful);
     // The relay that records costs the solution time, so it never has the last word on a time limit.
     if is_doubtful || transcript.is_some() && attempt.result.verdict == Verdict::Tle {

@@ -1,7 +1,7 @@
 //! Builds a program as a submission is built, and runs it as on a test, but with no problem.
 
 use judge_model::compare::{Comparison, compare};
-use judge_model::{ExecRequest, ExecResult, Result, Task, Verdict};
+use judge_model::{Error, ExecRequest, ExecResult, Report, Result, Task, Verdict};
 use judge_sandbox::Exit;
 
 use crate::blocking::blocking_if_large;
@@ -20,21 +20,25 @@ impl Engine {
         (task.limits, task.text) = (request.limits, request.text);
         task.build.flags.clone_from(&request.flags);
         let session = Session::new(self, task);
-        let unrun = |verdict, words| {
-            let report = session.unrun_report(&source.name, verdict, words);
-            let mut result = ExecResult::unrun(verdict, report.message);
+        let unrun = |report: Report| {
+            let mut result = ExecResult::unrun(report.verdict, report.message);
             result.compiler_output = report.compiler_output;
             result.language = session.language_of(source).unwrap_or_default();
             result
         };
+        let failed = |error: Error| {
+            unrun(session.unrun_report(&source.name, Verdict::Je, error.to_string()))
+        };
         let program = match session.build(source).await {
             Ok(program) => program,
-            Err(BuildError::Compile(words)) => return Ok(unrun(Verdict::Ce, words)),
-            Err(BuildError::Failed(error)) => return Ok(unrun(Verdict::Je, error.to_string())),
+            Err(BuildError::Compile(error)) => {
+                return Ok(unrun(session.compile_error_report(&source.name, error)));
+            }
+            Err(BuildError::Failed(error)) => return Ok(failed(error)),
             Err(BuildError::Unavailable(error)) => return Err(error),
         };
         let result = run(self, &program, &request).await;
-        Ok(result.unwrap_or_else(|error| unrun(Verdict::Je, error.to_string())))
+        Ok(result.unwrap_or_else(failed))
     }
 }
 
@@ -50,6 +54,7 @@ async fn run(engine: &Engine, program: &Program, request: &ExecRequest) -> Resul
     };
     let _slot = engine.runner.slot().await;
     let (mut has_roomy_heap, mut was_in_doubt) = (false, false);
+    let (mut is_frugal, mut has_small_stack) = (false, false);
     let mut over_memory = None;
     loop {
         let mut job = call.invocation().await?;
@@ -59,7 +64,8 @@ async fn run(engine: &Engine, program: &Program, request: &ExecRequest) -> Resul
             own_stack_kib: request.stack_kib,
             tasks: request.processes.unwrap_or(job.limits.tasks),
             has_roomy_heap,
-            is_frugal: over_memory.is_some(),
+            is_frugal,
+            has_small_stack,
             ..job.limits
         };
         let run = engine.runner.run(program, job).await?;
@@ -73,10 +79,17 @@ async fn run(engine: &Engine, program: &Program, request: &ExecRequest) -> Resul
         match fault {
             Some(fault) if fault.is_heap_full && !has_roomy_heap => has_roomy_heap = true,
             Some(fault)
-                if fault.verdict == Verdict::Mle
-                    && program.can_be_frugal()
-                    && over_memory.is_none() =>
+                if fault.verdict == Verdict::Mle && program.can_be_frugal() && !is_frugal =>
             {
+                is_frugal = true;
+                over_memory = Some(result_of(engine, run, request).await?);
+            }
+            Some(fault)
+                if fault.verdict == Verdict::Mle
+                    && program.can_have_small_stack()
+                    && !has_small_stack =>
+            {
+                has_small_stack = true;
                 over_memory = Some(result_of(engine, run, request).await?);
             }
             Some(fault) if fault.is_doubtful() && !was_in_doubt => {

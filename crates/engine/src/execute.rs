@@ -5,7 +5,7 @@ use std::time::Duration;
 use judge_model::{Data, Error, Result, Text, Verdict};
 
 use crate::engine::Engine;
-use crate::run::{Invocation, Program, RunLimits, private_copy};
+use crate::run::{Invocation, Program, RunLimits, private_lines};
 
 pub struct Call {
     pub args: Vec<String>,
@@ -59,7 +59,7 @@ impl Call {
     pub(crate) async fn invocation(&self) -> Result<Invocation> {
         let mut job = Invocation {
             args: self.args.clone(),
-            stdin: Some(private_copy(&self.stdin, self.stdin_as).await?),
+            stdin: Some(private_lines(&self.stdin, self.stdin_as).await?),
             keep_folder: self.collect_files,
             ..Invocation::new(RunLimits::new(self.time, self.memory_mib, self.output_mib))
         };

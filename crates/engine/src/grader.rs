@@ -24,7 +24,7 @@ pub(crate) async fn ask(
     let program = build(engine, source).await.map_err(|error| match error {
         // A report's message has one line, so it takes the compiler's words on that one.
         BuildError::Compile(words) => {
-            let words = Vec::from_iter(words.split_whitespace()).join(" ");
+            let words = Vec::from_iter(words.output.split_whitespace()).join(" ");
             blame(format!("does not compile: {}", text::one_line(words, 400)))
         }
         other => other.of_helper(&source.name),

@@ -64,7 +64,7 @@ pub use session::Session;
 pub use {
     blocking::blocking,
     build::{
-        BUILTIN, BuildError, Outline, Programs, build, installed_tool,
+        BUILTIN, BuildError, CompileError, build, installed_tool,
         outputs::{OUTPUTS, is_output},
     },
     containment::{MinSandbox, remedy, risk},

@@ -4,6 +4,7 @@ use std::os::fd::OwnedFd;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use judge_languages::Doubt;
 use judge_model::decide::{CheckerVerdict, decide};
 use judge_model::{
     Data, Digest, Error, ErrorKind, Key, Kind, Protocol, Report, Result, Submission, Task, Test,
@@ -12,7 +13,7 @@ use judge_model::{
 use tokio::sync::OnceCell;
 
 use crate::attempt::{self, Attempt};
-use crate::build::{self, BuildError};
+use crate::build::{self, BuildError, CompileError};
 use crate::engine::Engine;
 use crate::event::{Event, Judgement};
 use crate::kind::{self, Setting, Suite};
@@ -87,20 +88,23 @@ impl Session {
             return Err(Error::new(ErrorKind::BadConfig, cause));
         }
         let (name, total) = (&submission.name, chosen.map_or(count, <[_]>::len));
-        let (verdict, words) = match tokio::join!(self.build(submission), self.prepare()) {
+        let mut report = match tokio::join!(self.build_quietly(submission), self.prepare()) {
             (Err(BuildError::Unavailable(error)), _) => return Err(error),
             (_, Err(error)) if error.kind() != ErrorKind::JudgeFault => return Err(error),
-            (Err(BuildError::Compile(words)), _) => (Verdict::Ce, words),
+            (Err(BuildError::Compile(error)), _) => self.compile_error_report(name, error),
             (Err(BuildError::Failed(error)), _) | (_, Err(error)) => {
-                (Verdict::Je, error.to_string())
+                self.unrun_report(name, Verdict::Je, error.to_string())
             }
             (Ok(program), Ok(())) => {
                 let results = self.tests(&program, plan, show).await;
-                return Ok(self.report(name, &program.language, results, total).await);
+                self.report(name, &program.language, results, total).await
             }
         };
-        let mut report = self.unrun_report(name, verdict, words);
-        (report.language, report.tests_total) = (self.language_of(submission).ok(), total);
+        if report.language.is_none() {
+            report.language = self.language_of(submission).ok();
+        }
+        report.tests_total = total;
+        self.add_doubts(&mut report, submission);
         Ok(report)
     }
 }
@@ -115,9 +119,15 @@ impl Session {
         Self { task: task.into(), rules: OnceLock::new(), ..self.clone() }
     }
 
+    /// Warns of the doubts, as there may be no report to hold them.
     pub async fn build(&self, submission: &Submission) -> Result<Program, BuildError> {
-        let built = build::submission(&self.engine, &self.task, submission).await;
-        let program = encoding::explain_build(built, self.task.text, submission)?;
+        let doubts = build::doubts(&self.engine, &self.task, submission, false);
+        build::warn_of(&self.engine, submission, &doubts);
+        self.build_quietly(submission).await
+    }
+
+    async fn build_quietly(&self, submission: &Submission) -> Result<Program, BuildError> {
+        let program = build::submission(&self.engine, &self.task, submission).await?;
         self.warn_of_host(&program);
         Ok(program)
     }
@@ -131,10 +141,19 @@ impl Session {
         build::language_of(&self.engine, &self.task, submission)
     }
 
-    /// The languages whose driver a program in the language of this id runs without.
-    pub fn bypassed_drivers(&self, id: &str) -> Vec<&str> {
-        let language = self.engine.languages().all().iter().find(|language| language.id == id);
-        build::bypassed_drivers(self.engine.languages(), &self.task, language)
+    /// The guesses that could have changed the report's verdict.
+    pub fn doubts(&self, submission: &Submission, report: &Report) -> Vec<Doubt> {
+        let mut verdicts = report.tests.iter().map(|test| test.verdict).chain([report.verdict]);
+        let has_failed = verdicts.any(encoding::may_explain);
+        let mut doubts = build::doubts(&self.engine, &self.task, submission, has_failed);
+        if let Some(test) = report.tests.iter().find(|test| test.not_utf8) {
+            doubts.push(Doubt::NotUtf8 { file: format!("a file of test {}", test.name) });
+        }
+        doubts
+    }
+
+    pub fn add_doubts(&self, report: &mut Report, submission: &Submission) {
+        report.doubts = self.doubts(submission, report).iter().map(Doubt::to_string).collect();
     }
 
     /// Covers all that building the submission depends on here; `None` if it cannot be tried.
@@ -261,7 +280,7 @@ impl Session {
         };
         let mut attempt = judge.await.unwrap_or_else(Attempt::from);
         attempt.result.name.clone_from(&test.name);
-        encoding::explain_failure(&self.engine, self.task.text, program, test, &mut attempt.result);
+        encoding::add_hint(self.task.text, program, test, &mut attempt.result);
         attempt
     }
 
@@ -345,20 +364,16 @@ impl Session {
         report
     }
 
-    /// The report of a solution that never ran: CE with the compiler's words, or JE with the cause.
+    pub fn compile_error_report(&self, solution: &str, error: CompileError) -> Report {
+        let mut report = self.unrun_report(solution, Verdict::Ce, error.message);
+        report.compiler_output = error.output;
+        report
+    }
+
+    /// The report of a solution that never ran. The first line of `words` is the cause.
     pub fn unrun_report(&self, solution: &str, verdict: Verdict, words: String) -> Report {
-        let lines = || words.lines().map(str::trim).filter(|line| !line.is_empty());
-        let telling =
-            lines().find(|line| verdict == Verdict::Ce && line.to_lowercase().contains("error"));
-        // The linker's last line says only that it failed.
-        let unresolved = lines().find(|line| {
-            ["undefined reference", "multiple definition"].iter().any(|cause| line.contains(cause))
-        });
-        let explained = lines().next().and_then(|line| line.strip_prefix(build::EXPLANATION));
-        let line =
-            explained.or(unresolved).or(telling).or_else(|| lines().next()).unwrap_or_default();
-        let mut message = text::one_line(line.trim_end_matches(':'), 600);
-        message.extend(encoding::note_in(&words).map(|note| format!(" ({note})")));
+        let line = words.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default();
+        let message = text::one_line(line.trim_end_matches(':'), 900);
         let in_force = self.engine.sandbox_layers().into_iter().filter(|(_, in_force)| *in_force);
         let (task, mut report) = (&self.task, Report::new(&self.task.name, solution, verdict));
         report.score = (verdict == Verdict::Ce && task.scoring.is_some()).then_some(0.0);

@@ -29,9 +29,9 @@ pub use folder::REPORT;
 pub use gradebook::GRADEBOOK;
 use gradebook::{Roster, late, overrides};
 use journal::Journal;
-use judge_engine::{Engine, is_output};
+use judge_engine::Engine;
 use judge_formats::Problem;
-use judge_model::{Error, Explain, Kind, Result, text};
+use judge_model::{Error, Explain, Result, Task, text};
 pub use results::{Graded, Results};
 pub use settings::{Feedback, Settings};
 pub use work::PROGRESS;
@@ -117,8 +117,9 @@ fn gather_class(
     roster: Option<&Roster>,
     settings: &Settings,
 ) -> Result<Class> {
+    let tasks = Vec::from_iter(problems.iter().map(|problem| &problem.task));
     let download = |root: &Path| {
-        let mut class = find(engine, problems, names, root, settings)?;
+        let mut class = find(engine, problems, &tasks, root, settings)?;
         roster.inspect(|roster| roster.identify(&mut class));
         Ok::<_, Error>(class)
     };
@@ -135,7 +136,7 @@ fn gather_class(
 fn find(
     engine: &Engine,
     problems: &[Problem],
-    names: &[&str],
+    tasks: &[&Task],
     root: &Path,
     settings: &Settings,
 ) -> Result<Class> {
@@ -146,21 +147,8 @@ fn find(
     // One download may lie within another.
     let others = settings.also.iter().chain([&settings.submissions]).filter(|it| *it != root);
     let roots = problems.iter().map(|problem| &problem.root).chain(others).map(fs::canonicalize);
-    let is_tested = |problem: &usize| matches!(problems[*problem].task.kind, Kind::Unit { .. });
-    let tested = Vec::from_iter((0..problems.len()).filter(is_tested));
     let excluded = roots.flatten().chain(out).collect();
-    let is_output = |problem: usize, path: &str| {
-        problems.get(problem).is_some_and(|it| is_output(&it.task, path))
-    };
-    let class = discover::discover(
-        engine.languages(),
-        engine.store(),
-        root,
-        names,
-        &is_output,
-        &tested,
-        excluded,
-    )?;
+    let class = discover::discover(engine.languages(), engine.store(), root, tasks, excluded)?;
     if class.hand_ins.is_empty() {
         let example = class.strays.first().map(|stray| format!(" ({stray})"));
         let cause = format!("holds no submission{}", example.unwrap_or_default());

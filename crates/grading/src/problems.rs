@@ -8,7 +8,7 @@ use judge_engine::Engine;
 use judge_formats::load::contest;
 use judge_formats::problem::Format;
 use judge_formats::{Overrides, Problem};
-use judge_model::{Error, Result, text};
+use judge_model::{Error, Result, Task, text};
 
 use super::{Settings, find};
 
@@ -83,9 +83,10 @@ fn problems_within(
     {
         return Ok(Vec::new());
     }
+    let tasks = Vec::from_iter(folders.iter().map(|name| Task::new(*name, Vec::new())));
+    let tasks = Vec::from_iter(&tasks);
     let naming =
-        find(engine, std::slice::from_ref(whole), &folders, &settings.submissions, settings)?
-            .naming;
+        find(engine, std::slice::from_ref(whole), &tasks, &settings.submissions, settings)?.naming;
     let (given, list) = (given.display(), text::one_line(folders.join(", "), 200));
     if naming.surely * 2 > naming.of {
         engine.warn(&format!(

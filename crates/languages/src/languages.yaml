@@ -15,6 +15,13 @@
   sample: "int main(void) { return 0; }"
   flush: fflush(stdout)
   buffer: plain
+  sources: &c_sources
+    family: cpp
+    syntax: { line_comments: [//], block_comments: [["/*", "*/"]], strings: ['"'], raw_strings: [['R"(', ')"']] }
+    main_function: main
+    imports: headers
+    links_all_files: true
+    build_products: ["*.gch"]
   install: install gcc
 
 - id: cpp
@@ -33,6 +40,7 @@
   sample: "#include <cstdio>\nint main() {}"
   flush: std::cout << std::flush, std::endl or fflush(stdout)
   buffer: plain
+  sources: *c_sources
   install: install g++
 
 - id: rust
@@ -48,6 +56,10 @@
   sample: "fn main() {}"
   flush: out.flush() on your writer
   buffer: plain
+  sources:
+    syntax: { line_comments: [//], block_comments: [["/*", "*/"]], long_strings: ['"'], raw_strings: [['r#"', '"#'], ['r"', '"']] }
+    main_function: main
+    import_lines: ["mod "]
   install: install Rust with rustup
 
 - id: python
@@ -63,6 +75,11 @@
   main_marker: __main__
   flush: print(..., flush=True) or sys.stdout.flush()
   buffer: pieces
+  sources: &python_sources
+    family: python
+    program_lines: [if __name__, "main(", "solve(", "print("]
+    import_lines: ["^import ", "^from "]
+    imported_by_name: true
   install: install python3
 
 - id: pypy
@@ -75,10 +92,11 @@
   run: ["{tool}", "{program}/{main}"]
   # Left alone, the nursery takes half of the processor's largest cache.
   env: { PYPY_GC_NURSERY: 4MB }
-  frugal_env: { PYPY_GC_MAJOR_COLLECT: "1.1", PYPY_GC_INCREMENT_STEP: 1GB }
+  low_memory_env: { PYPY_GC_MAJOR_COLLECT: "1.1", PYPY_GC_INCREMENT_STEP: 1GB }
   main_marker: __main__
   flush: print(..., flush=True) or sys.stdout.flush()
   buffer: pieces
+  sources: *python_sources
   install: install pypy3
 
 - id: python2
@@ -90,6 +108,8 @@
   run: ["{tool}", "{program}/{main}"]
   flush: sys.stdout.flush()
   buffer: pieces
+  sources: *python_sources
+  judge0_name: Python
   install: install python2
 
 - id: java
@@ -107,6 +127,14 @@
   quiet_threads: &jvm_threads [VM Thread, VM Periodic, C1 Compiler, C2 Compiler, Sweeper, Service Thread, Monitor Deflati, Common-Cleaner, Signal Dispatch, Finalizer, Reference Handl, Notification Th]
   flush: System.out.flush(), or flush() on your writer
   buffered_by: &jvm_writers [Writer, "writer(", BufferedOutputStream, ".buffered("]
+  sources:
+    syntax: { line_comments: [//], block_comments: [["/*", "*/"]], strings: ['"'], long_strings: ['"""'] }
+    main_function: main
+    imports: classes
+    named_after_class: true
+    build_products: [main.jar]
+  low_memory_stack_percent: 15
+  judge0_file: Main
   install: install a JDK, such as default-jdk
 
 - id: kotlin
@@ -125,6 +153,13 @@
   quiet_threads: *jvm_threads
   flush: System.out.flush(), or flush() on your writer
   buffered_by: *jvm_writers
+  sources:
+    syntax: { line_comments: [//], block_comments: [["/*", "*/"]], strings: ['"'], raw_strings: [['"""', '"""']] }
+    main_function: main
+    imports: classes
+    build_products: [main.jar, "*Kt.class"]
+  low_memory_stack_percent: 15
+  judge0_file: Main
   install: install kotlin
 
 - id: javascript
@@ -139,6 +174,11 @@
   out_of_memory: heap out of memory
   flush: console.log, one line at a time
   buffer: plain
+  sources:
+    syntax: { line_comments: [//], block_comments: [["/*", "*/"]], strings: ['"', "'"], long_strings: ["`"] }
+    program_lines: ["if (require.main", "main(", "solve(", "console.log("]
+    import_lines: ["^import ", "} from ", "require("]
+  low_memory_stack_percent: 15
   install: install nodejs
 
 - id: go
@@ -152,34 +192,45 @@
   compile: ["{tool}", build, "{flags}", -o, "{binary}", "{files}"]
   run: ["{program}/{binary}"]
   env: { GO111MODULE: "off", CGO_ENABLED: "0", GOTOOLCHAIN: local }
-  frugal_env: { GOMEMLIMIT: "{heap_mib}MiB" }
+  low_memory_env: { GOMEMLIMIT: "{heap_mib}MiB" }
   sample: "package main\nfunc main() {}"
   flush: Flush() on your bufio.Writer
   buffered_by: [Writer]
+  sources:
+    syntax: { line_comments: [//], block_comments: [["/*", "*/"]], strings: ['"'], raw_strings: [["`", "`"]] }
+    main_function: main
+    import_lines: []
+    links_all_files: true
+    skipped_names: ["_*", "*_test.go"]
+    module_file: go.mod
+    module_env: { GO111MODULE: "on", GOPROXY: "off" }
   install: install golang
 
 - id: ruby
   name: Ruby
   judge0_ids: [72]
   extensions: [rb]
-  yields: true
   tools: [ruby]
   locate: [-rrbconfig, -e, "puts RbConfig.ruby, Gem.default_dir"]
   compile: ["{tool}", --disable-gems, -c, "{main}"]
   run: ["{tool}", "-I{program}", "{program}/{main}"]
   # In bytes. The interpreter's own stack would end at about 10,000 calls.
   env: { RUBY_THREAD_VM_STACK_SIZE: "{stack_kib}000" }
-  frugal_env: { RUBY_GC_MALLOC_LIMIT: "4000000", RUBY_GC_MALLOC_LIMIT_MAX: "4000000", RUBY_GC_OLDMALLOC_LIMIT: "8000000", RUBY_GC_OLDMALLOC_LIMIT_MAX: "8000000" }
+  low_memory_env: { RUBY_GC_MALLOC_LIMIT: "4000000", RUBY_GC_MALLOC_LIMIT_MAX: "4000000", RUBY_GC_OLDMALLOC_LIMIT: "8000000", RUBY_GC_OLDMALLOC_LIMIT_MAX: "8000000" }
   out_of_memory: failed to allocate memory
   flush: $stdout.flush, or set $stdout.sync = true
   buffer: plain
+  sources:
+    program_lines: []
+    import_lines: [^require, ^load]
+    loads_from_working_folder: true
+  low_memory_stack_percent: 5
   install: install ruby
 
 - id: php
   name: PHP
   judge0_ids: [68]
   extensions: [php]
-  yields: true
   tools: [php]
   readable: [/etc/php, /etc/php.ini, /etc/php.d, /usr/local/etc/php]
   compile: ["{tool}", -dshort_open_tag=1, -ddisplay_errors=stderr, -dlog_errors=0, -l, "{main}"]
@@ -188,13 +239,17 @@
   out_of_memory: "Fatal error: Out of memory"
   flush: ob_flush()
   buffered_by: [ob_start]
+  sources:
+    syntax: { line_comments: [//, "#"], block_comments: [["/*", "*/"]], strings: ['"', "'"] }
+    program_lines: []
+    import_lines: [^require, ^include, "<?php require", "<?php include"]
+    loads_from_working_folder: true
   install: install php-cli
 
 - id: perl
   name: Perl
   judge0_ids: [85]
   extensions: [pl]
-  yields: true
   # Prolog has the same extension.
   never_holds: [":- ", ":-\n", ":-\r"]
   tools: [perl]
@@ -203,6 +258,10 @@
   out_of_memory: Out of memory
   flush: STDOUT->flush, or set $| = 1
   buffer: plain
+  sources:
+    program_lines: []
+    import_lines: [^require, "^do "]
+    loads_from_working_folder: true
   install: install perl
 
 - id: pascal
@@ -210,7 +269,6 @@
   judge0_ids: [67]
   version: [-iV]
   extensions: [pas, pp]
-  yields: true
   tools: [fpc]
   readable: [/etc/fpc.cfg]
   compile: ["{tool}", -O2, -Sgic, -l-, -v0ew, -dONLINE_JUDGE, "{flags}", -FE., "-o{binary}", "{main}"]
@@ -219,6 +277,11 @@
   sample: "uses math; begin end."
   flush: flush(output)
   buffer: plain
+  sources:
+    syntax: { line_comments: [//], block_comments: [["{", "}"], ["(*", "*)"]], raw_strings: [["'", "'"]] }
+    module_lines: ["unit "]
+    import_lines: []
+    imported_by_name: true
   install: install fp-compiler
 
 - id: csharp
@@ -226,19 +289,23 @@
   judge0_ids: [51]
   aliases: [c#, cs]
   extensions: [cs]
-  yields: true
   tools: [mcs]
   readable: [/etc/mono]
   compile: ["{tool}", -optimize+, -unsafe, -codepage:utf8, -define:ONLINE_JUDGE, -r:System.Numerics, "{flags}", "-out:{binary}", "{files}"]
   run: [mono, "{program}/{binary}"]
   # Mono logs to stdout, as when the sandbox refuses a thread its priority.
   env: { MONO_LOG_DEST: /dev/null }
-  frugal_env: { MONO_GC_PARAMS: "major=marksweep,soft-heap-limit={heap_mib}m" }
+  low_memory_env: { MONO_GC_PARAMS: "major=marksweep,soft-heap-limit={heap_mib}m" }
   sample: "class Program { static void Main() {} }"
   out_of_memory: System.OutOfMemoryException
   quiet_threads: [SGen worker, Finalizer]
   flush: Flush() on your StreamWriter
   buffered_by: [StreamWriter, BufferedStream]
+  sources:
+    syntax: { line_comments: [//], block_comments: [["/*", "*/"]], strings: ['"'], raw_strings: [['@"', '"']] }
+    main_function: Main
+    imports: classes
+  judge0_file: Main
   install: install mono-mcs
 
 - id: shell
@@ -249,6 +316,8 @@
   tools: [bash, sh]
   run: ["{tool}", "{program}/{main}"]
   buffer: plain
+  sources: { calls_tools: true, loads_from_working_folder: true }
+  judge0_name: Bash
   install: install bash
 
 - id: ctd

@@ -2,9 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
-use judge_model::{Data, Error, ErrorKind, Explain, Result, Source, SourceFile, code, text};
+use judge_model::{Data, Error, ErrorKind, Explain, Result, Source, SourceFile, text};
 use serde::{Deserialize, Serialize};
+
+use crate::conventions::{Conventions, Imports};
+use crate::jvm;
 
 /// The id of anything that runs without a language: a binary, or a folder with a `run` script.
 pub const EXECUTABLE: &str = "executable";
@@ -31,7 +35,9 @@ pub struct Language {
     pub precompile: Option<String>,
     pub run: Vec<String>,
     pub env: BTreeMap<String, String>,
-    pub frugal_env: BTreeMap<String, String>,
+    #[serde(alias = "frugal_env")]
+    pub low_memory_env: BTreeMap<String, String>,
+    pub low_memory_stack_percent: Option<u8>,
     pub warm: Option<Warmth>,
     pub main_marker: Option<String>,
     pub sample: Option<String>,
@@ -41,11 +47,16 @@ pub struct Language {
     pub buffer: Buffer,
     pub buffered_by: Vec<String>,
     pub install: String,
-    // Neither changes a build, so neither is part of its key.
+    sources: Option<Conventions>,
+    // These change no build, so they are not part of its key.
     #[serde(skip_serializing)]
     pub version: Option<Vec<String>>,
     #[serde(skip_serializing)]
     pub judge0_ids: Option<Vec<u32>>,
+    #[serde(skip_serializing)]
+    pub judge0_name: Option<String>,
+    #[serde(skip_serializing)]
+    pub judge0_file: Option<String>,
 }
 
 /// How a runtime's start-up is shortened.
@@ -78,6 +89,52 @@ pub enum Buffer {
 }
 
 impl Language {
+    /// What a program in no language has for one.
+    pub fn of_executables() -> Self {
+        Self { buffer: Buffer::Plain, ..Self::default() }
+    }
+
+    pub fn conventions(&self) -> &Conventions {
+        static OF_SCRIPTS: LazyLock<Conventions> = LazyLock::new(Conventions::default);
+        self.sources.as_ref().unwrap_or(&OF_SCRIPTS)
+    }
+
+    /// The id that it shares with the languages whose files can be parts of the same program.
+    pub fn family(&self) -> &str {
+        self.conventions().family.as_ref().unwrap_or(&self.id)
+    }
+
+    pub fn has_headers(&self) -> bool {
+        self.conventions().imports == Imports::Headers || self.precompile.is_some()
+    }
+
+    /// The file's path, with its extension as the table spells it.
+    pub(crate) fn respelled(&self, file: &SourceFile) -> String {
+        match self.spelling(file.extension()) {
+            Some(spelling) => format!("{}.{spelling}", text::stem(&file.path)),
+            None => file.path.clone(),
+        }
+    }
+
+    /// Where the compiler wants the file.
+    pub(crate) fn path_for(&self, file: &SourceFile) -> String {
+        if self.conventions().named_after_class && self.owns(file) {
+            return jvm::java_path(file);
+        }
+        self.respelled(file)
+    }
+
+    /// Takes from the built-in entry that it replaces what is true of the language, whoever builds it.
+    fn inherit(&mut self, built_in: Self) {
+        if self.standards.is_empty() {
+            self.standards = built_in.standards;
+        }
+        self.sources = self.sources.take().or(built_in.sources);
+        self.judge0_ids = self.judge0_ids.take().or(built_in.judge0_ids);
+        self.judge0_name = self.judge0_name.take().or(built_in.judge0_name);
+        self.judge0_file = self.judge0_file.take().or(built_in.judge0_file);
+    }
+
     /// Its id, its aliases, among which are its ICPC codes, and its standards.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         let others = self.aliases.iter().chain(self.standards.keys());
@@ -98,7 +155,7 @@ impl Language {
         if self.buffer != Buffer::Hidden || self.buffered_by.is_empty() {
             return self.buffer;
         }
-        let bare = |file: &SourceFile| code::bare(&file.contents);
+        let bare = |file: &SourceFile| self.conventions().syntax.bare(&file.contents);
         let code: String = files.iter().filter(|file| self.owns(file)).map(bare).collect();
         // `true` turns on a Java writer's flushing at each line.
         let may_flush = ["flush", "Flush", ",true)"];
@@ -150,16 +207,11 @@ impl Languages {
         }
         let built_in =
             parse(include_str!("languages.yaml")).cannot("read the built-in languages")?;
-        // Packages ask for standards by name, whoever's entry builds them.
-        for own in table.iter_mut().filter(|own| own.standards.is_empty()) {
-            let replaced = built_in.iter().find(|language| language.id == own.id);
-            own.standards.extend(replaced.into_iter().flat_map(|it| it.standards.clone()));
-        }
         let taken = Vec::from_iter(table.iter().flat_map(judge0_ids).copied());
         for mut language in built_in {
             language.judge0_ids.iter_mut().for_each(|ids| ids.retain(|id| !taken.contains(id)));
             match table.iter_mut().find(|own| own.id == language.id) {
-                Some(own) => own.judge0_ids = own.judge0_ids.take().or(language.judge0_ids),
+                Some(own) => own.inherit(language),
                 None => table.push(language),
             }
         }
@@ -174,6 +226,12 @@ impl Languages {
 
     pub fn all(&self) -> &[Language] {
         &self.0
+    }
+
+    pub(crate) fn family_of_headers(&self) -> &str {
+        let mut languages = self.0.iter();
+        let first = languages.find(|it| it.conventions().imports == Imports::Headers);
+        first.map_or("", Language::family)
     }
 
     /// By its id, an ICPC code or other alias, in any case.
@@ -253,16 +311,17 @@ impl Languages {
 
     /// The language with the most files. Of those that share an extension, a `#!` line chooses.
     fn by_extension(&self, files: &[SourceFile]) -> Option<&Language> {
+        // A name of several languages chooses nothing: `python3` is what people write for PyPy too.
+        let is_shared = |name: &str| self.0.iter().filter(|it| it.is_called(name)).count() > 1;
         let claim = |language: &Language| {
             let owned = || {
                 files
                     .iter()
                     .filter(|file| language.owns(file) && language.foreign_sign(file).is_none())
             };
-            // `python3` is what people write for PyPy too, so it chooses nothing.
             let named = owned()
                 .filter_map(interpreter)
-                .any(|name| name != "python3" && runs_on(language, &name));
+                .any(|name| !is_shared(&name) && runs_on(language, &name));
             let count = owned().count();
             (count > 0 && !language.yields, count, named)
         };
@@ -283,7 +342,7 @@ fn runs_on(language: &Language, interpreter: &str) -> bool {
         && language.tools.iter().any(|tool| tool == interpreter)
 }
 
-pub fn has_scripts(source: &Source) -> bool {
+pub(crate) fn has_scripts(source: &Source) -> bool {
     source.files.iter().any(|file| file.path == "build" || file.path == "run")
 }
 

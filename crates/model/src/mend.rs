@@ -10,14 +10,14 @@ use crate::data::Data;
 use crate::error::{Explain, Result};
 
 const CHUNK: u64 = 128 << 10;
-/// How much of a file is searched for a sign of another encoding.
-const DOUBTED_BYTES: u64 = 4 << 20;
+/// How much of a file is searched for bytes that are not UTF-8.
+const SEARCHED_BYTES: u64 = 4 << 20;
 
 /// How a task's tests and its submissions' sources are read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Text {
-    /// Programs get UTF-8 with Unix line ends and a last newline. A byte-order mark is honoured, and
+    /// Programs get UTF-8 with Unix line ends. A byte-order mark is honoured, and
     /// other bytes pass through. Data with a NUL is not text, and stays as it is.
     #[default]
     Mended,
@@ -46,8 +46,17 @@ impl Text {
 
 #[doc(hidden)]
 impl Text {
-    /// Writes the data as programs get it, and says what was mended.
+    /// Writes the data as whole lines, with a newline after the last, and says what was wrong with it.
     pub fn write(self, data: &Data, to: &mut impl Write) -> Result<Flaws> {
+        let flaws = self.write_input(data, to)?;
+        if flaws.no_last_newline {
+            to.write_all(b"\n").at(data.location())?;
+        }
+        Ok(flaws)
+    }
+
+    /// Writes the data as programs get it. No newline is added, since a program may count its bytes.
+    pub fn write_input(self, data: &Data, to: &mut impl Write) -> Result<Flaws> {
         let line_end = match self {
             Self::Exact => None,
             _ => line_end(self.decoded(data)?).at(data.location())?,
@@ -75,25 +84,17 @@ impl Text {
         Ok(self != Self::Exact && (self != Self::Mended || has_bom(data)?))
     }
 
-    /// Completes "the file …", if it looks like text in another encoding than the one that it is read in.
-    pub fn doubt(self, data: &Data) -> Option<String> {
-        let head = data.head(DOUBTED_BYTES).ok()?;
-        if head.is_ascii() || head.contains(&0) || Encoding::for_bom(&head).is_some() {
-            return None;
+    /// Whether the data is text that is not UTF-8, and for which nobody has named an encoding.
+    pub fn lacks_encoding(self, data: &Data) -> bool {
+        if self != Self::Mended {
+            return false;
         }
-        // The last character may have been cut.
-        let is_cut = |error: std::str::Utf8Error| {
-            error.error_len().is_none() && head.len() as u64 == DOUBTED_BYTES
-        };
-        match (self, str::from_utf8(&head).err().is_none_or(is_cut)) {
-            (Self::Mended, false) => {
-                Some("is not UTF-8; name its encoding with --encoding, such as windows-1252".into())
-            }
-            (Self::SavedIn(encoding), true) => {
-                Some(format!("is valid UTF-8, so --encoding {} is not applied", encoding.name()))
-            }
-            _ => None,
-        }
+        let head = data.head(SEARCHED_BYTES).unwrap_or_default();
+        // The search may have stopped within a character.
+        let is_whole = (head.len() as u64) < SEARCHED_BYTES;
+        str::from_utf8(&head).is_err_and(|error| is_whole || error.error_len().is_some())
+            && !head.contains(&0)
+            && Encoding::for_bom(&head).is_none()
     }
 
     fn decoded(self, data: &Data) -> Result<impl BufRead + use<>> {
@@ -159,7 +160,6 @@ fn mend(mut text: impl Read, line_end: u8, to: &mut impl Write) -> io::Result<Fl
         last = chunk.last().copied().unwrap_or(last);
         if at_end {
             flaws.no_last_newline = last != b'\n';
-            chunk.extend(flaws.no_last_newline.then_some(b'\n'));
             return to.write_all(&chunk).map(|()| flaws);
         }
         to.write_all(&chunk)?;
@@ -224,14 +224,21 @@ mod tests {
     }
 
     #[test]
-    fn only_a_likely_mistake_is_doubted() {
-        let latin = Text::saved_in("cp1252").unwrap();
-        let doubts = |text: Text, bytes: &[u8]| text.doubt(&Data::bytes(bytes)).is_some();
-        assert!(doubts(Text::Mended, b"caf\xe9") && doubts(latin, "café".as_bytes()));
-        assert!(
-            !doubts(latin, b"caf\xe9") && !doubts(latin, b"cafe") && !doubts(Text::Exact, b"\xe9")
-        );
-        assert!(!doubts(Text::Mended, b"\xe9\0") && !doubts(latin, "\u{feff}é".as_bytes()));
+    fn an_input_gets_no_newline() {
+        for (saved, given) in [("abc", "abc"), ("\u{feff}a\r\nb", "a\nb"), ("a\r\n", "a\n")] {
+            let mut out = Vec::new();
+            Text::Mended.write_input(&Data::bytes(saved), &mut out).unwrap();
+            assert_eq!(out, given.as_bytes());
+        }
+    }
+
+    #[test]
+    fn only_text_that_is_not_utf8_lacks_an_encoding() {
+        let lacks = |text: Text, bytes: &[u8]| text.lacks_encoding(&Data::bytes(bytes));
+        assert!(lacks(Text::Mended, b"caf\xe9"));
+        assert!(!lacks(Text::Mended, "café".as_bytes()) && !lacks(Text::Mended, b"\xe9\0"));
+        assert!(!lacks(Text::saved_in("cp1252").unwrap(), b"caf\xe9"));
+        assert!(!lacks(Text::Exact, b"\xe9"));
     }
 
     proptest! {

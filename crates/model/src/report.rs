@@ -35,6 +35,9 @@ pub struct Report {
     /// What the compiler said, when the verdict is CE.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub compiler_output: String,
+    /// A sentence for each guess that could have changed the verdict.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub doubts: Vec<String>,
     /// How many tests were selected; `tests` holds those that were judged.
     pub tests_total: usize,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -76,6 +79,9 @@ pub struct TestResult {
     /// installed): never store it for reuse.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub unsure: bool,
+    /// The test failed, and its input or answer is not UTF-8.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub not_utf8: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Box<Detail>>,
 }
@@ -167,6 +173,7 @@ impl Report {
             time_limit_ms: 0.0,
             memory_limit_mib: 0,
             compiler_output: String::new(),
+            doubts: Vec::new(),
             tests_total: 0,
             groups: Vec::new(),
             tests: Vec::new(),
@@ -190,6 +197,7 @@ impl TestResult {
             award: None,
             cached: false,
             unsure: verdict == Verdict::Je,
+            not_utf8: false,
             detail: None,
         }
     }

@@ -110,6 +110,9 @@ pub struct BuildRules {
     pub languages: Vec<String>,
     /// Files laid over every submission, a driver among them, by ICPC language code or `default`.
     pub includes: BTreeMap<String, Vec<SourceFile>>,
+    /// If some languages have a driver among their files, the others are refused.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub needs_driver: bool,
     /// Build with run-time checks.
     pub sanitize: bool,
     /// More words for the submission's compiler. A language that takes none is refused.

@@ -42,7 +42,7 @@ pub struct Launch {
     pub executable: String,
     /// The arguments, from `argv[0]`.
     pub args: Vec<String>,
-    /// `NAME=value`. The sandbox adds only `HOME` and `TMPDIR`, both the working folder.
+    /// `NAME=value`. The sandbox adds only `HOME` and `TMPDIR`, both the working folder, if they are not set.
     pub env: Vec<String>,
     /// Stdin, stdout and stderr.
     pub stdio: [OwnedFd; 3],

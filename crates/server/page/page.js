@@ -142,10 +142,11 @@ function* evidence({ name, message, team_message, detail = {} }) {
 function showEnd({ report }) {
   page.progress.hidden = page.cancel.hidden = true;
   if (!report) return page.verdict.replaceChildren("Cancelled");
-  const { verdict, score, max_score, groups = [], compiler_output } = report;
+  const { verdict, score, max_score, groups = [], doubts = [], compiler_output } = report;
   const points = (/** @type {Json} */ it) =>
     it.score === null ? "" : `, ${+it.score.toFixed(6)}${it.max_score ? ` of ${it.max_score}` : ""} points`;
   page.verdict.replaceChildren(badge(verdict), ` ${MEANINGS[verdict]}${points({ score, max_score })}`);
+  if (doubts.length) page.evidence.append(figure("Doubts", "", doubts.join("\n")));
   if (compiler_output) page.evidence.append(figure("Compiler", "", compiler_output));
   const lines = groups.map((/** @type {Json} */ it) => `${it.name}: ${it.verdict ?? "not run"}${points(it)}`);
   if (lines.length) page.evidence.prepend(figure("Groups", "dialogue", lines.join("\n")));

@@ -121,9 +121,13 @@ impl Preferences {
         };
         source.language =
             source.language.clone().or(self.settings.language.as_ref().filter(fits).cloned());
-        let has_headers = matches!(languages.id_of(&source), Ok("c" | "cpp"));
-        if !has_headers {
-            return Ok((source, Vec::new()));
+        let language = languages.id_of(&source).ok().and_then(|id| languages.named(id));
+        if !language.is_some_and(|language| language.has_headers()) {
+            let imported = source.files.iter().skip(1).filter(|_| !path.is_dir());
+            let places =
+                imported.flat_map(|file| std::path::absolute(path.with_file_name(&file.path)));
+            let places = places.collect();
+            return Ok((source, places));
         }
         let search = library::attach(&mut source, path, &self.settings.include)?;
         search.warnings.iter().for_each(|warning| engine.warn(warning));

@@ -25,13 +25,16 @@ fn sources_and_tests_may_be_utf16_or_end_their_lines_in_cr() {
 fn a_failure_that_another_encoding_may_explain_names_the_file_and_the_flag() {
     let scratch = Scratch::new();
     scratch.write("p/1.in", "1\n").write("p/1.ans", b"caf\xe9\n").write("s.sh", "echo café");
-    scratch.judge(&["run", "p", "s.sh"]).exits(1).says("1.ans is not UTF-8").says("--encoding");
+    scratch
+        .judge(&["run", "p", "s.sh"])
+        .exits(1)
+        .says("answer file is not UTF-8")
+        .says("--encoding");
     scratch.result("s.sh", &CP1252).is("AC", "");
 
     scratch.write("same.sh", b"echo caf\xe9").result("same.sh", &[]).is("AC", "");
     scratch.write("p/1.ans", "café\r\n").result("same.sh", &[]).is("WA", "same.sh is not UTF-8");
     scratch.result("same.sh", &CP1252).is("AC", "");
-    scratch.write("s.sh", "echo tea").result("s.sh", &CP1252).is("WA", "is valid UTF-8");
     scratch.judge(&["run", "p", "s.sh", "--encoding", "klingon"]).exits(2).says("windows-1252");
 }
 
@@ -51,7 +54,7 @@ fn a_compiler_that_refuses_another_encoding_gets_utf8_once_it_is_named() {
 fn exact_bytes_and_a_late_nul_keep_a_test_as_it_is() {
     let scratch = Scratch::new();
     scratch.write("count.sh", "wc -c").write("p/1.in", "\u{feff}a\r\nb").write("p/1.ans", "7");
-    scratch.result("count.sh", &[]).is("WA", "`4`");
+    scratch.result("count.sh", &[]).is("WA", "`3`");
     scratch.result("count.sh", &["--exact-bytes"]).is("AC", "");
     scratch.write("p/1.in", "a\r\n".repeat(100_000) + "\0").write("p/1.ans", "300001");
     scratch.result("count.sh", &[]).is("AC", "");

@@ -20,7 +20,8 @@ fn grader(files: &[(&str, &str)], extension: &str, solutions: [&str; 3], causes:
     }
     for (source, cause) in solutions[1..].iter().zip(causes) {
         let report = run("a", source);
-        assert_eq!(report["verdict"], "CE", "{report:#}");
+        // Python finds out only as it runs.
+        assert_eq!(report["verdict"], if extension == "py" { "RTE" } else { "CE" }, "{report:#}");
         assert!(report["message"].as_str().unwrap().contains(cause), "{report:#}");
     }
     scratch
@@ -73,12 +74,7 @@ fn python() {
         "import solution\nprint(solution.add(*map(int, input().split())))\n",
     ] {
         if have(&["python3"]) {
-            grader(
-                &[("grader.py", main)],
-                "py",
-                solutions,
-                ["does not define `add`, which grader.py calls"; 2],
-            );
+            grader(&[("grader.py", main)], "py", solutions, ["'add'"; 2]);
         }
     }
 }

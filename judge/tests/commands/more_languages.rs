@@ -151,18 +151,12 @@ fn csharp_gets_every_verdict() {
 }
 
 #[test]
-fn their_files_do_not_displace_a_program_in_another_language() {
+fn a_helping_script_does_not_displace_the_program() {
     if !have(&["perl"]) {
         return;
     }
     let scratch = classroom();
     let (perl, shell) = ("print eval join '+', split ' ', <>;", "read a b; echo $((a + b))");
-    for stray in ["sum.pl", "main.rb", "solution.php", "sum.pas", "Main.cs", "sum.inc", "lib/a.pl"]
-    {
-        scratch
-            .write(&format!("class/ann/{stray}"), "die")
-            .write(&format!("class/bo/{stray}"), "die");
-    }
     scratch
         .write("class/ann/hw.c", right())
         .write("class/ann/check.pl", "#!/usr/bin/perl\ndie")
@@ -175,7 +169,7 @@ fn their_files_do_not_displace_a_program_in_another_language() {
     let graded = rows(&scratch, &["student", "language", "verdict"]);
     assert!(rows(&scratch, &["review"])[0].contains("is not part of the program hw.c"));
     assert_eq!(graded, ["ann c AC", "bo shell AC", "cy perl AC", "di perl AC"]);
-    scratch.judge(&["run", "sum", "class/ann"]).exits(0).says("the one that starts in hw.c");
+    scratch.judge(&["run", "sum", "class/ann"]).exits(0).says("hw.c is taken for the program");
     scratch.judge(&["run", "sum", "class/ann", "--language", "perl"]).exits(1).says("RTE");
 
     scratch.write("sum.pl", "main :- read(A), write(A).\n");

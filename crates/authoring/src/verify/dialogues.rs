@@ -115,8 +115,8 @@ pub(super) async fn try_testing_tool(audit: &Audit<'_>, trials: &[Trial<'_>]) ->
     let tool = match build(audit.engine, source).await {
         Ok(tool) => tool,
         Err(BuildError::Failed(error)) => return Err(error),
-        Err(BuildError::Compile(words)) => {
-            audit.found(Finding::not_compiling(Kind::TestingToolFails, &name, words));
+        Err(BuildError::Compile(error)) => {
+            audit.found(Finding::not_compiling(Kind::TestingToolFails, &name, error.output));
             return Ok(0);
         }
         Err(BuildError::Unavailable(why)) => {

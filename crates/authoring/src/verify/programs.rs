@@ -25,8 +25,12 @@ pub(super) async fn build_all(
     for (source, program) in join_all(builds).await {
         match program {
             Ok(program) => built.programs.push(program),
-            Err(BuildError::Compile(words)) => {
-                audit.found(Finding::not_compiling(Kind::BrokenProgram, &source.name, words));
+            Err(BuildError::Compile(error)) => {
+                audit.found(Finding::not_compiling(
+                    Kind::BrokenProgram,
+                    &source.name,
+                    error.output,
+                ));
                 built.is_broken = true;
             }
             Err(BuildError::Unavailable(why)) => built.unavailable.push(why),

@@ -115,10 +115,10 @@ async fn run<'a>(
             trial.slow_run = timing::slow_run(audit, memo, &trial, &program).await?;
             Ok(trial)
         }
-        Err(BuildError::Compile(words)) => Ok(Trial {
+        Err(BuildError::Compile(error)) => Ok(Trial {
             reference,
             program: None,
-            report: audit.jury.session.unrun_report(&source.name, Verdict::Ce, words),
+            report: audit.jury.session.compile_error_report(&source.name, error),
             cells: vec![None; audit.problem.task.tests.len()],
             breaches: Vec::new(),
             slow_run: None,

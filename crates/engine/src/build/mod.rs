@@ -11,20 +11,21 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use futures_util::TryFutureExt;
-pub use judge_languages::{BuildError, Outline, Programs};
-pub(crate) use judge_languages::{EXPLANATION, bypassed_drivers};
-use judge_languages::{Layout, Survey, unit};
+pub use judge_languages::{BuildError, CompileError};
+use judge_languages::{Doubt, Layout, resolve, unit};
 use judge_model::{
     Digest, Error, Explain, Key, Kind, Limits, Result, Source, SourceFile, Submission, Task,
-    Verdict, text,
+    Verdict, is_header, text,
 };
 use judge_sandbox::View;
 use recipe::Recipe;
 
+use crate::encoding;
 use crate::engine::Engine;
 use crate::language::EXECUTABLE;
 use crate::run::{
-    FinishedRun, Invocation, Program, RunLimits, host, literal, missing_layer, open_to_all,
+    FinishedRun, Invocation, Program, RunLimits, host, literal, may_reopen_streams, missing_layer,
+    open_to_all,
 };
 use crate::store::{Stored, file_stamp};
 
@@ -37,12 +38,19 @@ const WRITE: &str = "write to the cache";
 /// Builds one of a problem's own programs, or takes it from the cache. Knows
 /// `build` and `run` scripts, executables, built-in programs and `.ctd` files.
 pub async fn build(engine: &Engine, source: &Source) -> Result<Program, BuildError> {
-    from_layout(engine, source, lay_out(engine, source, None)?, &Limits::default(), false).await
+    let layout = lay_out(engine, source, None)?;
+    warn_of(engine, source, &layout.doubts);
+    from_layout(engine, source, layout, &Limits::default(), false).await
+}
+
+pub(crate) fn warn_of(engine: &Engine, source: &Source, doubts: &[Doubt]) {
+    for doubt in doubts {
+        engine.warn(&format!("{}: {doubt}", source.name));
+    }
 }
 
 fn lay_out(engine: &Engine, source: &Source, task: Option<&Task>) -> Result<Layout, BuildError> {
     let mut layout = Layout::new(engine.languages(), source, task)?;
-    layout.warnings.iter().for_each(|warning| engine.warn(warning));
     if layout.is_under_test && layout.class.is_some() {
         let jars = jvm::class_path()?;
         layout.flags.extend(["-cp".to_owned(), jars.clone()]);
@@ -61,18 +69,34 @@ pub(crate) async fn submission(
         return outputs::as_program(engine, task, source).await;
     }
     let layout = lay_out(engine, source, Some(task))?;
-    if layout.is_under_test && layout.harness.is_some() && layout.files.len() == 2 {
-        return given_to_harness(engine, task, source, layout).await;
-    }
+    let is_code = |file: &&SourceFile| {
+        layout.language.as_ref().is_some_and(|it| it.owns(file)) || is_header(file.path.as_ref())
+    };
+    let foreign_source = encoding::foreign_source(task.text, source.files.iter().filter(is_code));
     let driver = layout.driver.clone();
-    match (from_layout(engine, source, layout, &task.limits, task.build.sanitize).await, driver) {
-        (Err(BuildError::Compile(words)), Some(driver)) => Err(driver.explain(words)),
-        (Ok(program), Some(driver)) => driver.missing_name().map_or(Ok(program), Err),
-        (Err(BuildError::Compile(words)), None) if matches!(task.kind, Kind::Unit { .. }) => {
-            let included = task.build.includes.values().next().map_or(&[][..], Vec::as_slice);
-            Err(BuildError::Compile(unit::without_quotes(&words, included)))
+    let built = if layout.is_under_test && layout.harness.is_some() && layout.files.len() == 2 {
+        given_to_harness(engine, task, source, layout).await
+    } else {
+        from_layout(engine, source, layout, &task.limits, task.build.sanitize).await
+    };
+    match built {
+        Ok(mut program) => {
+            program.foreign_source = foreign_source;
+            Ok(program)
         }
-        (built, _) => built,
+        Err(BuildError::Compile(mut error)) => {
+            if let Some(driver) = driver {
+                error = driver.explain(error);
+            } else if matches!(task.kind, Kind::Unit { .. }) {
+                let included = task.build.includes.values().next().map_or(&[][..], Vec::as_slice);
+                error = CompileError::new(unit::without_quotes(&error.output, included));
+            }
+            if let Some(file) = foreign_source {
+                error = error.with_hint(&encoding::hint(&file));
+            }
+            Err(BuildError::Compile(error))
+        }
+        Err(error) => Err(error),
     }
 }
 
@@ -90,6 +114,7 @@ async fn given_to_harness(
     let mut program = from_layout(engine, source, layout, &task.limits, false).await?;
     program.digest = Key::new("given").add(program.digest).add(&own[0].contents).finish();
     program.missing_layer = missing_layer(&own, engine.sandbox());
+    program.may_reopen_streams |= may_reopen_streams(&own);
     program.command.push(literal(&own[0].path));
     (program.source_names, program.copies) = (vec![own[0].path.clone()], own);
     Ok(program)
@@ -104,11 +129,28 @@ pub(crate) fn language_of(engine: &Engine, task: &Task, source: &Submission) -> 
     if outputs::are_meant(engine, task, source) {
         return Ok(outputs::OUTPUTS.to_owned());
     }
-    if matches!(task.kind, Kind::Unit { .. }) {
-        return Ok(unit::language(engine.languages(), task)?.id.clone());
+    let project = resolve(engine.languages(), source, Some(task))?;
+    Ok(project.language.map_or(EXECUTABLE, |language| &language.id).to_owned())
+}
+
+/// The guesses in the choice of the submission's files. If it has failed, also a source that is not UTF-8.
+pub(crate) fn doubts(
+    engine: &Engine,
+    task: &Task,
+    source: &Source,
+    has_failed: bool,
+) -> Vec<Doubt> {
+    let project = resolve(engine.languages(), source, Some(task));
+    let Some(project) = project.ok().filter(|_| !outputs::are_meant(engine, task, source)) else {
+        return Vec::new();
+    };
+    let mut doubts = project.doubts;
+    if has_failed {
+        let files = source.files.iter().filter(|file| project.sources.contains(&file.path));
+        doubts
+            .extend(encoding::foreign_source(task.text, files).map(|file| Doubt::NotUtf8 { file }));
     }
-    let survey = Survey::new(engine.languages(), source, &task.name)?;
-    Ok(survey.language.map_or(EXECUTABLE, |language| &language.id).to_owned())
+    doubts
 }
 
 pub(crate) async fn key_of(engine: &Engine, task: &Task, source: &Submission) -> Option<Digest> {
@@ -137,11 +179,11 @@ async fn from_layout(
         let recipe = &recipe;
         async move {
             let refusal_key = Key::new("refusal").add(key).add_value(limits).finish();
-            if let Some(words) = store.read("compile-errors", refusal_key) {
-                return Err(BuildError::Compile(words));
+            if let Some(words) = store.read::<String>("compile-errors", refusal_key) {
+                return Err(BuildError::compile(words));
             }
             let compiled = in_either_standard(engine, recipe, &source.name, limits, folder).await;
-            if let Err(BuildError::Compile(words)) = &compiled {
+            if let Err(BuildError::Compile(CompileError { output: words, .. })) = &compiled {
                 check_compiler(engine, recipe, source, sanitize).await?;
                 if is_about_source(words, &recipe.layout.files) {
                     store.write("compile-errors", refusal_key, words);
@@ -186,10 +228,10 @@ async fn in_either_standard(
     };
     let files = &recipe.layout.files;
     match (attempt(recipe.clone()).await, recipe.newer()) {
-        (Err(BuildError::Compile(first)), Some(newer)) if points_into(&first, files) => {
+        (Err(BuildError::Compile(first)), Some(newer)) if points_into(&first.output, files) => {
             match attempt(newer).await {
                 // The compiler is too old to know that standard.
-                Err(BuildError::Compile(words)) if !points_into(&words, files) => {
+                Err(BuildError::Compile(second)) if !points_into(&second.output, files) => {
                     Err(BuildError::Compile(first))
                 }
                 second => second,
@@ -290,7 +332,7 @@ async fn compile(
     if words.is_empty() || run.exit_code().is_none() {
         words = format!("{words}\nthe compiler {}", fault.message).trim_start().to_owned();
     }
-    Err(BuildError::Compile(words))
+    Err(BuildError::compile(words))
 }
 
 /// Whether the compiler, or a tool that it reports on, ended by a kill that the judge did not send.

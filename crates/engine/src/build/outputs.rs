@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{Cursor, Read};
 
-use judge_languages::{BuildError, Survey};
+use judge_languages::{BuildError, resolve};
 use judge_model::{Data, Key, Kind, Source, SourceFile, Task, Test, litter, text};
 use judge_sandbox::View;
 use zip::ZipArchive;
@@ -31,7 +31,7 @@ pub(super) fn are_meant(engine: &Engine, task: &Task, source: &Source) -> bool {
     matches!(task.kind, Kind::OutputOnly { .. })
         && (source.files.iter().any(|file| is_output(task, &file.path))
             || source.language.is_none()
-                && Survey::new(engine.languages(), source, &task.name).is_err())
+                && resolve(engine.languages(), source, Some(task)).is_err())
 }
 
 pub(super) async fn as_program(
@@ -40,8 +40,8 @@ pub(super) async fn as_program(
     source: &Source,
 ) -> Result<Program, BuildError> {
     let handed_in = source.files.clone();
-    let files = blocking(move || unpacked(handed_in)).await.map_err(BuildError::Compile)?;
-    let refuse = |cause: String| Err(BuildError::Compile(text::one_line(cause, 600)));
+    let files = blocking(move || unpacked(handed_in)).await.map_err(BuildError::compile)?;
+    let refuse = |cause: String| Err(BuildError::compile(text::one_line(cause, 600)));
     let (mut by_test, mut strays) = (BTreeMap::<&str, &SourceFile>::new(), Vec::new());
     for file in &files {
         let path = &file.path;

@@ -9,18 +9,16 @@ use judge_sandbox::{Layers, View};
 
 use super::{headers, jvm};
 use crate::engine::Engine;
-use crate::language::{
-    Buffer, EXECUTABLE, Language, Toolchain, Warmth, interpreter, is_program, shebang,
-};
-use crate::run::{Program, host, literal};
+use crate::language::{EXECUTABLE, Language, Toolchain, Warmth, interpreter, is_program, shebang};
+use crate::run::{Program, host, literal, may_reopen_streams};
 use crate::store::Stored;
 
 const BINARY: &str = "solution.bin";
 /// Data files are copied into the working folder, up to this much; the rest are linked.
 const MAX_COPIED_BYTES: usize = 1 << 20;
 const MAX_COPIED_FILES: usize = 64;
-/// Languages in which `./helper` names a file of the working folder.
-const LOAD_FROM_WORKING_FOLDER: [&str; 4] = ["shell", "ruby", "php", "perl"];
+/// Go ignores a `go.mod` that lies in `$TMPDIR`, which is the working folder as a rule.
+const MODULE_TMPDIR: &str = ".tmp";
 
 #[derive(Clone)]
 pub(super) struct Recipe {
@@ -36,6 +34,8 @@ pub(super) struct Recipe {
     /// The sandbox's layers, if they let a compiler or a program out, to read the answers for one.
     /// What is built or run under them then has keys of its own.
     open_layers: Option<Layers>,
+    /// Whether a file such as `go.mod` lies at the top.
+    has_module_file: bool,
 }
 
 impl Recipe {
@@ -49,7 +49,11 @@ impl Recipe {
             |cause: String| BuildError::unavailable(ErrorKind::MissingToolchain, source, cause);
         let language = layout.language.clone();
         let layers = engine.sandbox().layers();
+        let mut module_files =
+            engine.languages().all().iter().filter_map(|it| it.conventions().module_file.as_ref());
         let mut recipe = Self {
+            has_module_file: module_files
+                .any(|name| layout.files.iter().any(|it| it.path == *name)),
             open_layers: (!layers.exposures().is_empty()).then_some(layers),
             toolchain: Toolchain::bare(),
             flags: Vec::new(),
@@ -87,7 +91,7 @@ impl Recipe {
                     language.as_ref().and_then(|it| standard(&it.newer_standard))
             }
         }
-        if language.is_none_or(|language| language.id == "shell") {
+        if language.is_none_or(|language| language.conventions().calls_tools) {
             recipe.add_mentioned_tools(engine).await.map_err(unavailable)?;
         }
         if let Some(missing) = recipe.missing_interpreter() {
@@ -206,7 +210,7 @@ impl Recipe {
         stored: Stored,
     ) -> Result<Program, BuildError> {
         let (Layout { language, files, main, class, .. }, folder) = (&self.layout, stored.path());
-        let lacks = |what: &str| BuildError::Compile(format!("{name}: {what}"));
+        let lacks = |what: &str| BuildError::compile(format!("{name}: {what}"));
         let mut words = Vec::from_iter(self.run.iter().map(|word| self.fill(word, main)));
         if let Some(word) = words.iter_mut().find(|word| *word == "{class}") {
             let class =
@@ -229,7 +233,7 @@ impl Recipe {
         // Code is found through its path; data files and scripts expect to be in the working folder.
         let is_code = |file: &SourceFile| {
             language.as_ref().is_some_and(|language| {
-                language.owns(file) && !LOAD_FROM_WORKING_FOLDER.contains(&&*language.id)
+                language.owns(file) && !language.conventions().loads_from_working_folder
             }) || is_header(Path::new(&file.path))
         };
         let is_searched = self.layout.is_under_test;
@@ -266,9 +270,9 @@ impl Recipe {
         program.source_names =
             paths.filter(|it| Some(it) != self.layout.harness.as_ref()).collect();
         program.links.retain(|link| Some(link) != self.layout.harness.as_ref());
-        program.runtime =
-            language.clone().unwrap_or(Language { buffer: Buffer::Plain, ..Language::default() });
+        program.runtime = language.clone().unwrap_or_else(Language::of_executables);
         program.runtime.buffer = program.runtime.buffer_of(files);
+        program.may_reopen_streams = may_reopen_streams(files);
         program.stored.push(stored);
         Ok(program)
     }
@@ -315,6 +319,7 @@ impl Recipe {
             layout: Layout { files, ..Layout::default() },
             toolchain: self.toolchain.clone(),
             open_layers: self.open_layers,
+            has_module_file: false,
             flags: Vec::new(),
             newer_standard: None,
             compile,
@@ -361,13 +366,15 @@ impl Recipe {
             "PATH={}",
             std::env::join_paths(path).unwrap_or_default().to_string_lossy()
         )];
-        program.env.extend(
-            self.layout
-                .language
-                .iter()
-                .flat_map(|language| &language.env)
-                .map(|(name, value)| format!("{name}={value}")),
-        );
+        let mut variables = language.map(|it| it.env.clone()).unwrap_or_default();
+        if let Some(language) = language.filter(|_| self.layout.is_module) {
+            variables.extend(language.conventions().module_env.clone());
+        }
+        if self.has_module_file {
+            variables.insert("TMPDIR".to_owned(), format!("{{work}}/{MODULE_TMPDIR}"));
+            program.copies.push(SourceFile::new(format!("{MODULE_TMPDIR}/.keep"), ""));
+        }
+        program.env.extend(variables.iter().map(|(name, value)| format!("{name}={value}")));
         program
     }
 }

@@ -27,6 +27,15 @@ pub struct InstalledLanguage {
     pub judge0_ids: Vec<u32>,
     /// Whether a build may add flags for its compiler.
     pub takes_flags: bool,
+    /// Whether its sources `#include` headers.
+    #[serde(default)]
+    pub has_headers: bool,
+    /// What Judge0 calls it, if not by its name.
+    #[serde(default)]
+    pub judge0_name: Option<String>,
+    /// What Judge0 calls its main file, without the extension, if not `main` or `script`.
+    #[serde(default)]
+    pub judge0_file: Option<String>,
 }
 
 impl Toolchains {
@@ -47,6 +56,9 @@ impl Toolchains {
             version: self.version(language, &toolchain).await,
             judge0_ids: language.judge0_ids.clone().unwrap_or_default(),
             takes_flags: language.takes_flags(),
+            has_headers: language.has_headers(),
+            judge0_name: language.judge0_name.clone(),
+            judge0_file: language.judge0_file.clone(),
         })
     }
 

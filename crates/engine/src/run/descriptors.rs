@@ -5,7 +5,7 @@ use std::io;
 use std::io::Seek;
 use std::os::fd::{AsFd, OwnedFd};
 
-use judge_model::{Data, Explain, Result, Text};
+use judge_model::{Data, Explain, Flaws, Result, Text};
 use rustix::fs::{MemfdFlags, SealFlags};
 
 use crate::blocking::blocking_if_large;
@@ -18,10 +18,22 @@ pub(crate) fn memory_file() -> Result<File> {
 /// A sealed copy. A descriptor of the real file would tell the program the
 /// test's name, and let it change the file's mode or open it again for writing.
 pub(crate) async fn private_copy(data: &Data, text: Text) -> Result<OwnedFd> {
+    sealed(data, move |data, file| text.write_input(data, file)).await
+}
+
+/// The same with a newline after the last line, without which a validator would refuse the rest.
+pub(crate) async fn private_lines(data: &Data, text: Text) -> Result<OwnedFd> {
+    sealed(data, move |data, file| text.write(data, file)).await
+}
+
+async fn sealed(
+    data: &Data,
+    write: impl FnOnce(&Data, &mut File) -> Result<Flaws> + Send + 'static,
+) -> Result<OwnedFd> {
     let data = data.clone();
     blocking_if_large(data.size()?, move || {
         let mut file = memory_file()?;
-        text.write(&data, &mut file)?;
+        write(&data, &mut file)?;
         let seals = SealFlags::FUTURE_WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL;
         let sealed = rustix::fs::fcntl_add_seals(&file, seals).map_err(io::Error::from);
         sealed.and_then(|()| file.rewind()).cannot("seal a file in memory")?;

@@ -37,6 +37,9 @@ impl<'a> FinishedRun<'a> {
         let mut fault = self.fault()?;
         if fault.verdict == Verdict::Rte {
             fault.message += &crash::describe(stderr, &self.program().source_names);
+            if self.lease.limits.has_small_stack {
+                fault.message += " (with a smaller stack, after it had passed the memory limit)";
+            }
             if let Some(cause) =
                 host::silent_cause(&self.lease.limits).filter(|_| !crash::names_error(stderr))
             {

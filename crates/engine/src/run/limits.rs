@@ -21,6 +21,8 @@ pub(crate) struct RunLimits {
     pub has_roomy_heap: bool,
     /// Have a runtime collect its garbage early, or start cold, at a cost in time.
     pub is_frugal: bool,
+    /// Give a runtime a stack that endless recursion overflows before it fills the memory.
+    pub has_small_stack: bool,
 }
 
 impl RunLimits {
@@ -34,6 +36,7 @@ impl RunLimits {
             patience,
             has_roomy_heap: false,
             is_frugal: false,
+            has_small_stack: false,
             own_wall: None,
             own_stack_kib: None,
         }

@@ -9,9 +9,10 @@ mod layers;
 mod lease;
 mod limits;
 mod program;
+mod relay;
 mod runner;
 
-pub(crate) use descriptors::{duplicate, memory_file, private_copy};
+pub(crate) use descriptors::{duplicate, memory_file, private_copy, private_lines};
 pub(crate) use disk_space::blame_full_disk;
 pub(crate) use finished::{FinishedRun, open_to_all};
 pub(crate) use judge_languages::crash::lacks_library;
@@ -20,4 +21,5 @@ pub(crate) use lease::Lease;
 pub(crate) use limits::{RunLimits, milliseconds};
 pub use program::Program;
 pub(crate) use program::{Invocation, literal};
+pub(crate) use relay::may_reopen_streams;
 pub(crate) use runner::Runner;

@@ -32,8 +32,10 @@ pub struct Program {
     /// The same for small files, which are copied, so that the program can write to them.
     pub(crate) copies: Vec<SourceFile>,
     pub(crate) source_names: Vec<String>,
-    /// Names a source that may have been read in the wrong encoding.
-    pub(crate) doubt: Option<String>,
+    /// Whether it may open `/dev/stdout` or the like, and so needs pipes.
+    pub(crate) may_reopen_streams: bool,
+    /// The name of a source that is not UTF-8.
+    pub(crate) foreign_source: Option<String>,
     /// Words to follow a failure that the sandbox's level may have caused.
     pub(crate) missing_layer: Option<String>,
     pub(crate) runtime: Language,
@@ -54,6 +56,8 @@ pub(crate) struct Invocation {
     pub paths: Vec<String>,
     pub args: Vec<String>,
     pub stdin: Option<OwnedFd>,
+    /// In place of a file in memory.
+    pub stderr: Option<OwnedFd>,
     pub entries: Vec<(String, Entry)>,
     pub fifos: Vec<(String, OwnedFd)>,
     pub limits: RunLimits,
@@ -80,7 +84,8 @@ impl Program {
             tenant: OnceLock::new(),
             copies: Vec::new(),
             stored: Vec::new(),
-            doubt: None,
+            may_reopen_streams: false,
+            foreign_source: None,
             missing_layer: None,
         }
     }
@@ -118,7 +123,12 @@ impl Program {
     }
 
     pub(crate) fn can_be_frugal(&self) -> bool {
-        self.is_warm || !self.runtime.frugal_env.is_empty()
+        self.is_warm || !self.runtime.low_memory_env.is_empty()
+    }
+
+    /// Whether its runtime reports a stack overflow, if the stack is small enough to overflow.
+    pub(crate) fn can_have_small_stack(&self) -> bool {
+        self.runtime.low_memory_stack_percent.is_some()
     }
 
     pub(crate) fn how_to_flush(&self) -> &str {
@@ -140,17 +150,20 @@ impl Program {
         let limits = job.limits.limits();
         let heap_mib = job.limits.heap_mib();
         let host_stack_kib = host::stack_kib().unwrap_or(u64::MAX);
+        let mut stack_kib = limits.stack_kib.min(MAX_RUNTIME_STACK_KIB).min(host_stack_kib);
+        if let Some(percent) = self.runtime.low_memory_stack_percent
+            && job.limits.has_small_stack
+        {
+            stack_kib = stack_kib.min(limits.memory_kib / 100 * u64::from(percent));
+        }
         let fill = |word: &String| match word.contains('{') {
             false => word.clone(),
             true => word
                 .replace("{heap_mib}", &heap_mib.to_string())
                 // A little less than there is, so that the runtime notices an overflow before the kernel does.
-                .replace(
-                    "{stack_kib}",
-                    &(limits.stack_kib.min(MAX_RUNTIME_STACK_KIB).min(host_stack_kib) / 32 * 31)
-                        .to_string(),
-                )
+                .replace("{stack_kib}", &(stack_kib / 32 * 31).to_string())
                 .replace("{program}", &literal(&cell.program_folder().to_string_lossy()))
+                .replace("{work}", &literal(&cell.working_folder().to_string_lossy()))
                 .replace(BRACE, "{"),
         };
         let mut args: Vec<String> = self.command.iter().map(fill).collect();
@@ -178,7 +191,7 @@ impl Program {
         if job.limits.is_frugal {
             env.extend(
                 self.runtime
-                    .frugal_env
+                    .low_memory_env
                     .iter()
                     .map(|(name, value)| format!("{name}={}", fill(value))),
             );
@@ -210,6 +223,7 @@ impl Invocation {
             paths: Vec::new(),
             args: Vec::new(),
             stdin: None,
+            stderr: None,
             entries: Vec::new(),
             fifos: Vec::new(),
             limits,

@@ -8,11 +8,11 @@ use judge_sandbox::{Launch, Pool, Sandbox};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use super::cores;
 use super::descriptors::{duplicate, memory_file, private_copy};
 use super::finished::FinishedRun;
 use super::lease::Lease;
 use super::program::{Invocation, Program};
+use super::{cores, relay};
 
 pub(crate) struct Runner {
     pool: Pool,
@@ -46,9 +46,42 @@ impl Runner {
         program: &'a Program,
         job: Invocation,
     ) -> Result<FinishedRun<'a>> {
+        if program.may_reopen_streams {
+            return Box::pin(self.run_through_pipes(program, job)).await;
+        }
         let stdout = memory_file()?;
         let run = self.run_into(program, job, duplicate(&stdout)?).await?;
         Ok(FinishedRun { stdout: Data::Open(Arc::new(stdout)), ..run })
+    }
+
+    async fn run_through_pipes<'a>(
+        &'a self,
+        program: &'a Program,
+        mut job: Invocation,
+    ) -> Result<FinishedRun<'a>> {
+        let (stdout, stderr) = (memory_file()?, memory_file()?);
+        let limit = job.limits.output_bytes();
+        let (stdout_end, copy_stdout) =
+            relay::to(duplicate(&stdout)?.into(), limit).cannot("make a pipe")?;
+        let (stderr_end, copy_stderr) =
+            relay::to(duplicate(&stderr)?.into(), limit).cannot("make a pipe")?;
+        let is_merged = job.merge_stderr;
+        let stderr_end = if is_merged {
+            drop(stderr_end);
+            duplicate(&stdout_end)?
+        } else {
+            stderr_end
+        };
+        job.stderr = Some(stderr_end);
+        let (run, on_stdout, on_stderr) =
+            tokio::join!(self.run_into(program, job, stdout_end), copy_stdout, copy_stderr);
+        let mut run = run?;
+        run.usage.output_bytes += on_stdout.cannot("read a program's output")?;
+        run.usage.output_bytes += on_stderr.cannot("read a program's output")?;
+        run.stdout = Data::Open(Arc::new(stdout));
+        run.lease.stderr =
+            if is_merged { run.stdout.clone() } else { Data::Open(Arc::new(stderr)) };
+        Ok(run)
     }
 
     /// The same with its output going to `stdout`.
@@ -75,13 +108,20 @@ impl Runner {
     ) -> Result<Lease<'a>> {
         let mut job = job.with_sources(&program.copies)?;
         let mut cell = self.pool.lend(program.tenant()).await.cannot("start the sandbox")?;
-        let stderr = if job.merge_stderr { duplicate(&stdout)?.into() } else { memory_file()? };
+        let (stderr_end, stderr) = match job.stderr.take() {
+            Some(pipe) => (pipe, Data::empty()),
+            None => {
+                let file =
+                    if job.merge_stderr { duplicate(&stdout)?.into() } else { memory_file()? };
+                (duplicate(&file)?, Data::Open(Arc::new(file)))
+            }
+        };
         let stdin = match job.stdin.take() {
             Some(stdin) => stdin,
             None => private_copy(&Data::empty(), Text::Exact).await?,
         };
         let (limits, fifos) = (job.limits, std::mem::take(&mut job.fifos));
-        let mut launch = program.launch(&cell, job, [stdin, stdout, duplicate(&stderr)?]);
+        let mut launch = program.launch(&cell, job, [stdin, stdout, stderr_end]);
         adjust(&mut launch);
         match program.is_warm && !limits.is_frugal {
             _ if !fifos.is_empty() => cell.start_with_fifos(launch, fifos).await,
@@ -89,13 +129,6 @@ impl Runner {
             false => cell.start(launch).await,
         }
         .cannot("use the sandbox")?;
-        Ok(Lease {
-            program,
-            pool: &self.pool,
-            cell: Some(cell),
-            is_idle: false,
-            limits,
-            stderr: Data::Open(Arc::new(stderr)),
-        })
+        Ok(Lease { program, pool: &self.pool, cell: Some(cell), is_idle: false, limits, stderr })
     }
 }

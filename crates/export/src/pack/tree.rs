@@ -129,6 +129,10 @@ impl PackFile {
             Text::Mended | Text::SavedIn(_) if !is_exact(path) && self.is_text()? => Text::Mended,
             _ => Text::Exact,
         };
+        // A newline more in an input could change a verdict.
+        if is_test_data(path) && path.ends_with(".in") {
+            return text.write_input(&self.data, to).map(drop);
+        }
         text.write(&self.data, to).map(drop)
     }
 

@@ -156,11 +156,11 @@ impl Draft {
         grader_names: &[&str],
         module: &str,
     ) -> Result<()> {
+        let is_grader = |path: &String| grader_names.contains(&text::stem(text::leaf(path)));
         let build = &mut self.problem.task.build;
         for (extension, language) in GRADER_LANGUAGES {
             let is_own =
                 |path: &&String| Path::new(path).extension().is_some_and(|it| it == extension);
-            let is_grader = |path: &String| grader_names.contains(&text::stem(text::leaf(path)));
             if !paths.iter().filter(is_own).any(is_grader) {
                 continue;
             }
@@ -176,7 +176,19 @@ impl Draft {
             build.languages.push(language.to_owned());
             build.module = inside(module.as_ref()).map(|_| text::leaf(module).to_owned());
         }
-        Ok(())
+        // With no grader at all, a whole program in any language would pass for a solution.
+        let is_source = |path: &&String| {
+            let extension = Path::new(path).extension();
+            extension.is_some_and(|it| it != "o" && it != "class") && !is_header(path.as_ref())
+        };
+        match paths.iter().filter(is_source).find(|path| is_grader(path)) {
+            Some(path) if build.includes.is_empty() => {
+                let known = GRADER_LANGUAGES.map(|(extension, _)| extension).join(", ");
+                let cause = format!("a grader must have one of the extensions {known}");
+                Err(self.folder.error(path, cause))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Returns the test's index. With no answer, the model solution makes it.

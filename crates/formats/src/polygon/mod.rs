@@ -127,6 +127,7 @@ fn describe(
     (task.limits, task.checkers) = (limits(testset)?, checkers);
     task.scoring = testset::scoring(testset, &entries, style)?;
     task.build.includes = files.includes(xml, &mut slips)?;
+    task.build.needs_driver = true;
     let mut input_validators = Vec::new();
     for path in ["assets/validators/validator", "assets/validator"] {
         input_validators.extend(slips.unless_needed(helpers(path))?.unwrap_or_default());

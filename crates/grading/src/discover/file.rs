@@ -1,12 +1,13 @@
 //! One file that a student handed in.
 
-use judge_engine::{Languages, Outline};
-use judge_model::{Data, text};
+use judge_languages::{Languages, Outline};
+use judge_model::{Data, SourceFile, text};
 
 use super::downloads;
-use super::tree::{Node, Review, Tree};
+use super::tree::{Kind, Node, Review, Tree};
 
 pub(super) const NOT_CODE: &str = "is not a program in a known language";
+pub(super) const OLD_BUILD: &str = "is a ready-made program, and there is source code";
 const ARCHIVES: &str = "7z bz2 gz jar rar tar tgz xz zipx zst";
 const NOTEBOOKS: &str = "ipynb mlx qmd rmd";
 const OTHER_LANGUAGES: &str = "adb asm bas bat clj cob dart erl ex exe exs f90 fs groovy hs jl \
@@ -24,6 +25,10 @@ pub(super) struct File {
     pub bytes: u64,
     /// `None` for data, which is listed among the strays and still lies beside the program.
     pub code: Option<Outline>,
+    /// As much of it as decides what the program is.
+    pub head: SourceFile,
+    /// It belongs to another problem's program, and is here only to be imported.
+    pub is_borrowed: bool,
 }
 
 impl File {
@@ -40,11 +45,19 @@ impl File {
                 None => tree.stray(&node, NOT_CODE),
             }
         }
-        Some(Self { path, node, bytes, code })
+        // A script that builds or runs the program may have no `#!` line.
+        let matters = code.is_some() || !path.contains('.');
+        let head = SourceFile::new(&path, if matters { &head[..] } else { &[] });
+        let head = SourceFile { executable: code.is_some(), ..head };
+        Some(Self { path, node, bytes, code, head, is_borrowed: false })
     }
 
     pub fn is_source(&self) -> bool {
         self.code.as_ref().is_some_and(|code| !code.is_header())
+    }
+
+    pub fn is(&self, what: fn(&Outline) -> bool) -> bool {
+        self.code.as_ref().is_some_and(what)
     }
 
     pub fn relates(&self, other: &Self, how: fn(&Outline, &Outline) -> bool) -> bool {
@@ -54,6 +67,14 @@ impl File {
 
 pub(super) fn is_named_like_source(languages: &Languages, name: &str) -> bool {
     Outline::of(languages, name, b"").is_some_and(|code| !code.is_header())
+}
+
+pub(super) fn is_binary(languages: &Languages, node: &Node) -> bool {
+    if node.kind != Kind::File {
+        return false;
+    }
+    let head = Data::File(node.path.clone()).head(64).unwrap_or_default();
+    Outline::of(languages, &node.name, &head).is_some_and(|code| code.is_binary())
 }
 
 /// Why a file that may hold somebody's program is not read, if its name tells.

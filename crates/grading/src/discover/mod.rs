@@ -15,13 +15,14 @@ mod programs;
 mod tests;
 mod tree;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use bundle::Bundle;
 pub use downloads::Student;
 use file::File;
 use judge_engine::{Languages, Store};
-use judge_model::{Result, SourceFile, Verdict, text};
+use judge_model::{Result, SourceFile, Task, Verdict, text};
 pub(crate) use programs::Program;
 pub use tree::Stray;
 use tree::{Node, Review, Tree};
@@ -77,10 +78,8 @@ pub(crate) struct Naming {
 
 struct Finder<'a> {
     problems: &'a [&'a str],
-    /// Whether the file at a path is an output for that problem.
-    is_output: &'a dyn Fn(usize, &str) -> bool,
-    /// The problems with unit tests, which take all of a student's code as one program.
-    tested: &'a [usize],
+    /// One for each of `problems`.
+    tasks: &'a [&'a Task],
     tree: Tree<'a>,
     found: Vec<HandIn>,
     /// Strays that matter, from before it was known whose they are: a zip's damaged entries.
@@ -92,16 +91,16 @@ pub(crate) fn discover(
     languages: &Languages,
     store: &Store,
     root: &Path,
-    problems: &[&str],
-    is_output: &dyn Fn(usize, &str) -> bool,
-    tested: &[usize],
+    tasks: &[&Task],
     excluded: Vec<PathBuf>,
 ) -> Result<Class> {
     let tree = Tree { languages, store, excluded, strays: Vec::new(), warnings: Vec::new() };
     let (found, unclaimed, naming) = Default::default();
-    let mut finder = Finder { problems, is_output, tested, tree, found, unclaimed, naming };
+    let problems = &Vec::from_iter(tasks.iter().map(|task| &*task.name));
+    let mut finder = Finder { problems, tasks, tree, found, unclaimed, naming };
     let top = finder.unwrapped(&Node::root(root)?)?;
-    let bundles = finder.bundles(top, None);
+    let mut bundles = finder.bundles(top, None);
+    finder.drop_old_builds(&mut bundles);
     let matter = finder.tree.strays.iter().filter(|stray| stray.review == Review::Always);
     finder.unclaimed = matter.cloned().collect();
     for bundle in bundles {
@@ -117,6 +116,28 @@ pub(crate) fn discover(
 }
 
 impl Finder<'_> {
+    fn is_output(&self, problem: usize, path: &str) -> bool {
+        judge_engine::is_output(self.tasks[problem], path)
+    }
+
+    /// In a folder with a file for each student, `ann` beside `ann.c` is what was built from it.
+    fn drop_old_builds(&mut self, bundles: &mut Vec<Bundle>) {
+        let languages = self.tree.languages;
+        let has_source = |bundle: &&Bundle| {
+            bundle.is_loose && file::is_named_like_source(languages, &bundle.nodes[0].0)
+        };
+        let key = |bundle: &Bundle| (bundle.student.name.clone(), bundle.problem);
+        let with_source: HashSet<_> = bundles.iter().filter(has_source).map(key).collect();
+        let is_old_build = |bundle: &mut Bundle| {
+            bundle.is_loose
+                && with_source.contains(&key(bundle))
+                && file::is_binary(languages, &bundle.nodes[0].1)
+        };
+        for bundle in bundles.extract_if(.., is_old_build) {
+            self.tree.stray(&bundle.nodes[0].1, file::OLD_BUILD);
+        }
+    }
+
     fn take(&mut self, mut bundle: Bundle) {
         let (known_strays, known) = (self.tree.strays.len(), self.found.len());
         let files = self.files(&bundle);
@@ -134,7 +155,7 @@ impl Finder<'_> {
                 let mut one =
                     HandIn::new(&bundle, problem, bundle.nodes[0].1.shown.clone(), Ok(program));
                 one.doubts.extend(self.doubts_about_outputs(problem, &files, &outputs));
-                let others = files.iter().filter(|file| !(self.is_output)(problem, &file.path));
+                let others = files.iter().filter(|file| !self.is_output(problem, &file.path));
                 one.slight_doubts.extend(
                     others.map(|file| format!("{} is named after no test", file.node.shown)),
                 );
@@ -142,12 +163,7 @@ impl Finder<'_> {
                 continue;
             }
             let before = self.tree.strays.len();
-            let programs = programs::programs(
-                &mut self.tree,
-                &files,
-                self.problems[problem],
-                self.tested.contains(&problem),
-            );
+            let programs = programs::programs(&mut self.tree, &files, self.tasks[problem]);
             let left_out = &self.tree.strays[before..];
             if programs.is_empty() {
                 strays.extend_from_slice(left_out);

@@ -13,7 +13,7 @@ impl Finder<'_> {
         let mut found = Vec::new();
         for (problem, (files, _)) in by_problem.iter().enumerate() {
             let own =
-                Vec::from_iter(files.iter().filter(|file| (self.is_output)(problem, &file.path)));
+                Vec::from_iter(files.iter().filter(|file| self.is_output(problem, &file.path)));
             let is_own = |path: &str| own.iter().any(|file| file.node.shown == path);
             self.tree.strays.extract_if(known.., |stray| is_own(&stray.path)).for_each(drop);
             found.push((!own.is_empty()).then(|| Program::of_outputs(&own)));
@@ -28,7 +28,7 @@ impl Finder<'_> {
         files: &[File],
         outputs: &[Option<Program>],
     ) -> Option<String> {
-        let mut own = files.iter().filter(|file| (self.is_output)(problem, &file.path));
+        let mut own = files.iter().filter(|file| self.is_output(problem, &file.path));
         let holders =
             |file: &File| outputs.iter().flatten().filter(|it| it.holds(&file.node)).count();
         let shared = own.find(|file| holders(file) > 1)?;

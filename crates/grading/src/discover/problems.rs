@@ -1,10 +1,10 @@
 //! Shares out one student's files among the problems.
 
-use judge_engine::Outline;
+use judge_languages::Outline;
 
 use super::bundle::Bundle;
 use super::downloads::Student;
-use super::file::File;
+use super::file::{File, OLD_BUILD};
 use super::tree::Review;
 use super::{Finder, names};
 
@@ -14,10 +14,16 @@ impl Finder<'_> {
     pub(super) fn by_problem(
         &mut self,
         bundle: &mut Bundle,
-        handed_in: Vec<File>,
+        mut handed_in: Vec<File>,
     ) -> Vec<(Vec<File>, Vec<String>)> {
         self.split_name(bundle, &handed_in);
         let known = bundle.problem.or((self.problems.len() == 1).then_some(0));
+        // An old build may be named after a problem where its source is not.
+        if known.is_none() && handed_in.iter().any(|file| file.is(Outline::is_compiled_source)) {
+            for binary in handed_in.extract_if(.., |file| file.is(Outline::is_binary)) {
+                self.tree.leave_out(&binary.node, Review::IfPointsAreLost, OLD_BUILD);
+            }
+        }
         let mut by_problem = vec![Vec::new(); self.problems.len()];
         let mut doubts = vec![Vec::new(); self.problems.len()];
         let mut unnamed = Vec::new();
@@ -81,9 +87,7 @@ fn borrow_what_is_used(files: &mut Vec<File>, all: &[File]) {
         for other in all {
             let is_there = |own: &File| own.relates(other, |own, other| own.stem() == other.stem());
             if files[next].relates(other, Outline::uses) && !files.iter().any(is_there) {
-                let mut borrowed = other.clone();
-                borrowed.code.iter_mut().for_each(|code| code.is_borrowed = true);
-                files.push(borrowed);
+                files.push(File { is_borrowed: true, ..other.clone() });
             }
         }
         next += 1;

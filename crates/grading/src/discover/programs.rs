@@ -1,7 +1,9 @@
-//! Gives each program that a student handed in for one problem its files. How they are built is the engine's business.
+//! Gives each program that a student handed in for one problem its files, as `resolve` chooses them.
 
-use judge_engine::{Outline, Programs};
-use judge_model::{Result, SourceFile, Submission};
+use std::collections::HashSet;
+
+use judge_languages::{Doubt, Languages, Outline, Project, resolve};
+use judge_model::{Result, SourceFile, Submission, Task};
 
 use super::file::File;
 use super::tree::{Node, Review, Tree};
@@ -10,10 +12,14 @@ const MAX_PROGRAM_MIB: u64 = 64;
 const MAX_PROGRAMS: usize = 50;
 
 /// Where a program's files are, each with whether it is code. They are read only when it is judged.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Program {
-    /// The main file comes first.
     files: Vec<(String, Node, bool)>,
+    /// The index of the main file.
+    main: usize,
+    /// The main file's path, where the files alone would not lead to it.
+    entry: Option<String>,
+    used: Vec<String>,
     /// The paths of the other sources that are built with it.
     pub helpers: Vec<String>,
     /// Whether the main file is named like one.
@@ -23,7 +29,8 @@ pub struct Program {
 impl Program {
     pub(super) fn of_outputs(outputs: &[&File]) -> Self {
         let files = outputs.iter().map(|file| (file.path.clone(), file.node.clone(), false));
-        Self { files: files.collect(), helpers: Vec::new(), is_unit_test: false }
+        let used = outputs.iter().map(|file| file.path.clone()).collect();
+        Self { files: files.collect(), used, ..Self::default() }
     }
 
     pub(super) fn holds(&self, file: &Node) -> bool {
@@ -31,11 +38,12 @@ impl Program {
     }
 
     pub fn main_file(&self) -> &Node {
-        &self.files[0].1
+        &self.files[self.main].1
     }
 
+    /// The paths of the files that were judged, without those that only lay beside them.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
-        self.files.iter().map(|(path, ..)| &**path)
+        self.used.iter().map(String::as_str)
     }
 
     pub(super) fn code(&self) -> Vec<SourceFile> {
@@ -49,67 +57,90 @@ impl Program {
         let read = |(path, node, is_code): &(String, Node, bool)| {
             Ok(SourceFile { executable: *is_code, ..SourceFile::read(&node.path, path)? })
         };
-        let (main, files) = (&self.files[0].0, self.files.iter().map(read).collect::<Result<_>>()?);
+        let files = self.files.iter().map(read).collect::<Result<_>>()?;
         Ok(Submission {
-            entry: (self.files.len() > 1).then(|| main.clone()),
-            ..Submission::new(main, files)
+            entry: self.entry.clone(),
+            ..Submission::new(&self.files[self.main].0, files)
         })
     }
 }
 
 /// Each file of code ends up as part of a program, or among the strays.
-pub(super) fn programs(
-    tree: &mut Tree<'_>,
-    files: &[File],
-    problem: &str,
-    is_tested: bool,
-) -> Vec<Program> {
-    let (code, outlines): (Vec<&File>, Vec<Outline>) =
-        files.iter().filter_map(|file| Some((file, file.code.clone()?))).unzip();
-    let among = Programs::among(&outlines, problem);
-    let mut used = Vec::from_iter(outlines.iter().map(|file| file.is_borrowed));
+pub(super) fn programs(tree: &mut Tree<'_>, files: &[File], task: &Task) -> Vec<Program> {
+    let own = Vec::from_iter(files.iter().filter(|file| !file.is_borrowed));
     let mut programs = Vec::new();
-    let most = if is_tested { 1 } else { usize::MAX };
-    for (rank, &start) in among.chosen.iter().enumerate().take(most) {
-        let main = &code[start].node;
-        if rank >= MAX_PROGRAMS {
-            used[start] = true;
-            tree.leave_out(
-                main,
-                Review::Always,
-                format!("is past a student's first {MAX_PROGRAMS} programs"),
-            );
-            continue;
+    let mut used = HashSet::new();
+    let (mut main, mut in_doubt) = (None, Vec::new());
+    if own.iter().any(|file| file.is_source()) {
+        let first = project(tree.languages, &own, None, task);
+        let mut entries = Vec::from_iter(first.candidates.iter().map(Some));
+        if entries.is_empty() {
+            // What was borrowed from another problem must not start this one's program.
+            entries.push(first.sources.first().filter(|_| own.len() < files.len()));
         }
-        let others = (0..code.len()).filter(|&index| index != start);
-        let parts = match is_tested {
-            true => [start].into_iter().chain(others).collect(),
-            false => among.parts(start, None),
-        };
-        parts.iter().for_each(|&index| used[index] = true);
-        match assemble(tree, parts.iter().map(|&index| code[index]).collect(), files) {
-            Some(program) => programs.push(program),
-            None => tree.leave_out(
-                main,
-                Review::Always,
-                format!("is larger than {MAX_PROGRAM_MIB} MiB"),
-            ),
+        for (rank, entry) in entries.into_iter().enumerate() {
+            let project = project(tree.languages, &Vec::from_iter(files), entry, task);
+            used.extend(project.sources.iter().cloned());
+            let start = find(files, &project.sources[0]);
+            if rank >= MAX_PROGRAMS {
+                let reason = format!("is past a student's first {MAX_PROGRAMS} programs");
+                tree.leave_out(&start.node, Review::Always, reason);
+            } else if let Some(program) = assemble(tree, project, entry, files) {
+                programs.push(program);
+            } else {
+                let reason = format!("is larger than {MAX_PROGRAM_MIB} MiB");
+                tree.leave_out(&start.node, Review::Always, reason);
+            }
+        }
+        main = first.candidates.first().or(first.sources.first()).cloned();
+        for doubt in first.doubts {
+            if let Doubt::LeftOut { files, .. } = doubt {
+                in_doubt.extend(files);
+            }
         }
     }
-    for (index, file) in code.iter().enumerate().filter(|&(index, _)| !used[index]) {
-        let reason = match among.chosen.first() {
-            Some(&main) => format!("is not part of the program {}", code[main].path),
+    for file in own.iter().filter(|file| file.code.is_some() && !used.contains(&file.path)) {
+        let reason = match &main {
+            Some(main) => format!("is not part of the program {main}"),
             None => "is a header without a program".to_owned(),
         };
         let review =
-            if among.may_be_meant(index) { Review::Always } else { Review::IfPointsAreLost };
+            if in_doubt.contains(&file.path) { Review::Always } else { Review::IfPointsAreLost };
         tree.leave_out(&file.node, review, reason);
     }
     programs
 }
 
-/// The parts, and as many of the student's other files as there is room for, the smallest first.
-fn assemble<'a>(tree: &mut Tree<'_>, mut taken: Vec<&'a File>, all: &'a [File]) -> Option<Program> {
+/// What the engine will make of these files, of which one must be a source. Where it will refuse
+/// them, they are all the program, so that the student is told why.
+fn project<'a>(
+    languages: &'a Languages,
+    files: &[&File],
+    entry: Option<&String>,
+    task: &Task,
+) -> Project<'a> {
+    let heads = files.iter().map(|file| file.head.clone()).collect();
+    let submission = Submission { entry: entry.cloned(), ..Submission::new("", heads) };
+    let mut project = resolve(languages, &submission, Some(task)).unwrap_or_default();
+    if project.sources.is_empty() {
+        let sources = files.iter().filter(|file| file.is_source());
+        project.sources = sources.map(|file| file.path.clone()).collect();
+    }
+    project
+}
+
+fn find<'a>(files: &'a [File], path: &str) -> &'a File {
+    files.iter().find(|file| file.path == path).unwrap_or(&files[0])
+}
+
+/// The sources, and as many of the student's other files as there is room for, the smallest first.
+fn assemble(
+    tree: &mut Tree<'_>,
+    project: Project<'_>,
+    entry: Option<&String>,
+    all: &[File],
+) -> Option<Program> {
+    let mut taken = Vec::from_iter(project.sources.iter().map(|path| find(all, path)));
     let mut room =
         (MAX_PROGRAM_MIB << 20).checked_sub(taken.iter().map(|file| file.bytes).sum())?;
     let helpers = taken[1..].iter().filter(|file| file.is_source());
@@ -130,6 +161,16 @@ fn assemble<'a>(tree: &mut Tree<'_>, mut taken: Vec<&'a File>, all: &'a [File]) 
             )),
         }
     }
+    // In the order in which they were resolved, since the order settles a tie.
+    let start = taken[0];
+    taken.sort_by_key(|file| all.iter().position(|other| other.path == file.path));
     let placed = |file: &File| (file.path.clone(), file.node.clone(), file.code.is_some());
-    Some(Program { files: taken.into_iter().map(placed).collect(), helpers, is_unit_test })
+    Some(Program {
+        main: taken.iter().position(|file| file.path == start.path)?,
+        files: taken.into_iter().map(placed).collect(),
+        entry: entry.cloned(),
+        used: project.sources,
+        helpers,
+        is_unit_test,
+    })
 }

@@ -5,6 +5,7 @@ use std::fs;
 use std::sync::LazyLock;
 
 use judge_engine::{Languages, Store};
+use judge_model::Task;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -41,7 +42,8 @@ fn found_among<'a>(paths: impl Iterator<Item = &'a String>, problems: &[&str]) -
         fs::write(path, "int main() {}").unwrap();
     }
     let store = Store::open(Some(&cache), 1).unwrap();
-    let found = discover(&LANGUAGES, &store, &root, problems, &|_, _| false, &[], Vec::new());
+    let tasks = Vec::from_iter(problems.iter().map(|name| Task::new(*name, Vec::new())));
+    let found = discover(&LANGUAGES, &store, &root, &Vec::from_iter(&tasks), Vec::new());
     let mut class = found.unwrap();
     class.label(problems.len());
     class

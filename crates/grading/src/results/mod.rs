@@ -8,6 +8,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use judge_formats::Problem;
 use judge_formats::problem::Format;
+use judge_languages::CompileError;
 use judge_model::{Error, Report, Result, SCHEMA, TestResult, Verdict};
 use serde::Serialize;
 use serde::ser::{Error as _, SerializeSeq};
@@ -265,6 +266,9 @@ async fn report(work: &Work, submission: &HandIn, (setup, job): &Assignment) -> 
             report
         }
         Ok(job) => match work.journal().get(job.key)?.map(|record| record.fact) {
+            Some(Fact::Unrun { verdict: Verdict::Ce, words }) => {
+                session.compile_error_report(name, CompileError::new(words))
+            }
             Some(Fact::Unrun { verdict, words }) => session.unrun_report(name, verdict, words),
             _ => return Err(missing_result()),
         },
@@ -275,6 +279,9 @@ async fn report(work: &Work, submission: &HandIn, (setup, job): &Assignment) -> 
         }
     };
     report.language = job.as_ref().ok().map(|&job| work.jobs[job].language.clone());
+    if let Ok(Ok(source)) = submission.program.as_ref().map(|program| program.read()) {
+        session.add_doubts(&mut report, &source);
+    }
     if let Some(scoring) = &session.task.scoring {
         report.max_score = report.max_score.or(scoring.max_score());
     } else {

@@ -3,31 +3,27 @@
 use std::collections::HashSet;
 
 use judge_engine::Session;
+use judge_languages::Doubt;
 use judge_model::{Report, Verdict, text};
 
-use crate::discover::HandIn;
+use crate::discover::{HandIn, Program};
 
 const MAX_REASONS: usize = 5;
 
 pub(crate) fn reasons(session: &Session, hand_in: &HandIn, report: &Report) -> Vec<String> {
     let mut reasons = hand_in.doubts.clone();
-    if let Some(language) = report.language.as_ref().filter(|_| !report.tests.is_empty()) {
-        let drivers = session.bypassed_drivers(language).join(", ");
-        if !drivers.is_empty() {
-            reasons.push(format!(
-                "it is in {language}, so it ran without the problem's driver for {drivers}"
-            ));
+    if let Ok(Ok(submission)) = hand_in.program.as_ref().map(Program::read) {
+        for doubt in session.doubts(&submission, report) {
+            // Each file that was left out has a reason of its own already.
+            if !matches!(doubt, Doubt::LeftOut { .. }) {
+                reasons.push(doubt.to_string());
+            }
         }
     }
     let failures = || report.tests.iter().filter(|test| test.verdict != Verdict::Ac);
     let is_short = report.score.zip(report.max_score).is_some_and(|(score, most)| score < most);
     if report.verdict != Verdict::Ac || is_short {
         reasons.extend(failed_helper(hand_in, report));
-        let mut messages = failures().map(|test| &test.message).chain([&report.message]);
-        if messages.any(|message| message.contains("--encoding")) {
-            reasons
-                .push("a file may have been read in the wrong encoding; see --encoding".to_owned());
-        }
         let unsure = failures().find(|test| test.unsure && test.verdict != Verdict::Je);
         reasons.extend(unsure.map(|test| match test.verdict {
             Verdict::Rte => {

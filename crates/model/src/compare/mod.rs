@@ -19,7 +19,7 @@ use values::Decimal;
 
 use crate::data::Data;
 use crate::error::{Error, Explain, Result};
-use crate::mend::Text;
+use crate::mend::{Flaws, Text};
 use crate::report::Difference;
 use crate::text;
 
@@ -121,7 +121,16 @@ pub fn compare(
     }
     let is_spacing_free = !comparison.space_sensitive && comparison.unit == Unit::Tokens;
     let needs_mending = !is_spacing_free || text.recodes(answer)?;
-    let answer = &if needs_mending { mended(answer, text)? } else { answer.clone() };
+    let (answer, flaws) =
+        if needs_mending { mended(answer, text)? } else { (answer.clone(), Flaws::default()) };
+    let answer = &answer;
+    // An answer without a last newline is met by an output without one too.
+    if flaws.no_last_newline
+        && answer.size()? == output.size()? + 1
+        && quick::same_bytes(answer.reader()?, output.reader()?, output.size()?).map_err(failed)?
+    {
+        return Ok(None);
+    }
     let fold_case = !comparison.case_sensitive;
     if is_spacing_free
         && quick::same_tokens(answer.reader()?, output.reader()?, fold_case).map_err(failed)?
@@ -223,10 +232,10 @@ fn remark(expected: &str, found: &str, comparison: Comparison) -> String {
     }
 }
 
-fn mended(answer: &Data, text: Text) -> Result<Data> {
+fn mended(answer: &Data, text: Text) -> Result<(Data, Flaws)> {
     let mut file = tempfile::tempfile().cannot("make a temporary file")?;
-    text.write(answer, &mut file)?;
-    Ok(Data::Open(file.into()))
+    let flaws = text.write(answer, &mut file)?;
+    Ok((Data::Open(file.into()), flaws))
 }
 
 #[cfg(test)]

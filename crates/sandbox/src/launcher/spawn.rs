@@ -204,7 +204,9 @@ impl Spawner {
 }
 
 pub fn environment(run: &Run, folder: &Path) -> Vec<String> {
-    let folder_variables = ["HOME", "TMPDIR"].map(|name| format!("{name}={}", folder.display()));
+    let is_unset = |start: &&str| !run.env.iter().any(|entry| entry.starts_with(start));
+    let unset = ["HOME=", "TMPDIR="].into_iter().filter(is_unset);
+    let folder_variables = unset.map(|start| format!("{start}{}", folder.display()));
     run.env.iter().cloned().chain(folder_variables).collect()
 }
 

@@ -151,12 +151,9 @@ impl Offer {
 /// Named as Judge0 names its languages and their files, which other files may count on.
 fn language(installed: &InstalledLanguage, id: u32) -> Language {
     let InstalledLanguage { name, tool, version, .. } = installed;
-    let (name, stem) = match &*installed.id {
-        "shell" => ("Bash", "script"),
-        "python2" => ("Python", "script"),
-        "java" | "kotlin" | "csharp" => (&**name, "Main"),
-        _ => (&**name, if installed.takes_flags { "main" } else { "script" }),
-    };
+    let name = installed.judge0_name.as_ref().unwrap_or(name);
+    let usual_stem = if installed.takes_flags { "main" } else { "script" };
+    let stem = installed.judge0_file.as_deref().unwrap_or(usual_stem);
     let maker = match &**tool {
         "gcc" | "g++" => "GCC ",
         "clang" | "clang++" => "Clang ",

@@ -267,6 +267,9 @@ impl<'a> Run<'a> {
             0 => unanswered::blank_report(jury, source),
             _ => jury.session.judge(source.clone(), plan).follow(on_result).await?,
         });
+        for doubt in &document.report.doubts {
+            jury.session.engine.warn(&format!("{}: {doubt}", source.name));
+        }
         let verdict = document.report.verdict;
         if verdict == Verdict::Ac || args.all && verdict != Verdict::Ce {
             let loose = loose.iter().map(|&test| &tests[test]);

@@ -24,8 +24,8 @@ pub(super) async fn try_input(
     let mut test = valid_test(jury, &name, read_input(input).await?).await?;
     let program = match jury.session.build(source).await {
         Ok(program) => program,
-        Err(BuildError::Compile(words)) => {
-            return Ok(jury.session.unrun_report(&source.name, Verdict::Ce, words).into());
+        Err(BuildError::Compile(error)) => {
+            return Ok(jury.session.compile_error_report(&source.name, error).into());
         }
         Err(error) => return Err(error.of_helper(&source.name)),
     };

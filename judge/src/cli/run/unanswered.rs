@@ -52,8 +52,8 @@ pub(super) async fn run(
     };
     let program = match program {
         Ok(program) => program,
-        Err(BuildError::Compile(words)) => {
-            document.report = jury.session.unrun_report(&source.name, Verdict::Ce, words);
+        Err(BuildError::Compile(error)) => {
+            document.report = jury.session.compile_error_report(&source.name, error);
             return Ok(());
         }
         Err(BuildError::Unavailable(error) | BuildError::Failed(error)) => return Err(error),

@@ -158,8 +158,8 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     let (reference, mut inputs) = (reference?, inputs?);
     let solution = match solution {
         Ok(program) => program,
-        Err(BuildError::Compile(words)) => {
-            (summary.verdict, summary.compiler_output) = (Verdict::Ce, words);
+        Err(BuildError::Compile(error)) => {
+            (summary.verdict, summary.compiler_output) = (Verdict::Ce, error.output);
             return Ok(summary.show(&context.console));
         }
         Err(BuildError::Unavailable(error) | BuildError::Failed(error)) => return Err(error),

@@ -1,22 +1,19 @@
 //! Turns the files that someone handed in, and those that the task adds, into one program's folder.
-//!
-//! Every door comes through [`Layout::new`], so the same files always make the same program.
 
 use std::path::Path;
 
+use judge_model::code::Lexer;
 use judge_model::{
     Data, ErrorKind, Kind, Result, Source, SourceFile, Task, Text, code, is_header, text,
 };
 
-use super::outline::Outline;
-use super::programs::Programs;
-use super::survey::Survey;
-use super::{rules, unit};
 use crate::driver::Driver;
 use crate::error::BuildError;
-use crate::jvm;
+use crate::outline::Outline;
+use crate::resolve::{Doubt, Project, resolve};
 use crate::table::Languages;
-use crate::table::{Language, has_scripts, shebang};
+use crate::table::{Language, shebang};
+use crate::{rules, unit};
 
 #[derive(Clone, Default)]
 pub struct Layout {
@@ -40,7 +37,9 @@ pub struct Layout {
     pub is_under_test: bool,
     /// Jars to build and run with.
     pub class_path: Option<String>,
-    pub warnings: Vec<String>,
+    /// The language's `module_file` lies at the top, and the compiler finds the packages by it.
+    pub is_module: bool,
+    pub doubts: Vec<Doubt>,
 }
 
 impl Layout {
@@ -53,12 +52,14 @@ impl Layout {
         source
             .check()
             .map_err(|error| BuildError::Unavailable(error.blame(ErrorKind::BadSubmission)))?;
+        let project = resolve(languages, source, task).map_err(BuildError::Unavailable)?;
         let mut layout = match task {
             Some(task @ Task { kind: Kind::Unit { modules }, .. }) => {
                 Self::under_test(languages, source, task, modules)?
             }
-            _ => Self::of_program(languages, source, task)?,
+            _ => Self::of_program(languages, source, task, &project)?,
         };
+        layout.doubts = project.doubts;
         let is_python = layout.language.as_ref().is_some_and(|it| it.is_called("python3"));
         if let Some(harness) = task.and_then(|task| task.build.python_harness.clone())
             && is_python
@@ -68,7 +69,7 @@ impl Layout {
             layout.files.push(harness);
         }
         let fault = Source::new(&source.name, layout.files.clone()).check().err();
-        fault.map_or(Ok(layout), |fault| Err(BuildError::Compile(fault.to_string())))
+        fault.map_or(Ok(layout), |fault| Err(BuildError::compile(fault.to_string())))
     }
 
     fn under_test(
@@ -78,7 +79,7 @@ impl Layout {
         modules: &[String],
     ) -> Result<Self, BuildError> {
         let language = unit::language(languages, task).map_err(BuildError::Unavailable)?;
-        let included = rules::admit(languages, task, source, Some(language), &mut Vec::new())?;
+        let included = rules::admit(languages, task, source, Some(language))?;
         let mut layout = Self {
             language: Some(language.clone()),
             text: task.text,
@@ -87,23 +88,16 @@ impl Layout {
             is_under_test: true,
             ..Self::default()
         };
-        let tidy = |files: &[SourceFile]| -> Result<Vec<_>, BuildError> {
-            let in_place = |file: &SourceFile| match layout.tidy(file.clone())? {
-                tidied if language.id == "java" => {
-                    Ok(SourceFile { path: file.path.clone(), ..tidied })
-                }
-                tidied => Ok(tidied),
-            };
-            files.iter().map(in_place).collect()
-        };
-        let included = included.iter().map(|file| layout.tidy(file.clone()));
+        let own = unit::arrange(&source.files, language, modules, included)?;
+        let own = own.into_iter().map(|placed| layout.normalized(placed.file));
+        let own = own.collect::<Result<Vec<_>, _>>()?;
+        let included = included.iter().map(|file| layout.normalized(file.clone()));
         let included = included.collect::<Result<Vec<_>, _>>()?;
-        let own = unit::arrange(tidy(&source.files)?, language, modules, &included)?;
         layout.main.clone_from(&own[0].path);
         layout.files = [own, included].concat();
         let code = layout.files.iter().filter(|file| language.owns(file));
         layout.units = code.map(|file| file.path.clone()).collect();
-        if language.id == "java" {
+        if language.conventions().named_after_class {
             layout.class = Some(unit::HARNESS_CLASS.to_owned());
         }
         Ok(layout)
@@ -113,70 +107,50 @@ impl Layout {
         languages: &Languages,
         source: &Source,
         task: Option<&Task>,
+        project: &Project<'_>,
     ) -> Result<Self, BuildError> {
-        let problem = task.map_or("", |task| &task.name);
-        let Survey { language, outlines, start } =
-            Survey::new(languages, source, problem).map_err(BuildError::Unavailable)?;
-        if let Some(language) = language.filter(|_| start.is_none() && source.files.len() != 1) {
+        let language = project.language;
+        if let Some(language) = language.filter(|_| project.sources.is_empty()) {
             let cause = format!("it has no {} file", language.name);
             return Err(BuildError::unavailable(ErrorKind::BadSubmission, source, cause));
         }
-        let mut warnings = Vec::new();
-        let included = task.map_or(Ok(&[][..]), |task| {
-            rules::admit(languages, task, source, language, &mut warnings)
-        })?;
-        let driver = language.and_then(|language| rules::driver(language, included, &source.files));
-        let programs = Programs::among(&outlines, problem);
-        let mut parts = start.map_or_else(Vec::new, |start| programs.parts(start, driver.as_ref()));
-        let has_rival = |start: &usize| {
-            programs.chosen.len() > 1 || programs.yielded(&outlines[*start]).is_some()
-        };
-        if let Some(start) =
-            start.filter(has_rival).filter(|_| driver.is_none() && source.entry.is_none())
-        {
-            let (name, main) = (&source.name, &outlines[start].path);
-            warnings.push(format!(
-                "{name} holds several programs; the one that starts in {main} is built"
-            ));
-        }
-        // What a student tried the functions with would clash with the driver's `main`.
-        let is_linked =
-            language.is_some_and(|language| matches!(&*language.id, "c" | "cpp" | "go"));
-        if driver.is_some()
-            && is_linked
-            && parts.iter().filter(|&&part| !outlines[part].is_header()).count() > 1
-        {
-            parts.retain(|&part| !outlines[part].has_main);
-        }
-        let mut code = Vec::from_iter(parts.iter().map(|&part| &*outlines[part].path));
-        if start.is_none() {
-            let is_scripted = language.is_none() && has_scripts(source);
-            code.extend(
-                source.files.iter().map(|file| &*file.path).filter(|_| !is_scripted).take(1),
-            );
-        }
+        let mut layout = Self { language: language.cloned(), ..Self::default() };
         let mut files = source.files.clone();
+        files.retain(|file| !project.stale.contains(&file.path));
+        // Scripts find their files by themselves.
+        let code = if project.is_scripted { &[][..] } else { &project.sources };
+        let code = Vec::from_iter(code.iter().map(String::as_str));
+        let mut included = &[][..];
         if let Some(task) = task {
-            rules::fit(task, &mut files, &code)?;
+            included = rules::admit(languages, task, source, language)?;
+            let syntax = language.map_or(Lexer::script(), |it| &it.conventions().syntax);
+            rules::fit(task, syntax, &mut files, &code)?;
+            layout.text = task.text;
+            layout.flags = rules::flags(task, language);
+            layout.is_submission = true;
         }
-        let top = if included.is_empty() { "" } else { wrapping(&code, driver.as_ref()) };
-        let text = task.map(|task| task.text).unwrap_or_default();
-        let mut layout = Self { language: language.cloned(), text, warnings, ..Self::default() };
-        layout.flags = task.map(|task| rules::flags(task, language)).unwrap_or_default();
-        layout.is_submission = task.is_some();
+        let driver = language.and_then(|language| rules::driver(language, included, &source.files));
+        let module_top = language.and_then(|language| module_top(language, &files, &code));
+        let top = match module_top {
+            Some(top) => top,
+            None if included.is_empty() => "",
+            None => wrapping(&code, driver.as_ref()),
+        };
         layout.add_own(files, &code, top)?;
+        if module_top.is_some() {
+            layout.is_module = true;
+            let main_folder = Path::new(&layout.main).parent();
+            layout.units.retain(|unit| Path::new(unit).parent() == main_folder);
+        }
         layout.class = source
             .entry
             .clone()
             .filter(|entry| source.files.iter().all(|file| file.path != *entry));
         if let Some((driver, task)) = driver.as_ref().zip(task) {
-            let module = task
-                .build
-                .module
-                .as_ref()
-                .and_then(|name| layout.name_module(name, driver, included));
-            layout.driver =
-                Some(Driver { path: driver.path.clone(), files: included.to_vec(), module });
+            if let Some(name) = &task.build.module {
+                layout.name_module(name, driver, included);
+            }
+            layout.driver = Some(Driver { path: driver.path.clone(), files: included.to_vec() });
         }
         layout.add_included(included, driver.as_ref())?;
         Ok(layout)
@@ -201,24 +175,21 @@ impl Layout {
                 Some(language) if is_alone && !language.owns(&file) => {
                     file.path += &format!(".{}", language.extensions[0])
                 }
-                // Go passes over names such as `_a.go` and `a_test.go`.
-                Some(language)
-                    if is_alone
-                        && language.id == "go"
-                        && (file.path.starts_with('_') || file.path.ends_with("_test.go")) =>
-                {
-                    "main.go".clone_into(&mut file.path);
+                Some(language) if is_alone && language.conventions().skips(&file.path) => {
+                    file.path = format!("main.{}", language.extensions[0]);
                 }
-                // javac would find it, though it is no part of the program.
+                // The compiler would find it by its class, though it is no part of the program.
                 Some(language)
-                    if language.id == "java" && language.owns(&file) && rank.is_none() =>
+                    if language.conventions().named_after_class
+                        && language.owns(&file)
+                        && rank.is_none() =>
                 {
                     continue;
                 }
                 None => file.executable |= rank == Some(0),
                 _ => {}
             }
-            let file = self.tidy(file)?;
+            let file = self.normalized(file)?;
             // A Makefile would have put `include/` on the search path.
             let inside =
                 file.path.split_once("include/").filter(|_| is_header(Path::new(&file.path)));
@@ -243,36 +214,31 @@ impl Layout {
         Ok(())
     }
 
-    /// Gives the submission the name under which the driver imports it. Returns it, if it is Python.
-    fn name_module(
-        &mut self,
-        name: &str,
-        driver: &Outline,
-        included: &[SourceFile],
-    ) -> Option<SourceFile> {
-        let is_python = driver.family() == "python";
+    /// Gives the submission the name under which the driver imports it.
+    fn name_module(&mut self, name: &str, driver: &Outline, included: &[SourceFile]) {
+        let Some(language) = &self.language else { return };
         let is_free = |path: &String| included.iter().all(|file| file.path != *path);
-        let mut units = self.units.iter();
-        let old = units
-            .clone()
+        let units = || self.units.iter();
+        let old = units()
             .find(|path| text::stem(path) == name)
-            .or_else(|| units.clone().find(|path| is_free(path)))
-            .or(units.next())?
-            .clone();
-        if !is_python && driver.family() != "pascal" && (is_free(&old) || self.units.len() > 1) {
-            return None;
+            .or_else(|| units().find(|path| is_free(path)))
+            .or_else(|| units().next());
+        let Some(old) = old.cloned() else { return };
+        // In other languages, it only has to get out of the way of a file of the task's.
+        if !language.conventions().imported_by_name && (is_free(&old) || self.units.len() > 1) {
+            return;
         }
         // task-maker's drivers know it by this name.
         let name =
             if driver.mentions("solution") && !driver.mentions(name) { "solution" } else { name };
-        let extension = self.language.as_ref()?.extensions.first()?;
-        let path = format!("{name}.{extension}");
+        let path = format!("{name}.{}", language.extensions[0]);
         if !self.units.contains(&path) {
             self.files.retain(|file| file.path != path);
             let paths = self.files.iter_mut().map(|file| &mut file.path).chain(&mut self.units);
-            paths.filter(|own| **own == old).for_each(|own| own.clone_from(&path));
+            for own in paths.filter(|own| **own == old) {
+                own.clone_from(&path);
+            }
         }
-        self.files.iter().find(|file| file.path == path && is_python).cloned()
     }
 
     /// Lays the task's files over the submission's, and leaves out of the units what is built by being included.
@@ -284,7 +250,7 @@ impl Layout {
         let mut forced = Vec::new();
         for file in included {
             let is_driver = driver.is_some_and(|driver| driver.path == file.path);
-            let file = self.tidy(file.clone())?;
+            let file = self.normalized(file.clone())?;
             if is_driver {
                 (self.main, self.class) = (file.path.clone(), None);
             }
@@ -314,10 +280,7 @@ impl Layout {
 
     /// The `#include` lines of all that is compiled, each with its file's path; none but in C and C++.
     pub fn includes(&self) -> Vec<(&str, code::Include)> {
-        let is_c = self
-            .language
-            .as_ref()
-            .is_some_and(|it| matches!(&*it.id, "c" | "cpp") || it.precompile.is_some());
+        let is_c = self.language.as_ref().is_some_and(Language::has_headers);
         let is_code =
             |file: &&SourceFile| is_c && (self.owns(file) || is_header(file.path.as_ref()));
         let files = self.files.iter().filter(is_code);
@@ -333,21 +296,30 @@ impl Layout {
     }
 
     /// The file as clean text, under the name that its compiler wants.
-    fn tidy(&self, mut file: SourceFile) -> Result<SourceFile, BuildError> {
-        let spelling =
-            self.language.as_ref().and_then(|language| language.spelling(file.extension()));
+    fn normalized(&self, mut file: SourceFile) -> Result<SourceFile, BuildError> {
         let is_script = shebang(&file.contents).is_some() || matches!(&*file.path, "build" | "run");
-        if spelling.is_some() || is_script || is_header(file.path.as_ref()) {
+        if self.owns(&file) || is_script || is_header(file.path.as_ref()) {
             file.contents = self.text.read(&Data::Bytes(file.contents.clone()))?.into();
             file.executable |= is_script;
         }
-        file.path = match spelling {
-            Some("java") => jvm::java_path(&file),
-            Some(spelling) => format!("{}.{spelling}", text::stem(&file.path)),
-            None => file.path,
-        };
+        if let Some(language) = &self.language {
+            file.path = language.path_for(&file);
+        }
         Ok(file)
     }
+}
+
+/// The folder, with a slash after it, of the `module_file` above code that lies in several folders.
+/// Code in one folder is built without it, so that it may ask for any version of the compiler.
+fn module_top<'a>(language: &Language, files: &[SourceFile], code: &[&'a str]) -> Option<&'a str> {
+    let name = language.conventions().module_file.as_ref()?;
+    let main = *code.first()?;
+    if code.iter().all(|path| Path::new(path).parent() == Path::new(main).parent()) {
+        return None;
+    }
+    let folders = main.rmatch_indices('/').map(|(end, _)| &main[..=end]);
+    let holds_it = |top: &&str| files.iter().any(|file| file.path == format!("{top}{name}"));
+    folders.chain([""]).find(holds_it)
 }
 
 /// The folders that hold all the code, with a slash after them, as far as the driver does not name them.

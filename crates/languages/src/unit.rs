@@ -3,12 +3,12 @@
 use judge_model::{Error, SourceFile, Task, code, litter, text};
 
 use crate::error::BuildError;
-use crate::jvm;
+use crate::outline::Outline;
 use crate::table::Language;
 use crate::table::Languages;
 
 /// The class that a task's files for JUnit start at.
-pub(super) const HARNESS_CLASS: &str = "judge.harness.Runner";
+pub(crate) const HARNESS_CLASS: &str = "judge.harness.Runner";
 
 /// The tests decide the language, whatever else was handed in.
 pub fn language<'a>(languages: &'a Languages, task: &Task) -> Result<&'a Language, Error> {
@@ -16,24 +16,40 @@ pub fn language<'a>(languages: &'a Languages, task: &Task) -> Result<&'a Languag
     named.ok_or_else(|| Error::at(&task.name, "its unit tests are in no known language"))
 }
 
+/// One of the submission's files, where the tests must find it.
+pub(crate) struct Placed {
+    /// Its path in the submission.
+    pub origin: String,
+    pub file: SourceFile,
+}
+
 /// The submission's files as the tests must find them, with the main one first.
-pub(super) fn arrange(
-    mut files: Vec<SourceFile>,
+pub(crate) fn arrange(
+    handed_in: &[SourceFile],
     language: &Language,
     modules: &[String],
     included: &[SourceFile],
-) -> Result<Vec<SourceFile>, BuildError> {
-    files.retain(|file| !has_no_say(file));
-    files.sort_by_key(|file| (!language.owns(file), file.path.matches('/').count()));
+) -> Result<Vec<Placed>, BuildError> {
+    let mut files = Vec::new();
+    for file in handed_in.iter().filter(|file| !has_no_say(file)) {
+        let path = language.respelled(file);
+        files.push(Placed { origin: file.path.clone(), file: SourceFile { path, ..file.clone() } });
+    }
+    files.sort_by_key(|Placed { file, .. }| (!language.owns(file), file.path.matches('/').count()));
     let top = top(&files, language, modules);
-    // What lies in the top folder wins over a namesake further out.
-    files.sort_by_key(|file| !file.path.starts_with(&top));
-    let mut placed: Vec<SourceFile> = Vec::new();
-    for mut file in files {
+    // What lies in the top folder wins over a namesake further out, and so does the file that is
+    // named after its class.
+    files.sort_by_cached_key(|Placed { file, .. }| {
+        let is_misnamed = text::leaf(&language.path_for(file)) != text::leaf(&file.path);
+        (!file.path.starts_with(&top), is_misnamed)
+    });
+    let included = Vec::from_iter(
+        included.iter().map(|file| SourceFile { path: language.path_for(file), ..file.clone() }),
+    );
+    let mut placed: Vec<Placed> = Vec::new();
+    for Placed { origin, mut file } in files {
         file.path = file.path.strip_prefix(&top).unwrap_or(&file.path).to_owned();
-        if file.extension().eq_ignore_ascii_case("java") {
-            file.path = jvm::java_path(&file);
-        }
+        file.path = language.path_for(&file);
         let clashes = |other| file.clashes_with(other);
         // Python would import `test_x/` or `test_x.so` before `test_x.py`.
         let hides = |other: &SourceFile| {
@@ -43,16 +59,16 @@ pub(super) fn arrange(
         let is_reserved = ["org/junit/", "org/opentest4j/", "judge/harness/", "__init__.py"]
             .iter()
             .any(|start| file.path.starts_with(start));
-        if !(placed.iter().chain(included).any(clashes)
+        if !(placed.iter().map(|other| &other.file).chain(&included).any(clashes)
             || included.iter().any(hides)
             || is_reserved)
         {
-            placed.push(file);
+            placed.push(Placed { origin, file });
         }
     }
-    placed.sort_by_key(|file| !language.owns(file));
-    if !placed.first().is_some_and(|file| language.owns(file)) {
-        return Err(BuildError::Compile(format!("there is no {} file to test", language.name)));
+    placed.sort_by_key(|one| !language.owns(&one.file));
+    if !placed.first().is_some_and(|one| language.owns(&one.file)) {
+        return Err(BuildError::compile(format!("there is no {} file to test", language.name)));
     }
     if let [module] = modules {
         name_module(&mut placed, language, module)?;
@@ -61,7 +77,7 @@ pub(super) fn arrange(
 }
 
 /// Settings and plug-ins of the frameworks, what was built elsewhere, and the student's own tests.
-fn has_no_say(file: &SourceFile) -> bool {
+pub(crate) fn has_no_say(file: &SourceFile) -> bool {
     let name = text::leaf(&file.path);
     let is_built = |part: &str| {
         litter::is_tool_folder(part) || litter::is_hidden_or_litter(part) || part == "META-INF"
@@ -86,8 +102,8 @@ fn has_no_say(file: &SourceFile) -> bool {
 }
 
 /// The folder, with a slash after it, that holds a module which the tests import, or else all the code.
-fn top(files: &[SourceFile], language: &Language, modules: &[String]) -> String {
-    let code = || files.iter().filter(|file| language.owns(file)).map(|file| &*file.path);
+fn top(files: &[Placed], language: &Language, modules: &[String]) -> String {
+    let code = || files.iter().filter(|one| language.owns(&one.file)).map(|one| &*one.file.path);
     let folders = |path: &str| {
         let ends = path.match_indices('/').map(|(end, _)| end + 1);
         Vec::from_iter([0].into_iter().chain(ends).map(|end| path[..end].to_owned()))
@@ -113,31 +129,38 @@ fn top(files: &[SourceFile], language: &Language, modules: &[String]) -> String 
 
 /// Puts the module first. A file that can only be meant as it gets its name too.
 fn name_module(
-    files: &mut Vec<SourceFile>,
+    files: &mut Vec<Placed>,
     language: &Language,
     module: &str,
 ) -> Result<(), BuildError> {
     let (path, package) = (format!("{module}.py"), format!("{module}/"));
-    let is_it = |file: &SourceFile| {
+    let is_it = |Placed { file, .. }: &Placed| {
         file.path == path || file.path.starts_with(&package) && language.owns(file)
     };
     if let Some(found) = files.iter().position(is_it) {
         files.swap(0, found);
         return Ok(());
     }
-    let code = Vec::from_iter(files.iter().filter(|file| language.owns(file)));
-    let stem = |file: &SourceFile| text::stem(text::leaf(&file.path)).to_owned();
-    let alike = Vec::from_iter(code.iter().filter(|file| text::alike(&stem(file), module)));
-    let no_tests = Vec::from_iter(code.iter().filter(|file| !stem(file).starts_with("test_")));
-    let (([only], _) | ([], [only])) = (&alike[..], &no_tests[..]) else {
-        let names = Vec::from_iter(code.iter().map(|file| &*file.path)).join(", ");
+    let code = Vec::from_iter(files.iter().filter(|one| language.owns(&one.file)));
+    let outline =
+        |one: &&Placed| Outline::in_language(language, &one.file.path, &one.file.contents);
+    let outlines = Vec::from_iter(code.iter().map(outline));
+    let is_test = |file: &Outline| file.stem().starts_with("test_");
+    let is_helper = |file: &Outline| outlines.iter().any(|user| user.uses(file) && !is_test(user));
+    let those = |is_wanted: &dyn Fn(&Outline) -> bool| {
+        Vec::from_iter((0..code.len()).filter(|&index| is_wanted(&outlines[index])))
+    };
+    let alike = those(&|file| text::alike(file.stem(), module));
+    let outermost = those(&|file| !is_test(file) && !is_helper(file));
+    let ((&[only], _) | (&[], &[only])) = (&alike[..], &outermost[..]) else {
+        let names = Vec::from_iter(code.iter().map(|one| &*one.file.path)).join(", ");
         let names = text::one_line(names, 300);
-        return Err(BuildError::Compile(format!(
+        return Err(BuildError::compile(format!(
             "the tests need {path}, but there is only {names}"
         )));
     };
-    let copy = SourceFile { path, ..SourceFile::clone(only) };
-    files.insert(0, copy);
+    let file = SourceFile { path, ..code[only].file.clone() };
+    files.insert(0, Placed { origin: code[only].origin.clone(), file });
     Ok(())
 }
 

@@ -3,51 +3,59 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use judge_model::code::{self, Syntax};
+use judge_model::code::Lexer;
 use judge_model::{ErrorKind, Source, SourceFile, Task, is_header, text};
 
-use super::outline::Outline;
 use crate::error::BuildError;
+use crate::outline::Outline;
 use crate::table::Languages;
 use crate::table::{EXECUTABLE, Language};
 
 const DRIVER_NAMES: [&str; 3] = ["grader", "driver", "stub"];
 
+pub(crate) fn allows(task: &Task, language: Option<&Language>) -> bool {
+    let allowed = &task.build.languages;
+    allowed.is_empty() || allowed.iter().any(|code| is_code_of(code, language))
+}
+
+/// The files that the task adds to a program in the language.
+pub(crate) fn included<'a>(task: &'a Task, language: Option<&Language>) -> &'a [SourceFile] {
+    let includes = &task.build.includes;
+    let own = includes.iter().find(|(code, _)| is_code_of(code, language)).map(|(_, files)| files);
+    own.or_else(|| includes.get("default")).map_or(&[], Vec::as_slice)
+}
+
 /// The task's files for the language, if it may be used.
-pub(super) fn admit<'a>(
+pub(crate) fn admit<'a>(
     languages: &Languages,
     task: &'a Task,
     source: &Source,
     language: Option<&Language>,
-    warnings: &mut Vec<String>,
 ) -> Result<&'a [SourceFile], BuildError> {
     let refuse = |cause| Err(BuildError::unavailable(ErrorKind::BadSubmission, source, cause));
     let name = language.map_or("a script or an executable", |language| &language.name);
-    let is_it = |code: &String| is_code_of(code, language);
-    let (allowed, includes) = (&task.build.languages, &task.build.includes);
-    if !allowed.is_empty() && !allowed.iter().any(is_it) {
-        return refuse(format!("the problem does not allow {name}, only {}", allowed.join(", ")));
+    if !allows(task, language) {
+        let allowed = task.build.languages.join(", ");
+        return refuse(format!("the problem does not allow {name}, only {allowed}"));
     }
     if !task.build.flags.is_empty() && !language.is_some_and(Language::takes_flags) {
         return refuse(format!("{name} takes no compiler flags"));
     }
-    let own = includes.iter().find(|(code, _)| is_it(code)).map(|(_, files)| files);
-    match bypassed_drivers(languages, task, language).join(", ") {
-        codes if codes.is_empty() => {}
-        codes if language.is_none() => return refuse(format!("the problem's driver cannot be built into {name}; use {codes}")),
-        codes => warnings.push(format!("{} has a driver for {codes} but none for {name}, so programs in {name} run without one", task.name)),
+    let codes = bypassed_drivers(languages, task, language).join(", ");
+    if !codes.is_empty() && (language.is_none() || task.build.needs_driver) {
+        return refuse(format!("the problem's driver cannot be built into {name}; use {codes}"));
     }
-    Ok(own.or_else(|| includes.get("default")).map_or(&[], Vec::as_slice))
+    Ok(included(task, language))
 }
 
 /// The task's words for the language's compiler.
-pub(super) fn flags(task: &Task, language: Option<&Language>) -> Vec<String> {
+pub(crate) fn flags(task: &Task, language: Option<&Language>) -> Vec<String> {
     let own = task.build.flags_by_language.iter().filter(|(code, _)| is_code_of(code, language));
     own.flat_map(|(_, flags)| flags).chain(&task.build.flags).cloned().collect()
 }
 
 /// The codes of the languages that have a driver, if the task has no files for this one.
-pub fn bypassed_drivers<'a>(
+pub(crate) fn bypassed_drivers<'a>(
     languages: &Languages,
     task: &'a Task,
     language: Option<&Language>,
@@ -68,7 +76,7 @@ fn is_code_of(code: &str, language: Option<&Language>) -> bool {
 }
 
 /// The included file at which the program starts, if any does. The others are libraries.
-pub(super) fn driver(
+pub(crate) fn driver(
     language: &Language,
     included: &[SourceFile],
     own: &[SourceFile],
@@ -80,7 +88,7 @@ pub(super) fn driver(
         let calls_submission =
             own.iter().any(|own| file.mentions(text::stem(text::leaf(&own.path))));
         // A library's `main` only tries the library, unless it would be linked in.
-        let starts = matches!(file.family(), "cpp" | "go")
+        let starts = language.conventions().links_all_files
             || calls_submission
             || stem.contains("test")
             || stem.contains("run");
@@ -98,8 +106,9 @@ pub(super) fn driver(
 
 /// Drops what would stand in the way of the task's own files, and holds the rest to its size limit.
 /// `code` is the paths of the program's parts.
-pub(super) fn fit(
+pub(crate) fn fit(
     task: &Task,
+    syntax: &Lexer,
     files: &mut Vec<SourceFile>,
     code: &[&str],
 ) -> Result<(), BuildError> {
@@ -117,17 +126,12 @@ pub(super) fn fit(
     if kib(files) > limit && !code.is_empty() {
         let is_part =
             |file: &SourceFile| code.contains(&&*file.path) || is_header(Path::new(&file.path));
-        let uncommented = |file: &SourceFile| {
-            code::uncommented(
-                &file.contents,
-                if file.extension().starts_with("py") { Syntax::Script } else { Syntax::C },
-            )
-        };
+        let uncommented = |file: &SourceFile| syntax.uncommented(&file.contents);
         let whole: String = files.iter().filter(|file| is_part(file)).map(uncommented).collect();
         files.retain(|file| is_part(file) || whole.contains(text::leaf(&file.path)));
     }
     match kib(files) {
-        kib if kib > limit => Err(BuildError::Compile(format!(
+        kib if kib > limit => Err(BuildError::compile(format!(
             "the source has {kib} KiB, over the limit of {limit} KiB"
         ))),
         _ => Ok(()),

@@ -1,0 +1,53 @@
+//! The guesses that may change a verdict.
+
+use std::fmt;
+
+use judge_model::text;
+
+const MAX_LISTED_CHARS: usize = 200;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Doubt {
+    /// These files could have been meant, and are no part of the program that starts in `main`.
+    LeftOut { files: Vec<String>, main: String },
+    /// Both are in the build, and one is named like a copy of the other.
+    TwoVersions { file: String, copy: String },
+    /// The `run` script would have started an old build, so the source was built without it.
+    ScriptStartsBinary { binary: String },
+    /// The problem has a driver only for other languages, which these are the codes of.
+    NoDriver { language: String, others: Vec<String> },
+    /// The program failed, and this source or test is in another encoding.
+    NotUtf8 { file: String },
+}
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shown = |names: &str| text::one_line(names, MAX_LISTED_CHARS);
+        match self {
+            Self::LeftOut { files, main } => {
+                let (main, files) = (shown(main), shown(&files.join(", ")));
+                write!(f, "{main} is taken for the program, which leaves out {files}")
+            }
+            Self::TwoVersions { file, copy } => {
+                write!(f, "{} may be another version of {}", shown(copy), shown(file))
+            }
+            Self::ScriptStartsBinary { binary } => write!(
+                f,
+                "the script `run` starts the ready-made {}, so the source is built without it",
+                shown(binary)
+            ),
+            Self::NoDriver { language, others } => write!(
+                f,
+                "it is in {language}, so it ran without the problem's driver for {}",
+                others.join(", ")
+            ),
+            Self::NotUtf8 { file } => {
+                write!(
+                    f,
+                    "{} is not UTF-8, and may have been read in the wrong encoding",
+                    shown(file)
+                )
+            }
+        }
+    }
+}

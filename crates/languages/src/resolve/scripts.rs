@@ -1,0 +1,37 @@
+//! Tells a folder that its `build` and `run` scripts start from one that holds an old build.
+
+use judge_model::code::Lexer;
+use judge_model::{Source, text};
+
+use crate::outline::{Outline, Rank, is_binary};
+
+pub(super) enum Scripts {
+    Absent,
+    /// They start the program.
+    InCharge,
+    /// There is source code, but all that `run` does is to start this binary.
+    StartBinary(String),
+}
+
+pub(super) fn of(source: &Source, outlines: &[Outline], is_submission: bool) -> Scripts {
+    let file = |name: &str| source.files.iter().find(|file| file.path == name);
+    let script = |name: &str| file(name).filter(|file| !is_binary(&file.contents));
+    if script("build").is_some() {
+        return Scripts::InCharge;
+    }
+    let sources = || outlines.iter().filter(|file| file.rank == Rank::Source && !file.is_header());
+    let Some(run) = script("run") else {
+        let is_whole_program = file("run").is_some() && sources().next().is_none();
+        return if is_whole_program { Scripts::InCharge } else { Scripts::Absent };
+    };
+    let code = Lexer::script().uncommented(&run.contents);
+    let words = Vec::from_iter(code.split(|c: char| !c.is_alphanumeric() && !"._-+*".contains(c)));
+    let is_named = |file: &&Outline| words.contains(&text::leaf(&file.path));
+    let builds = words.iter().any(|word| word.starts_with("*.") || word.ends_with("make"))
+        || sources().any(|file| is_named(&file));
+    let could_build = is_submission && outlines.iter().any(Outline::is_compiled_source);
+    match outlines.iter().filter(|file| file.is_binary()).find(is_named) {
+        Some(binary) if could_build && !builds => Scripts::StartBinary(binary.path.clone()),
+        _ => Scripts::InCharge,
+    }
+}

@@ -1,0 +1,4 @@
+#!/bin/sh
+echo a
+echo b > /dev/stdout
+echo c
