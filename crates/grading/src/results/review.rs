@@ -27,7 +27,7 @@ pub(crate) fn reasons(session: &Session, hand_in: &HandIn, report: &Report) -> V
         let unsure = failures().find(|test| test.unsure && test.verdict != Verdict::Je);
         reasons.extend(unsure.map(|test| match test.verdict {
             Verdict::Rte => {
-                format!("on test {} it may need something that is not installed", test.name)
+                format!("on test {} it may need something that is not installed, or have been killed from outside", test.name)
             }
             verdict => {
                 format!("the {verdict} on test {} may be different in another run", test.name)
