@@ -133,7 +133,8 @@
     imports: classes
     named_after_class: true
     build_products: [main.jar]
-  low_memory_stack_percent: 15
+  # To walk a deep stack, the collector was seen to take ten times its size.
+  low_memory_stack_percent: 4
   judge0_file: Main
   install: install a JDK, such as default-jdk
 
@@ -158,7 +159,7 @@
     main_function: main
     imports: classes
     build_products: [main.jar, "*Kt.class"]
-  low_memory_stack_percent: 15
+  low_memory_stack_percent: 4
   judge0_file: Main
   install: install kotlin
 
@@ -224,7 +225,7 @@
     program_lines: []
     import_lines: [^require, ^load]
     loads_from_working_folder: true
-  low_memory_stack_percent: 5
+  low_memory_stack_percent: 15
   install: install ruby
 
 - id: php

@@ -5,7 +5,7 @@ class Picture {
 }
 
 public class Main {
-    static int f(int n) { return f(n + 1) + 1; }
+    static void f(int n) { for (int next : java.util.List.of(1 - n)) f(next); }
 
     public static void main(String[] args) { f(0); }
 }
