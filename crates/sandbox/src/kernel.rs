@@ -31,6 +31,11 @@ pub fn shows_waits() -> bool {
     *DOES
 }
 
+/// Whether the kernel can keep huge pages from programs. gVisor cannot.
+pub fn can_withhold_huge_pages() -> bool {
+    rustix::thread::transparent_huge_pages_are_disabled().is_ok()
+}
+
 fn is_in_proc(name: &str) -> bool {
     Path::new("/proc/self").join(name).exists()
 }

@@ -98,6 +98,12 @@ fn measuring(console: &Console) -> Vec<Value> {
             "no smaps_rollup in /proc, so what processes share counts for each of them",
         ),
         (
+            "pages",
+            kernel::can_withhold_huge_pages(),
+            "programs get no huge pages",
+            "huge pages cannot be turned off, so a sparse table may count for much more than it holds",
+        ),
+        (
             "deadlocks",
             kernel::shows_waits(),
             "are found at once",

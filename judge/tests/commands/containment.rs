@@ -203,6 +203,15 @@ fn with_no_layer_the_attempts_do_succeed() {
 }
 
 #[test]
+fn programs_get_no_huge_pages() {
+    let scratch = Scratch::new();
+    scratch.batch().c("s.c", r#"if (prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0) == 1) say("ok");"#);
+    for mode in ["auto", "off"] {
+        scratch.result("s.c", &["--sandbox", mode]).is("AC", "");
+    }
+}
+
+#[test]
 fn doctor_says_how_to_get_a_missing_layer() {
     for host in Host::each("n") {
         let outcome = Outcome::of(&mut host.command(&["doctor"])).exits(0);

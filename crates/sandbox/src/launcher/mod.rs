@@ -140,7 +140,7 @@ impl Launcher {
         rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o022));
         rustix::thread::set_name(c"judge-launcher")?;
         // With huge pages, one byte of a sparse table would cost 2 MiB, on some hosts and not on
-        // others. Programs inherit this. A kernel that does not know the call has no such pages.
+        // others. Programs inherit this. `kernel::can_withhold_huge_pages` tells where it fails.
         let _ = rustix::thread::disable_transparent_huge_pages(true);
 
         let mut readable = system_paths();
