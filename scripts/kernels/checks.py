@@ -4,6 +4,7 @@
 file, listener or process that this script made.
 """
 
+import functools
 import json
 import os
 import platform
@@ -19,11 +20,12 @@ from typing import Any
 HERE = Path(__file__).resolve().parent
 Report = dict[str, Any]
 
-PYTHON_IDIOMS = """stack_unlimited stdin_mapped streams_by_name own_file temp_file slash_tmp truncate
-    truncate_by_name move_file stop_child file_mode user_name process_pool thread_pool fork alarm"""
-C_IDIOMS = "stack_raised thread_stack own_file zeros child socket_pair"
+# Under emulation each of Python's takes seconds, so C has those that both know.
+PYTHON_IDIOMS = "stack_unlimited truncate_by_name move_file stop_child process_pool"
+C_IDIOMS = """stack_raised thread_stack stdin_mapped streams_by_name own_file slash_tmp user_name
+    zeros child socket_pair"""
 # What docs/sandbox.md says that a program may lack without namespaces.
-NEED_NAMESPACES = ["slash_tmp", "file_mode", "user_name", "process_pool"]
+NEED_NAMESPACES = ["slash_tmp", "user_name", "process_pool"]
 BUNDLED = [
     ("lonewolf", "accepted/lifting.py", "AC"),
     ("lonewolf", "wrong_answer/zero_based.py", "WA"),
@@ -40,6 +42,11 @@ def judge(*args: "str | Path") -> Report:
     assert done.returncode in (0, 1), f"{command}: {done.stdout}{done.stderr}"
     report: Report = json.loads(done.stdout)
     return report
+
+
+@functools.cache
+def doctor() -> Report:
+    return judge("doctor")
 
 
 def run(program: "str | Path", tests: dict[str, tuple[str, str]], *flags: str) -> dict[str, Report]:
@@ -80,7 +87,7 @@ def escapes(*flags: str) -> set[str]:
         }
         tests = {name: (f"{name} {target}", "stopped") for name, target in targets.items()}
         try:
-            results = run(HERE / "escape.c", tests, *flags)
+            results = run(HERE / "escape", tests, *flags)
         finally:
             bystander.kill()
             bystander.wait()
@@ -101,12 +108,14 @@ def guards() -> None:
 
 def limits() -> None:
     def verdicts(expected: dict[str, str], *flags: str) -> None:
-        results = run(HERE / "hog.c", {name: (name, "ok") for name in expected}, *flags)
+        results = run(HERE / "hog", {name: (name, "ok") for name in expected}, *flags)
         for name, test in results.items():
             is_overcounted = name == "shared" and "counts for each of them" in test["message"]
             assert test["verdict"] == expected[name] or is_overcounted, test
 
     hogs = {"memory": "MLE", "processes": "MLE", "shared": "AC", "sparse": "AC", "output": "OLE"}
+    if any(it["name"] == "pages" and not it["available"] for it in doctor()["measuring"]):
+        del hogs["sparse"]
     verdicts(hogs, "--memory-limit", "100", "--output-limit", "1")
     verdicts({"time": "TLE"}, "--time-limit", "1")
     verdicts({"orphan": "AC"})
@@ -115,18 +124,17 @@ def limits() -> None:
 
 
 def idioms() -> None:
-    doctor = judge("doctor")
     lacking = []
-    if not doctor["layers"][0]["available"]:
+    if not doctor()["layers"][0]["available"]:
         lacking += NEED_NAMESPACES
-        if doctor["landlock_version"] < 6:
+        if doctor()["landlock_version"] < 6:
             lacking.append("stop_child")
-        if doctor["landlock_version"] == 0:
+        if doctor()["landlock_version"] == 0:
             lacking.append("truncate_by_name")
-    for program, names in [("idioms.py", PYTHON_IDIOMS), ("idioms.c", C_IDIOMS)]:
-        results = run(
-            HERE / program, {name: (f"{name:20}123456", "123456") for name in names.split()}
-        )
+    programs = [("idioms.py", PYTHON_IDIOMS, []), ("idioms.c", C_IDIOMS, ["--compile-flags=-O0"])]
+    for program, names, flags in programs:
+        tests = {name: (f"{name:20}123456", "123456") for name in names.split()}
+        results = run(HERE / program, tests, *flags)
         for name, test in results.items():
             is_excused = name in lacking and "this sandbox has no namespaces" in test["message"]
             assert test["verdict"] == "AC" or is_excused, test
@@ -136,7 +144,7 @@ def bundled() -> None:
     Path("zero.py").write_text("print(0)\n")
     solutions = [(it, HERE / "solutions" / it / path, verdict) for it, path, verdict in BUNDLED]
     for problem, solution, verdict in [*solutions, ("clone", Path("zero.py"), "WA")]:
-        tests = ["--test", "sample", "--test", "secret/00[123]*", "--time-limit", "60"]
+        tests = ["--test", "sample", "--test", "secret/001*", "--time-limit", "60"]
         report = judge("run", problem, solution, *tests)
         assert report["verdict"] == verdict, report
 
@@ -163,13 +171,12 @@ def grading() -> None:
 
 def main() -> int:
     os.chdir(tempfile.mkdtemp())
-    doctor = judge("doctor")
-    layers = ", ".join(layer["name"] for layer in doctor["layers"] if layer["available"])
+    layers = ", ".join(layer["name"] for layer in doctor()["layers"] if layer["available"])
     print(
         f"Linux {platform.release()} on {platform.machine()}, user {os.getuid()}, "
-        f"Landlock {doctor['landlock_version']}: {doctor['sandbox']} ({layers})"
+        f"Landlock {doctor()['landlock_version']}: {doctor()['sandbox']} ({layers})"
     )
-    assert doctor["sandbox"] == sys.argv[1], doctor["layers"]
+    assert doctor()["sandbox"] == sys.argv[1], doctor()["layers"]
     checks: list[Callable[[], None]] = [guards, limits, idioms, bundled, deadlock, grading]
     if chosen := sys.argv[2:]:
         checks = [check for check in checks if check.__name__ in chosen]

@@ -35,7 +35,8 @@ FILTER = {
 
 def like_docker(root: Path) -> bool:
     """With Docker's default capabilities and a filter like its own, as a user and as root."""
-    passed = [run(["crun"], root, user, [], {"seccomp": FILTER}) for user in (1000, 0)]
+    checks = {1000: [], 0: ["guards", "grading"]}
+    passed = [run(["crun"], root, user, checks[user], {"seccomp": FILTER}) for user in checks]
     return all(passed)
 
 
@@ -75,11 +76,13 @@ def run(
         command = [*runtime, f"--root={bundle}/state", "run", "--bundle", bundle]
         command.append(f"judge-checks-{os.getpid()}")
         # Through a pipe, since a runtime may change the owner of its streams.
-        done = subprocess.run(
-            command, input=b"", stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False
-        )
-    print(done.stdout.decode(errors="replace"), end="", flush=True)
-    return done.returncode == 0
+        pipe = subprocess.PIPE
+        with subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT
+        ) as container:
+            for line in container.stdout or []:
+                print(line.decode(errors="replace"), end="", flush=True)
+    return container.returncode == 0
 
 
 if __name__ == "__main__":

@@ -49,7 +49,7 @@ class Archive:
         # The newest kernels keep the image in a package of its own.
         depends = self.apt("apt-cache", "depends", package)
         package = [*re.findall(r"Depends: (linux-binary-\d\S+)", depends), package][0]
-        self.file(package, "./boot/vmlinuz*", to)
+        self.file(package, "*/vmlinuz*", to)
 
     def file(self, package: str, pattern: str, to: Path) -> None:
         """Writes one file of a package."""
@@ -69,6 +69,10 @@ class Archive:
             package.unlink()
         for name in ["doc", "man", "info", "locale"]:
             shutil.rmtree(root / "usr/share" / name, ignore_errors=True)
+        # An emulated machine takes long to unpack its root, and nothing uses these.
+        for pattern in ["lto1", "*lto-dump*", "lib*san.*", "gconv/*.so"]:
+            for file in root.rglob(pattern):
+                file.unlink()
 
 
 def untar(package: Path, *options: str) -> bytes:

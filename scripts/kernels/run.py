@@ -76,9 +76,11 @@ def make_root(architecture: str, judge: Path) -> Path:
     scripts = [HERE / "checks.py", HERE / "containers.py"]
     for file in [*scripts, tests / "idioms/idioms.py", tests / "idioms/idioms.c"]:
         shutil.copy(file, checks)
-    prelude = (tests / "programs/prelude.h").read_text()
-    for name in ["escape.c", "hog.c"]:
-        (checks / name).write_text(prelude + (tests / "programs" / name).read_text())
+    # Compiling takes long under emulation, so the guest does it only for the idioms.
+    compiler = ["aarch64-linux-gnu-gcc" if architecture == "arm64" else "gcc", "-static"]
+    for name in ["escape", "hog"]:
+        sources = ["-include", "prelude.h", f"{name}.c", "-o", str(checks / name)]
+        subprocess.run([*compiler, *sources], cwd=tests / "programs", check=True)
     shutil.copy(HERE / "init", root)
     shutil.copy(judge, root / "usr/bin/judge")
     return root
