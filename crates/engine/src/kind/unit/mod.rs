@@ -11,7 +11,7 @@ use judge_model::{Data, Detail, Error, Key, Result, Test, TestResult, Text, Verd
 use judge_sandbox::{Stop, Usage};
 use tokio::sync::Mutex;
 
-use super::pass::Setting;
+use crate::kind::pass::Setting;
 use crate::run::{
     FinishedRun, Invocation, blame_full_disk, lacks_library, milliseconds, private_copy,
 };
