@@ -3,7 +3,7 @@
 use judge_model::decide::{CheckerVerdict, Fault, decide};
 use judge_model::{Data, Detail, Error, Kind, Result, Test, TestResult, Text, Verdict, text};
 
-use crate::kind::{self, Pass, Setting, Transcript, add_to_advice};
+use crate::kind::{self, Pass, RunContext, Transcript, add_to_advice};
 use crate::referee::{CheckerReport, PassInput};
 use crate::run::{blame_full_disk, host, lacks_library, milliseconds};
 use crate::schedule::Dialogue;
@@ -30,47 +30,47 @@ impl From<Error> for Attempt {
 }
 
 pub(crate) async fn judge(
-    mut setting: Setting<'_>,
+    mut context: RunContext<'_>,
     test: &Test,
     dialogue: Dialogue,
 ) -> Result<Attempt> {
-    let dialogue = if setting.task.interactor().is_some() { dialogue } else { Dialogue::Never };
-    let _slot = setting.runner.slot().await;
+    let dialogue = if context.task.interactor().is_some() { dialogue } else { Dialogue::Never };
+    let _slot = context.runner.slot().await;
     let mut transcript = (dialogue == Dialogue::Whole).then(Transcript::whole);
-    let mut attempt = all_passes(setting, test, transcript.as_mut()).await?;
+    let mut attempt = all_passes(context, test, transcript.as_mut()).await?;
     if attempt.fault.as_ref().is_some_and(|fault| fault.is_heap_full) {
-        setting.limits.has_roomy_heap = true;
+        context.limits.has_roomy_heap = true;
         transcript = transcript.map(|_| Transcript::whole());
-        attempt = all_passes(setting, test, transcript.as_mut()).await?;
+        attempt = all_passes(context, test, transcript.as_mut()).await?;
     }
-    if attempt.result.verdict == Verdict::Mle && setting.program.can_be_frugal() {
-        let (mut frugal, mut again) = (setting, transcript.as_ref().map(|_| Transcript::whole()));
-        frugal.limits.is_frugal = true;
+    if attempt.result.verdict == Verdict::Mle && context.program.can_save_memory() {
+        let (mut frugal, mut again) = (context, transcript.as_ref().map(|_| Transcript::whole()));
+        frugal.limits.saves_memory = true;
         let second = all_passes(frugal, test, again.as_mut()).await?;
         // A program that needs the memory spends its time collecting.
         if second.result.verdict != Verdict::Tle {
-            (attempt, transcript, setting) = (second, again, frugal);
+            (attempt, transcript, context) = (second, again, frugal);
         }
     }
-    if attempt.result.verdict == Verdict::Mle && setting.program.can_have_small_stack() {
-        let mut shallow = setting;
+    if attempt.result.verdict == Verdict::Mle && context.program.can_have_small_stack() {
+        let mut shallow = context;
         shallow.limits.has_small_stack = true;
         let again = all_passes(shallow, test, None).await?;
         if again.result.verdict != Verdict::Tle {
-            (attempt, setting) = (again, shallow);
+            (attempt, context) = (again, shallow);
         }
     }
     let is_doubtful = attempt.fault.as_ref().is_some_and(Fault::is_doubtful);
     // The relay that records costs the solution time, so it never has the last word on a time limit.
     if is_doubtful || transcript.is_some() && attempt.result.verdict == Verdict::Tle {
-        attempt = all_passes(setting, test, None).await?;
+        attempt = all_passes(context, test, None).await?;
         attempt.result.unsure = true;
     }
     if dialogue == Dialogue::OnFailure
         && !matches!(attempt.result.verdict, Verdict::Ac | Verdict::Je)
     {
         let recording = transcript.insert(Transcript::tail());
-        let again = all_passes(setting, test, Some(recording)).await?;
+        let again = all_passes(context, test, Some(recording)).await?;
         // A dialogue that went another way would mislead.
         if again.result.verdict != attempt.result.verdict {
             transcript = None;
@@ -87,24 +87,24 @@ pub(crate) async fn judge(
 }
 
 async fn all_passes(
-    setting: Setting<'_>,
+    context: RunContext<'_>,
     test: &Test,
     mut transcript: Option<&mut Transcript>,
 ) -> Result<Attempt> {
-    let mut pass_input = PassInput::first(test, setting.task.text);
+    let mut pass_input = PassInput::first(test, context.task.text);
     let mut result = TestResult::unrun(&test.name, Verdict::Ac, String::new());
     let mut number = 0;
     loop {
         number += 1;
         let Pass { facts, usage, mut report, output, stderr, .. } =
-            one_pass(setting, &pass_input, transcript.as_deref_mut()).await?;
+            one_pass(context, &pass_input, transcript.as_deref_mut()).await?;
         let fault = facts.fault.clone();
         (result.verdict, result.message) = decide(facts);
         blame_full_disk(&mut result.verdict, &mut result.message, &usage);
         result.cpu_ms = result.cpu_ms.max(milliseconds(usage.cpu));
         result.wall_ms = result.wall_ms.max(milliseconds(usage.wall));
         result.memory_kib = result.memory_kib.max(usage.memory_kib);
-        if let Some((most, input)) = setting
+        if let Some((most, input)) = context
             .task
             .passes
             .zip(report.next_input.take())
@@ -126,11 +126,11 @@ async fn all_passes(
             result.team_message = std::mem::take(&mut report.team_message);
         }
         result.queries = report.queries;
-        let missing_layer = setting.program.missing_layer_after(result.verdict);
+        let missing_layer = context.program.missing_layer_after(result.verdict);
         result.message.extend(missing_layer);
         // A program that is refused memory or a thread may carry on, and go wrong.
         let was_cramped =
-            result.verdict != Verdict::Ac && host::silent_cause(&setting.limits).is_some();
+            result.verdict != Verdict::Ac && host::silent_cause(&context.limits).is_some();
         result.unsure = result.verdict == Verdict::Je
             || lacks_library(&stderr)
             || missing_layer.is_some()
@@ -142,7 +142,7 @@ async fn all_passes(
         }
         if !matches!(result.verdict, Verdict::Ac | Verdict::Je) {
             detail.stderr.clone_from(&stderr);
-            if matches!(setting.task.kind, Kind::Batch { .. }) {
+            if matches!(context.task.kind, Kind::Batch { .. }) {
                 detail.output = text::excerpt(&output.head(text::EXCERPT_BYTES as u64 + 1)?);
             }
         }
@@ -156,12 +156,12 @@ async fn all_passes(
 }
 
 async fn one_pass(
-    setting: Setting<'_>,
+    context: RunContext<'_>,
     input: &PassInput<'_>,
     transcript: Option<&mut Transcript>,
 ) -> Result<Pass> {
-    let mut pass = kind::run(setting, input, transcript).await?;
-    let Setting { referees, runner, task, .. } = setting;
+    let mut pass = kind::run(context, input, transcript).await?;
+    let RunContext { referees, runner, task, .. } = context;
     let has_only_exit_status =
         matches!(task.kind, Kind::Batch { .. }) && pass.has_only_exit_status();
     if task.ignores_exit_status && has_only_exit_status {

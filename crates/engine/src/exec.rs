@@ -54,7 +54,7 @@ async fn run(engine: &Engine, program: &Program, request: &ExecRequest) -> Resul
     };
     let _slot = engine.runner.slot().await;
     let (mut has_roomy_heap, mut was_in_doubt) = (false, false);
-    let (mut is_frugal, mut has_small_stack) = (false, false);
+    let (mut saves_memory, mut has_small_stack) = (false, false);
     let mut over_memory = None;
     loop {
         let mut job = call.invocation().await?;
@@ -64,7 +64,7 @@ async fn run(engine: &Engine, program: &Program, request: &ExecRequest) -> Resul
             own_stack_kib: request.stack_kib,
             tasks: request.processes.unwrap_or(job.limits.tasks),
             has_roomy_heap,
-            is_frugal,
+            saves_memory,
             has_small_stack,
             ..job.limits
         };
@@ -79,9 +79,9 @@ async fn run(engine: &Engine, program: &Program, request: &ExecRequest) -> Resul
         match fault {
             Some(fault) if fault.is_heap_full && !has_roomy_heap => has_roomy_heap = true,
             Some(fault)
-                if fault.verdict == Verdict::Mle && program.can_be_frugal() && !is_frugal =>
+                if fault.verdict == Verdict::Mle && program.can_save_memory() && !saves_memory =>
             {
-                is_frugal = true;
+                saves_memory = true;
                 over_memory = Some(result_of(engine, run, request).await?);
             }
             Some(fault)

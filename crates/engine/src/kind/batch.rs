@@ -2,24 +2,24 @@
 
 use judge_model::Result;
 
-use super::pass::{Pass, Setting};
+use super::pass::{Pass, RunContext};
 use crate::referee::PassInput;
 use crate::run::private_copy;
 
 pub(super) async fn run(
-    setting: Setting<'_>,
+    context: RunContext<'_>,
     input: &PassInput<'_>,
     input_file: Option<&str>,
     output_file: Option<&str>,
 ) -> Result<Pass> {
-    let mut job = setting.invocation(input.test).await?;
+    let mut job = context.invocation(input.test).await?;
     job.stdin = Some(private_copy(&input.data, input.data_as).await?);
     if let Some(name) = input_file {
         job.place(name, &input.data, input.data_as).await?;
     }
     let outputs = &input.test.settings.outputs;
     job.keep_folder = output_file.is_some() || !outputs.is_empty();
-    let run = setting.runner.run(setting.program, job).await?;
+    let run = context.runner.run(context.program, job).await?;
     let named = run.files(|path| Some(path) == output_file)?.pop();
     let written = run.files(|path| outputs.iter().any(|(wanted, _)| wanted == path))?;
     let pass = Pass::of_run(&run);

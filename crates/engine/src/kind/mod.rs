@@ -13,7 +13,7 @@ mod unit;
 pub(crate) use dialogue::Transcript;
 pub(crate) use interactive::add_to_advice;
 use judge_model::{Error, Kind, Result};
-pub(crate) use pass::{Pass, Setting};
+pub(crate) use pass::{Pass, RunContext};
 pub(crate) use play::play;
 pub(crate) use unit::Suite;
 
@@ -21,22 +21,22 @@ use crate::referee::PassInput;
 
 /// Runs the submission, and any interactor or manager. The checkers are not asked yet.
 pub(crate) async fn run(
-    setting: Setting<'_>,
+    context: RunContext<'_>,
     input: &PassInput<'_>,
     transcript: Option<&mut Transcript>,
 ) -> Result<Pass> {
-    if let Some(outputs) = &setting.program.outputs {
-        return output_only::look_up(outputs, input.test, setting.task.text);
+    if let Some(outputs) = &context.program.outputs {
+        return output_only::look_up(outputs, input.test, context.task.text);
     }
-    match &setting.task.kind {
+    match &context.task.kind {
         Kind::Batch { input_file, output_file } | Kind::OutputOnly { input_file, output_file } => {
-            batch::run(setting, input, input_file.as_deref(), output_file.as_deref()).await
+            batch::run(context, input, input_file.as_deref(), output_file.as_deref()).await
         }
-        Kind::Interactive(_) => interactive::run(setting, input, transcript).await,
+        Kind::Interactive(_) => interactive::run(context, input, transcript).await,
         &Kind::Communication { processes, opens_fifos, .. } => {
-            Box::pin(communication::run(setting, input, processes, opens_fifos, transcript)).await
+            Box::pin(communication::run(context, input, processes, opens_fifos, transcript)).await
         }
-        Kind::TwoSteps => Box::pin(two_steps::run(setting, input)).await,
+        Kind::TwoSteps => Box::pin(two_steps::run(context, input)).await,
         Kind::Unit { .. } => Err(Error::input("unit tests take no input, and give no output")),
     }
 }

@@ -10,7 +10,7 @@ use crate::referee::{CheckerReport, Referees};
 use crate::run::{FinishedRun, Invocation, Program, RunLimits, Runner};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Setting<'a> {
+pub(crate) struct RunContext<'a> {
     pub runner: &'a Runner,
     pub task: &'a Task,
     pub referees: &'a Referees,
@@ -73,7 +73,7 @@ impl Pass {
     }
 }
 
-impl Setting<'_> {
+impl RunContext<'_> {
     /// The submission's arguments and files for the test.
     pub(super) async fn invocation(&self, test: &Test) -> Result<Invocation> {
         let mut job =

@@ -29,12 +29,12 @@ pub struct HostLimit {
 
 /// How a limit bears on a run.
 #[derive(PartialEq, PartialOrd)]
-enum Grip {
+enum Effect {
     None,
     /// It stops only some programs, and those show it.
-    Loose,
+    Visible,
     /// It is below what the run is promised, and a program may fail by it without a word.
-    Tight,
+    Silent,
 }
 
 pub fn host_limits() -> &'static [HostLimit] {
@@ -85,28 +85,28 @@ impl HostLimit {
     }
 
     fn is_low_at(&self, value: Option<u64>) -> bool {
-        self.grip_at(value, &RunLimits::new(Duration::from_secs(60), 2048, 2048)) > Grip::None
+        self.effect_at(value, &RunLimits::new(Duration::from_secs(60), 2048, 2048)) > Effect::None
     }
 
-    fn grip(&self, limits: &RunLimits) -> Grip {
-        self.grip_at(self.hard(), limits)
+    fn effect(&self, limits: &RunLimits) -> Effect {
+        self.effect_at(self.hard(), limits)
     }
 
-    fn grip_at(&self, value: Option<u64>, limits: &RunLimits) -> Grip {
-        let Some(value) = value else { return Grip::None };
+    fn effect_at(&self, value: Option<u64>, limits: &RunLimits) -> Effect {
+        let Some(value) = value else { return Effect::None };
         let (asked, tasks) = (limits.limits(), u64::from(limits.tasks));
         match self.resource {
             // Programs reserve more than they use, and the JVM, Node, Go and sanitizers far more.
-            Resource::As | Resource::Data if value >> 10 < 2 * asked.memory_kib => Grip::Tight,
-            Resource::As | Resource::Data => Grip::Loose,
-            Resource::Stack if value >> 10 < asked.stack_kib => Grip::Loose,
-            Resource::Fsize if value <= asked.output_bytes => Grip::Loose,
-            Resource::Cpu if value <= asked.cpu.as_secs() => Grip::Loose,
+            Resource::As | Resource::Data if value >> 10 < 2 * asked.memory_kib => Effect::Silent,
+            Resource::As | Resource::Data => Effect::Visible,
+            Resource::Stack if value >> 10 < asked.stack_kib => Effect::Visible,
+            Resource::Fsize if value <= asked.output_bytes => Effect::Visible,
+            Resource::Cpu if value <= asked.cpu.as_secs() => Effect::Visible,
             // The user's other processes count against it too.
-            Resource::Nproc if value < 2 * tasks => Grip::Tight,
-            Resource::Nproc if value <= 1024 + tasks => Grip::Loose,
-            Resource::Nofile if value < 1024 => Grip::Tight,
-            _ => Grip::None,
+            Resource::Nproc if value < 2 * tasks => Effect::Silent,
+            Resource::Nproc if value <= 1024 + tasks => Effect::Visible,
+            Resource::Nofile if value < 1024 => Effect::Silent,
+            _ => Effect::None,
         }
     }
 
@@ -153,7 +153,7 @@ impl HostLimit {
 }
 
 fn binding(limits: &RunLimits) -> impl Iterator<Item = &'static HostLimit> {
-    host_limits().iter().filter(|limit| limit.grip(limits) > Grip::None)
+    host_limits().iter().filter(|limit| limit.effect(limits) > Effect::None)
 }
 
 /// The host's hard limit on the stack, if it has one.
@@ -183,7 +183,7 @@ pub(crate) fn cause(
 
 /// The same for a failure that shows no cause: there is one if a limit is below what the run is promised.
 pub(crate) fn silent_cause(limits: &RunLimits) -> Option<String> {
-    binding(limits).find(|limit| limit.grip(limits) == Grip::Tight).map(HostLimit::as_cause)
+    binding(limits).find(|limit| limit.effect(limits) == Effect::Silent).map(HostLimit::as_cause)
 }
 
 /// The same for a tool that the judge itself starts, under its soft limits.

@@ -20,7 +20,7 @@ pub(crate) struct RunLimits {
     /// Let a runtime's heap grow past the memory limit, so that resident memory alone decides.
     pub has_roomy_heap: bool,
     /// Have a runtime collect its garbage early, or start cold, at a cost in time.
-    pub is_frugal: bool,
+    pub saves_memory: bool,
     /// Give a runtime a stack that endless recursion overflows before it fills the memory.
     pub has_small_stack: bool,
 }
@@ -35,7 +35,7 @@ impl RunLimits {
             tasks: 256,
             patience,
             has_roomy_heap: false,
-            is_frugal: false,
+            saves_memory: false,
             has_small_stack: false,
             own_wall: None,
             own_stack_kib: None,

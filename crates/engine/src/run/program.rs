@@ -122,7 +122,7 @@ impl Program {
         self.stored.iter().try_for_each(Stored::check)
     }
 
-    pub(crate) fn can_be_frugal(&self) -> bool {
+    pub(crate) fn can_save_memory(&self) -> bool {
         self.is_warm || !self.runtime.low_memory_env.is_empty()
     }
 
@@ -188,7 +188,7 @@ impl Program {
         }
         let mut env = Vec::from_iter(self.env.iter().map(fill));
         env.extend(["LANG=C.UTF-8", "USER=nobody", "LOGNAME=nobody"].map(str::to_owned));
-        if job.limits.is_frugal {
+        if job.limits.saves_memory {
             env.extend(
                 self.runtime
                     .low_memory_env

@@ -123,7 +123,7 @@ impl Runner {
         let (limits, fifos) = (job.limits, std::mem::take(&mut job.fifos));
         let mut launch = program.launch(&cell, job, [stdin, stdout, stderr_end]);
         adjust(&mut launch);
-        match program.is_warm && !limits.is_frugal {
+        match program.is_warm && !limits.saves_memory {
             _ if !fifos.is_empty() => cell.start_with_fifos(launch, fifos).await,
             true => cell.start_python(launch).await,
             false => cell.start(launch).await,

@@ -16,7 +16,7 @@ use crate::attempt::{self, Attempt};
 use crate::build::{self, BuildError, CompileError};
 use crate::engine::Engine;
 use crate::event::{Event, Judgement};
-use crate::kind::{self, Setting, Suite};
+use crate::kind::{self, RunContext, Suite};
 use crate::referee::{PassInput, Referees};
 use crate::run::{Program, RunLimits, host};
 use crate::schedule::{self, Dialogue, Plan};
@@ -203,7 +203,7 @@ impl Session {
         show: impl FnMut(usize, &TestResult),
     ) -> Vec<(usize, TestResult)> {
         if matches!(self.task.kind, Kind::Unit { .. }) {
-            let suite = Suite::new(self.setting(program, &NO_REFEREES), &self.task.tests);
+            let suite = Suite::new(self.context(program, &NO_REFEREES), &self.task.tests);
             let judge = async |index| {
                 let result = Box::pin(suite.result(index)).await;
                 if result.verdict != Verdict::Ac
@@ -267,14 +267,14 @@ impl Session {
 
     async fn attempt(&self, program: &Program, test: &Test, dialogue: Dialogue) -> Attempt {
         let judge = async {
-            let setting = self.setting(program, self.referees().await?);
+            let context = self.context(program, self.referees().await?);
             self.engine.store().check_test(test)?;
-            let attempt = attempt::judge(setting, test, dialogue).await?;
+            let attempt = attempt::judge(context, test, dialogue).await?;
             // Damage during the run may be the cause of a failure.
             if attempt.result.verdict != Verdict::Ac {
                 self.engine.store().check_test(test)?;
                 program.check_cache()?;
-                setting.referees.check_cache()?;
+                context.referees.check_cache()?;
             }
             Ok::<_, Error>(attempt)
         };
@@ -333,9 +333,9 @@ impl Session {
         let referees = if protocol.is_some() { self.referees().await? } else { &NO_REFEREES };
         let own = self.task.limits;
         let limits = RunLimits::new(time, own.memory_mib.max(2048), own.output_mib.max(1024));
-        let setting = Setting { limits, ..self.setting(reference, referees) };
-        let _slot = setting.runner.slot().await;
-        let mut pass = kind::run(setting, &PassInput::first(test, self.task.text), None).await?;
+        let context = RunContext { limits, ..self.context(reference, referees) };
+        let _slot = context.runner.slot().await;
+        let mut pass = kind::run(context, &PassInput::first(test, self.task.text), None).await?;
         if protocol.is_none() {
             pass.facts.checker = Some(CheckerVerdict::Accept(String::new()));
         }
@@ -420,9 +420,9 @@ impl Session {
         built.await.as_ref().map_err(Error::clone)
     }
 
-    fn setting<'a>(&'a self, program: &'a Program, referees: &'a Referees) -> Setting<'a> {
+    fn context<'a>(&'a self, program: &'a Program, referees: &'a Referees) -> RunContext<'a> {
         let limits = self.limits();
-        Setting { runner: &self.engine.runner, task: &self.task, referees, program, limits }
+        RunContext { runner: &self.engine.runner, task: &self.task, referees, program, limits }
     }
 
     fn limits(&self) -> RunLimits {

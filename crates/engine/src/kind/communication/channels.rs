@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use judge_model::{Explain, Result};
 use rustix::fs::{CWD, FileType, Mode, OFlags};
 
-use crate::kind::dialogue::{Chores, PIPES, Relay, Speaker, pipe};
+use crate::kind::dialogue::{PIPES, PipeTasks, Relay, Speaker, pipe};
 
 const MAKE: &str = "make a FIFO in the temporary folder";
 
@@ -38,11 +38,11 @@ impl Link {
     pub fn held<'a, 't>(
         processes: usize,
         relay: Option<&'a Mutex<Relay<'t>>>,
-        chores: &mut Chores<'a, 't>,
+        pipe_tasks: &mut PipeTasks<'a, 't>,
     ) -> Result<Vec<Self>> {
         let mut channel = |is_solution, process| {
             let speaker = Speaker::over_fifo(is_solution, (processes > 1).then_some(process));
-            Channel::held(relay.map(|_| speaker), chores)
+            Channel::held(relay.map(|_| speaker), pipe_tasks)
         };
         let link = |process| {
             Ok(Self { to_manager: channel(true, process)?, to_process: channel(false, process)? })
@@ -63,11 +63,11 @@ impl Channel {
         Ok(Self { writing_end, reading_end, withheld: None, spare_reader: None })
     }
 
-    fn held(recorded: Option<Speaker>, chores: &mut Chores<'_, '_>) -> Result<Self> {
+    fn held(recorded: Option<Speaker>, pipe_tasks: &mut PipeTasks<'_, '_>) -> Result<Self> {
         let (mut reader, writer) = pipe()?;
         if let Some(speaker) = recorded {
             let (far_reader, far_writer) = pipe()?;
-            chores.forward(&std::mem::replace(&mut reader, far_reader), far_writer, speaker)?;
+            pipe_tasks.forward(&std::mem::replace(&mut reader, far_reader), far_writer, speaker)?;
         }
         Ok(Self {
             writing_end: reopen(&writer, OFlags::PATH)?,
@@ -83,8 +83,8 @@ impl Channel {
     }
 
     /// Drops what is written from now on, as its reader has ended.
-    pub fn drain(&mut self, limit: u64, chores: &mut Chores<'_, '_>) -> Result<()> {
-        self.spare_reader.take().map_or(Ok(()), |reader| chores.discard(&reader, limit))
+    pub fn drain(&mut self, limit: u64, pipe_tasks: &mut PipeTasks<'_, '_>) -> Result<()> {
+        self.spare_reader.take().map_or(Ok(()), |reader| pipe_tasks.discard(&reader, limit))
     }
 }
 

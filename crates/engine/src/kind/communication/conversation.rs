@@ -11,8 +11,8 @@ use tokio::time::{Instant, sleep_until};
 
 use super::channels::Link;
 use super::deadlock;
-use crate::kind::dialogue::{Chores, Side, Watch};
-use crate::kind::pass::{NO_USAGE, Pass, Setting};
+use crate::kind::dialogue::{PipeTasks, Side, Watch};
+use crate::kind::pass::{NO_USAGE, Pass, RunContext};
 use crate::referee::{CheckerReport, Referee};
 use crate::run::FinishedRun;
 
@@ -40,12 +40,12 @@ struct Process<'a> {
 }
 
 pub(super) struct Conversation<'a, 'c, 't> {
-    setting: Setting<'a>,
+    context: RunContext<'a>,
     referee: &'a Referee,
     manager: Side<'a>,
     printed: Data,
     processes: Vec<Process<'a>>,
-    chores: Chores<'c, 't>,
+    pipe_tasks: PipeTasks<'c, 't>,
     is_bare: bool,
     watch: Watch,
     /// When a side last ended or was sent the end of input; older stillness proves nothing.
@@ -71,22 +71,22 @@ impl Process<'_> {
 
 impl<'a, 'c, 't> Conversation<'a, 'c, 't> {
     pub fn new(
-        setting: Setting<'a>,
+        context: RunContext<'a>,
         referee: &'a Referee,
         (manager, printed): (Side<'a>, Data),
         processes: impl Iterator<Item = (Side<'a>, Link)>,
-        chores: Chores<'c, 't>,
+        pipe_tasks: PipeTasks<'c, 't>,
         is_bare: bool,
     ) -> Self {
         let process =
             |(side, link)| Process { side, link, has_run_out: false, is_answerable: true };
         Self {
-            setting,
+            context,
             referee,
             manager,
             printed,
             processes: processes.map(process).collect(),
-            chores,
+            pipe_tasks,
             is_bare,
             watch: Watch::default(),
             last_change: Timestamp::now(),
@@ -113,10 +113,10 @@ impl<'a, 'c, 't> Conversation<'a, 'c, 't> {
             let (has_ended, index) = tokio::select! {
                 // Bytes on their way through the relay come before any news of stillness.
                 biased;
-                flooded = self.chores.work() => match flooded? {
+                flooded = self.pipe_tasks.work() => match flooded? {
                     false => continue,
                     true => {
-                        self.facts.fault = Some(self.setting.limits.too_much_output());
+                        self.facts.fault = Some(self.context.limits.too_much_output());
                         break Ending::Clear;
                     }
                 },
@@ -137,11 +137,11 @@ impl<'a, 'c, 't> Conversation<'a, 'c, 't> {
             side.kill().await?;
             for channel in [&mut link.to_manager, &mut link.to_process] {
                 channel.pass_on_end();
-                channel.drain(u64::MAX, &mut self.chores)?;
+                channel.drain(u64::MAX, &mut self.pipe_tasks)?;
             }
         }
-        if self.chores.last_move().is_some() {
-            self.chores.finish().await?;
+        if self.pipe_tasks.last_move().is_some() {
+            self.pipe_tasks.finish().await?;
         }
         Ok(ending)
     }
@@ -165,7 +165,10 @@ impl<'a, 'c, 't> Conversation<'a, 'c, 't> {
                 process.side.kill().await?;
             }
             process.link.to_process.pass_on_end();
-            process.link.to_manager.drain(self.setting.limits.output_bytes(), &mut self.chores)?;
+            process
+                .link
+                .to_manager
+                .drain(self.context.limits.output_bytes(), &mut self.pipe_tasks)?;
         }
         Ok(None)
     }
@@ -173,7 +176,7 @@ impl<'a, 'c, 't> Conversation<'a, 'c, 't> {
     fn process_ended(&mut self, index: usize) -> Result<Option<Ending>> {
         self.last_change = Timestamp::now();
         let process = &mut self.processes[index];
-        process.link.to_process.drain(u64::MAX, &mut self.chores)?;
+        process.link.to_process.drain(u64::MAX, &mut self.pipe_tasks)?;
         let stop = process.side.ended.as_ref().and_then(|run| run.usage.stop);
         Ok(match stop {
             _ if !self.is_bare || process.fault().is_none() || process.has_broken_pipe() => None,
@@ -199,7 +202,7 @@ impl<'a, 'c, 't> Conversation<'a, 'c, 't> {
     }
 
     fn fresh(&self, side: &Side<'_>) -> Option<Stillness> {
-        let changed = self.chores.last_move().unwrap_or(self.last_change).max(self.last_change);
+        let changed = self.pipe_tasks.last_move().unwrap_or(self.last_change).max(self.last_change);
         side.still.filter(|still| still.until > changed)
     }
 
@@ -228,7 +231,7 @@ impl<'a, 'c, 't> Conversation<'a, 'c, 't> {
         if self.manager.ended.is_none() {
             all.push(manager.filter(|still| still.wait != Wait::Other || !still.timed)?);
         }
-        self.watch.observe(&all, self.setting.limits.wall())?;
+        self.watch.observe(&all, self.context.limits.wall())?;
         self.end_standstill(manager.map(|still| still.wait), &awaited)
     }
 
@@ -278,7 +281,7 @@ impl<'a, 'c, 't> Conversation<'a, 'c, 't> {
             _ => {
                 let account = deadlock::account(&self.manager, &sides, awaited);
                 // The order of opening is the stub's business, where there is one.
-                if self.manager.fifos.is_opening && !self.setting.task.build.includes.is_empty() {
+                if self.manager.fifos.is_opening && !self.context.task.build.includes.is_empty() {
                     let cause = format!("the stub and {name} do not meet: {account}");
                     self.facts.checker = Some(CheckerVerdict::Broken(cause));
                 } else {
@@ -315,7 +318,7 @@ impl<'a, 'c, 't> Conversation<'a, 'c, 't> {
                 stderr += &if count > 1 { format!("{who}:\n{}\n", said.trim_end()) } else { said };
             }
         }
-        let of_sum = self.setting.limits.fault(&Usage { cpu: usage.cpu, ..NO_USAGE });
+        let of_sum = self.context.limits.fault(&Usage { cpu: usage.cpu, ..NO_USAGE });
         if let Some(mut fault) = of_sum.filter(|_| self.facts.fault.is_none()) {
             fault.message.insert_str(0, if count > 1 { "the processes together " } else { "" });
             self.facts.fault = Some(fault);
@@ -334,7 +337,7 @@ impl<'a, 'c, 't> Conversation<'a, 'c, 't> {
                 other => other,
             };
         }
-        let needs_check = !self.setting.referees.checkers.is_empty()
+        let needs_check = !self.context.referees.checkers.is_empty()
             && matches!(self.facts.checker, Some(CheckerVerdict::Accept(_)));
         let Self { facts, report, printed, .. } = self;
         Pass { facts, usage, report, output: printed, written: Vec::new(), stderr, needs_check }

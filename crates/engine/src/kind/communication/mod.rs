@@ -20,79 +20,85 @@ use judge_model::decide::{CheckerVerdict, decide};
 use judge_model::{Data, Error, Result, Verdict};
 use rustix::fs::OFlags;
 
-use super::dialogue::{Chores, Relay, Side, Transcript};
-use super::pass::{Pass, Setting};
+use super::dialogue::{PipeTasks, Relay, Side, Transcript};
+use super::pass::{Pass, RunContext};
 use crate::referee::PassInput;
 use crate::run::{Invocation, Program, cores, duplicate, memory_file};
 
 #[derive(Clone, Copy)]
-struct Meeting<'a> {
-    setting: Setting<'a>,
+struct Communication<'a> {
+    context: RunContext<'a>,
     input: &'a PassInput<'a>,
     processes: usize,
     opens_fifos: bool,
 }
 
 pub(super) async fn run(
-    setting: Setting<'_>,
+    context: RunContext<'_>,
     input: &PassInput<'_>,
     processes: usize,
     opens_fifos: bool,
     mut transcript: Option<&mut Transcript>,
 ) -> Result<Pass> {
-    let meeting = Meeting { setting, input, processes, opens_fifos };
+    let communication = Communication { context, input, processes, opens_fifos };
     if !opens_fifos {
-        return meeting.held(transcript).await;
+        return communication.over_pipes(transcript).await;
     }
-    let (first, ending) = meeting.hold(Link::bare(processes)?, Chores::new(None), true).await?;
+    let (first, ending) =
+        communication.converse(Link::bare(processes)?, PipeTasks::new(None), true).await?;
     if ending == Ending::StuckInOpen || ending == Ending::Clear && transcript.is_none() {
         return Ok(first);
     }
-    let second = meeting.held(transcript.as_deref_mut()).await?;
+    let second = communication.over_pipes(transcript.as_deref_mut()).await?;
     let [one, other] = [&first, &second].map(|pass| decide(pass.facts.clone()).0);
     let is_settled = ending == Ending::Clear
         || other == Verdict::Ac
             && !matches!(one, Verdict::Ac | Verdict::Je)
             && ending != Ending::OnlyWroteLate;
     // A dialogue that went another way would mislead.
-    transcript.filter(|_| is_settled && one != other).into_iter().for_each(Transcript::clear);
+    if let Some(transcript) = transcript
+        && is_settled
+        && one != other
+    {
+        transcript.clear();
+    }
     Ok(if is_settled { first } else { second })
 }
 
-impl<'a> Meeting<'a> {
-    async fn held(self, transcript: Option<&mut Transcript>) -> Result<Pass> {
+impl<'a> Communication<'a> {
+    async fn over_pipes(self, transcript: Option<&mut Transcript>) -> Result<Pass> {
         let relay = transcript.map(|transcript| Mutex::new(Relay::new(transcript)));
-        let mut chores = Chores::new(relay.as_ref());
-        let links = Link::held(self.processes, relay.as_ref(), &mut chores)?;
-        Ok(self.hold(links, chores, false).await?.0)
+        let mut pipe_tasks = PipeTasks::new(relay.as_ref());
+        let links = Link::held(self.processes, relay.as_ref(), &mut pipe_tasks)?;
+        Ok(self.converse(links, pipe_tasks, false).await?.0)
     }
 
-    async fn hold(
+    async fn converse(
         self,
         links: Vec<Link>,
-        chores: Chores<'_, '_>,
+        pipe_tasks: PipeTasks<'_, '_>,
         is_bare: bool,
     ) -> Result<(Pass, Ending)> {
-        let Setting { runner, referees, program, limits, .. } = self.setting;
+        let RunContext { runner, referees, program, limits, .. } = self.context;
         let referee = referees.interactor.as_ref().ok_or_else(|| Error::judge("no manager"))?;
         let mut manager = referee.invocation(self.input).await?;
         // As much as CMS gives it.
         let of_all = (limits.time + Duration::from_secs(1)).saturating_mul(self.processes as u32);
         manager.limits.time = manager.limits.time.max(of_all);
         manager.limits.patience = limits.wall().saturating_mul(2 * self.processes as u32);
-        let (mut jobs, mut unheard) = (Vec::new(), Vec::new());
+        let (mut jobs, mut stdouts) = (Vec::new(), Vec::new());
         for (index, Link { to_manager, to_process }) in links.iter().enumerate() {
             let (from, to) = (format!("from-process-{index}"), format!("to-process-{index}"));
             manager.give_fifo(from, duplicate(&to_manager.reading_end)?);
             manager.give_fifo(to, duplicate(&to_process.writing_end)?);
-            let mut job = self.setting.invocation(self.input.test).await?;
+            let mut job = self.context.invocation(self.input.test).await?;
             job.limits.patience = manager.limits.time + of_all;
             job.args.splice(..0, (self.processes > 1).then(|| index.to_string()));
             let stdout = if self.opens_fifos {
                 job.give_fifo("from-manager".to_owned(), duplicate(&to_process.reading_end)?);
                 job.give_fifo("to-manager".to_owned(), duplicate(&to_manager.writing_end)?);
-                unheard.push(memory_file()?);
-                duplicate(&unheard[index])?
+                stdouts.push(memory_file()?);
+                duplicate(&stdouts[index])?
             } else {
                 job.stdin = Some(reopen(&to_process.reading_end, OFlags::RDONLY)?);
                 reopen(&to_manager.writing_end, OFlags::WRONLY)?
@@ -115,19 +121,19 @@ impl<'a> Meeting<'a> {
         )
         .await?;
         let mut conversation = Conversation::new(
-            self.setting,
+            self.context,
             referee,
             (Side::new(manager), Data::Open(printed)),
             processes.into_iter().map(Side::new).zip(links),
-            chores,
+            pipe_tasks,
             is_bare,
         );
         let ending = conversation.run().await?;
         let mut pass = conversation.conclude();
-        let has_printed = unheard.iter().any(|file| file.metadata().is_ok_and(|it| it.len() > 0));
+        let has_printed = stdouts.iter().any(|file| file.metadata().is_ok_and(|it| it.len() > 0));
         if let Some(CheckerVerdict::Reject(cause)) = &mut pass.facts.checker
             && has_printed
-            && self.setting.task.build.includes.is_empty()
+            && self.context.task.build.includes.is_empty()
         {
             *cause +=
                 "; the manager does not read stdout, but the FIFO that the second argument names";

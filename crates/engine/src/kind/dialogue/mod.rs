@@ -5,7 +5,7 @@ mod side;
 mod transcript;
 mod watch;
 
-pub(super) use pipes::{Chores, PIPES, Relay, pipe, read, receiver};
+pub(super) use pipes::{PIPES, PipeTasks, Relay, pipe, read, receiver};
 pub(super) use side::Side;
 pub(super) use transcript::Speaker;
 pub(crate) use transcript::Transcript;

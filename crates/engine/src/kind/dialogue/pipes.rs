@@ -29,14 +29,14 @@ impl<'t> Relay<'t> {
 }
 
 /// Background work on the pipes; it yields whether the solution has flooded them.
-type Chore<'a> = Pin<Box<dyn Future<Output = io::Result<bool>> + Send + 'a>>;
+type PipeTask<'a> = Pin<Box<dyn Future<Output = io::Result<bool>> + Send + 'a>>;
 
-pub(crate) struct Chores<'a, 't> {
+pub(crate) struct PipeTasks<'a, 't> {
     relay: Option<&'a Mutex<Relay<'t>>>,
-    running: FuturesUnordered<Chore<'a>>,
+    running: FuturesUnordered<PipeTask<'a>>,
 }
 
-impl<'a, 't> Chores<'a, 't> {
+impl<'a, 't> PipeTasks<'a, 't> {
     pub fn new(relay: Option<&'a Mutex<Relay<'t>>>) -> Self {
         Self { relay, running: FuturesUnordered::new() }
     }
@@ -56,7 +56,7 @@ impl<'a, 't> Chores<'a, 't> {
         Ok(())
     }
 
-    /// Works until a chore ends, and says whether by a flood. With none it waits for ever.
+    /// Works until a task ends, and says whether by a flood. With none it waits for ever.
     pub async fn work(&mut self) -> Result<bool> {
         match self.running.next().await {
             Some(flooded) => flooded.cannot(PIPES),
@@ -65,8 +65,8 @@ impl<'a, 't> Chores<'a, 't> {
     }
 
     pub async fn finish(&mut self) -> Result<()> {
-        while let Some(chore) = self.running.next().await {
-            chore.cannot(PIPES)?;
+        while let Some(task) = self.running.next().await {
+            task.cannot(PIPES)?;
         }
         Ok(())
     }

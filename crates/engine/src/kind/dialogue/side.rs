@@ -15,7 +15,7 @@ pub(crate) struct Side<'a> {
     pub ended: Option<FinishedRun<'a>>,
     /// The latest report that it sleeps, which may be out of date.
     pub still: Option<Stillness>,
-    /// That of the same report.
+    /// What it was doing with its FIFOs at that report.
     pub fifos: FifoUse,
     next_fifos: FifoUse,
     pub has_fifos: bool,

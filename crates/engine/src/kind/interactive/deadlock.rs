@@ -12,7 +12,7 @@ use crate::run::Program;
 const YOUR_TURN: &str = "you are waiting for input, but it is your turn";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Standoff {
+pub(super) enum Deadlock {
     BothRead,
     /// The same, but with a timer pending, so that only the wall limit settled it.
     BothReadForTooLong,
@@ -20,35 +20,35 @@ pub(super) enum Standoff {
     InteractorHangs,
 }
 
-impl Standoff {
+impl Deadlock {
     pub fn seen(
         watch: &mut Watch,
         solution: Stillness,
         interactor: Stillness,
         wall_limit: Duration,
     ) -> Option<Self> {
-        let standoff = match (solution.wait, interactor.wait) {
+        let deadlock = match (solution.wait, interactor.wait) {
             (Wait::Input, Wait::Input) => Self::BothRead,
             (Wait::Output, Wait::Output) => Self::BothWrite,
             (Wait::Input | Wait::Output, Wait::Other) if !interactor.timed => Self::InteractorHangs,
             _ => return None,
         };
-        Some(match (watch.observe(&[solution, interactor], wall_limit)?, standoff) {
+        Some(match (watch.observe(&[solution, interactor], wall_limit)?, deadlock) {
             (Stuck::ForTooLong, Self::BothRead) => Self::BothReadForTooLong,
-            _ => standoff,
+            _ => deadlock,
         })
     }
 }
 
-pub(super) fn advice(standoff: Standoff, unflushed: &Unflushed, solution: &Program) -> String {
+pub(super) fn advice(deadlock: Deadlock, unflushed: &Unflushed, solution: &Program) -> String {
     let flush = solution.how_to_flush();
-    let when = if standoff == Standoff::BothReadForTooLong {
+    let when = if deadlock == Deadlock::BothReadForTooLong {
         " (nothing came within the wall limit)"
     } else {
         ""
     };
     match unflushed {
-        _ if standoff == Standoff::BothWrite => {
+        _ if deadlock == Deadlock::BothWrite => {
             "you keep printing without reading the replies, and both pipes are full".to_owned()
         }
         Unflushed::Line(line) => {

@@ -10,7 +10,7 @@ mod wiring;
 
 use std::sync::Mutex;
 
-use deadlock::Standoff;
+use deadlock::Deadlock;
 pub(crate) use deadlock::add_to_advice;
 use judge_model::decide::{CheckerVerdict, Facts};
 use judge_model::{Data, Error, Protocol, Result, Verdict};
@@ -19,19 +19,19 @@ use unflushed::Unflushed;
 use wiring::Wiring;
 
 use super::dialogue::{Relay, Side, Transcript, Watch};
-use super::pass::{Pass, Setting};
+use super::pass::{Pass, RunContext};
 use crate::referee::{CheckerReport, PassInput, Referee};
 use crate::run::{FinishedRun, Program, RunLimits, cores};
 
 pub(super) async fn run<'p>(
-    setting: Setting<'p>,
+    context: RunContext<'p>,
     input: &PassInput<'_>,
     transcript: Option<&mut Transcript>,
 ) -> Result<Pass> {
-    let Setting { runner, referees, program, limits, .. } = setting;
+    let RunContext { runner, referees, program, limits, .. } = context;
     let interactor = referees.interactor.as_ref().ok_or_else(|| Error::judge("no interactor"))?;
     let mut interactor_run = interactor.invocation(input).await?;
-    let mut solution_run = setting.invocation(input.test).await?;
+    let mut solution_run = context.invocation(input.test).await?;
     solution_run.limits.patience = interactor_run.limits.time;
     interactor_run.limits.patience = solution_run.limits.wall() * 2;
     let relay = transcript.map(|transcript| Mutex::new(Relay::new(transcript)));
@@ -51,7 +51,7 @@ pub(super) async fn run<'p>(
         start(program, solution_run, solution_ends.stdout),
         start(&interactor.program, interactor_run, interactor_ends.stdout)
     );
-    let mut conversation = Conversation {
+    let mut interaction = Interaction {
         solution: Side::new(solution?),
         interactor: Side::new(referee?),
         referee: interactor,
@@ -62,15 +62,15 @@ pub(super) async fn run<'p>(
         report: CheckerReport::default(),
         facts: Facts { checker_came_first: true, ..Facts::default() },
     };
-    conversation.run().await?;
-    let mut pass = conversation.conclude()?;
+    interaction.run().await?;
+    let mut pass = interaction.conclude()?;
     pass.needs_check = interactor.protocol == Protocol::Testlib
         && !referees.checkers.is_empty()
         && matches!(pass.facts.checker, Some(CheckerVerdict::Accept(_)));
     Ok(pass)
 }
 
-struct Conversation<'a, 't> {
+struct Interaction<'a, 't> {
     solution: Side<'a>,
     interactor: Side<'a>,
     referee: &'a Referee,
@@ -83,7 +83,7 @@ struct Conversation<'a, 't> {
     facts: Facts,
 }
 
-impl Conversation<'_, '_> {
+impl Interaction<'_, '_> {
     async fn run(&mut self) -> Result<()> {
         while self.solution.ended.is_none() || self.interactor.ended.is_none() {
             tokio::select! {
@@ -163,10 +163,10 @@ impl Conversation<'_, '_> {
             self.pass_on_end_of_input();
             return Ok(());
         }
-        match Standoff::seen(&mut self.watch, solution, interactor, self.limits.wall()) {
+        match Deadlock::seen(&mut self.watch, solution, interactor, self.limits.wall()) {
             None => Ok(()),
-            Some(Standoff::InteractorHangs) => self.interactor_hangs().await,
-            Some(standoff) => self.explain_deadlock(standoff).await,
+            Some(Deadlock::InteractorHangs) => self.interactor_hangs().await,
+            Some(deadlock) => self.explain_deadlock(deadlock).await,
         }
     }
 
@@ -182,16 +182,16 @@ impl Conversation<'_, '_> {
         Ok(())
     }
 
-    async fn explain_deadlock(&mut self, standoff: Standoff) -> Result<()> {
-        let unflushed = match standoff {
-            Standoff::BothWrite => Unflushed::Unknown,
+    async fn explain_deadlock(&mut self, deadlock: Deadlock) -> Result<()> {
+        let unflushed = match deadlock {
+            Deadlock::BothWrite => Unflushed::Unknown,
             _ => {
                 unflushed::find(&mut self.solution, &mut self.interactor, &mut self.wiring).await?
             }
         };
         self.interactor.kill().await?;
         self.solution.kill().await?;
-        self.facts.deadlock = Some(deadlock::advice(standoff, &unflushed, self.solution.program));
+        self.facts.deadlock = Some(deadlock::advice(deadlock, &unflushed, self.solution.program));
         Ok(())
     }
 

@@ -9,7 +9,7 @@ use judge_model::{Explain, Result};
 use judge_sandbox::Timestamp;
 use tokio::net::unix::pipe::Receiver;
 
-use crate::kind::dialogue::{Chores, PIPES, Relay, Speaker, pipe, read, receiver};
+use crate::kind::dialogue::{PIPES, PipeTasks, Relay, Speaker, pipe, read, receiver};
 use crate::run::duplicate;
 
 pub(super) struct Ends {
@@ -25,7 +25,7 @@ pub(super) struct Wiring<'a, 't> {
     solution_output: Option<OwnedFd>,
     /// While this is open, the interactor sees no end of input.
     withheld: Option<OwnedFd>,
-    chores: Chores<'a, 't>,
+    pipe_tasks: PipeTasks<'a, 't>,
 }
 
 impl<'a, 't> Wiring<'a, 't> {
@@ -35,7 +35,7 @@ impl<'a, 't> Wiring<'a, 't> {
         let (interactor_input, withheld) = pipe()?;
         let mut solution_stdout = duplicate(&withheld)?;
         let mut solution_output = None;
-        let mut chores = Chores::new(relay);
+        let mut pipe_tasks = PipeTasks::new(relay);
         if relay.is_some() {
             for (speaker, stdout) in [
                 (Speaker::INTERACTOR, &mut interactor_stdout),
@@ -43,7 +43,7 @@ impl<'a, 't> Wiring<'a, 't> {
             ] {
                 let (from, own_stdout) = pipe()?;
                 solution_output = Some(duplicate(&from)?);
-                chores.forward(&from, std::mem::replace(stdout, own_stdout), speaker)?;
+                pipe_tasks.forward(&from, std::mem::replace(stdout, own_stdout), speaker)?;
             }
         }
         let solution = Ends { stdin: duplicate(&solution_input)?, stdout: solution_stdout };
@@ -53,29 +53,29 @@ impl<'a, 't> Wiring<'a, 't> {
             interactor_input,
             solution_output,
             withheld: Some(withheld),
-            chores,
+            pipe_tasks,
         };
         Ok((wiring, [solution, interactor]))
     }
 
-    /// Does the chores until one ends; with none it waits for ever.
+    /// Does the pipe_tasks until one ends; with none it waits for ever.
     pub async fn work(&mut self) -> Result<bool> {
-        self.chores.work().await
+        self.pipe_tasks.work().await
     }
 
     /// Records what is still on its way, once both programs have ended.
     pub async fn finish(&mut self) -> Result<()> {
-        if self.chores.is_recording() {
+        if self.pipe_tasks.is_recording() {
             self.close_interactor_input();
             self.drain_interactor()?;
             self.drain_solution(u64::MAX)?;
-            self.chores.finish().await?;
+            self.pipe_tasks.finish().await?;
         }
         Ok(())
     }
 
     pub fn last_move(&self) -> Option<Timestamp> {
-        self.chores.last_move()
+        self.pipe_tasks.last_move()
     }
 
     pub fn close_interactor_input(&mut self) {
@@ -84,12 +84,12 @@ impl<'a, 't> Wiring<'a, 't> {
 
     /// Discards what the interactor writes. Only once the solution has ended, as it makes the pipe non-blocking.
     pub fn drain_interactor(&mut self) -> Result<()> {
-        self.chores.discard(&self.solution_input, u64::MAX)
+        self.pipe_tasks.discard(&self.solution_input, u64::MAX)
     }
 
     /// Discards what the solution writes, up to `limit` bytes. Only once the interactor has ended.
     pub fn drain_solution(&mut self, limit: u64) -> Result<()> {
-        self.chores.discard(&self.interactor_input, limit)
+        self.pipe_tasks.discard(&self.interactor_input, limit)
     }
 
     /// A writing end that keeps the solution from seeing the end of its input.
@@ -102,7 +102,7 @@ impl<'a, 't> Wiring<'a, 't> {
 
     /// Stops the relay, which ends the solution's input, and listens to the solution directly.
     pub fn last_words(&mut self) -> Result<Listener> {
-        self.chores.clear();
+        self.pipe_tasks.clear();
         Ok(Listener(receiver(self.solution_output.as_ref().unwrap_or(&self.interactor_input))?))
     }
 }

@@ -11,7 +11,7 @@ use judge_model::{Data, Detail, Error, Key, Result, Test, TestResult, Text, Verd
 use judge_sandbox::{Stop, Usage};
 use tokio::sync::Mutex;
 
-use crate::kind::pass::Setting;
+use crate::kind::pass::RunContext;
 use crate::run::{
     FinishedRun, Invocation, blame_full_disk, lacks_library, milliseconds, private_copy,
 };
@@ -22,7 +22,7 @@ const MAX_DETAIL_BYTES: usize = 6000;
 /// Every run starts from all the tests without a result, whichever are asked for: a test may
 /// depend on what another left behind, and must have one verdict through every door.
 pub(crate) struct Suite<'a> {
-    setting: Setting<'a>,
+    context: RunContext<'a>,
     tests: &'a [Test],
     state: Mutex<State>,
 }
@@ -42,9 +42,9 @@ struct Event<'a> {
 }
 
 impl<'a> Suite<'a> {
-    pub fn new(setting: Setting<'a>, tests: &'a [Test]) -> Self {
+    pub fn new(context: RunContext<'a>, tests: &'a [Test]) -> Self {
         let state = State { results: vec![None; tests.len()], was_in_doubt: false };
-        Self { setting, tests, state: Mutex::new(state) }
+        Self { context, tests, state: Mutex::new(state) }
     }
 
     pub async fn result(&self, index: usize) -> TestResult {
@@ -64,7 +64,7 @@ impl<'a> Suite<'a> {
 
     /// Gives at least one more test its result, but for one second try.
     async fn run(&self, state: &mut State) -> Result<()> {
-        let Setting { runner, program, limits, .. } = self.setting;
+        let RunContext { runner, program, limits, .. } = self.context;
         let random = || RandomState::new().hash_one(0);
         let secret = Key::new("secret").add_value([random(), random()]).finish().to_string();
         let mut order = format!("{secret}\n").into_bytes();
@@ -129,7 +129,7 @@ impl<'a> Suite<'a> {
         usage: &Usage,
     ) -> TestResult {
         blame_full_disk(&mut verdict, &mut message, usage);
-        let missing_layer = self.setting.program.missing_layer_after(verdict);
+        let missing_layer = self.context.program.missing_layer_after(verdict);
         message.extend(missing_layer);
         let mut result = TestResult::unrun("", verdict, message);
         (result.cpu_ms, result.wall_ms) = (milliseconds(usage.cpu), milliseconds(usage.wall));
