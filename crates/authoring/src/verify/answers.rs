@@ -8,7 +8,7 @@ use judge_formats::problem::CaseKind;
 use judge_model::{Data, Key, Protocol, Result, Test, TestResult, Verdict};
 
 use super::findings::{MOST_CRASHES, MOST_OF_A_KIND, because};
-use super::solutions::Trial;
+use super::trial::Trial;
 use super::{Audit, Finding, Kind};
 
 #[derive(Default)]

@@ -8,7 +8,7 @@ use judge_model::{Digest, Key, Result, Test, TestResult, Verdict, text};
 
 use super::findings::{because, listed};
 use super::rules::Breach;
-use super::solutions::Trial;
+use super::trial::Trial;
 use super::{Audit, Finding, Kind, rules, timing};
 
 /// How many solutions are run again to see whether they agree.

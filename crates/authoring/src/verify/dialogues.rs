@@ -7,7 +7,7 @@ use judge_engine::{BuildError, Call, Dialogue, build, execute};
 use judge_model::{Key, Result, Source, Test, Verdict, text};
 
 use super::findings::because;
-use super::solutions::Trial;
+use super::trial::Trial;
 use super::{Audit, Finding, Kind};
 
 const MAX_DIALOGUE_BYTES: u64 = 64 << 10;

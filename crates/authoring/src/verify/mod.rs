@@ -12,12 +12,12 @@ mod junk;
 mod programs;
 mod rules;
 mod solutions;
-mod spoil;
 mod statement;
 mod strength;
 mod subtasks;
 mod summary;
 mod timing;
+mod trial;
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -30,8 +30,9 @@ use judge_formats::Problem;
 use judge_formats::jury::Jury;
 use judge_formats::problem::Reference;
 use judge_model::{Data, Key, Result, lock};
-use solutions::Trials;
-pub use summary::{Cell, Outcome, Row, Soundness, Verification};
+use summary::Trials;
+pub use summary::{Outcome, Row, Soundness, Verification};
+pub use trial::Cell;
 pub use {subtasks::Subtask, timing::TimeBounds};
 
 /// Verifies the problem with the given ones of its solutions. `whole_reports`

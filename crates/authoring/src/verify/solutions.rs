@@ -5,72 +5,16 @@ use std::collections::HashMap;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use judge_engine::{BuildError, Dialogue, Memo, Plan, Program};
 use judge_formats::problem::Reference;
-use judge_model::{Digest, Report, Result, TestResult, Verdict};
+use judge_model::{Report, Result, TestResult, Verdict};
 
-use super::findings::{MOST_OF_A_KIND, because};
-use super::rules::Breach;
-use super::timing::{self, SlowRun};
+use super::findings::MOST_OF_A_KIND;
+use super::summary::Trials;
+use super::timing;
+use super::trial::Trial;
 use super::{Audit, Cell, Finding, Kind, Row, rules};
 
 /// Solutions run side by side while they hold no more than this many whole results.
 const RESULTS_IN_MEMORY: usize = 20_000;
-
-/// A solution that was judged.
-pub(super) struct Trial<'a> {
-    pub reference: &'a Reference,
-    /// `None` if it does not compile.
-    pub program: Option<Digest>,
-    /// Unless whole reports were asked for, its tests are only the first failures of each kind.
-    pub report: Report,
-    /// By test; `None` was not run.
-    pub cells: Vec<Option<Cell>>,
-    pub breaches: Vec<Breach>,
-    /// How long it takes when it is given more time, if it must be too slow.
-    pub slow_run: Option<SlowRun>,
-}
-
-#[derive(Default)]
-pub(super) struct Trials<'a> {
-    pub judged: Vec<Trial<'a>>,
-    /// The solutions that cannot be built here.
-    pub skipped: Vec<Row>,
-}
-
-impl Trial<'_> {
-    pub fn name(&self) -> &str {
-        &self.reference.source.name
-    }
-
-    pub fn verdict_on(&self, test: usize) -> Option<Verdict> {
-        Some(self.cells.get(test).copied()??.verdict)
-    }
-
-    /// The tests that were run, with their results.
-    pub fn runs(&self) -> impl Iterator<Item = (usize, Cell)> {
-        let cells = self.cells.iter().enumerate();
-        cells.filter_map(|(test, cell)| Some((test, (*cell)?)))
-    }
-
-    pub fn has_judge_error(&self) -> bool {
-        self.report.verdict == Verdict::Je
-            || self.runs().any(|(_, cell)| cell.verdict == Verdict::Je)
-    }
-
-    pub fn is_as_expected(&self) -> bool {
-        let rules = &self.reference.rules;
-        if self.report.verdict == Verdict::Ce {
-            return rules.is_empty()
-                || rules.iter().any(|rule| rule.overall.contains(&Verdict::Ce));
-        }
-        self.breaches.is_empty() && !self.has_judge_error()
-    }
-
-    /// The result on the test, if it was kept, and its cause as the end of a sentence.
-    pub fn evidence(&self, test: &str) -> (Option<TestResult>, String) {
-        let result = self.report.tests.iter().find(|result| result.name == test);
-        (result.cloned(), because(result.map_or("", |result| &result.message)))
-    }
-}
 
 pub(super) async fn run_all<'a>(
     audit: &Audit<'a>,

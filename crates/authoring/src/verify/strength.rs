@@ -2,7 +2,7 @@
 
 use judge_model::{Result, Verdict};
 
-use super::solutions::Trial;
+use super::trial::Trial;
 use super::{Audit, Finding, Kind};
 
 pub(super) fn check(audit: &Audit<'_>, trial: &Trial<'_>) -> Result<()> {

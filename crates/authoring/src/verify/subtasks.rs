@@ -6,7 +6,7 @@ use judge_model::{Kind as TaskKind, Verdict};
 use serde::Serialize;
 
 use super::rules::{is_close, points};
-use super::solutions::Trial;
+use super::trial::Trial;
 use super::{Audit, Finding, Kind};
 
 #[derive(Clone, Serialize)]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use judge_model::{GroupResult, Report, SCHEMA, Verdict, lock};
 use serde::{Serialize, Serializer};
 
-use super::solutions::{Trial, Trials};
+use super::trial::{Cell, Trial};
 use super::{Audit, Finding, Kind, Subtask, TimeBounds};
 
 #[derive(Serialize)]
@@ -31,6 +31,13 @@ pub struct Verification {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub subtasks: Vec<Subtask>,
     pub solutions: Vec<Row>,
+}
+
+#[derive(Default)]
+pub(super) struct Trials<'a> {
+    pub judged: Vec<Trial<'a>>,
+    /// The solutions that cannot be built here.
+    pub skipped: Vec<Row>,
 }
 
 /// From best to worst.
@@ -89,14 +96,6 @@ pub enum Outcome {
     NoExpectation,
     #[default]
     Skipped,
-}
-
-/// One solution on one test, small enough to keep for them all.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Cell {
-    pub verdict: Verdict,
-    pub cached: bool,
-    pub cpu_ms: f32,
 }
 
 /// By test; `None` was not run.

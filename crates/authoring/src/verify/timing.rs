@@ -9,7 +9,7 @@ use judge_model::{Key, Result, Verdict, text};
 use serde::Serialize;
 
 use super::rules::{Breach, Clause};
-use super::solutions::Trial;
+use super::trial::{SlowRun, Trial};
 use super::{Audit, Finding, Kind, rules};
 
 /// A slow solution is given this many times what it should need, to show how wide the gap is.
@@ -30,14 +30,6 @@ pub struct TimeBounds {
     pub suggested_ms: Option<(f64, Option<f64>)>,
     /// What would make a derived limit the same on every machine.
     pub pin: Option<Pin>,
-}
-
-#[derive(Clone, Serialize)]
-pub struct SlowRun {
-    #[serde(flatten)]
-    pub run: TimedRun,
-    /// It was stopped, or tests that may take longer were not run.
-    pub at_least: bool,
 }
 
 #[derive(Serialize)]

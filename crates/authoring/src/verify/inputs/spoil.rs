@@ -7,9 +7,9 @@ use futures_util::future::try_join_all;
 use judge_formats::jury::validate::Refusal;
 use judge_model::{Data, Result, Test};
 
-use super::findings::{because, listed};
-use super::inputs::Validator;
-use super::{Audit, Finding, Kind};
+use super::Validator;
+use crate::verify::findings::{because, listed};
+use crate::verify::{Audit, Finding, Kind};
 
 /// How many tests are looked at to learn what the input format allows.
 const TESTS_SEEN: usize = 64;

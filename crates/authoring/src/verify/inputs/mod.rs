@@ -1,5 +1,7 @@
 //! Runs the input validators on the tests, and on the cases that test the validators.
 
+mod spoil;
+
 use std::collections::BTreeSet;
 
 use futures_util::{StreamExt, stream};
@@ -11,7 +13,7 @@ use judge_model::{Key, Result, Test};
 use super::bounds::Reached;
 use super::findings::{MOST_CRASHES, because};
 use super::programs::{Built, build_all};
-use super::{Audit, Finding, Kind, spoil};
+use super::{Audit, Finding, Kind};
 
 #[derive(Default)]
 pub(super) struct Inputs {
