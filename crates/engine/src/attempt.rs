@@ -1,10 +1,12 @@
 //! Judges one test: its passes, a second try where the first is in doubt, and the evidence.
 
+use judge_model::compare::Leniency;
 use judge_model::decide::{CheckerVerdict, Fault, decide};
 use judge_model::{Data, Detail, Error, Kind, Result, Test, TestResult, Text, Verdict, text};
 
 use crate::kind::{self, Pass, RunContext, Transcript, add_to_advice};
 use crate::referee::{CheckerReport, PassInput};
+use crate::retry::Tries;
 use crate::run::{blame_full_disk, host, lacks_library, milliseconds};
 use crate::schedule::Dialogue;
 
@@ -15,6 +17,7 @@ pub(crate) struct Attempt {
     pub stderr: String,
     /// The solution's own fault, if the verdict rests on it.
     fault: Option<Fault>,
+    missed_its_turn: bool,
 }
 
 impl From<Error> for Attempt {
@@ -25,7 +28,13 @@ impl From<Error> for Attempt {
         let mut result = TestResult::unrun("", Verdict::Je, line.trim_end_matches(':').to_owned());
         result.detail = (!rest.is_empty())
             .then(|| Box::new(Detail { stderr: rest.to_owned(), ..Detail::default() }));
-        Self { result, output: Data::empty(), stderr: String::new(), fault: None }
+        Self {
+            result,
+            output: Data::empty(),
+            stderr: String::new(),
+            fault: None,
+            missed_its_turn: false,
+        }
     }
 }
 
@@ -36,33 +45,20 @@ pub(crate) async fn judge(
 ) -> Result<Attempt> {
     let dialogue = if context.task.interactor().is_some() { dialogue } else { Dialogue::Never };
     let _slot = context.runner.slot().await;
-    let mut transcript = (dialogue == Dialogue::Whole).then(Transcript::whole);
-    let mut attempt = all_passes(context, test, transcript.as_mut()).await?;
-    if attempt.fault.as_ref().is_some_and(|fault| fault.is_heap_full) {
-        context.limits.has_roomy_heap = true;
-        transcript = transcript.map(|_| Transcript::whole());
-        attempt = all_passes(context, test, transcript.as_mut()).await?;
-    }
-    if attempt.result.verdict == Verdict::Mle && context.program.can_save_memory() {
-        let (mut frugal, mut again) = (context, transcript.as_ref().map(|_| Transcript::whole()));
-        frugal.limits.saves_memory = true;
-        let second = all_passes(frugal, test, again.as_mut()).await?;
-        // A program that needs the memory spends its time collecting.
-        if second.result.verdict != Verdict::Tle {
-            (attempt, transcript, context) = (second, again, frugal);
+    let mut tries = Tries::new(context.program, context.limits);
+    let (mut attempt, mut transcript) = loop {
+        let mut transcript = (dialogue == Dialogue::Whole).then(Transcript::whole);
+        let attempt = all_passes(context, test, transcript.as_mut()).await?;
+        let fault = attempt.fault.clone();
+        let settled = tries.settle((attempt, transcript), fault);
+        context.limits = tries.limits;
+        if let Some(settled) = settled {
+            break settled;
         }
-    }
-    if attempt.result.verdict == Verdict::Mle && context.program.can_have_small_stack() {
-        let mut shallow = context;
-        shallow.limits.has_small_stack = true;
-        let again = all_passes(shallow, test, None).await?;
-        if again.result.verdict != Verdict::Tle {
-            (attempt, context) = (again, shallow);
-        }
-    }
-    let is_doubtful = attempt.fault.as_ref().is_some_and(Fault::is_doubtful);
+    };
+    attempt.result.unsure |= tries.was_repeated;
     // The relay that records costs the solution time, so it never has the last word on a time limit.
-    if is_doubtful || transcript.is_some() && attempt.result.verdict == Verdict::Tle {
+    if transcript.is_some() && attempt.result.verdict == Verdict::Tle {
         attempt = all_passes(context, test, None).await?;
         attempt.result.unsure = true;
     }
@@ -77,7 +73,7 @@ pub(crate) async fn judge(
         }
     }
     if let Some(transcript) = transcript {
-        if attempt.result.verdict == Verdict::Ile {
+        if attempt.missed_its_turn {
             add_to_advice(&mut attempt.result.message, &transcript);
         }
         let detail = attempt.result.detail.get_or_insert_default();
@@ -96,7 +92,7 @@ async fn all_passes(
     let mut number = 0;
     loop {
         number += 1;
-        let Pass { facts, usage, mut report, output, stderr, .. } =
+        let Pass { facts, usage, mut report, output, stderr, missed_its_turn, .. } =
             one_pass(context, &pass_input, transcript.as_deref_mut()).await?;
         let fault = facts.fault.clone();
         (result.verdict, result.message) = decide(facts);
@@ -111,7 +107,7 @@ async fn all_passes(
             .filter(|_| result.verdict == Verdict::Ac)
         {
             if number < most {
-                // A program made it, so it is not mended.
+                // A program made it, so it is not normalized.
                 (pass_input.data, pass_input.data_as) = (input, Text::Exact);
                 pass_input.feedback = std::mem::take(&mut report.feedback);
                 transcript.iter_mut().for_each(|transcript| transcript.next_pass());
@@ -151,7 +147,7 @@ async fn all_passes(
         }
         result.detail = (detail != Detail::default()).then(|| Box::new(detail));
         let fault = fault.filter(|fault| fault.verdict == result.verdict);
-        return Ok(Attempt { result, output, stderr, fault });
+        return Ok(Attempt { result, output, stderr, fault, missed_its_turn });
     }
 }
 
@@ -174,7 +170,7 @@ async fn one_pass(
     } else if has_only_exit_status && referees.checkers.is_empty() {
         let report = referees.check(runner, input, &pass.output, &pass.written).await?;
         if matches!(report.verdict, Some(CheckerVerdict::Accept(_))) {
-            "--ignore-exit-status".clone_into(&mut pass.report.passes_with);
+            pass.report.passes_with = Some(Leniency::IGNORE_EXIT_STATUS);
         }
     }
     Ok(pass)

@@ -8,6 +8,7 @@ use crate::blocking::blocking_if_large;
 use crate::build::{self, BuildError};
 use crate::engine::Engine;
 use crate::execute::Call;
+use crate::retry::Tries;
 use crate::run::{FinishedRun, Program, RunLimits, blame_full_disk, milliseconds};
 use crate::session::Session;
 
@@ -53,49 +54,19 @@ async fn run(engine: &Engine, program: &Program, request: &ExecRequest) -> Resul
         ..Call::default()
     };
     let _slot = engine.runner.slot().await;
-    let (mut has_roomy_heap, mut was_in_doubt) = (false, false);
-    let (mut saves_memory, mut has_small_stack) = (false, false);
-    let mut over_memory = None;
+    let mut limits = RunLimits::new(call.time, call.memory_mib, call.output_mib);
+    limits.own_wall = request.wall;
+    limits.own_stack_kib = request.stack_kib;
+    limits.tasks = request.processes.unwrap_or(limits.tasks);
+    let mut tries = Tries::new(program, limits);
     loop {
         let mut job = call.invocation().await?;
         job.merge_stderr = request.merge_stderr;
-        job.limits = RunLimits {
-            own_wall: request.wall,
-            own_stack_kib: request.stack_kib,
-            tasks: request.processes.unwrap_or(job.limits.tasks),
-            has_roomy_heap,
-            saves_memory,
-            has_small_stack,
-            ..job.limits
-        };
+        job.limits = tries.limits;
         let run = engine.runner.run(program, job).await?;
         let fault = run.fault();
-        if let Some(first) =
-            over_memory.take_if(|_| fault.as_ref().is_some_and(|it| it.verdict == Verdict::Tle))
-        {
-            return Ok(first);
-        }
-        // The second tries that a test gets.
-        match fault {
-            Some(fault) if fault.is_heap_full && !has_roomy_heap => has_roomy_heap = true,
-            Some(fault)
-                if fault.verdict == Verdict::Mle && program.can_save_memory() && !saves_memory =>
-            {
-                saves_memory = true;
-                over_memory = Some(result_of(engine, run, request).await?);
-            }
-            Some(fault)
-                if fault.verdict == Verdict::Mle
-                    && program.can_have_small_stack()
-                    && !has_small_stack =>
-            {
-                has_small_stack = true;
-                over_memory = Some(result_of(engine, run, request).await?);
-            }
-            Some(fault) if fault.is_doubtful() && !was_in_doubt => {
-                was_in_doubt = true;
-            }
-            _ => return result_of(engine, run, request).await,
+        if let Some(result) = tries.settle(result_of(engine, run, request).await?, fault) {
+            return Ok(result);
         }
     }
 }

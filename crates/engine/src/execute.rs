@@ -5,6 +5,7 @@ use std::time::Duration;
 use judge_model::{Data, Error, Result, Text, Verdict};
 
 use crate::engine::Engine;
+use crate::retry::Tries;
 use crate::run::{Invocation, Program, RunLimits, private_lines};
 
 pub struct Call {
@@ -73,10 +74,16 @@ impl Call {
 /// Runs a program once in the sandbox.
 pub async fn execute(engine: &Engine, program: &Program, call: Call) -> Result<Execution> {
     let _slot = engine.runner.slot().await;
-    let mut run = engine.runner.run(program, call.invocation().await?).await?;
-    if run.was_killed() {
-        run = engine.runner.run(program, call.invocation().await?).await?;
-    }
+    let limits = RunLimits::new(call.time, call.memory_mib, call.output_mib);
+    let mut tries = Tries::new(program, limits);
+    let run = loop {
+        let job = Invocation { limits: tries.limits, ..call.invocation().await? };
+        let run = engine.runner.run(program, job).await?;
+        let fault = run.fault();
+        if let Some(run) = tries.settle(run, fault) {
+            break run;
+        }
+    };
     let fault = run.fault();
     // The machine's fault, which must not be kept as the program's.
     if let Some(fault) = fault.as_ref().filter(|fault| fault.verdict == Verdict::Je) {

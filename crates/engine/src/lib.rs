@@ -47,6 +47,7 @@ mod grader;
 mod kind;
 mod language;
 mod referee;
+mod retry;
 mod run;
 mod schedule;
 mod session;

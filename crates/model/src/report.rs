@@ -4,6 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::compare::Leniency;
 use crate::verdict::Verdict;
 
 /// The `schema` field of every JSON document.
@@ -116,9 +117,9 @@ pub struct Detail {
     /// The start of what a batch solution printed.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub output: String,
-    /// The flags for a looser match, with which the test would have passed.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub passes_with: String,
+    /// A looser match, with which the test would have passed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub passes_with: Option<Leniency>,
 }
 
 fn is_zero(number: &u64) -> bool {

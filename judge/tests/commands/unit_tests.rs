@@ -339,3 +339,25 @@ fn a_failed_tear_down_costs_the_last_test_of_its_class() {
         run.exits(1).says("WA (wrong answer): 1 of 2 tests passed");
     }
 }
+
+#[test]
+fn a_unit_test_gets_the_larger_heap_that_a_batch_test_gets() {
+    if !have(&["javac", "/usr/share/java/junit-jupiter-api.jar"]) {
+        return;
+    }
+    let scratch = Scratch::new();
+    let tests = "import org.junit.jupiter.api.*;\n\
+        class TableTest { @Test void fills() { Assertions.assertEquals(1, Table.fill()); } }";
+    scratch.write("TableTest.java", tests);
+    // The first heap has no room for 415 MiB in one piece, though the limit has.
+    for (mib, verdict) in [(415, "AC"), (600, "MLE")] {
+        let table = format!(
+            "public class Table {{ static int fill() {{ byte[] all = new byte[{mib} << 20]; \
+             java.util.Arrays.fill(all, (byte) 1); return all[0]; }} }}"
+        );
+        scratch.write("Table.java", table);
+        let run = ["run", "TableTest.java", "Table.java", "--json"];
+        let limits = ["--memory-limit", "512", "--time-limit", "60"];
+        assert_eq!(scratch.judge(&[run, limits].concat()).json()["verdict"], verdict);
+    }
+}

@@ -20,7 +20,7 @@ const JARS: [&str; 9] = [
     "univocity-parsers",
 ];
 
-pub(super) fn class_path() -> Result<String, BuildError> {
+pub(crate) fn class_path() -> Result<String, BuildError> {
     let jars = JARS.map(|name| format!("{JAR_FOLDER}/{name}.jar"));
     match jars.iter().find(|jar| !Path::new(jar).is_file()) {
         None => Ok(jars.join(":")),

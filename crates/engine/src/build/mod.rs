@@ -2,7 +2,7 @@
 
 mod class_archive;
 mod headers;
-mod jvm;
+pub(crate) mod jvm;
 pub(crate) mod outputs;
 mod recipe;
 
@@ -12,20 +12,18 @@ use std::path::{Path, PathBuf};
 
 use futures_util::TryFutureExt;
 pub use judge_languages::{BuildError, CompileError};
-use judge_languages::{Doubt, Layout, resolve, unit};
+use judge_languages::{Doubt, Layout};
 use judge_model::{
-    Digest, Error, Explain, Key, Kind, Limits, Result, Source, SourceFile, Submission, Task,
-    Verdict, is_header, text,
+    Digest, Error, Explain, Key, Limits, Result, Source, SourceFile, Submission, Task, Verdict,
+    text,
 };
 use judge_sandbox::View;
 use recipe::Recipe;
 
-use crate::encoding;
 use crate::engine::Engine;
 use crate::language::EXECUTABLE;
 use crate::run::{
-    FinishedRun, Invocation, Program, RunLimits, host, literal, may_reopen_streams, missing_layer,
-    open_to_all,
+    FinishedRun, Invocation, Program, RunLimits, host, literal, missing_layer, open_to_all,
 };
 use crate::store::{Stored, file_stamp};
 
@@ -38,7 +36,7 @@ const WRITE: &str = "write to the cache";
 /// Builds one of a problem's own programs, or takes it from the cache. Knows
 /// `build` and `run` scripts, executables, built-in programs and `.ctd` files.
 pub async fn build(engine: &Engine, source: &Source) -> Result<Program, BuildError> {
-    let layout = lay_out(engine, source, None)?;
+    let layout = Layout::new(engine.languages(), source, None)?;
     warn_of(engine, source, &layout.doubts);
     from_layout(engine, source, layout, &Limits::default(), false).await
 }
@@ -49,75 +47,34 @@ pub(crate) fn warn_of(engine: &Engine, source: &Source, doubts: &[Doubt]) {
     }
 }
 
-fn lay_out(engine: &Engine, source: &Source, task: Option<&Task>) -> Result<Layout, BuildError> {
-    let mut layout = Layout::new(engine.languages(), source, task)?;
-    if layout.is_under_test && layout.class.is_some() {
-        let jars = jvm::class_path()?;
-        layout.flags.extend(["-cp".to_owned(), jars.clone()]);
-        layout.class_path = Some(jars);
-    }
-    Ok(layout)
-}
-
 /// Builds a submission under the task's rules, with the task's files.
 pub(crate) async fn submission(
     engine: &Engine,
     task: &Task,
     source: &Submission,
+    layout: Layout,
 ) -> Result<Program, BuildError> {
-    if outputs::are_meant(engine, task, source) {
-        return outputs::as_program(engine, task, source).await;
-    }
-    let layout = lay_out(engine, source, Some(task))?;
-    let is_code = |file: &&SourceFile| {
-        layout.language.as_ref().is_some_and(|it| it.owns(file)) || is_header(file.path.as_ref())
-    };
-    let foreign_source = encoding::foreign_source(task.text, source.files.iter().filter(is_code));
     let driver = layout.driver.clone();
-    let built = if layout.is_under_test && layout.harness.is_some() && layout.files.len() == 2 {
-        given_to_harness(engine, task, source, layout).await
-    } else {
-        from_layout(engine, source, layout, &task.limits, task.build.sanitize).await
-    };
-    match built {
-        Ok(mut program) => {
-            program.foreign_source = foreign_source;
-            Ok(program)
+    let built = from_layout(engine, source, layout, &task.limits, task.build.sanitize).await;
+    match (built, driver) {
+        (Err(BuildError::Compile(error)), Some(driver)) => {
+            Err(BuildError::Compile(driver.explain(error)))
         }
-        Err(BuildError::Compile(mut error)) => {
-            if let Some(driver) = driver {
-                error = driver.explain(error);
-            } else if matches!(task.kind, Kind::Unit { .. }) {
-                let included = task.build.includes.values().next().map_or(&[][..], Vec::as_slice);
-                error = CompileError::new(unit::without_quotes(&error.output, included));
-            }
-            if let Some(file) = foreign_source {
-                error = error.with_hint(&encoding::hint(&file));
-            }
-            Err(BuildError::Compile(error))
-        }
-        Err(error) => Err(error),
+        (built, _) => built,
     }
 }
 
-/// One file with no tests beside it, as in a data set, is put in the working folder of each run,
-/// and the harness checks its syntax. A build of its own would cost half as much as the run.
-async fn given_to_harness(
+/// Whether the submission is the outputs themselves.
+pub(crate) fn is_outputs(engine: &Engine, task: &Task, source: &Submission) -> bool {
+    outputs::are_meant(engine, task, source)
+}
+
+pub(crate) async fn from_outputs(
     engine: &Engine,
     task: &Task,
     source: &Submission,
-    mut layout: Layout,
 ) -> Result<Program, BuildError> {
-    let own = vec![layout.files.remove(0)];
-    // What is built is the harness alone.
-    (layout.main, layout.is_under_test) = (layout.harness.take().unwrap_or_default(), false);
-    let mut program = from_layout(engine, source, layout, &task.limits, false).await?;
-    program.digest = Key::new("given").add(program.digest).add(&own[0].contents).finish();
-    program.missing_layer = missing_layer(&own, engine.sandbox());
-    program.may_reopen_streams |= may_reopen_streams(&own);
-    program.command.push(literal(&own[0].path));
-    (program.source_names, program.copies) = (vec![own[0].path.clone()], own);
-    Ok(program)
+    outputs::as_program(engine, task, source).await
 }
 
 /// What the compiler said when it built the program.
@@ -125,43 +82,17 @@ pub(crate) fn warnings(engine: &Engine, program: &Program) -> String {
     engine.store().read(WARNINGS, program.digest).unwrap_or_default()
 }
 
-pub(crate) fn language_of(engine: &Engine, task: &Task, source: &Submission) -> Result<String> {
-    if outputs::are_meant(engine, task, source) {
-        return Ok(outputs::OUTPUTS.to_owned());
-    }
-    let project = resolve(engine.languages(), source, Some(task))?;
-    Ok(project.language.map_or(EXECUTABLE, |language| &language.id).to_owned())
-}
-
-/// The guesses in the choice of the submission's files. If it has failed, also a source that is not UTF-8.
-pub(crate) fn doubts(
+/// Covers all that building the layout depends on here.
+pub(crate) async fn key_of(
     engine: &Engine,
     task: &Task,
-    source: &Source,
-    has_failed: bool,
-) -> Vec<Doubt> {
-    let project = resolve(engine.languages(), source, Some(task));
-    let Some(project) = project.ok().filter(|_| !outputs::are_meant(engine, task, source)) else {
-        return Vec::new();
-    };
-    let mut doubts = project.doubts;
-    if has_failed {
-        let files = source.files.iter().filter(|file| project.sources.contains(&file.path));
-        doubts
-            .extend(encoding::foreign_source(task.text, files).map(|file| Doubt::NotUtf8 { file }));
-    }
-    doubts
-}
-
-pub(crate) async fn key_of(engine: &Engine, task: &Task, source: &Submission) -> Option<Digest> {
-    if outputs::are_meant(engine, task, source) {
-        return Some(source.digest());
-    }
-    let layout = lay_out(engine, source, Some(task)).ok()?;
+    source: &Submission,
+    layout: Layout,
+) -> Option<Digest> {
     Some(Recipe::new(engine, source, layout, task.build.sanitize).await.ok()?.key())
 }
 
-async fn from_layout(
+pub(crate) async fn from_layout(
     engine: &Engine,
     source: &Source,
     layout: Layout,
@@ -362,7 +293,9 @@ async fn check_compiler(
     let Some(sample) = &language.sample else { return Ok(()) };
     let mut sample = Source::file(&format!("Main.{}", language.extensions[0]), sample);
     sample.language = Some(language.id.clone());
-    let recipe = Recipe::new(engine, &sample, lay_out(engine, &sample, None)?, sanitize).await?;
+    let recipe =
+        Recipe::new(engine, &sample, Layout::new(engine.languages(), &sample, None)?, sanitize)
+            .await?;
     let ceilings = Vec::from_iter(host::host_limits().iter().map(|limit| limit.hard()));
     let key = Key::new("compiler works")
         .add(recipe.key())

@@ -1,4 +1,4 @@
-//! One pass of a submission on a test, in the way of each kind of task.
+//! How each kind of task builds a submission, and runs one pass of it on a test.
 
 mod batch;
 mod communication;
@@ -7,15 +7,15 @@ mod interactive;
 mod output_only;
 mod pass;
 mod play;
+pub(crate) mod submission;
 mod two_steps;
-mod unit;
+pub(crate) mod unit;
 
 pub(crate) use dialogue::Transcript;
 pub(crate) use interactive::add_to_advice;
 use judge_model::{Error, Kind, Result};
 pub(crate) use pass::{Pass, RunContext};
 pub(crate) use play::play;
-pub(crate) use unit::Suite;
 
 use crate::referee::PassInput;
 

@@ -29,6 +29,8 @@ pub(crate) struct Pass {
     pub stderr: String,
     /// Whether the checkers have yet to judge the output.
     pub needs_check: bool,
+    /// Whether it waited for input on its own turn, and no missing flush is known to explain that.
+    pub missed_its_turn: bool,
 }
 
 pub(super) const NO_USAGE: Usage = Usage {
@@ -69,6 +71,7 @@ impl Pass {
             written: Vec::new(),
             stderr: String::new(),
             needs_check: true,
+            missed_its_turn: false,
         }
     }
 }

@@ -4,6 +4,7 @@ mod protocols;
 mod without_checker;
 
 use futures_util::future::join_all;
+use judge_model::compare::Leniency;
 use judge_model::decide::{CheckerVerdict, Facts, decide};
 use judge_model::{
     Award, Data, Detail, Difference, Helper, Kind, Limits, Protocol, Result, Task, Test,
@@ -53,7 +54,7 @@ pub(crate) struct CheckerReport {
     pub award: Option<Award>,
     pub queries: Option<u64>,
     pub difference: Option<Difference>,
-    pub passes_with: String,
+    pub passes_with: Option<Leniency>,
     /// The referee's own, if it is broken.
     pub stderr: String,
     /// It ended in good order, but reported a fault in the problem.

@@ -10,7 +10,7 @@ use crate::blocking::blocking_if_large;
 /// Looser matches are tried for beginners' programs, which print little.
 const MAX_RETRIED_BYTES: u64 = 64 << 10;
 
-/// A rejection comes with its place, and the flags of a looser match that would accept, if any.
+/// A rejection comes with its place, and a looser match that would accept, if any.
 pub(super) async fn check(
     test: &Test,
     output: &Data,
@@ -45,7 +45,7 @@ pub(super) async fn check(
         };
         let mut tried = looser(&args).into_iter().filter(|_| size <= MAX_RETRIED_BYTES);
         let passing = tried.find(|(_, looser)| matches!(first_mismatch(*looser), Ok(None)));
-        let passes_with = passing.map(|(flags, _)| flags).unwrap_or_default();
+        let passes_with = passing.map(|(leniency, _)| leniency);
         Ok(CheckerReport {
             difference: Some(difference),
             passes_with,

@@ -16,7 +16,7 @@ use crate::attempt::{self, Attempt};
 use crate::build::{self, BuildError, CompileError};
 use crate::engine::Engine;
 use crate::event::{Event, Judgement};
-use crate::kind::{self, RunContext, Suite};
+use crate::kind::{self, RunContext};
 use crate::referee::{PassInput, Referees};
 use crate::run::{Program, RunLimits, host};
 use crate::schedule::{self, Dialogue, Plan};
@@ -121,13 +121,13 @@ impl Session {
 
     /// Warns of the doubts, as there may be no report to hold them.
     pub async fn build(&self, submission: &Submission) -> Result<Program, BuildError> {
-        let doubts = build::doubts(&self.engine, &self.task, submission, false);
+        let doubts = kind::submission::doubts(&self.engine, &self.task, submission, false);
         build::warn_of(&self.engine, submission, &doubts);
         self.build_quietly(submission).await
     }
 
     async fn build_quietly(&self, submission: &Submission) -> Result<Program, BuildError> {
-        let program = build::submission(&self.engine, &self.task, submission).await?;
+        let program = kind::submission::build(&self.engine, &self.task, submission).await?;
         self.warn_of_host(&program);
         Ok(program)
     }
@@ -138,14 +138,14 @@ impl Session {
 
     /// The id of the language that the submission would be built in.
     pub fn language_of(&self, submission: &Submission) -> Result<String> {
-        build::language_of(&self.engine, &self.task, submission)
+        kind::submission::language(&self.engine, &self.task, submission)
     }
 
     /// The guesses that could have changed the report's verdict.
     pub fn doubts(&self, submission: &Submission, report: &Report) -> Vec<Doubt> {
         let mut verdicts = report.tests.iter().map(|test| test.verdict).chain([report.verdict]);
         let has_failed = verdicts.any(encoding::may_explain);
-        let mut doubts = build::doubts(&self.engine, &self.task, submission, has_failed);
+        let mut doubts = kind::submission::doubts(&self.engine, &self.task, submission, has_failed);
         if let Some(test) = report.tests.iter().find(|test| test.not_utf8) {
             doubts.push(Doubt::NotUtf8 { file: format!("a file of test {}", test.name) });
         }
@@ -158,7 +158,7 @@ impl Session {
 
     /// Covers all that building the submission depends on here; `None` if it cannot be tried.
     pub async fn build_key(&self, submission: &Submission) -> Option<Digest> {
-        build::key_of(&self.engine, &self.task, submission).await
+        kind::submission::build_key(&self.engine, &self.task, submission).await
     }
 
     /// Builds the checkers and the interactor now, so that no timed work pays for it.
@@ -203,18 +203,7 @@ impl Session {
         show: impl FnMut(usize, &TestResult),
     ) -> Vec<(usize, TestResult)> {
         if matches!(self.task.kind, Kind::Unit { .. }) {
-            let suite = Suite::new(self.context(program, &NO_REFEREES), &self.task.tests);
-            let judge = async |index| {
-                let result = Box::pin(suite.result(index)).await;
-                if result.verdict != Verdict::Ac
-                    && let Err(error) = program.check_cache()
-                {
-                    return TestResult::unrun(&result.name, Verdict::Je, error.to_string());
-                }
-                result
-            };
-            let judge = |index| Box::pin(judge(index));
-            return schedule::in_order(&self.task, plan, 1, judge, show).await;
+            return kind::unit::judge(self.context(program, &NO_REFEREES), plan, show).await;
         }
         let judge =
             |index: usize| self.recall(memo, program, &self.task.tests[index], plan.dialogue);
@@ -237,15 +226,20 @@ impl Session {
             return result;
         }
         let result = Box::pin(self.test(program, test, dialogue)).await;
-        slot.filter(|_| !result.unsure).inspect(|(memo, key)| memo.put(*key, &result));
+        if let Some((memo, key)) = slot
+            && !result.unsure
+        {
+            memo.put(key, &result);
+        }
         result
     }
 
     /// Judges one test, which need not be one of the task's.
     pub async fn test(&self, program: &Program, test: &Test, dialogue: Dialogue) -> TestResult {
-        match self.keeps_stderr {
-            true => self.test_with_output(program, test, dialogue).await.0,
-            false => self.attempt(program, test, dialogue).await.result,
+        if self.keeps_stderr {
+            self.test_with_output(program, test, dialogue).await.0
+        } else {
+            self.attempt(program, test, dialogue).await.result
         }
     }
 

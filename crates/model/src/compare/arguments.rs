@@ -3,7 +3,7 @@
 use super::{Comparison, Unit};
 
 /// What of a program's output is compared with the answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Match {
     Exact,
     Tokens,
@@ -98,28 +98,4 @@ impl Comparison {
         comparison.case_sensitive |= comparison.unit != Unit::Tokens;
         Ok(comparison)
     }
-}
-
-/// The comparisons that accept more than these arguments do, the strictest first, each with the
-/// flags that ask for it.
-pub fn looser(args: &[String]) -> Vec<(String, Comparison)> {
-    let Ok(own) = Comparison::from_args(args) else { return Vec::new() };
-    let matches: &[Match] = match own.unit {
-        Unit::Tokens if own.space_sensitive => {
-            &[Match::Lines, Match::Tokens, Match::Contains, Match::Numbers]
-        }
-        Unit::Lines | Unit::TokensByLine => &[Match::Tokens, Match::Contains, Match::Numbers],
-        Unit::Tokens => &[Match::Contains, Match::Numbers],
-        Unit::Contained => &[Match::Numbers],
-        Unit::Numbers => &[],
-        Unit::Json => return Vec::new(),
-    };
-    let mut all = vec![("--ignore-case".to_owned(), Comparison { ignores_case: true, ..own })];
-    for looser in matches {
-        let Ok(comparison) = Comparison::from_args(&looser.laid_over(args)) else { continue };
-        let flag = format!("--match {}", looser.name());
-        let caseless = Comparison { ignores_case: true, ..comparison };
-        all.extend([(flag.clone(), comparison), (flag + " --ignore-case", caseless)]);
-    }
-    all
 }

@@ -7,13 +7,15 @@
 
 mod arguments;
 mod context;
+mod leniency;
 mod lines;
 mod loose;
 mod quick;
 mod tokens;
 mod values;
 
-pub use arguments::{IGNORE_CASE, Match, looser};
+pub use arguments::{IGNORE_CASE, Match};
+pub use leniency::{Leniency, looser};
 use tokens::{Mismatch, Token};
 use values::Decimal;
 

@@ -340,6 +340,15 @@ impl<'a, 'c, 't> Conversation<'a, 'c, 't> {
         let needs_check = !self.context.referees.checkers.is_empty()
             && matches!(self.facts.checker, Some(CheckerVerdict::Accept(_)));
         let Self { facts, report, printed, .. } = self;
-        Pass { facts, usage, report, output: printed, written: Vec::new(), stderr, needs_check }
+        Pass {
+            facts,
+            usage,
+            report,
+            output: printed,
+            written: Vec::new(),
+            stderr,
+            missed_its_turn: false,
+            needs_check,
+        }
     }
 }

@@ -66,9 +66,6 @@ pub(super) fn advice(deadlock: Deadlock, unflushed: &Unflushed, solution: &Progr
 
 /// Adds what only the dialogue shows to the advice on a deadlock that no missing flush explains.
 pub(crate) fn add_to_advice(advice: &mut String, dialogue: &Transcript) {
-    if !advice.contains(YOUR_TURN) {
-        return;
-    }
     if let Some(line) = dialogue.open_line() {
         *advice += &format!("; your last line `{}` has no newline", text::one_line(line, 60));
     } else if !dialogue.has_referee_spoken {

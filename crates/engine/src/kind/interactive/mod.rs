@@ -61,6 +61,7 @@ pub(super) async fn run<'p>(
         last_change: Timestamp::now(),
         report: CheckerReport::default(),
         facts: Facts { checker_came_first: true, ..Facts::default() },
+        missed_its_turn: false,
     };
     interaction.run().await?;
     let mut pass = interaction.conclude()?;
@@ -81,6 +82,7 @@ struct Interaction<'a, 't> {
     last_change: Timestamp,
     report: CheckerReport,
     facts: Facts,
+    missed_its_turn: bool,
 }
 
 impl Interaction<'_, '_> {
@@ -191,6 +193,8 @@ impl Interaction<'_, '_> {
         };
         self.interactor.kill().await?;
         self.solution.kill().await?;
+        self.missed_its_turn = deadlock != Deadlock::BothWrite
+            && matches!(unflushed, Unflushed::Nothing | Unflushed::Unknown);
         self.facts.deadlock = Some(deadlock::advice(deadlock, &unflushed, self.solution.program));
         Ok(())
     }
@@ -211,6 +215,15 @@ impl Interaction<'_, '_> {
         }
         let output = self.report.output.take().unwrap_or_else(Data::empty);
         let (facts, usage, report) = (self.facts, run.usage, self.report);
-        Ok(Pass { facts, usage, report, output, written: Vec::new(), stderr, needs_check: false })
+        Ok(Pass {
+            facts,
+            usage,
+            report,
+            output,
+            written: Vec::new(),
+            stderr,
+            needs_check: false,
+            missed_its_turn: self.missed_its_turn,
+        })
     }
 }

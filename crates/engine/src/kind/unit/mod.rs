@@ -4,24 +4,39 @@
 //! lines `SECRET\tINDEX\tEVENT\tCPU_MS\tMESSAGE\tDETAIL`. Within a field, U+001F is a line break.
 //! An event is `start`, and then `pass`, `fail`, `error` or `syntax`; or `broken`, if the machine lacks something.
 
+mod build;
+
 use std::hash::{BuildHasher, RandomState};
 
+pub(super) use build::{build, layout};
 use judge_model::decide::Fault;
 use judge_model::{Data, Detail, Error, Key, Result, Test, TestResult, Text, Verdict, text};
 use judge_sandbox::{Stop, Usage};
 use tokio::sync::Mutex;
 
 use crate::kind::pass::RunContext;
+use crate::retry::Tries;
 use crate::run::{
     FinishedRun, Invocation, blame_full_disk, lacks_library, milliseconds, private_copy,
 };
+use crate::schedule::{self, Plan};
 
 const BREAK: u8 = 0x1f;
 const MAX_DETAIL_BYTES: usize = 6000;
 
+/// Results come in test order with their indices, to `show` as well.
+pub(crate) async fn judge(
+    context: RunContext<'_>,
+    plan: &Plan,
+    show: impl FnMut(usize, &TestResult),
+) -> Vec<(usize, TestResult)> {
+    let suite = Suite::new(context, &context.task.tests);
+    schedule::in_order(context.task, plan, 1, |index| Box::pin(suite.result(index)), show).await
+}
+
 /// Every run starts from all the tests without a result, whichever are asked for: a test may
 /// depend on what another left behind, and must have one verdict through every door.
-pub(crate) struct Suite<'a> {
+struct Suite<'a> {
     context: RunContext<'a>,
     tests: &'a [Test],
     state: Mutex<State>,
@@ -29,8 +44,8 @@ pub(crate) struct Suite<'a> {
 
 struct State {
     results: Vec<Option<TestResult>>,
-    /// Whether the last run's fault was in doubt, and so was blamed on no test.
-    was_in_doubt: bool,
+    /// Those of the test at which runs die, which is `None` before the first test.
+    tries: Tries<(Option<usize>, TestResult)>,
 }
 
 struct Event<'a> {
@@ -42,16 +57,23 @@ struct Event<'a> {
 }
 
 impl<'a> Suite<'a> {
-    pub fn new(context: RunContext<'a>, tests: &'a [Test]) -> Self {
-        let state = State { results: vec![None; tests.len()], was_in_doubt: false };
+    fn new(context: RunContext<'a>, tests: &'a [Test]) -> Self {
+        let tries = Tries::new(context.program, context.limits);
+        let state = State { results: vec![None; tests.len()], tries };
         Self { context, tests, state: Mutex::new(state) }
     }
 
-    pub async fn result(&self, index: usize) -> TestResult {
+    async fn result(&self, index: usize) -> TestResult {
         let mut state = self.state.lock().await;
         loop {
             if let Some(result) = &state.results[index] {
                 let mut result = result.clone();
+                // Damage to the cache may be the cause of a failure.
+                if result.verdict != Verdict::Ac
+                    && let Err(error) = self.context.program.check_cache()
+                {
+                    result = TestResult::unrun("", Verdict::Je, error.to_string());
+                }
                 result.name.clone_from(&self.tests[index].name);
                 return result;
             }
@@ -62,9 +84,9 @@ impl<'a> Suite<'a> {
         }
     }
 
-    /// Gives at least one more test its result, but for one second try.
+    /// Gives at least one more test its result, unless it calls for another try.
     async fn run(&self, state: &mut State) -> Result<()> {
-        let RunContext { runner, program, limits, .. } = self.context;
+        let (RunContext { runner, program, .. }, limits) = (self.context, state.tries.limits);
         let random = || RandomState::new().hash_one(0);
         let secret = Key::new("secret").add_value([random(), random()]).finish().to_string();
         let mut order = format!("{secret}\n").into_bytes();
@@ -103,14 +125,19 @@ impl<'a> Suite<'a> {
         // A run is stopped a tenth past the limit, so the test had the whole limit to itself.
         let had_all_time =
             run.usage.stop == Some(Stop::Cpu) && used_ms <= milliseconds(limits.time) / 10.0;
-        let is_in_doubt = fault.is_doubtful();
+        if ended > 0 {
+            state.tries = Tries::new(program, self.context.limits);
+        }
         let is_blamed = ended == 0 || started.is_some() && had_all_time;
-        let was_in_doubt = std::mem::replace(&mut state.was_in_doubt, is_blamed && is_in_doubt);
-        if !is_blamed || is_in_doubt && !was_in_doubt {
+        if !is_blamed {
             return Ok(());
         }
-        let mut result = self.result_of(fault.verdict, fault.message, stderr, &run.usage);
-        result.unsure |= was_in_doubt;
+        let result = self.result_of(fault.verdict, fault.message.clone(), stderr, &run.usage);
+        let Some((started, mut result)) = state.tries.settle((started, result), Some(fault)) else {
+            return Ok(());
+        };
+        result.unsure |= state.tries.was_repeated;
+        state.tries = Tries::new(program, self.context.limits);
         match started {
             Some(test) => state.results[test] = Some(result),
             None => {
