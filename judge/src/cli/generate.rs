@@ -141,9 +141,12 @@ async fn generate(
             "an ICPC package keeps its own limits and checker; drop those flags and edit the pack";
         return Err(Error::at(path, cause));
     }
-    let warn = |warning: &str| match path == args.problem {
-        true => console.warn(warning),
-        false => console.warn(&format!("{}: {warning}", problem.task.name)),
+    let warn = |warning: &str| {
+        if path == args.problem {
+            console.warn(warning)
+        } else {
+            console.warn(&format!("{}: {warning}", problem.task.name))
+        }
     };
     problem.warnings.iter().chain(&problem.unsteady_generators).for_each(|it| warn(it));
 

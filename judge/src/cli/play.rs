@@ -79,9 +79,10 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
 fn show(mut said: impl Read, console: &Console) {
     let mut buffer = [0; 8192];
     while let Ok(length @ 1..) = said.read(&mut buffer) {
-        match console.json {
-            true => console.relay(&[], &buffer[..length]),
-            false => console.relay(&buffer[..length], &[]),
+        if console.json {
+            console.relay(&[], &buffer[..length])
+        } else {
+            console.relay(&buffer[..length], &[])
         }
     }
 }

@@ -76,11 +76,13 @@ impl Sent {
     pub fn write(&self, top: &Path) -> Result<PathBuf> {
         let folder = self.folder(top)?;
         for (number, Sample { input, output }) in (1..).zip(&self.tests) {
-            let [input, answer] =
-                [input, output].map(|text| match text.is_empty() || text.ends_with('\n') {
-                    true => text.clone(),
-                    false => format!("{text}\n"),
-                });
+            let [input, answer] = [input, output].map(|text| {
+                if text.is_empty() || text.ends_with('\n') {
+                    text.clone()
+                } else {
+                    format!("{text}\n")
+                }
+            });
             let name = format!("sample-{number}");
             // Its answer may have been corrected.
             if !fs::read(folder.join(format!("{name}.in"))).is_ok_and(|old| old == input.as_bytes())

@@ -47,9 +47,10 @@ impl Reached {
             for (miss, bound) in misses {
                 let places = Vec::from_iter(by_subtask.iter().filter(|(_, hits)| **hits == miss));
                 let names = places.iter().filter_map(|(place, _)| audit.subtasks.get(**place));
-                let within = match self.has_subtasks {
-                    true => format!(" in {}", listed(names.map(|it| &it.name), "or")),
-                    false => String::new(),
+                let within = if self.has_subtasks {
+                    format!(" in {}", listed(names.map(|it| &it.name), "or"))
+                } else {
+                    String::new()
                 };
                 if !places.is_empty() {
                     let message = format!("no test reaches {bound} of {variable}{within}");

@@ -118,9 +118,12 @@ fn add_other_files(audit: &Audit<'_>, flawed: &mut Flawed) {
     let helpers = helpers.chain(problem.task.interactor()).map(|helper| &helper.source);
     for source in helpers.chain(problem.solutions.iter().map(|solution| &solution.source)) {
         for file in &source.files {
-            let name = || match Path::new(&source.name).ends_with(&file.path) {
-                true => source.name.clone(),
-                false => format!("{} of {}", file.path, source.name),
+            let name = || {
+                if Path::new(&source.name).ends_with(&file.path) {
+                    source.name.clone()
+                } else {
+                    format!("{} of {}", file.path, source.name)
+                }
             };
             flawed.add(flaws_of(&Data::Bytes(file.contents.clone())), name);
         }

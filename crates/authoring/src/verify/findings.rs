@@ -117,11 +117,10 @@ impl Finding {
     /// A validator's refusal of the file, or its crash on it.
     pub(super) fn refused(kind: Kind, file: &str, refusal: &Refusal) -> Self {
         let (validator, cause) = (&refusal.validator, because(&refusal.message));
-        match refusal.crashed {
-            true => {
-                Self::that(Kind::ValidatorCrash, validator, format!("crashes on {file}{cause}"))
-            }
-            false => Self::that(kind, file, format!("is refused by {validator}{cause}")),
+        if refusal.crashed {
+            Self::that(Kind::ValidatorCrash, validator, format!("crashes on {file}{cause}"))
+        } else {
+            Self::that(kind, file, format!("is refused by {validator}{cause}"))
         }
     }
 
@@ -179,10 +178,7 @@ pub(super) fn listed(items: impl IntoIterator<Item = impl Display>, conjunction:
 /// A colon and the line of the message that tells most, unless there is none.
 pub(super) fn because(message: &str) -> String {
     let mut lines = message.trim().lines();
-    let line = match message.starts_with("Traceback") {
-        true => lines.next_back(),
-        false => lines.next(),
-    };
+    let line = if message.starts_with("Traceback") { lines.next_back() } else { lines.next() };
     line.map(|line| format!(": {line}")).unwrap_or_default()
 }
 

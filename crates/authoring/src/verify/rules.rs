@@ -150,9 +150,10 @@ fn misscored(rule: &ScoreRule, report: &Report) -> Option<(String, String, bool)
             if (low..=high).contains(&score) || is_close(score, low) || is_close(score, high) {
                 return None;
             }
-            let expected = match low == high {
-                true => format!("expects {}", points(low)),
-                false => format!("expects {} to {}", points(low), points(high)),
+            let expected = if low == high {
+                format!("expects {}", points(low))
+            } else {
+                format!("expects {} to {}", points(low), points(high))
             };
             Some((format!("scores {}{place}", points(score)), expected, score < low))
         }

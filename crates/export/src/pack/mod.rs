@@ -141,9 +141,10 @@ async fn in_own_version(
         let version = if is_legacy { Version::Legacy } else { Version::Current };
         let foreign = format!("{part} is not of ICPC {}", version.name());
         let mut losses = vec![format!("{foreign}, so the package is written anew")];
-        let anew = match is_in_place {
-            true => None,
-            false => convert::to(version, engine, problem, &tree, &mut losses).await.ok(),
+        let anew = if is_in_place {
+            None
+        } else {
+            convert::to(version, engine, problem, &tree, &mut losses).await.ok()
         };
         if let Some(anew) = anew {
             notes.extend(losses);

@@ -51,15 +51,16 @@ pub(super) struct Images {
 impl Images {
     pub fn of(problem: &Problem) -> Self {
         // An ICPC statement with constants is no file.
-        let folders = match problem.is_icpc() {
-            true => ["statement", "problem_statement"].map(|name| problem.root.join(name)).into(),
-            false => Vec::from_iter(
+        let folders = if problem.is_icpc() {
+            ["statement", "problem_statement"].map(|name| problem.root.join(name)).into()
+        } else {
+            Vec::from_iter(
                 problem
                     .statement
                     .as_ref()
                     .and_then(|it| it.location().parent())
                     .map(Path::to_owned),
-            ),
+            )
         };
         let boundary = Boundary::of(&problem.root).ok();
         Self { folders, boundary, bytes_left: MAX_MIB << 20, lost: Vec::new() }

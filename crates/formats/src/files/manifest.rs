@@ -106,9 +106,10 @@ impl Manifest {
             }
             let file = entry.path();
             let path = file.strip_prefix(root).at(root)?.to_string_lossy().into_owned();
-            let hash = match self.sha256.contains_key(&path) && file.is_file() {
-                true => File::open(file).and_then(sha256).at(file)?,
-                false => String::new(),
+            let hash = if self.sha256.contains_key(&path) && file.is_file() {
+                File::open(file).and_then(sha256).at(file)?
+            } else {
+                String::new()
             };
             found.insert(path, hash);
         }

@@ -81,11 +81,10 @@ impl Contents {
         let (cases, groups) = cases::collect(package, data)?;
         (problem.task.tests, problem.validator_cases) = (cases.tests.into(), cases.validator_cases);
         let sources = submissions::sources(package)?;
-        problem.task.scoring = match domjudge::is_meant(package, &groups, &sources) {
-            true => {
-                Some(domjudge::scoring(package, &groups, problem.task.referees().next().is_some())?)
-            }
-            false => groups::scoring(package, &groups)?,
+        problem.task.scoring = if domjudge::is_meant(package, &groups, &sources) {
+            Some(domjudge::scoring(package, &groups, problem.task.referees().next().is_some())?)
+        } else {
+            groups::scoring(package, &groups)?
         };
         problem.solutions = submissions::read(package, problem, sources)?;
         let rules = problem.solutions.iter().flat_map(|solution| &solution.rules);

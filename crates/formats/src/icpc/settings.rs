@@ -53,9 +53,10 @@ pub(super) fn of_test(
     group: &Arc<TestSettings>,
 ) -> Result<Arc<TestSettings>> {
     let file = format!("{name}.yaml");
-    let own = match GROUP_FILES.contains(&file.as_str()) {
-        true => None,
-        false => read(package, folder, &file, false)?,
+    let own = if GROUP_FILES.contains(&file.as_str()) {
+        None
+    } else {
+        read(package, folder, &file, false)?
     };
     let mut settings = inherit(package, group, own.as_ref())?;
     let hint = match (
@@ -95,10 +96,10 @@ fn read(
     if let Some(scoring) = yaml.get("scoring") {
         let unknown =
             scoring.unknown_keys(&["score", "aggregation", "require_pass", "require-pass"]);
-        notes.extend(unknown.or_else(|slip| match package.config.scoring {
-            true => Err(slip),
-            false => Ok(Vec::new()),
-        })?);
+        notes.extend(
+            unknown
+                .or_else(|slip| if package.config.scoring { Err(slip) } else { Ok(Vec::new()) })?,
+        );
     }
     package.reader.alert_all(yaml.repeated_keys());
     package.reader.alert_all(notes);

@@ -47,9 +47,10 @@ impl Folder {
         if let Some(link) = full.ancestors().find(|it| it.is_symlink() && !it.exists()) {
             return Err(dead_link(link));
         }
-        match self.boundary.check(&full)?.is_file() {
-            true => Ok(Data::File(full)),
-            false => Err(self.error(path, "not a file")),
+        if self.boundary.check(&full)?.is_file() {
+            Ok(Data::File(full))
+        } else {
+            Err(self.error(path, "not a file"))
         }
     }
 
@@ -188,11 +189,10 @@ fn dead_link(link: &Path) -> Error {
         paths
             .any(|path| target.iter().any(|part| part == text::leaf(path.trim_matches([' ', '=']))))
     };
-    let remedy = match link.ancestors().any(is_declared) {
-        true => {
-            "which lies in a submodule that is not checked out; run `git submodule update --init`"
-        }
-        false => "which is missing; restore it, or put a copy in the link's place",
+    let remedy = if link.ancestors().any(is_declared) {
+        "which lies in a submodule that is not checked out; run `git submodule update --init`"
+    } else {
+        "which is missing; restore it, or put a copy in the link's place"
     };
     Error::at(link, format!("a link to {}, {remedy}", target.display()))
 }

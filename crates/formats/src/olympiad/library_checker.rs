@@ -73,9 +73,10 @@ pub(super) fn read(draft: &mut Draft) -> Result<()> {
     for Tests { name, number } in &info.tests {
         for case in 0..(*number).min(MAX_TESTS + 1) {
             let test = format!("{}_{case:02}", text::stem(name));
-            let input = match name.ends_with(".in") {
-                true => Input::File(format!("gen/{test}.in")),
-                false => Input::Command(format!("gen/{name}"), vec![case.to_string()]),
+            let input = if name.ends_with(".in") {
+                Input::File(format!("gen/{test}.in"))
+            } else {
+                Input::Command(format!("gen/{name}"), vec![case.to_string()])
             };
             let settings = TestSettings { public: name == "example.in", ..TestSettings::default() };
             draft.add_test(test, input, None, settings)?;

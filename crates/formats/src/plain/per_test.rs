@@ -15,9 +15,10 @@ const KEYS: [&str; 5] = ["points", "visible", "args", "files", "outputs"];
 
 /// Each file's name in the working folder, and its path from the top of the tests.
 fn named_files(yaml: &Yaml) -> Result<Vec<(&str, &Yaml)>> {
-    match yaml.is_map() {
-        true => Ok(yaml.entries()?.iter().map(|(name, path)| (&**name, path)).collect()),
-        false => yaml.items().iter().map(|path| Ok((text::leaf(path.text()?), path))).collect(),
+    if yaml.is_map() {
+        Ok(yaml.entries()?.iter().map(|(name, path)| (&**name, path)).collect())
+    } else {
+        yaml.items().iter().map(|path| Ok((text::leaf(path.text()?), path))).collect()
     }
 }
 
@@ -53,10 +54,10 @@ pub(super) fn apply(problem: &mut Problem, tests: &Yaml, has_referee: bool) -> R
             )));
         }
         if let Some(outputs) = rule.get("outputs").filter(|it| has_referee || !it.is_map()) {
-            return Err(match has_referee {
-                true => outputs
-                    .error("output files cannot be checked beside a checker or an interactor"),
-                false => outputs.expected("lines of `file that is written: file with its answer`"),
+            return Err(if has_referee {
+                outputs.error("output files cannot be checked beside a checker or an interactor")
+            } else {
+                outputs.expected("lines of `file that is written: file with its answer`")
             });
         }
         let own = rule.get("points").map(|it| it.number_in(0.0, 1e6)).transpose()?;
@@ -89,15 +90,15 @@ pub(super) fn apply(problem: &mut Problem, tests: &Yaml, has_referee: bool) -> R
 }
 
 fn arguments(yaml: &Yaml) -> Result<Vec<String>> {
-    let words = match yaml.is_list() {
-        true => yaml.texts()?,
-        false => {
-            text::shell_words(yaml.text()?).ok_or_else(|| yaml.error("a quote is not closed"))?
-        }
+    let words = if yaml.is_list() {
+        yaml.texts()?
+    } else {
+        text::shell_words(yaml.text()?).ok_or_else(|| yaml.error("a quote is not closed"))?
     };
-    match words.iter().any(|word| word.contains('\0')) {
-        true => Err(yaml.error("an argument cannot hold a NUL")),
-        false => Ok(words),
+    if words.iter().any(|word| word.contains('\0')) {
+        Err(yaml.error("an argument cannot hold a NUL"))
+    } else {
+        Ok(words)
     }
 }
 

@@ -113,9 +113,10 @@ fn describe(
         read if entries.iter().any(|entry| !entry.input.exists()) => read?,
         read => slips.if_readable(read).unwrap_or_default(),
     };
-    let style = match judging.is("treat-points-from-checker-as-percent", "true") {
-        true => Style::Percent,
-        false => Style::Points,
+    let style = if judging.is("treat-points-from-checker-as-percent", "true") {
+        Style::Percent
+    } else {
+        Style::Points
     };
     let name = xml.get("short-name").unwrap_or_else(|| file_name(root));
     let mut task = Task::new(name, entries.iter().map(test).collect());
@@ -188,10 +189,8 @@ fn io_file(judging: Element<'_>, attribute: &str, stream: &str) -> Result<Option
 
 /// A file that the package lacks stays empty until it is generated.
 fn test(entry: &DeclaredTest) -> Test {
-    let data = |path: &Path| match path.exists() {
-        true => Data::File(path.to_owned()),
-        false => Data::empty(),
-    };
+    let data =
+        |path: &Path| if path.exists() { Data::File(path.to_owned()) } else { Data::empty() };
     Test {
         name: entry.name.clone(),
         input: data(&entry.input),

@@ -29,10 +29,8 @@ pub(super) fn read(
         for testset in problem.all(path).into_iter().take(MAX_TESTSETS) {
             let listed = listed(files, testset, slips);
             for test in slips.if_readable(listed).unwrap_or_default() {
-                let case = match is_checkers {
-                    true => test.of_checker(is_interactive),
-                    false => test.of_validator(),
-                };
+                let case =
+                    if is_checkers { test.of_checker(is_interactive) } else { test.of_validator() };
                 cases.extend(slips.if_readable(case));
             }
         }

@@ -92,10 +92,8 @@ fn extra_rules(
         let covered =
             (0..entries.len()).filter(|&index| group.is_none() || entries[index].group == group);
         let tests: Vec<_> = covered.collect();
-        let rule = match extra.is("tag", "do-not-run") {
-            true => Some(Rule::default()),
-            false => rule(extra, slips)?,
-        };
+        let rule =
+            if extra.is("tag", "do-not-run") { Some(Rule::default()) } else { rule(extra, slips)? };
         rules.extend(rule.filter(|_| !tests.is_empty()).map(|rule| Rule {
             origin: format!("{} on group {}", rule.origin, group.unwrap_or_default()),
             tests: Some(tests),

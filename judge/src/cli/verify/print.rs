@@ -76,9 +76,12 @@ pub(super) fn left_out(verification: &Verification) -> Vec<String> {
 }
 
 fn warnings(console: &Console, verification: &Verification, in_contest: bool) {
-    let warn = |message: String| match in_contest {
-        true => console.warn(&format!("{}: {message}", verification.problem)),
-        false => console.warn(&message),
+    let warn = |message: String| {
+        if in_contest {
+            console.warn(&format!("{}: {message}", verification.problem))
+        } else {
+            console.warn(&message)
+        }
     };
     for alike in verification.warnings.chunk_by(|a, b| a.kind == b.kind) {
         alike.iter().take(SHOWN).map(tagged).for_each(warn);

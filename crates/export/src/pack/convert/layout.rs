@@ -214,9 +214,10 @@ impl Planner<'_> {
                 self.place(&first, &required, 0.0);
                 folder.push_str("/2-own");
             }
-            let (worth, on_reject, flags) = match subtask.each_test {
-                true => (tidy(subtask.points / subtask.tests.len() as f64), "continue", any_passes),
-                false => (subtask.points, "break", "first_error min"),
+            let (worth, on_reject, flags) = if subtask.each_test {
+                (tidy(subtask.points / subtask.tests.len() as f64), "continue", any_passes)
+            } else {
+                (subtask.points, "break", "first_error min")
             };
             self.grade(&folder, on_reject, flags, worth, subtask.points);
             self.place(&folder, &subtask.tests, worth);

@@ -226,10 +226,7 @@ impl Conversion<'_> {
 
 fn is_sample(problem: &Problem, test: usize) -> bool {
     let test = &problem.task.tests[test];
-    match problem.is_icpc() {
-        true => test.name.starts_with("sample/"),
-        false => test.settings.public,
-    }
+    if problem.is_icpc() { test.name.starts_with("sample/") } else { test.settings.public }
 }
 
 /// The name in the characters that the format allows.

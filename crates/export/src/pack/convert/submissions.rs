@@ -202,9 +202,12 @@ async fn folder_by_running(
     let passed = |test: &usize| verdicts.get(*test) == Some(&Ac);
     let mut free_subtasks =
         layout.subtasks.iter().filter(|subtask| subtask.needs.is_empty() && !subtask.is_gate);
-    let passes_a_subtask = free_subtasks.any(|subtask| match subtask.each_test {
-        true => subtask.tests.iter().any(passed),
-        false => subtask.tests.iter().all(passed),
+    let passes_a_subtask = free_subtasks.any(|subtask| {
+        if subtask.each_test {
+            subtask.tests.iter().any(passed)
+        } else {
+            subtask.tests.iter().all(passed)
+        }
     });
     // A legacy score ignores the samples, and so does the verdict that goes with it.
     let counted =

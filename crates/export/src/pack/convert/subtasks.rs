@@ -43,9 +43,10 @@ fn is_polygon(scoring: &Scoring) -> bool {
 
 /// In an order in which each comes after those that it needs.
 pub(super) fn of(conversion: &Conversion<'_>, scoring: &Scoring) -> Result<Vec<Subtask>> {
-    let mut waiting = match is_polygon(scoring) {
-        true => (0..scoring.groups.len()).collect(),
-        false => icpc_groups(conversion, scoring)?,
+    let mut waiting = if is_polygon(scoring) {
+        (0..scoring.groups.len()).collect()
+    } else {
+        icpc_groups(conversion, scoring)?
     };
     let (problem, groups) = (conversion.problem, &scoring.groups);
     let mut builder = Builder {

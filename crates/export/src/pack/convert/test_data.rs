@@ -170,9 +170,12 @@ fn legacy_settings(
     // Once a folder has flags, those after it spell out even empty ones, lest they inherit.
     let mut spelled_out = [false; 2];
     for (folder, cases) in by_folder {
-        let for_checker = same(cases.iter().map(|case| match is_shared {
-            true => as_flags(&case.score_args),
-            false => as_flags(&checker_args(problem, case)),
+        let for_checker = same(cases.iter().map(|case| {
+            if is_shared {
+                as_flags(&case.score_args)
+            } else {
+                as_flags(&checker_args(problem, case))
+            }
         }));
         let unlike = || conversion.refusal(format_args!("the checker's arguments in {folder}"));
         let for_checker = for_checker.ok_or_else(unlike)?;

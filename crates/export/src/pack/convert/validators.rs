@@ -45,9 +45,10 @@ pub(super) fn write(conversion: &mut Conversion<'_>) -> Result<()> {
         return Err(conversion.refusal("several output validators"));
     };
     for source in sources {
-        let folder = match conversion.is_legacy() {
-            true => format!("output_validators/{}", safe_name(stem(leaf(&source.name)))),
-            false => "output_validator".to_owned(),
+        let folder = if conversion.is_legacy() {
+            format!("output_validators/{}", safe_name(stem(leaf(&source.name))))
+        } else {
+            "output_validator".to_owned()
         };
         conversion.tree.add_files(&folder, &source.files);
     }

@@ -146,10 +146,10 @@ fn read_tests(draft: &mut Draft, yaml: &Yaml) -> Result<Vec<Subtask>> {
         .iter()
         .filter(|path| path.starts_with("input/input") && path.ends_with(".txt"))
         .count();
-    let mut listing = match draft.folder.has(GEN) {
-        true => listing::parse(&draft.folder.text(GEN)?)
-            .map_err(|cause| draft.folder.error(GEN, cause))?,
-        false => Listing::default(),
+    let mut listing = if draft.folder.has(GEN) {
+        listing::parse(&draft.folder.text(GEN)?).map_err(|cause| draft.folder.error(GEN, cause))?
+    } else {
+        Listing::default()
     };
     // They are what CMS would import.
     let is_complete = on_disk > 0 && (listing.tests.is_empty() || listing.tests.len() == on_disk);

@@ -60,9 +60,10 @@ pub(super) fn parse(listing: &str, is_output_only: bool) -> Result<Listing, Stri
             (_, Some((name, prefix, made))) => {
                 *made += 1;
                 sets.entry(name.clone()).or_default().insert(tests.len());
-                let test = match is_output_only {
-                    true => format!("{:02}", tests.len() + 1),
-                    false => format!("{prefix}-{made:02}"),
+                let test = if is_output_only {
+                    format!("{:02}", tests.len() + 1)
+                } else {
+                    format!("{prefix}-{made:02}")
                 };
                 tests.push(Line { number, test, words });
             }

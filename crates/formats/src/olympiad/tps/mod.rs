@@ -97,9 +97,10 @@ pub(super) fn read(draft: &mut Draft) -> Result<()> {
             *part = draft.folder.file(path)?.head(1 << 20)?;
         }
     }
-    match draft.folder.has(DATA_SCRIPT) && !draft.folder.has(DATA) {
-        true => Ok(()),
-        false => read_tests(draft, DATA, &draft.folder.text(DATA)?),
+    if draft.folder.has(DATA_SCRIPT) && !draft.folder.has(DATA) {
+        Ok(())
+    } else {
+        read_tests(draft, DATA, &draft.folder.text(DATA)?)
     }
 }
 
