@@ -200,8 +200,16 @@ components:
         time_limit_ms: { type: number }
         memory_limit_mib: { type: integer }
         tests_total: { type: integer }
-        statement_html: { type: [string, "null"], description: What comes before the samples }
-        notes_html: { type: [string, "null"], description: What comes after them }
+        statement_html: { type: [string, "null"], description: What comes before the first sample }
+        notes_html: { type: [string, "null"], description: The rest of the statement }
+        statement_parts:
+          type: [array, "null"]
+          description: The whole statement in reading order, with each sample where its author put it
+          items:
+            type: object
+            properties:
+              html: { type: string }
+              sample: { type: integer, description: An index into `samples` }
         samples:
           type: array
           description: Up to 10, each with `input` and `answer` or with `dialogue`, cut at 64 KiB

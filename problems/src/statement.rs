@@ -1,6 +1,7 @@
 //! Renders a statement's one source as Markdown and as LaTeX.
 //!
-//! The source keeps to paragraphs, `##` headings, `-` lists, code spans and bold text.
+//! The source keeps to paragraphs, `##` headings, `-` lists, code spans, bold text and formulas
+//! that also read well without their dollars.
 
 use crate::Bundled;
 use crate::bundled::Kind;
@@ -28,7 +29,7 @@ fn markdown(problem: &Bundled) -> String {
             (" Interactive.", format!("## Sample\n\n```\n{}```", two_columns(sample_dialogue)))
         }
     };
-    let body = problem.statement.replace(SAMPLE_MARK, &sample);
+    let body = problem.statement.replace('$', "").replace(SAMPLE_MARK, &sample);
     format!(
         "# {title}\n\nTime limit: {time_limit_seconds} s. Memory limit: {memory_mib} MiB.{kind}\n\n{body}"
     )
@@ -64,7 +65,7 @@ fn tex_block(block: &str) -> String {
 
 fn tex_inline(text: &str) -> String {
     let mut text = enclose(&enclose(text, "`", "texttt"), "**", "textbf");
-    for (plain, tex) in [("≤", "$\\le$"), ("−", "$-$"), ("10^9", "$10^9$"), ("<<", "<{}<")] {
+    for (plain, tex) in [("≤", "$\\le$"), ("−", "$-$"), ("<<", "<{}<")] {
         text = text.replace(plain, tex);
     }
     text

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use judge_engine::{Engine, Session, blocking};
-use judge_export::statement;
+use judge_export::statement::{self, Rendered};
 use judge_formats::load::contest;
 use judge_formats::problem::redaction::Redaction;
 use judge_formats::{Overrides, Problem};
@@ -204,9 +204,12 @@ impl Catalog {
             let mut whole = summary.clone();
             let bundled = judge_formats::load::bundled_name(&path, &overrides);
             let statement = statement::Text::of(&problem, bundled)?;
-            let html = statement.map(|text| text.render(&problem).html).unwrap_or_default();
+            let samples = statement::samples(&problem)?;
+            let rendered = statement.map(|text| text.render(&problem, samples.len()));
+            let html = rendered.as_ref().map(Rendered::around_samples).unwrap_or_default();
             [whole["statement_html"], whole["notes_html"]] = html.map(Value::from);
-            whole["samples"] = json!(statement::samples(&problem)?);
+            whole["statement_parts"] = json!(rendered.map(|rendered| rendered.parts));
+            whole["samples"] = json!(samples);
             Ok(Arc::new(Offered {
                 session,
                 redaction: Redaction::new(&problem.task),

@@ -52,8 +52,8 @@ fn a_booklet_has_mathematics_images_and_samples_and_runs_no_script() {
 }
 
 #[test]
-fn latex_goes_through_pandoc_which_can_read_no_file() {
-    if !have(&["pandoc", "chromium"]) {
+fn latex_is_drawn_with_its_authors_commands_and_can_read_no_file() {
+    if !have(&["chromium"]) {
         return;
     }
     let scratch = sum();
@@ -65,7 +65,7 @@ fn latex_goes_through_pandoc_which_can_read_no_file() {
         scratch.path("secret.tex").display()
     );
     scratch.write("sum/statement/problem.en.tex", latex);
-    scratch.judge(&["show", "sum", "--html", "page.html"]).says("pandoc left out \\odd, the file");
+    scratch.judge(&["show", "sum", "--html", "page.html"]).says("as it is written: \\input, \\odd");
     assert!(!scratch.read("page.html").contains("classified"));
     let parts = "[...document.querySelectorAll('strong, b, h2, img, math')].map(it => it.localName + it.textContent)";
     assert_eq!(
@@ -118,4 +118,18 @@ fn verify_misses_a_statement_a_sample_and_an_image() {
     assert_eq!(warnings, ["missing-statement statement", "missing-sample data/sample"]);
     scratch.write("sum/statement/problem.en.pdf", "%PDF");
     assert_eq!(found(&verified(&scratch, 0)["warnings"]), ["missing-sample data/sample"]);
+}
+
+#[test]
+fn the_terminal_and_the_page_place_each_sample_at_its_mark() {
+    let scratch = sum();
+    scratch.write("sum/data/sample/9.in", "70 7\n").write("sum/data/sample/9.ans", "77\n");
+    let statement = "Alpha\n\n{{nextsample}}\n\nBeta\n\n{{nextsample}}\n\nGamma\n";
+    scratch.write("sum/statement/problem.en.md", statement);
+    let terminal = scratch.judge(&["show", "sum"]).exits(0).stdout;
+    scratch.judge(&["show", "sum", "--html", "page.html"]).exits(0);
+    for shown in [terminal, scratch.read("page.html")] {
+        let places = ["Alpha", "Sample", "Beta", "70 7", "Gamma"].map(|it| shown.find(it).unwrap());
+        assert!(places.is_sorted() && !shown.contains("nextsample"), "{shown}");
+    }
 }

@@ -8,7 +8,7 @@ use super::{Audit, Finding, Kind};
 pub(super) fn check(audit: &Audit<'_>) -> Result<()> {
     let problem = audit.problem;
     let text = Text::of(problem, None).ok().flatten();
-    for (image, why) in text.map(|text| text.render(problem).lost_images).unwrap_or_default() {
+    for (image, why) in text.map(|text| text.render(problem, 0).lost_images).unwrap_or_default() {
         if matches!(why, LostImage::Missing | LostImage::Remote) {
             let message = format!("the statement's image {image} {why}");
             audit.found(Finding::new(Kind::MissingImage, &image, message));

@@ -32,11 +32,10 @@ pub(super) async fn from_markdown(
         let package = Package::open(engine, &problem.root, &quiet)?;
         let source =
             package.config.constants.expand_text(&text::decode(&own.data.read_clean()?))?;
-        let samples = if is_legacy { "" } else { "\\remainingsamples" };
         let has_image = |body: &str| {
             [".svg}", ".gif}", ".webp}"].iter().any(|end| body.to_lowercase().contains(end))
         };
-        let body = match pandoc::to_latex(engine, &source, samples).await {
+        let body = match pandoc::to_latex(engine, &source, !is_legacy).await {
             Ok(body) if has_image(&body) => Err("LaTeX shows only PNG and JPEG images".to_owned()),
             body => body,
         };

@@ -1,29 +1,40 @@
 //! Renders the LaTeX that statements commonly use. Any other command is shown as it is written.
 
+use std::collections::BTreeSet;
+
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 use pulldown_latex::config::DisplayMode;
 
 use super::formula::mathml;
+use super::placement::Mark;
+use super::{Piece, macros};
+
+pub(super) const SAMPLE_MARKS: [(&str, Mark); 2] =
+    [("\\nextsample", Mark::Next), ("\\remainingsamples", Mark::Remaining)];
 
 /// Commands that only lay out the page, and how many arguments go with each.
 const DROPPED: [(&str, usize); 3] = [
     (
         "noindent medskip smallskip bigskip newpage clearpage pagebreak nopagebreak centering hline \
          toprule midrule bottomrule small footnotesize normalsize large Large vfill hfill quad \
-         center bf it tt text textrm textnormal mbox caption Example Examples",
+         center bf it tt em sf rm bgroup egroup qquad relax text textrm textnormal mbox caption Example Examples",
         0,
     ),
-    ("problemname vspace hspace label cline", 1),
+    ("problemname href textcolor vspace hspace label cline", 1),
     ("multicolumn multirow setlength", 2),
 ];
 /// Commands whose argument gets these tags.
-const TAGGED: [(&str, &str, &str); 6] = [
+const TAGGED: [(&str, &str, &str); 10] = [
     ("section", "<h2>", "</h2><p>"),
     ("subsection subsubsection paragraph", "<h3>", "</h3><p>"),
-    ("emph textit", "<em>", "</em>"),
+    ("emph textit textsl", "<em>", "</em>"),
     ("textbf", "<strong>", "</strong>"),
     ("texttt t", "<code>", "</code>"),
     ("underline", "<u>", "</u>"),
+    ("textsuperscript", "<sup>", "</sup>"),
+    ("textsubscript", "<sub>", "</sub>"),
+    ("footnote", " <small>(", ")</small>"),
+    ("url textsc textsf", "<span>", "</span>"),
 ];
 /// Polygon's commands and BAPCtools' environments.
 const HEADINGS: [(&str, &str); 5] = [
@@ -42,6 +53,15 @@ const SIGNS: [(&str, &str); 7] = [
     ("~", "\u{a0}"),
     ("\\,", "\u{202f}"),
 ];
+const ACCENTS: [(&str, char); 7] = [
+    ("`", '\u{300}'),
+    ("'", '\u{301}'),
+    ("^", '\u{302}'),
+    ("~", '\u{303}'),
+    ("\"", '\u{308}'),
+    ("v", '\u{30c}'),
+    ("c", '\u{327}'),
+];
 const FORMULAS: [(&str, &str, DisplayMode); 4] = [
     ("$$", "$$", DisplayMode::Block),
     ("\\[", "\\]", DisplayMode::Block),
@@ -50,41 +70,15 @@ const FORMULAS: [(&str, &str, DisplayMode); 4] = [
 ];
 const ROW: &str = "<tr><td>";
 
-/// Spells out the author's commands that take no argument, such as a constraint's `\maxn`.
-pub(super) fn expand(source: &str) -> String {
-    const MAX_BYTES: usize = 1 << 20;
-    let (mut done, mut rest) = (String::new(), source.to_owned());
-    while let Some((before, after)) = rest.split_once("\\newcommand") {
-        done += before;
-        let mut reader = Reader { rest: after, ..Reader::default() };
-        let name = reader.argument();
-        let is_plain = name.starts_with('\\') && reader.rest.starts_with('{');
-        let is_comment = done.rsplit('\n').next().is_some_and(|line| line.contains('%'));
-        let body = reader.argument();
-        let uses = reader.rest.match_indices(name).filter(|_| is_plain && !is_comment);
-        let (mut expanded, mut copied) = (String::new(), 0);
-        for (at, _) in uses {
-            let goes_on =
-                reader.rest[at + name.len()..].starts_with(|c: char| c.is_ascii_alphabetic());
-            if !goes_on && done.len() + expanded.len() + reader.rest.len() < MAX_BYTES {
-                expanded += &format!("{}{{{body}}}", &reader.rest[copied..at]);
-                copied = at + name.len();
-            }
-        }
-        rest = expanded + &reader.rest[copied..];
-    }
-    done + &rest
-}
-
-/// What comes before the samples, and what after.
-pub(super) fn events(source: &str) -> [Vec<Event<'_>>; 2] {
+/// Also gives the commands that are not understood.
+pub(super) fn events(source: &str) -> (Vec<Piece<'_>>, BTreeSet<String>) {
     let mut reader = Reader { rest: source, ..Reader::default() };
     reader.tag("<p>");
     while !reader.rest.is_empty() {
         reader.step();
     }
-    let after = reader.events.split_off(reader.samples_at.unwrap_or(reader.events.len()));
-    [reader.events, after]
+    reader.pieces.push((reader.events, None));
+    (reader.pieces, reader.unknown_commands)
 }
 
 #[derive(Default)]
@@ -94,7 +88,9 @@ struct Reader<'a> {
     /// What each open brace ends with.
     groups: Vec<Event<'a>>,
     tables: usize,
-    samples_at: Option<usize>,
+    /// What came before `events`.
+    pieces: Vec<Piece<'a>>,
+    unknown_commands: BTreeSet<String>,
 }
 
 fn is_among(names: &str, name: &str) -> bool {
@@ -155,8 +151,14 @@ impl<'a> Reader<'a> {
             "par" => self.tag("<p>"),
             "\\" | "newline" => self.tag(if self.tables > 0 { ROW } else { "<br>" }),
             "dots" | "ldots" => self.text("…"),
+            "textbackslash" => self.text("\\"),
+            "ensuremath" => {
+                let formula = mathml(self.argument(), DisplayMode::Inline);
+                self.events.push(formula);
+            }
             "iffalse" => drop(self.until("\\fi")),
-            "nextsample" | "remainingsamples" => self.mark_samples(),
+            "nextsample" => self.mark(Mark::Next),
+            "remainingsamples" => self.mark(Mark::Remaining),
             "includegraphics" => self.image(),
             "illustration" => {
                 self.skip(1);
@@ -170,7 +172,9 @@ impl<'a> Reader<'a> {
             }
             _ if letters == 0 && "%&#_${} \n".contains(name) => self.text(name),
             _ if self.heading(name) => {}
+            _ if self.accent(name) => {}
             _ => {
+                self.unknown_commands.insert(format!("\\{name}"));
                 let has_argument = self.take("{");
                 self.events.push(Event::Text(format!("\\{name}").into()));
                 if has_argument {
@@ -194,7 +198,7 @@ impl<'a> Reader<'a> {
             "comment" => drop(self.until(&end)),
             "example" => {
                 self.until(&end);
-                self.mark_samples();
+                self.mark(Mark::Remaining);
             }
             "tabular" => {
                 self.skip(1);
@@ -240,14 +244,28 @@ impl<'a> Reader<'a> {
         self.events.extend([start, Event::End(TagEnd::Image)]);
     }
 
+    /// Draws `\'e` and `\"{o}`, and says whether the command was such an accent.
+    fn accent(&mut self, name: &str) -> bool {
+        let Some((_, combining)) = ACCENTS.iter().find(|(sign, _)| *sign == name) else {
+            return false;
+        };
+        let letter = macros::group(&mut self.rest).unwrap_or_else(|| self.character());
+        if letter.is_empty() {
+            self.events.push(Event::Text(name.to_owned().into()));
+        } else {
+            self.events.push(Event::Text(format!("{letter}{combining}").into()));
+        }
+        true
+    }
+
     fn heading(&mut self, name: &str) -> bool {
         let heading = HEADINGS.iter().find(|(names, _)| is_among(names, name));
         heading.map(|(_, heading)| self.tag(heading)).is_some()
     }
 
-    fn mark_samples(&mut self) {
+    fn mark(&mut self, mark: Mark) {
+        self.pieces.push((std::mem::take(&mut self.events), Some(mark)));
         self.tag("<p>");
-        self.samples_at.get_or_insert(self.events.len());
     }
 
     fn skip(&mut self, arguments: usize) {
@@ -262,17 +280,7 @@ impl<'a> Reader<'a> {
         if self.take("[") {
             self.until("]");
         }
-        if !self.take("{") {
-            return "";
-        }
-        let mut depth = 1;
-        let end = self.rest.bytes().position(|byte| {
-            depth += i32::from(byte == b'{') - i32::from(byte == b'}');
-            depth == 0
-        });
-        let argument = self.advance(end.unwrap_or(self.rest.len()));
-        self.take("}");
-        argument
+        macros::group(&mut self.rest).unwrap_or_default()
     }
 
     fn until(&mut self, end: &str) -> &'a str {

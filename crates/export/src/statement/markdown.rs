@@ -3,9 +3,15 @@
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use pulldown_latex::config::DisplayMode;
 
-use super::formula::mathml;
+use super::Piece;
+use super::formula::{MAX_BYTES, mathml};
+use super::placement::{Mark, split};
 
-pub(super) const SAMPLE_MARKS: [&str; 3] = ["{{sample}}", "{{nextsample}}", "{{remainingsamples}}"];
+pub(super) const SAMPLE_MARKS: [(&str, Mark); 3] = [
+    ("{{sample}}", Mark::Remaining),
+    ("{{nextsample}}", Mark::Next),
+    ("{{remainingsamples}}", Mark::Remaining),
+];
 
 const OPTIONS: Options =
     Options::ENABLE_TABLES.union(Options::ENABLE_MATH).union(Options::ENABLE_STRIKETHROUGH);
@@ -38,28 +44,68 @@ pub(super) fn without_html(source: &str) -> String {
     plain + &source[done..]
 }
 
-/// What comes before the samples, and what after.
-pub(super) fn events(source: &str) -> [Vec<Event<'_>>; 2] {
-    let first = SAMPLE_MARKS.iter().filter_map(|mark| source.find(mark)).min();
-    let (before, after) = source.split_at(first.unwrap_or(source.len()));
-    [before, after].map(tamed)
+/// The same Markdown with `\(…\)` as `$…$`, and `\[…\]` as `$$…$$` where it has its lines to itself.
+/// Within a line, `\[1\]` is how Markdown writes plain brackets.
+pub(super) fn with_dollars(source: &str) -> String {
+    let events = Parser::new_ext(source, OPTIONS).into_offset_iter();
+    let literal = Vec::from_iter(events.filter_map(|(event, range)| match event {
+        Event::Code(_) | Event::InlineMath(_) | Event::DisplayMath(_) => Some(range),
+        Event::Start(Tag::CodeBlock(_)) => Some(range),
+        _ => None,
+    }));
+    let (mut rewritten, mut done) = (String::new(), 0);
+    for (at, _) in source.match_indices('\\') {
+        let next_literal = literal.get(literal.partition_point(|range| range.end <= at));
+        if at < done || next_literal.is_some_and(|range| range.contains(&at)) {
+            continue;
+        }
+        if let Some((formula, end)) = formula_at(source, at) {
+            rewritten += &source[done..at];
+            rewritten += &formula;
+            done = end;
+        }
+    }
+    rewritten + &source[done..]
+}
+
+/// The formula that starts there, between dollars, and where it ends.
+fn formula_at(source: &str, at: usize) -> Option<(String, usize)> {
+    let (close, dollars) = match source.get(at..at + 2)? {
+        _ if source[..at].ends_with('\\') => return None,
+        "\\(" => ("\\)", "$"),
+        "\\[" => ("\\]", "$$"),
+        _ => return None,
+    };
+    let near = &source.as_bytes()[at + 2..source.len().min(at + MAX_BYTES)];
+    let length = near.windows(2).position(|pair| pair == close.as_bytes())?;
+    let (formula, end) = (&source[at + 2..at + 2 + length], at + length + 4);
+    let (before, after) =
+        (source[..at].trim_end_matches(' '), source[end..].trim_start_matches(' '));
+    let stands_alone = (before.is_empty() || before.ends_with('\n'))
+        && (after.is_empty() || after.starts_with('\n'));
+    if formula.contains("\n\n") || formula.trim().is_empty() || dollars == "$$" && !stands_alone {
+        return None;
+    }
+    Some((format!("{dollars}{}{dollars}", formula.trim().replace('\n', " ")), end))
+}
+
+pub(super) fn events(source: &str) -> Vec<Piece<'_>> {
+    let pieces = split(source, &SAMPLE_MARKS).into_iter();
+    pieces.map(|(text, mark)| (sanitized(text), mark)).collect()
 }
 
 /// The author's HTML becomes text, and a link that is not to the web a dead one.
-fn tamed(source: &str) -> Vec<Event<'_>> {
-    let tame = |event| {
-        Some(match event {
-            Event::Text(text) if SAMPLE_MARKS.contains(&text.trim()) => return None,
-            Event::Html(markup) | Event::InlineHtml(markup) => Event::Text(markup),
-            Event::Start(Tag::Link { dest_url, .. })
-                if !dest_url.starts_with("https://") && !dest_url.starts_with("http://") =>
-            {
-                Event::InlineHtml("<a>".into())
-            }
-            Event::InlineMath(formula) => mathml(&formula, DisplayMode::Inline),
-            Event::DisplayMath(formula) => mathml(&formula, DisplayMode::Block),
-            other => other,
-        })
+fn sanitized(source: &str) -> Vec<Event<'_>> {
+    let sanitize = |event| match event {
+        Event::Html(markup) | Event::InlineHtml(markup) => Event::Text(markup),
+        Event::Start(Tag::Link { dest_url, .. })
+            if !dest_url.starts_with("https://") && !dest_url.starts_with("http://") =>
+        {
+            Event::InlineHtml("<a>".into())
+        }
+        Event::InlineMath(formula) => mathml(&formula, DisplayMode::Inline),
+        Event::DisplayMath(formula) => mathml(&formula, DisplayMode::Block),
+        other => other,
     };
-    Parser::new_ext(source, OPTIONS).filter_map(tame).collect()
+    Parser::new_ext(source, OPTIONS).map(sanitize).collect()
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use askama::Template;
-use judge_export::statement::{Sample, Shown};
+use judge_export::statement::{Part, Sample, Shown};
 use judge_model::{Explain, Result};
 
 #[derive(Template)]
@@ -18,9 +18,8 @@ pub(crate) struct Sheet {
     pub label: Option<String>,
     pub title: String,
     pub limits: String,
-    /// Safe HTML: what comes before the samples, and what after.
-    pub before: String,
-    pub after: String,
+    /// Their texts are safe HTML.
+    pub parts: Vec<Part>,
     pub samples: Vec<Sample>,
 }
 

@@ -5,7 +5,7 @@ mod booklet;
 use std::path::{Path, PathBuf};
 
 use judge_engine::{Engine, SandboxMode};
-use judge_export::statement::{self, Sample, Shown, Text};
+use judge_export::statement::{self, Part, Sample, Shown, Text};
 use judge_formats::load::contest;
 use judge_formats::{Overrides, Problem};
 use judge_model::{Result, SCHEMA, text};
@@ -33,7 +33,7 @@ pub(super) struct Args {
 }
 
 pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
-    // Only a page needs anything run: pandoc, or what makes the samples and the time limit.
+    // Only a page needs anything run: what makes the samples and the time limit.
     let engine = if args.html.is_some() {
         context.engine().await?
     } else {
@@ -59,15 +59,16 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
         let (source, samples) = (source(&problem, bundled)?, whole_samples(&problem)?);
         documents.push(document(&problem, source.as_deref(), &samples));
         if args.html.is_some() {
-            sheets.push(Sheet { label, ..sheet(&engine, &problem, bundled, samples).await? });
+            sheets.push(Sheet { label, ..sheet(&engine, &problem, bundled, samples)? });
         } else {
-            // A bundled problem's text has its sample in it.
-            print(
-                console,
-                &problem,
-                source.as_deref(),
-                if bundled.is_some() { &[] } else { &samples },
-            );
+            let parts = match (bundled, Text::of(&problem, None)?) {
+                (None, Some(text)) => text.with_samples(samples.len()),
+                // A bundled problem's text has its sample in it.
+                (Some(_), _) => Vec::from_iter(source.map(Part::Text)),
+                (None, None) => Text::Markdown("(It has no statement in text form.)".to_owned())
+                    .with_samples(samples.len()),
+            };
+            print(console, &problem, &parts, &samples);
         }
     }
     if let Some(path) = &args.html {
@@ -118,41 +119,57 @@ fn document(problem: &Problem, source: Option<&str>, samples: &[Sample]) -> Valu
     })
 }
 
-fn print(console: &Console, problem: &Problem, source: Option<&str>, samples: &[Sample]) {
+fn print(console: &Console, problem: &Problem, parts: &[Part], samples: &[Sample]) {
     let time = time_limit_ms(problem)
         .map_or_else(|| "time limit from its solutions".to_owned(), text::millis);
     let (name, kind) =
         (styled(BOLD, text::one_line(&problem.task.name, 100)), problem.task.kind.name());
-    console.line(format_args!("{name}: {kind}, {time}, {} MiB\n", problem.task.limits.memory_mib));
-    console.line(source.map_or("(It has no statement in text form.)", str::trim_end));
-    for (number, sample) in (1..).zip(samples) {
-        console.line(format_args!("\n{}", styled(BOLD, format_args!("Sample {number}"))));
-        match &sample.shown {
-            Shown::Dialogue { dialogue } => {
-                render::block(console, "dialogue (< to you, > from you)", dialogue)
+    console.line(format_args!("{name}: {kind}, {time}, {} MiB", problem.task.limits.memory_mib));
+    for part in parts {
+        match *part {
+            Part::Text(ref source) => {
+                console.line(format_args!(
+                    "\n{}",
+                    text::printable(source.trim_matches('\n').trim_end())
+                ));
             }
-            Shown::Files { input, answer } => {
-                render::block(console, "input", input);
-                render::block(console, "output", answer);
-            }
+            Part::Sample(index) => print_sample(console, index + 1, &samples[index]),
         }
     }
 }
 
-async fn sheet(
+fn print_sample(console: &Console, number: usize, sample: &Sample) {
+    console.line(format_args!("\n{}", styled(BOLD, format_args!("Sample {number}"))));
+    match &sample.shown {
+        Shown::Dialogue { dialogue } => {
+            render::block(console, "dialogue (< to you, > from you)", dialogue);
+        }
+        Shown::Files { input, answer } => {
+            render::block(console, "input", input);
+            render::block(console, "output", answer);
+        }
+    }
+}
+
+fn sheet(
     engine: &Engine,
     problem: &Problem,
     bundled: Option<&str>,
     samples: Vec<Sample>,
 ) -> Result<Sheet> {
     let name = &problem.task.name;
-    let mut html = [None, None];
+    let mut parts = Vec::from_iter((0..samples.len()).map(Part::Sample));
     if let Some(text) = Text::of(problem, bundled)? {
-        let rendered = text.through_pandoc(engine, name).await.render(problem);
+        let rendered = text.render(problem, samples.len());
+        if !rendered.unknown_commands.is_empty() {
+            let commands =
+                text::one_line(Vec::from_iter(rendered.unknown_commands).join(", "), 300);
+            engine.warn(&format!("{name}: this LaTeX is shown as it is written: {commands}"));
+        }
         for (image, why) in rendered.lost_images {
             engine.warn(&text::one_line(format!("{name}: the image {image} {why}"), 300));
         }
-        html = rendered.html;
+        parts = rendered.parts;
     } else {
         engine.warn(&format!("{name} has no statement in Markdown or LaTeX"));
     }
@@ -164,7 +181,6 @@ async fn sheet(
             "{name} states no time limit; the page has the one derived on this machine"
         ));
     }
-    let [before, after] = html.map(Option::unwrap_or_default);
     let kind = Some(problem.task.kind.name())
         .filter(|kind| *kind != "batch")
         .map(|kind| format!(", {kind}"));
@@ -173,7 +189,7 @@ async fn sheet(
     let limits =
         format!("Time limit {seconds} s, memory limit {memory} MiB{}", kind.unwrap_or_default());
     let title = problem.title.as_ref().unwrap_or(name).clone();
-    Ok(Sheet { label: None, title, limits, before, after, samples })
+    Ok(Sheet { label: None, title, limits, parts, samples })
 }
 
 fn write(console: &Console, path: &Path, title: Option<String>, sheets: Vec<Sheet>) -> Result<()> {
