@@ -17,7 +17,7 @@ use crate::jury::parallel::in_parallel;
 use crate::plain;
 use crate::problem::expectation::Share;
 use crate::problem::overrides::Overrides;
-use crate::problem::slips::Slips;
+use crate::problem::warnings::Slips;
 use crate::problem::{Format, Generator, Problem};
 
 pub(super) const MAX_TESTS: usize = 100_000;

@@ -8,7 +8,7 @@ use judge_model::{Result, Source, SourceFile, is_header, text};
 
 use super::xml::Element;
 use crate::files::boundary::Boundary;
-use crate::problem::slips::Slips;
+use crate::problem::warnings::Slips;
 
 /// The start of a Polygon source type, its language here, and its ICPC code. First match wins.
 const LANGUAGES: [(&str, &str, &str); 17] = [

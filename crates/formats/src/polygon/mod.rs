@@ -12,7 +12,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::problem::slips::Slips;
+use crate::problem::warnings::Slips;
 use files::{Files, file_name};
 use generate::Generators;
 use judge_engine::Engine;

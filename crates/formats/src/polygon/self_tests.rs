@@ -7,7 +7,7 @@ use judge_model::{Data, Result, Test, TestSettings, ValidatorArgs, text};
 use super::files::{Files, file_name, numbered};
 use super::testset::{group_args, tests};
 use super::xml::Element;
-use crate::problem::slips::Slips;
+use crate::problem::warnings::Slips;
 use crate::problem::{CaseKind, ValidatorCase};
 
 /// Polygon's own tests are typed into a form, and so are far smaller.

@@ -10,7 +10,7 @@ use super::testset::DeclaredTest;
 use super::xml::Element;
 use crate::problem::Reference;
 use crate::problem::expectation::{Rule, TimeBound};
-use crate::problem::slips::Slips;
+use crate::problem::warnings::Slips;
 
 const FAILURES: &[Verdict] = &[Wa, Tle, Mle, Ole, Rte, Ile];
 

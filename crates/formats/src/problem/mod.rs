@@ -6,7 +6,7 @@ pub(crate) mod overrides;
 pub mod redaction;
 pub(crate) mod rules;
 pub mod settings;
-pub(crate) mod slips;
+pub(crate) mod warnings;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -6,7 +6,7 @@
 
 mod axis;
 mod draft;
-mod habits;
+mod invariants;
 mod infer;
 mod layout;
 mod tokens;
@@ -15,7 +15,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 pub(super) use axis::{Axis, Fix};
-pub(super) use habits::Habits;
+pub(super) use invariants::Habits;
 pub(super) use layout::{Cell, Column, Layout, Role};
 pub(super) use tokens::{Line, Token, parse, render};
 

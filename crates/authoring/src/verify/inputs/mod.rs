@@ -1,6 +1,6 @@
 //! Runs the input validators on the tests, and on the cases that test the validators.
 
-mod spoil;
+mod corruption;
 
 use std::collections::BTreeSet;
 
@@ -49,7 +49,7 @@ pub(super) async fn check(audit: &Audit<'_>) -> Result<Inputs> {
     }
     inputs.cases = validator.check_cases().await?;
     if validator.complete {
-        spoil::probe(audit, &validator, &inputs.refused).await?;
+        corruption::probe(audit, &validator, &inputs.refused).await?;
     }
     Ok(inputs)
 }
