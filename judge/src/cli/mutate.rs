@@ -14,7 +14,7 @@ use super::console::Console;
 use super::render::{BOLD, coloured, styled};
 use super::stress::{Excerpt, InputFlags};
 use super::{Context, Status, render};
-use judge_authoring::mutate::{Fate, Hole, MutantResult, Options, Outcome};
+use judge_authoring::mutate::{Hole, MutantResult, MutantStatus, MutationReport, Options};
 use judge_authoring::{mutate, stress};
 use judge_formats::plain::save::Saved;
 
@@ -135,14 +135,21 @@ impl Args {
         Ok(accepted)
     }
 
-    fn document(&self, problem: &Problem, tests: usize, outcome: Outcome) -> Result<Document> {
-        let count = |wanted: fn(&Fate) -> bool| {
-            outcome.mutants.iter().filter(|mutant| wanted(&mutant.fate)).count()
+    fn document(
+        &self,
+        problem: &Problem,
+        tests: usize,
+        outcome: MutationReport,
+    ) -> Result<Document> {
+        let count = |wanted: fn(&MutantStatus) -> bool| {
+            outcome.mutants.iter().filter(|mutant| wanted(&mutant.status)).count()
         };
-        let killed = count(|fate| matches!(fate, Fate::Killed { .. }));
-        let proven = count(|fate| matches!(fate, Fate::Hole { .. }));
-        let survived =
-            proven + count(|fate| matches!(fate, Fate::Survived | Fate::PossiblyEquivalent { .. }));
+        let killed = count(|status| matches!(status, MutantStatus::Killed { .. }));
+        let proven = count(|status| matches!(status, MutantStatus::Hole { .. }));
+        let survived = proven
+            + count(|status| {
+                matches!(status, MutantStatus::Survived | MutantStatus::PossiblyEquivalent { .. })
+            });
         let counted = killed + survived;
         let entry = |(index, Hole { test, origin }): (usize, Hole)| {
             let name = format!("hole-{:02}", index + 1);
@@ -172,13 +179,13 @@ impl Args {
 impl Document {
     fn show(&self, console: &Console) {
         for mutant in &self.mutants {
-            let (label, verdict) = match &mutant.fate {
-                Fate::Survived => ("survived".to_owned(), Verdict::Tle),
-                Fate::PossiblyEquivalent { inputs } => (
+            let (label, verdict) = match &mutant.status {
+                MutantStatus::Survived => ("survived".to_owned(), Verdict::Tle),
+                MutantStatus::PossiblyEquivalent { inputs } => (
                     format!("possibly equivalent (passed {})", text::count(*inputs, "more input")),
                     Verdict::Tle,
                 ),
-                Fate::JudgeError { test, message } => {
+                MutantStatus::JudgeError { test, message } => {
                     (text::printable(format!("not counted, JE on {test}: {message}")), Verdict::Je)
                 }
                 _ => continue,
@@ -195,7 +202,7 @@ impl Document {
             }
             console.line("");
             for mutant in &self.mutants {
-                if let Fate::Hole { hole, verdict, .. } = mutant.fate
+                if let MutantStatus::Hole { hole, verdict, .. } = mutant.status
                     && hole == index
                 {
                     let label = format!("{} on hole {number}", coloured(verdict, verdict));

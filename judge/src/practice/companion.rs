@@ -25,8 +25,8 @@ pub(crate) struct Sent {
     memory_limit: Option<f64>,
     pub interactive: Option<bool>,
     pub tests: Vec<Sample>,
-    input: Option<Stream>,
-    output: Option<Stream>,
+    input: Option<IoChannel>,
+    output: Option<IoChannel>,
 }
 
 #[derive(Deserialize)]
@@ -37,7 +37,7 @@ pub(crate) struct Sample {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Stream {
+struct IoChannel {
     r#type: String,
     file_name: Option<String>,
 }

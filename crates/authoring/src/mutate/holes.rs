@@ -10,7 +10,7 @@ use judge_model::{Result, Test, TestResult, Verdict};
 use super::Options;
 use super::killing::Subject;
 use super::mutant::Mutant;
-use super::outcome::{Fate, Hole};
+use super::outcome::{Hole, MutantStatus};
 use crate::stress::{self, Bench, Failure, LegalTest, ROUND};
 
 const SHRINK_TIME: Duration = Duration::from_secs(2);
@@ -38,7 +38,11 @@ impl<'a> Prober<'a> {
         Self { bench, options, session, pool: None, holes: Vec::new() }
     }
 
-    pub async fn probe(&mut self, subject: &Subject<'_>, mutant: &Mutant<'_>) -> Result<Fate> {
+    pub async fn probe(
+        &mut self,
+        subject: &Subject<'_>,
+        mutant: &Mutant<'_>,
+    ) -> Result<MutantStatus> {
         if self.pool.is_none() {
             self.pool = Some(self.make_pool().await?);
         }
@@ -51,8 +55,8 @@ impl<'a> Prober<'a> {
         }
         let found = match self.search(subject, &program).await {
             Ok(found) => found,
-            Err(0) => return Ok(Fate::Survived),
-            Err(inputs) => return Ok(Fate::PossiblyEquivalent { inputs }),
+            Err(0) => return Ok(MutantStatus::Survived),
+            Err(inputs) => return Ok(MutantStatus::PossiblyEquivalent { inputs }),
         };
         let origin = self.bench.inputs.describe(&found.case.recipe);
         // Without a validator, only what a generator made is surely legal.
@@ -147,6 +151,6 @@ impl<'a> Prober<'a> {
     }
 }
 
-fn hole_at(hole: usize, result: TestResult) -> Fate {
-    Fate::Hole { hole, verdict: result.verdict, message: result.message }
+fn hole_at(hole: usize, result: TestResult) -> MutantStatus {
+    MutantStatus::Hole { hole, verdict: result.verdict, message: result.message }
 }

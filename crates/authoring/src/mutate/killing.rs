@@ -8,7 +8,7 @@ use judge_formats::jury::Jury;
 use judge_model::{Result, Source, TestResult, Verdict, lock};
 
 use super::mutant::Mutant;
-use super::outcome::Fate;
+use super::outcome::MutantStatus;
 use super::syntax::Grammar;
 
 /// A solution that passes the pack.
@@ -74,15 +74,15 @@ impl<'a> Subject<'a> {
 pub(super) async fn judge_all(
     jury: &Jury<'_>,
     mutants: &[(&Subject<'_>, Mutant<'_>)],
-) -> Result<Vec<Fate>> {
+) -> Result<Vec<MutantStatus>> {
     let each = stream::iter(mutants.iter().enumerate());
     let judged = each.map(|(index, (subject, mutant))| async move {
-        judge(jury, subject, mutant).await.map(|fate| (index, fate))
+        judge(jury, subject, mutant).await.map(|status| (index, status))
     });
     let mut running = judged.buffer_unordered(jury.session.engine.jobs());
-    let (mut fates, mut done) = (vec![Fate::Survived; mutants.len()], 0);
-    while let Some((index, fate)) = running.try_next().await? {
-        fates[index] = fate;
+    let (mut fates, mut done) = (vec![MutantStatus::Survived; mutants.len()], 0);
+    while let Some((index, status)) = running.try_next().await? {
+        fates[index] = status;
         done += 1;
         jury.session.engine.progress("judging mutants", done, mutants.len() as u64);
     }
@@ -90,15 +90,19 @@ pub(super) async fn judge_all(
 }
 
 /// Under the problem's own limits: a mutant that is slower but in time is not killed.
-async fn judge(jury: &Jury<'_>, subject: &Subject<'_>, mutant: &Mutant<'_>) -> Result<Fate> {
+async fn judge(
+    jury: &Jury<'_>,
+    subject: &Subject<'_>,
+    mutant: &Mutant<'_>,
+) -> Result<MutantStatus> {
     let program = match jury.session.build(&mutant.source()).await {
         Ok(program) => program,
         Err(BuildError::Failed(error)) => return Err(error),
-        Err(_) => return Ok(Fate::NotCompiled),
+        Err(_) => return Ok(MutantStatus::NotCompiled),
     };
     if program.binary_digest().is_some_and(|binary| Some(binary) == subject.program.binary_digest())
     {
-        return Ok(Fate::Identical);
+        return Ok(MutantStatus::Identical);
     }
     for (place, test) in subject.order() {
         let result =
@@ -109,10 +113,10 @@ async fn judge(jury: &Jury<'_>, subject: &Subject<'_>, mutant: &Mutant<'_>) -> R
         match result.verdict {
             Verdict::Ac => {}
             Verdict::Je => {
-                return Ok(Fate::JudgeError { test: result.name, message: result.message });
+                return Ok(MutantStatus::JudgeError { test: result.name, message: result.message });
             }
-            verdict => return Ok(Fate::Killed { test: result.name, verdict }),
+            verdict => return Ok(MutantStatus::Killed { test: result.name, verdict }),
         }
     }
-    Ok(Fate::Survived)
+    Ok(MutantStatus::Survived)
 }

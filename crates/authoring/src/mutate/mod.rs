@@ -17,7 +17,7 @@ use judge_formats::jury::Jury;
 use judge_formats::problem::Reference;
 use judge_model::{Error, Result};
 use killing::Subject;
-pub use outcome::{Fate, Hole, MutantResult, Outcome};
+pub use outcome::{Hole, MutantResult, MutantStatus, MutationReport};
 use syntax::Grammar;
 
 use crate::stress::Bench;
@@ -36,7 +36,7 @@ pub async fn mutate(
     bench: &Bench<'_>,
     solutions: &[&Reference],
     options: &Options,
-) -> Result<Outcome> {
+) -> Result<MutationReport> {
     let subjects = subjects(bench.jury, solutions, &options.tests).await?;
     let each = subjects.iter().flat_map(|subject| {
         mutant::all(subject.source, subject.grammar)
@@ -51,22 +51,23 @@ pub async fn mutate(
     let mutants: Vec<_> = mutants.into_iter().map(|(_, mutant)| mutant).collect();
 
     let fates = killing::judge_all(bench.jury, &mutants).await?;
-    let total = fates.iter().filter(|fate| matches!(fate, Fate::Survived)).count() as u64;
+    let total =
+        fates.iter().filter(|status| matches!(status, MutantStatus::Survived)).count() as u64;
     let (mut prober, mut results, mut done) = (Prober::new(bench, options), Vec::new(), 0);
-    for ((subject, mutant), mut fate) in mutants.iter().zip(fates) {
-        if matches!(fate, Fate::Survived) {
+    for ((subject, mutant), mut status) in mutants.iter().zip(fates) {
+        if matches!(status, MutantStatus::Survived) {
             bench.jury.session.engine.progress(
                 "looking for inputs that catch the survivors",
                 done,
                 total,
             );
-            fate = prober.probe(subject, mutant).await?;
+            status = prober.probe(subject, mutant).await?;
             done += 1;
         }
-        results.push(MutantResult::new(mutant, fate));
+        results.push(MutantResult::new(mutant, status));
     }
     let solutions = subjects.iter().map(|subject| subject.source.name.clone()).collect();
-    Ok(Outcome { solutions, possible, mutants: results, holes: prober.holes })
+    Ok(MutationReport { solutions, possible, mutants: results, holes: prober.holes })
 }
 
 /// The solutions that can be mutated here and that pass every test as they are.

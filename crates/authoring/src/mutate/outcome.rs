@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::change::Mistake;
 use super::mutant::Mutant;
 
-pub struct Outcome {
+pub struct MutationReport {
     pub solutions: Vec<String>,
     /// How many mutants there are, of which `mutants` were tried.
     pub possible: usize,
@@ -29,13 +29,13 @@ pub struct MutantResult {
     pub mistake: Mistake,
     pub summary: String,
     #[serde(flatten)]
-    pub fate: Fate,
+    pub status: MutantStatus,
     pub diff: String,
 }
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "status", rename_all = "snake_case")]
-pub enum Fate {
+pub enum MutantStatus {
     NotCompiled,
     /// It compiles to the same program as the original.
     Identical,
@@ -63,14 +63,14 @@ pub enum Fate {
 }
 
 impl MutantResult {
-    pub(super) fn new(mutant: &Mutant<'_>, fate: Fate) -> Self {
+    pub(super) fn new(mutant: &Mutant<'_>, status: MutantStatus) -> Self {
         Self {
             solution: mutant.original.name.clone(),
             file: mutant.file.path.clone(),
             line: mutant.line(),
             mistake: mutant.change.mistake,
             summary: mutant.summary(),
-            fate,
+            status,
             diff: mutant.diff(),
         }
     }

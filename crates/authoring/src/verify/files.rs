@@ -13,7 +13,7 @@ use super::{Audit, Finding, Kind, group_of};
 pub(super) async fn check(audit: &Audit<'_>) -> Result<()> {
     let problem = audit.problem;
     let memo = audit.memo("files");
-    let mut flawed = Flawed::default();
+    let mut flawed = FlawCounts::default();
     let mut last_with: HashMap<Digest, &Test> = HashMap::new();
     for test in problem.task.tests.iter() {
         let mut read = async |data: &Data, extension: &str| {
@@ -102,7 +102,7 @@ fn report_duplicate(audit: &Audit<'_>, earlier: &Test, test: &Test) {
     }
 }
 
-fn add_other_files(audit: &Audit<'_>, flawed: &mut Flawed) {
+fn add_other_files(audit: &Audit<'_>, flawed: &mut FlawCounts) {
     let problem = audit.problem;
     // What cannot be read as text is for its loader or compiler to refuse.
     let flaws_of = |data: &Data| Flaws {
@@ -132,13 +132,13 @@ fn add_other_files(audit: &Audit<'_>, flawed: &mut Flawed) {
 
 /// For each flaw, the first file that has it and how many do.
 #[derive(Default)]
-struct Flawed {
+struct FlawCounts {
     first_and_count: BTreeMap<Kind, (String, usize)>,
     /// Tests may share a file.
     seen: HashSet<Digest>,
 }
 
-impl Flawed {
+impl FlawCounts {
     fn add(&mut self, flaws: Flaws, name: impl FnOnce() -> String) {
         if flaws == Flaws::default() {
             return;

@@ -75,9 +75,9 @@ pub(super) async fn probe(audit: &Audit<'_>) -> Result<()> {
         return Ok(());
     }
     let memo = audit.memo("junk");
-    let victims = victims(audit);
+    let samples = samples(audit);
     let pairs =
-        Junk::ALL.into_iter().flat_map(|junk| victims.iter().map(move |&test| (junk, test)));
+        Junk::ALL.into_iter().flat_map(|junk| samples.iter().map(move |&test| (junk, test)));
     let attempts = pairs.map(async |(junk, test)| {
         let key = Key::new(junk.description()).add(audit.jury.session.test_key(test)?).finish();
         let said = memo.recall(key, async || feed(audit, junk, test).await);
@@ -99,7 +99,7 @@ pub(super) async fn probe(audit: &Audit<'_>) -> Result<()> {
 }
 
 /// The first and the last test of a modest size, which tend to be the least alike.
-fn victims<'a>(audit: &Audit<'a>) -> Vec<&'a Test> {
+fn samples<'a>(audit: &Audit<'a>) -> Vec<&'a Test> {
     let is_modest = |test: &&Test| test.answer.size().is_ok_and(|size| size <= LARGEST_ANSWER);
     let mut modest = audit.problem.task.tests.iter().filter(is_modest);
     modest.next().into_iter().chain(modest.next_back()).collect()

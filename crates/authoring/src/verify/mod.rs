@@ -4,6 +4,7 @@ mod answer_format;
 mod answers;
 mod blame;
 mod bounds;
+mod corruption;
 mod dialogues;
 mod files;
 mod findings;
@@ -31,7 +32,7 @@ use judge_formats::jury::Jury;
 use judge_formats::problem::Reference;
 use judge_model::{Data, Key, Result, lock};
 use summary::Trials;
-pub use summary::{Outcome, Row, Soundness, Verification};
+pub use summary::{Row, RowStatus, Soundness, Verification};
 pub use trial::Cell;
 pub use {subtasks::Subtask, timing::TimeBounds};
 

@@ -70,7 +70,7 @@ fn is_zero(count: &usize) -> bool {
 #[derive(Default, Serialize)]
 pub struct Row {
     pub name: String,
-    pub status: Outcome,
+    pub status: RowStatus,
     pub verdict: Option<Verdict>,
     /// Why it was skipped, or why the verdict is not AC.
     pub message: String,
@@ -89,7 +89,7 @@ pub struct Row {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Outcome {
+pub enum RowStatus {
     Expected,
     Unexpected,
     /// The package says nothing of how it should do.
@@ -165,10 +165,12 @@ impl Verification {
 
 impl Row {
     fn judged(trial: Trial<'_>, names: &Arc<[String]>, keep_report: bool) -> Self {
-        let status = match trial.is_as_expected() {
-            false => Outcome::Unexpected,
-            true if trial.reference.rules.is_empty() => Outcome::NoExpectation,
-            true => Outcome::Expected,
+        let status = if !trial.is_as_expected() {
+            RowStatus::Unexpected
+        } else if trial.reference.rules.is_empty() {
+            RowStatus::NoExpectation
+        } else {
+            RowStatus::Expected
         };
         let slowest = trial.runs().map(|(_, cell)| cell.cpu_ms).reduce(f32::max);
         let report = &trial.report;

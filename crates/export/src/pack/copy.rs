@@ -45,7 +45,7 @@ pub(super) fn foreign_part(problem: &Problem, tree: &Tree) -> Option<String> {
 }
 
 /// Gives each program its headers, and wraps those that speak testlib's protocol.
-pub(super) fn mend_programs(engine: &Engine, problem: &Problem, tree: &mut Tree) -> Result<()> {
+pub(super) fn complete_programs(engine: &Engine, problem: &Problem, tree: &mut Tree) -> Result<()> {
     let quiet = Overrides::quiet();
     let package = Package::open(engine, &problem.root, &quiet)?;
     let mut folders = Vec::from_iter(

@@ -152,7 +152,7 @@ async fn in_own_version(
         }
         notes.push(format!("{foreign}, and other tools may miss it; change it in the package"));
     }
-    copy::mend_programs(engine, problem, &mut tree)?;
+    copy::complete_programs(engine, problem, &mut tree)?;
     Ok(tree)
 }
 

@@ -34,7 +34,25 @@ enum Value {
     Map(Arc<[(String, Yaml)]>),
 }
 
-/// Reads a configuration file as text, mending a BOM and CRLF.
+pub struct UnknownKey<'a> {
+    key: &'a str,
+    value: &'a Yaml,
+    /// The known key that it is most like.
+    pub meant: Option<&'a str>,
+}
+
+impl UnknownKey<'_> {
+    pub fn warning(&self) -> String {
+        self.note("is ignored")
+    }
+
+    fn note(&self, predicate: &str) -> String {
+        let hint = self.meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
+        self.value.note(format!("the unknown key `{}` {predicate}{hint}", self.key))
+    }
+}
+
+/// Reads a configuration file as text, without a BOM or CRLF.
 pub fn read_text(data: &Data, shown: &Path) -> Result<String> {
     if matches!(data, Data::File(path) if path.exists() && !path.is_file()) {
         return Err(Error::at(shown, "not a regular file"));
@@ -183,11 +201,10 @@ impl Yaml {
 
     /// For a file of our own, where a key that is passed over would be a silent guess.
     pub fn refuse_unknown_keys(&self, known: &[&str]) -> Result<()> {
-        let notes = [self.unknown_keys(known)?, self.repeated_keys()].concat();
-        notes
-            .into_iter()
-            .next()
-            .map_or(Ok(()), |note| Err(Error::input(note.replace("is ignored", "is not allowed"))))
+        if let Some(unknown) = self.unknown_keys(known)?.first() {
+            return Err(Error::input(unknown.note("is not allowed")));
+        }
+        self.repeated_keys().into_iter().next().map_or(Ok(()), |note| Err(Error::input(note)))
     }
 
     pub fn flag(&self) -> Result<bool> {
@@ -208,16 +225,20 @@ impl Yaml {
         })
     }
 
-    /// A note for each key that is not among the known ones.
-    pub fn unknown_keys(&self, known: &[&str]) -> Result<Vec<String>> {
-        let entries = self.entries()?.iter();
-        let unknown = entries.filter(|(key, _)| !known.contains(&key.as_str()));
-        let notes = unknown.map(|(key, value)| {
-            let hint = text::nearest(key, known.iter().copied())
-                .map_or_else(String::new, |near| format!("; did you mean `{near}`?"));
-            value.note(format!("the unknown key `{key}` is ignored{hint}"))
+    /// The keys that are not among the known ones.
+    pub fn unknown_keys<'a>(&'a self, known: &[&'a str]) -> Result<Vec<UnknownKey<'a>>> {
+        let unknown = self.entries()?.iter().filter(|(key, _)| !known.contains(&key.as_str()));
+        let described = unknown.take(MAX_NOTES).map(|(key, value)| UnknownKey {
+            key,
+            value,
+            meant: text::nearest(key, known.iter().copied()),
         });
-        Ok(notes.take(MAX_NOTES).collect())
+        Ok(described.collect())
+    }
+
+    /// A warning for each key that is not among the known ones.
+    pub fn ignored_keys(&self, known: &[&str]) -> Result<Vec<String>> {
+        Ok(self.unknown_keys(known)?.iter().map(UnknownKey::warning).collect())
     }
 
     /// A note for each key, here or further in, that replaced another value.

@@ -116,9 +116,12 @@ impl Config {
     pub fn read(package: &Reader) -> Result<Self> {
         let found = package.yaml("problem.yaml")?;
         let yaml = found.clone().unwrap_or_else(|| Yaml::empty(Path::new("problem.yaml")));
-        for note in yaml.unknown_keys(KEYS)? {
-            let is_meant = |key: &&str| note.ends_with(&format!("`{key}`?"));
-            if JUDGING_KEYS.iter().any(is_meant) { package.alert(note) } else { package.warn(note) }
+        for unknown in yaml.unknown_keys(KEYS)? {
+            if unknown.meant.is_some_and(|key| JUDGING_KEYS.contains(&key)) {
+                package.alert(unknown.warning());
+            } else {
+                package.warn(unknown.warning());
+            }
         }
         let mut config = Self {
             format: format(&yaml)?,
@@ -178,7 +181,7 @@ impl Config {
     }
 
     fn read_limits(&mut self, package: &Reader, yaml: &Yaml) -> Result<()> {
-        package.alert_all(yaml.unknown_keys(LIMIT_KEYS)?);
+        package.alert_all(yaml.ignored_keys(LIMIT_KEYS)?);
         let time = |key| yaml.get(key).map(seconds).transpose();
         let size = |key| {
             yaml.get(key).map(|value| Ok(value.number_in(1.0, MAX_SIZE)?.ceil() as u64)).transpose()
@@ -204,7 +207,7 @@ impl Config {
         }
         let multipliers = yaml.get("time_multipliers");
         if let Some(multipliers) = multipliers {
-            let unknown = multipliers.unknown_keys(&["ac_to_time_limit", "time_limit_to_tle"]);
+            let unknown = multipliers.ignored_keys(&["ac_to_time_limit", "time_limit_to_tle"]);
             package.alert_all(unknown.unwrap_or_else(|_| {
                 vec![multipliers.note("`time_multipliers` is ignored, since it is no map; did you mean `time_multiplier`?")]
             }));
@@ -212,8 +215,8 @@ impl Config {
         let factor = |key, legacy_key, usual| {
             let value = multipliers.and_then(|map| map.get(key)).or(yaml.get(legacy_key));
             let factor = value.map_or(Ok(usual), |value| value.number_in(1.0, 10_000.0));
-            factor.unwrap_or_else(|slip| {
-                package.alert(format!("{slip}; {usual} is used"));
+            factor.unwrap_or_else(|error| {
+                package.alert(format!("{error}; {usual} is used"));
                 usual
             })
         };

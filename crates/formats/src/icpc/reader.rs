@@ -77,7 +77,7 @@ impl Reader {
         Ok(names)
     }
 
-    /// Notes a harmless stray, which `verify` shows.
+    /// Notes a harmless departure from the format, which `verify` shows.
     pub fn warn(&self, warning: impl AsRef<str>) {
         let warning = self.shorten(warning.as_ref());
         judge_model::lock(&self.warnings).push(warning);
@@ -97,16 +97,16 @@ impl Reader {
         warnings.into_iter().for_each(|warning| self.alert(warning));
     }
 
-    /// A part that no command needs: a slip in it is a stray.
+    /// A part that no command needs: an error in it is a warning.
     pub fn if_readable<T>(&self, part: Result<T>) -> Option<T> {
-        part.map_err(|slip| self.warn(format!("{slip}; it is left out"))).ok()
+        part.map_err(|error| self.warn(format!("{error}; it is left out"))).ok()
     }
 
-    /// A part that judging does not need: a slip in it is an error only for those who do.
+    /// A part that judging does not need: an error in it stops only the callers that need all parts.
     pub fn unless_needed<T>(&self, part: Result<T>) -> Result<Option<T>> {
         match part {
-            Err(slip) if !self.needs_all_parts => {
-                self.alert(format!("{slip}; it is left out"));
+            Err(error) if !self.needs_all_parts => {
+                self.alert(format!("{error}; it is left out"));
                 Ok(None)
             }
             part => part.map(Some),

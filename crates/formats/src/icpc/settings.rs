@@ -92,13 +92,14 @@ fn read(
     }
     let yaml = Yaml::parse(&text, &path)?;
     let known = [OTHER_KEYS, &SCORING_KEYS, &LEGACY_SCORING_KEYS].concat();
-    let mut notes = yaml.unknown_keys(&known)?;
+    let mut notes = yaml.ignored_keys(&known)?;
     if let Some(scoring) = yaml.get("scoring") {
         let unknown =
-            scoring.unknown_keys(&["score", "aggregation", "require_pass", "require-pass"]);
+            scoring.ignored_keys(&["score", "aggregation", "require_pass", "require-pass"]);
         notes.extend(
-            unknown
-                .or_else(|slip| if package.config.scoring { Err(slip) } else { Ok(Vec::new()) })?,
+            unknown.or_else(
+                |error| if package.config.scoring { Err(error) } else { Ok(Vec::new()) },
+            )?,
         );
     }
     package.reader.alert_all(yaml.repeated_keys());

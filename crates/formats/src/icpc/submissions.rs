@@ -171,7 +171,7 @@ impl Section<'_> {
     }
 
     fn rules_for_tests(&self, pattern: &str, yaml: &Yaml, origin: String) -> Result<Vec<Rule>> {
-        self.package.reader.warn_all(yaml.unknown_keys(&RULE_KEYS)?);
+        self.package.reader.warn_all(yaml.ignored_keys(&RULE_KEYS)?);
         let glob = Glob::new(pattern, yaml)?;
         let all = &self.problem.task.tests;
         let tests: Vec<_> = (0..all.len()).filter(|&index| glob.covers(&all[index].name)).collect();

@@ -17,7 +17,7 @@ use crate::jury::parallel::in_parallel;
 use crate::plain;
 use crate::problem::expectation::Share;
 use crate::problem::overrides::Overrides;
-use crate::problem::warnings::Slips;
+use crate::problem::warnings::Warnings;
 use crate::problem::{Format, Generator, Problem};
 
 pub(super) const MAX_TESTS: usize = 100_000;
@@ -50,7 +50,7 @@ struct Command {
 pub(super) struct Draft {
     pub problem: Problem,
     pub folder: Folder,
-    pub slips: Slips,
+    pub warnings: Warnings,
     /// What goes before and after every input.
     pub frame: [Vec<u8>; 2],
     generators: BTreeMap<String, Arc<LazyGenerator>>,
@@ -73,8 +73,8 @@ impl Draft {
         Ok(Self {
             problem: Problem { task, format, root: root.to_owned(), ..Problem::default() },
             folder: Folder::open(root)?,
-            slips: Slips {
-                warnings: Vec::new(),
+            warnings: Warnings {
+                list: Vec::new(),
                 needs_all_parts: overrides.purpose.needs_all_parts,
             },
             frame: Default::default(),
@@ -99,7 +99,7 @@ impl Draft {
                 limits.time = Call::default().time
             }
             None => {
-                self.slips.warn(format!("{file} states no time limit; using {:?}", limits.time))
+                self.warnings.warn(format!("{file} states no time limit; using {:?}", limits.time))
             }
         }
         match mib {
@@ -112,7 +112,7 @@ impl Draft {
             None if self.problem.format == Format::LibraryChecker
                 || matches!(self.problem.task.kind, Kind::OutputOnly { .. }) => {}
             None => self
-                .slips
+                .warnings
                 .warn(format!("{file} states no memory limit; using {} MiB", limits.memory_mib)),
         }
         Ok(())
@@ -129,7 +129,7 @@ impl Draft {
             if let Some(meant) = known.split(' ').find(|known| {
                 strsim::damerau_levenshtein(known, &key.to_lowercase()) <= 1 + known.len() / 12
             }) {
-                self.slips
+                self.warnings
                     .warn(format!("{file}: the key `{key}` is ignored; did you mean `{meant}`?"));
             }
         }
@@ -266,13 +266,22 @@ impl Draft {
         for (command, input) in self.commands.iter().zip(inputs) {
             self.problem.task.tests_mut()[command.test].input = input;
         }
-        for test in self
-            .problem
-            .task
-            .tests_mut()
-            .iter_mut()
-            .filter(|_| self.frame.iter().any(|it| !it.is_empty()))
+        if self.frame.iter().any(|part| !part.is_empty()) {
+            self.frame_inputs(engine).await?;
+        }
+        for (index, answer) in self.unanswered.clone().into_iter().zip(self.answers(engine).await?)
         {
+            self.problem.task.tests_mut()[index].answer = answer;
+        }
+        let limits = &mut self.problem.task.limits;
+        limits.output_mib = plain::room_for_answers(&self.problem.task.tests)?;
+        limits.validation_output_mib = limits.output_mib;
+        Ok(())
+    }
+
+    /// Puts the header and the footer around each input.
+    async fn frame_inputs(&mut self, engine: &Engine) -> Result<()> {
+        for test in self.problem.task.tests_mut() {
             let [header, footer] = &self.frame;
             let key = Key::new("framed")
                 .add(engine.store().digest(&test.input)?)
@@ -287,13 +296,6 @@ impl Draft {
             };
             test.input = Data::File(stored(engine, key, make).await?.join("input"));
         }
-        for (index, answer) in self.unanswered.clone().into_iter().zip(self.answers(engine).await?)
-        {
-            self.problem.task.tests_mut()[index].answer = answer;
-        }
-        let limits = &mut self.problem.task.limits;
-        limits.output_mib = plain::room_for_answers(&self.problem.task.tests)?;
-        limits.validation_output_mib = limits.output_mib;
         Ok(())
     }
 
@@ -323,7 +325,7 @@ impl Draft {
             }
         }
         let prefix = format!("{}/", self.folder.root.display());
-        let warnings = self.slips.warnings.iter().map(|warning| warning.replace(&prefix, ""));
+        let warnings = self.warnings.list.iter().map(|warning| warning.replace(&prefix, ""));
         Problem { warnings: warnings.collect(), ..self.problem }
     }
 }

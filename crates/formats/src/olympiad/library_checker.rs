@@ -69,7 +69,7 @@ pub(super) fn read(draft: &mut Draft) -> Result<()> {
     draft.problem.task.checkers.push(checker);
     let verifier =
         draft.folder.helper(info.verifier.as_deref().unwrap_or("verifier.cpp"), Protocol::Testlib);
-    draft.problem.input_validators.extend(draft.slips.unless_needed(verifier)?);
+    draft.problem.input_validators.extend(draft.warnings.unless_needed(verifier)?);
     for Tests { name, number } in &info.tests {
         for case in 0..(*number).min(MAX_TESTS + 1) {
             let test = format!("{}_{case:02}", text::stem(name));
@@ -89,7 +89,7 @@ pub(super) fn read(draft: &mut Draft) -> Result<()> {
     draft.problem.solutions.push(Reference { source, rules: vec![rule], is_model: true });
     for solution in info.solutions.iter().filter(|solution| solution.name != "correct.cpp") {
         let reference = reference(&draft.folder, solution);
-        draft.problem.solutions.extend(draft.slips.unless_needed(reference)?);
+        draft.problem.solutions.extend(draft.warnings.unless_needed(reference)?);
     }
     Ok(())
 }
@@ -154,7 +154,7 @@ fn reference(folder: &Folder, solution: &Solution) -> Result<Reference> {
 /// Warns if the tests that were made here are not those of the authors.
 pub(super) async fn compare_hashes(engine: &Engine, draft: &mut Draft) -> Result<()> {
     let Some(stated) =
-        draft.slips.if_readable(draft.folder.json::<BTreeMap<String, String>>(HASHES))
+        draft.warnings.if_readable(draft.folder.json::<BTreeMap<String, String>>(HASHES))
     else {
         return Ok(());
     };
@@ -178,7 +178,7 @@ pub(super) async fn compare_hashes(engine: &Engine, draft: &mut Draft) -> Result
         Vec::from_iter(changed.chain(stated.keys().filter(|name| !made.contains_key(*name))));
     if let Some(first) = differing.first() {
         let count = text::count(differing.len(), "file");
-        draft.slips.warn(format!(
+        draft.warnings.warn(format!(
             "{HASHES}: the tests made here differ from it in {count}, first in {first}"
         ));
     }

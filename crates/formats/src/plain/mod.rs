@@ -128,15 +128,14 @@ fn survey(root: &Path, warnings: &mut Vec<String>) -> Result<Survey> {
     let walk = WalkDir::new(root).follow_links(true).max_depth(MAX_DEPTH);
     let (mut files, mut has_links, mut packages) = (Vec::new(), false, Vec::new());
     let is_searched = |entry: &DirEntry| {
-        let is_package =
-            || entry.depth() > 0 && entry.file_type().is_dir() && is_package(entry.path());
-        match is_wanted(entry) {
-            true if is_package() => {
-                packages.push(entry.path().to_owned());
-                false
-            }
-            is_wanted => is_wanted,
+        if !is_wanted(entry) {
+            return false;
         }
+        if entry.depth() > 0 && entry.file_type().is_dir() && is_package(entry.path()) {
+            packages.push(entry.path().to_owned());
+            return false;
+        }
+        true
     };
     let mut visits = Visits::default();
     for (seen, entry) in walk.into_iter().filter_entry(is_searched).enumerate() {
@@ -221,9 +220,9 @@ fn pair_up<'a>(
         }
         no_input.extend(answers.first().filter(|_| pairs.len() == before));
     }
-    for (strays, lack) in [(no_input, "input"), (no_answer, "answer")] {
-        if let Some(first) = strays.first() {
-            let more = and_more(strays.len(), "file");
+    for (unpaired, lack) in [(no_input, "input"), (no_answer, "answer")] {
+        if let Some(first) = unpaired.first() {
+            let more = and_more(unpaired.len(), "file");
             warnings.push(format!("{} has no {lack} and is left out{more}", first.path));
         }
     }

@@ -69,7 +69,9 @@ pub(super) fn apply(problem: &mut Problem, tests: &Yaml, has_referee: bool) -> R
             if is_meant(&test.name) {
                 let settings = Arc::make_mut(&mut test.settings);
                 (*points, settings.public) = (own.or(*points), visible.unwrap_or(settings.public));
-                args.iter().for_each(|args| settings.args.clone_from(args));
+                if let Some(args) = &args {
+                    settings.args.clone_from(args);
+                }
                 for (list, new) in
                     [(&mut settings.files, &files), (&mut settings.outputs, &outputs)]
                 {

@@ -8,7 +8,7 @@ use judge_model::{Result, Source, SourceFile, is_header, text};
 
 use super::xml::Element;
 use crate::files::boundary::Boundary;
-use crate::problem::warnings::Slips;
+use crate::problem::warnings::Warnings;
 
 /// The start of a Polygon source type, its language here, and its ICPC code. First match wins.
 const LANGUAGES: [(&str, &str, &str); 17] = [
@@ -135,7 +135,7 @@ impl<'a> Files<'a> {
     pub fn includes(
         &self,
         problem: Element<'_>,
-        slips: &mut Slips,
+        warnings: &mut Warnings,
     ) -> Result<BTreeMap<String, Vec<SourceFile>>> {
         let mut includes = BTreeMap::<_, Vec<_>>::new();
         for resource in problem.all("files/resources/file") {
@@ -152,7 +152,7 @@ impl<'a> Files<'a> {
                     let file = SourceFile::read(&place, file_name(&place))?;
                     includes.entry(code.to_owned()).or_default().push(file);
                 }
-                None => slips.warn(
+                None => warnings.warn(
                     resource.note(format!("{path} is left out: its language is not supported")),
                 ),
             }

@@ -12,7 +12,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::problem::warnings::Slips;
+use crate::problem::warnings::Warnings;
 use files::{Files, file_name};
 use generate::Generators;
 use judge_engine::Engine;
@@ -52,10 +52,10 @@ pub(crate) struct Contents {
 impl Contents {
     pub fn read(root: &Path, overrides: &Overrides) -> Result<Self> {
         let files = Files::of(root)?;
-        let slips =
-            Slips { warnings: Vec::new(), needs_all_parts: overrides.purpose.needs_all_parts };
+        let warnings =
+            Warnings { list: Vec::new(), needs_all_parts: overrides.purpose.needs_all_parts };
         let mut contents = xml::read(&root.join(marks::POLYGON), "problem", |xml| {
-            describe(root, &files, xml, slips)
+            describe(root, &files, xml, warnings)
         })?;
         // The root may lie in the cache, which would tell the reader nothing.
         let prefix = format!("{}/", root.display());
@@ -79,7 +79,7 @@ fn describe(
     root: &Path,
     files: &Files<'_>,
     xml: Element<'_>,
-    mut slips: Slips,
+    mut warnings: Warnings,
 ) -> Result<Contents> {
     for path in FILE_LISTS {
         if let Some(element) = xml.all(path).get(MAX_LISTED) {
@@ -92,7 +92,7 @@ fn describe(
             judging.error("problems that run a solution twice (run-count) are not supported")
         );
     }
-    let testset = main_testset(judging, &mut slips)?;
+    let testset = main_testset(judging, &mut warnings)?;
     let helpers = |path| -> Result<Vec<_>> {
         let helper = |element| {
             let (source, protocol) = (files.tool(xml, element)?, Protocol::Testlib);
@@ -111,7 +111,7 @@ fn describe(
     let entries = testset::entries(files, testset, tells_checker)?;
     let generators = match generators(files, xml, &entries) {
         read if entries.iter().any(|entry| !entry.input.exists()) => read?,
-        read => slips.if_readable(read).unwrap_or_default(),
+        read => warnings.if_readable(read).unwrap_or_default(),
     };
     let style = if judging.is("treat-points-from-checker-as-percent", "true") {
         Style::Percent
@@ -127,39 +127,39 @@ fn describe(
     task.kind = helpers("assets/interactor")?.pop().map_or(batch, Kind::Interactive);
     (task.limits, task.checkers) = (limits(testset)?, checkers);
     task.scoring = testset::scoring(testset, &entries, style)?;
-    task.build.includes = files.includes(xml, &mut slips)?;
+    task.build.includes = files.includes(xml, &mut warnings)?;
     task.build.needs_driver = true;
     let mut input_validators = Vec::new();
     for path in ["assets/validators/validator", "assets/validator"] {
-        input_validators.extend(slips.unless_needed(helpers(path))?.unwrap_or_default());
+        input_validators.extend(warnings.unless_needed(helpers(path))?.unwrap_or_default());
     }
     let problem = Problem {
         task,
         title: statement::title(xml, "english"),
         format: Format::Polygon,
         root: root.to_owned(),
-        statement: slips
+        statement: warnings
             .if_readable(statement::sources(files, xml))
             .into_iter()
             .flatten()
             .next()
             .map(|(_, path)| Data::File(path)),
         input_validators,
-        validator_cases: self_tests::read(files, xml, &mut slips),
-        solutions: solutions::read(files, xml, testset, &entries, &mut slips)?,
+        validator_cases: self_tests::read(files, xml, &mut warnings),
+        solutions: solutions::read(files, xml, testset, &entries, &mut warnings)?,
         generators: commands(&entries, &generators),
-        warnings: slips.warnings,
+        warnings: warnings.list,
         ..Problem::default()
     };
     Ok(Contents { problem, entries, generators })
 }
 
-fn main_testset<'a>(judging: Element<'a>, slips: &mut Slips) -> Result<Element<'a>> {
+fn main_testset<'a>(judging: Element<'a>, warnings: &mut Warnings) -> Result<Element<'a>> {
     let mut testsets = judging.all("testset");
     testsets.sort_by_key(|testset| !testset.is("name", "tests"));
     for other in testsets.iter().skip(1) {
         let name = other.get("name").unwrap_or_default();
-        slips.warn(other.note(format!("the testset {name} is left out: only one is judged")));
+        warnings.warn(other.note(format!("the testset {name} is left out: only one is judged")));
     }
     testsets.first().copied().map_or_else(|| judging.child("testset"), Ok)
 }

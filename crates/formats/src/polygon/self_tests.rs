@@ -7,7 +7,7 @@ use judge_model::{Data, Result, Test, TestSettings, ValidatorArgs, text};
 use super::files::{Files, file_name, numbered};
 use super::testset::{group_args, tests};
 use super::xml::Element;
-use crate::problem::warnings::Slips;
+use crate::problem::warnings::Warnings;
 use crate::problem::{CaseKind, ValidatorCase};
 
 /// Polygon's own tests are typed into a form, and so are far smaller.
@@ -18,7 +18,7 @@ const MAX_TESTSETS: usize = 16;
 pub(super) fn read(
     files: &Files<'_>,
     problem: Element<'_>,
-    slips: &mut Slips,
+    warnings: &mut Warnings,
 ) -> Vec<ValidatorCase> {
     let is_interactive = problem.first("assets/interactor").is_some();
     let mut cases = Vec::new();
@@ -27,11 +27,11 @@ pub(super) fn read(
     {
         // Polygon gives each program one.
         for testset in problem.all(path).into_iter().take(MAX_TESTSETS) {
-            let listed = listed(files, testset, slips);
-            for test in slips.if_readable(listed).unwrap_or_default() {
+            let listed = listed(files, testset, warnings);
+            for test in warnings.if_readable(listed).unwrap_or_default() {
                 let case =
                     if is_checkers { test.of_checker(is_interactive) } else { test.of_validator() };
-                cases.extend(slips.if_readable(case));
+                cases.extend(warnings.if_readable(case));
             }
         }
     }
@@ -42,7 +42,7 @@ pub(super) fn read(
 fn listed<'a>(
     files: &'a Files<'a>,
     testset: Element<'a>,
-    slips: &mut Slips,
+    warnings: &mut Warnings,
 ) -> Result<Vec<SelfTest<'a>>> {
     let elements = tests(testset)?;
     let count = elements.len();
@@ -57,7 +57,7 @@ fn listed<'a>(
     if numbers.len() < count {
         numbers = Vec::from_iter(1..=count);
     } else if numbers.last().is_some_and(|&last| last > count) {
-        slips.warn(
+        warnings.warn(
             testset.note("the numbers of the self-tests have a gap; they are taken in order"),
         );
     }

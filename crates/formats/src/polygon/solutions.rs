@@ -10,7 +10,7 @@ use super::testset::DeclaredTest;
 use super::xml::Element;
 use crate::problem::Reference;
 use crate::problem::expectation::{Rule, TimeBound};
-use crate::problem::warnings::Slips;
+use crate::problem::warnings::Warnings;
 
 const FAILURES: &[Verdict] = &[Wa, Tle, Mle, Ole, Rte, Ile];
 
@@ -34,15 +34,15 @@ pub(super) fn read(
     problem: Element<'_>,
     testset: Element<'_>,
     entries: &[DeclaredTest],
-    slips: &mut Slips,
+    warnings: &mut Warnings,
 ) -> Result<Vec<Reference>> {
     let makes_answers = entries.iter().any(|entry| !entry.answer.exists());
     let mut solutions = Vec::new();
     for element in problem.all("assets/solutions/solution") {
         if !element.is("tag", "do-not-run") {
-            solutions.extend(match solution(files, element, testset, entries, slips) {
+            solutions.extend(match solution(files, element, testset, entries, warnings) {
                 main if makes_answers && element.is("tag", "main") => Some(main?),
-                other => slips.unless_needed(other)?,
+                other => warnings.unless_needed(other)?,
             });
         }
     }
@@ -54,12 +54,12 @@ fn solution(
     solution: Element<'_>,
     testset: Element<'_>,
     entries: &[DeclaredTest],
-    slips: &mut Slips,
+    warnings: &mut Warnings,
 ) -> Result<Reference> {
-    let mut rules = extra_rules(solution, testset, entries, slips)?;
+    let mut rules = extra_rules(solution, testset, entries, warnings)?;
     let overridden: HashSet<_> =
         rules.iter().flat_map(|rule| rule.tests.clone()).flatten().collect();
-    if let Some(mut rule) = rule(solution, slips)? {
+    if let Some(mut rule) = rule(solution, warnings)? {
         if !overridden.is_empty() {
             // The tag's failure may lie in any group, but it limits only those without their own.
             let others = (0..entries.len()).filter(|index| !overridden.contains(index));
@@ -81,7 +81,7 @@ fn extra_rules(
     solution: Element<'_>,
     testset: Element<'_>,
     entries: &[DeclaredTest],
-    slips: &mut Slips,
+    warnings: &mut Warnings,
 ) -> Result<Vec<Rule>> {
     let mut rules = Vec::new();
     for extra in solution.all("extra-tags/extra-tag") {
@@ -92,8 +92,11 @@ fn extra_rules(
         let covered =
             (0..entries.len()).filter(|&index| group.is_none() || entries[index].group == group);
         let tests: Vec<_> = covered.collect();
-        let rule =
-            if extra.is("tag", "do-not-run") { Some(Rule::default()) } else { rule(extra, slips)? };
+        let rule = if extra.is("tag", "do-not-run") {
+            Some(Rule::default())
+        } else {
+            rule(extra, warnings)?
+        };
         rules.extend(rule.filter(|_| !tests.is_empty()).map(|rule| Rule {
             origin: format!("{} on group {}", rule.origin, group.unwrap_or_default()),
             tests: Some(tests),
@@ -103,12 +106,12 @@ fn extra_rules(
     Ok(rules)
 }
 
-fn rule(element: Element<'_>, slips: &mut Slips) -> Result<Option<Rule>> {
+fn rule(element: Element<'_>, warnings: &mut Warnings) -> Result<Option<Rule>> {
     let tag = element.require("tag")?;
     let Some(&(_, failures, must_fail)) =
         TAGS.iter().find(|(known, ..)| known.eq_ignore_ascii_case(&tag))
     else {
-        slips.warn(element.note(format!("the unknown tag `{tag}` expects no verdict")));
+        warnings.warn(element.note(format!("the unknown tag `{tag}` expects no verdict")));
         return Ok(None);
     };
     Ok(Some(Rule {

@@ -52,7 +52,9 @@ impl Redaction {
             (result.detail, result.queries) = (None, None);
         } else if self.writes_to_jury && matches!(result.verdict, Verdict::Ac | Verdict::Wa) {
             result.message = result.verdict.meaning().to_owned();
-            result.detail.iter_mut().for_each(|detail| detail.checker_message.clear());
+            if let Some(detail) = &mut result.detail {
+                detail.checker_message.clear();
+            }
         }
         let is_failure = !matches!(result.verdict, Verdict::Ac | Verdict::Je);
         if let Some(test) = test.filter(|test| is_failure && !test.hint.is_empty()) {

@@ -4,26 +4,26 @@ use judge_model::Result;
 
 const MAX_WARNINGS: usize = 100;
 
-pub(crate) struct Slips {
-    pub warnings: Vec<String>,
+pub(crate) struct Warnings {
+    pub list: Vec<String>,
     pub needs_all_parts: bool,
 }
 
-impl Slips {
+impl Warnings {
     pub fn warn(&mut self, warning: String) {
-        match self.warnings.len() {
-            ..MAX_WARNINGS => self.warnings.push(warning),
-            MAX_WARNINGS => self.warnings.push("and more".to_owned()),
+        match self.list.len() {
+            ..MAX_WARNINGS => self.list.push(warning),
+            MAX_WARNINGS => self.list.push("and more".to_owned()),
             _ => {}
         }
     }
 
     /// A part that no command needs.
     pub fn if_readable<T>(&mut self, part: Result<T>) -> Option<T> {
-        part.map_err(|slip| self.warn(format!("{slip}; it is left out"))).ok()
+        part.map_err(|error| self.warn(format!("{error}; it is left out"))).ok()
     }
 
-    /// A part that judging does not need: a slip in it is an error only for those who do.
+    /// A part that judging does not need: an error in it stops only the callers that need all parts.
     pub fn unless_needed<T>(&mut self, part: Result<T>) -> Result<Option<T>> {
         if self.needs_all_parts { part.map(Some) } else { Ok(self.if_readable(part)) }
     }

@@ -7,7 +7,7 @@ use judge_model::{Explain, Result};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::{Member, print};
-use judge_authoring::verify::{Finding, Outcome, Soundness};
+use judge_authoring::verify::{Finding, RowStatus, Soundness};
 use judge_report::xml;
 
 pub(super) fn write(path: &Path, members: &[Member], is_strict: bool) -> Result<()> {
@@ -35,9 +35,9 @@ fn suite(member: &Member, is_strict: bool) -> TestSuite {
     let Member::Verified(verification) = member else { return suite };
     for row in &verification.solutions {
         let status = match row.status {
-            Outcome::Expected | Outcome::NoExpectation => TestCaseStatus::success(),
-            Outcome::Unexpected => failure(),
-            Outcome::Skipped => TestCaseStatus::skipped(),
+            RowStatus::Expected | RowStatus::NoExpectation => TestCaseStatus::success(),
+            RowStatus::Unexpected => failure(),
+            RowStatus::Skipped => TestCaseStatus::skipped(),
         };
         add(&row.name, status, &row.message);
     }

@@ -101,7 +101,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     }
     let status = members.iter().map(Member::exit).max().unwrap_or(Status::Passed);
     if status == Status::Passed && args.strict && members.iter().any(Member::has_warnings) {
-        console.line("failed by --strict; mend the warnings, or silence them in judge.yaml");
+        console.line("failed by --strict; fix the warnings, or silence them in judge.yaml");
         return Ok(Status::Failed);
     }
     Ok(status)

@@ -5,7 +5,7 @@ use std::path::Path;
 use judge_model::Result;
 
 use super::{Member, print};
-use judge_authoring::verify::{Finding, Outcome, Row, Verification};
+use judge_authoring::verify::{Finding, Row, RowStatus, Verification};
 use judge_report::Page;
 
 pub(super) fn write(path: &Path, members: &[Member]) -> Result<()> {
@@ -41,8 +41,10 @@ pub(super) fn write(path: &Path, members: &[Member]) -> Result<()> {
 }
 
 fn row(solution: &Row) -> Option<judge_report::Row<'_>> {
-    let notes =
-        [(solution.status == Outcome::Unexpected, "not as expected"), (solution.cached, "cached")];
+    let notes = [
+        (solution.status == RowStatus::Unexpected, "not as expected"),
+        (solution.cached, "cached"),
+    ];
     let notes = notes.into_iter().filter(|(applies, _)| *applies);
     Some(judge_report::Row {
         notes: notes.map(|(_, note)| note.to_owned()).collect(),

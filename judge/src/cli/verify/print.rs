@@ -7,7 +7,7 @@ use super::{Member, subtasks, table, time_limit};
 use crate::cli::console::Console;
 use crate::cli::render;
 use crate::cli::render::{BOLD, coloured, styled};
-use judge_authoring::verify::{Finding, Outcome, Soundness, Verification};
+use judge_authoring::verify::{Finding, RowStatus, Soundness, Verification};
 
 /// How many findings of one kind are shown, and how many of those with their evidence.
 const SHOWN: usize = 10;
@@ -69,7 +69,7 @@ pub(super) fn tagged(finding: &Finding) -> String {
 /// What was skipped or could not be checked.
 pub(super) fn left_out(verification: &Verification) -> Vec<String> {
     let solutions = verification.solutions.iter();
-    let skipped = solutions.filter(|row| row.status == Outcome::Skipped);
+    let skipped = solutions.filter(|row| row.status == RowStatus::Skipped);
     let skipped = skipped.map(|row| format!("skipped: {}", row.message));
     let unchecked = verification.not_checked.iter();
     skipped.chain(unchecked.map(|what| format!("not checked: {what}"))).collect()
@@ -85,7 +85,9 @@ fn warnings(console: &Console, verification: &Verification, in_contest: bool) {
     };
     for alike in verification.warnings.chunk_by(|a, b| a.kind == b.kind) {
         alike.iter().take(SHOWN).map(tagged).for_each(warn);
-        not_shown(verification, alike).into_iter().for_each(warn);
+        if let Some(more) = not_shown(verification, alike) {
+            warn(more);
+        }
     }
 }
 
@@ -96,7 +98,9 @@ fn faults(console: &Console, verification: &Verification) {
             console.line(format_args!("{label} {}", tagged(fault)));
             if place < SHOWN_IN_FULL {
                 render::block(console, "output", &fault.output);
-                fault.evidence.iter().for_each(|result| render::evidence(console, result));
+                if let Some(result) = &fault.evidence {
+                    render::evidence(console, result);
+                }
             }
         }
         if let Some(more) = not_shown(verification, alike) {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use judge_model::{Verdict, text};
 
 use crate::cli::render::{BOLD, DIM, coloured, styled};
-use judge_authoring::verify::{Cell, Outcome, Row, Verification, group_of};
+use judge_authoring::verify::{Cell, Row, RowStatus, Verification, group_of};
 
 pub(super) const WIDTH: usize = 80;
 const WIDEST_NAME: usize = 26;
@@ -60,9 +60,9 @@ impl Layout {
 
     fn row(&self, row: &Row) -> String {
         let mark = match row.status {
-            Outcome::Unexpected => coloured(Verdict::Wa, '!'),
-            Outcome::NoExpectation => "?".to_owned(),
-            Outcome::Expected | Outcome::Skipped => " ".to_owned(),
+            RowStatus::Unexpected => coloured(Verdict::Wa, '!'),
+            RowStatus::NoExpectation => "?".to_owned(),
+            RowStatus::Expected | RowStatus::Skipped => " ".to_owned(),
         };
         let start = format!("{mark} {:width$}", short_name(row), width = self.name);
         let Some(verdict) = row.verdict else {
@@ -179,8 +179,8 @@ fn legend(rows: &[Row], strip: &Strip) -> Vec<String> {
     let signs = [
         (cells().any(Option::is_none), "- not run"),
         (rows.iter().any(|row| row.cached), "* cached"),
-        (any(Outcome::Unexpected), "! not as expected"),
-        (any(Outcome::NoExpectation), "? nothing expected"),
+        (any(RowStatus::Unexpected), "! not as expected"),
+        (any(RowStatus::NoExpectation), "? nothing expected"),
     ];
     let signs = signs.into_iter().filter(|sign| sign.0).map(|sign| sign.1.to_owned());
     let marks = verdicts.into_iter().map(|verdict| format!("{} {verdict}", mark(verdict)));

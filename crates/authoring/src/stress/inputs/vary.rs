@@ -111,6 +111,6 @@ fn change_character(view: &View<'_>, choices: &mut Choices) -> Option<Vec<Line>>
     let cell = any(choices, &Vec::from_iter(view.strings()))?;
     let mut chars = view.token(cell).chars();
     let place = choices.range(0..=chars.len() as u64 - 1) as usize;
-    chars[place] = any(choices, &view.shape.habits.alphabet(cell.column))?;
+    chars[place] = any(choices, &view.shape.invariants.alphabet(cell.column))?;
     Some(view.with([(cell, Token::from_chars(chars))]))
 }

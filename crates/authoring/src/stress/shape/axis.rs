@@ -171,15 +171,15 @@ impl View<'_> {
     }
 
     fn is_pointer(&self, cell: &Cell, field: Column, loosely: bool) -> bool {
-        let habits = &self.shape.habits;
+        let invariants = &self.shape.invariants;
         let in_record =
             || !self.shape.layout.parts[cell.column.part].is_list() && cell.column != field;
         cell.role == Role::Value
             && self.token(cell).count().is_some()
             && if loosely {
-                in_record() && !habits.is_large(cell.column)
+                in_record() && !invariants.is_large(cell.column)
             } else {
-                habits.is_bounded_by(cell.column, field)
+                invariants.is_bounded_by(cell.column, field)
             }
     }
 
@@ -194,7 +194,7 @@ impl View<'_> {
                 row.iter().filter(|cell| self.is_pointer(cell, field, loosely)).take(places)
             })
             .collect();
-        let from_zero = cells.iter().any(|cell| self.shape.habits.has_zero(cell.column));
+        let from_zero = cells.iter().any(|cell| self.shape.invariants.has_zero(cell.column));
         (cells, i64::from(!from_zero))
     }
 }

@@ -56,7 +56,7 @@ impl View<'_> {
         let (part, _) = parts.find(|&(index, part)| {
             matches!((part.height, part.width), (Height::Counted(_), Width::Fixed(2..)))
                 && (0..2).all(|place| {
-                    self.shape.habits.is_bounded_by(Column::header(index, place), field)
+                    self.shape.invariants.is_bounded_by(Column::header(index, place), field)
                 })
         })?;
         Some(self.cases[case][part].clone())

@@ -11,7 +11,7 @@ const MAX_KEYWORDS: usize = 8;
 
 /// Something that an input does, and that the problem may forbid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Quirk {
+enum Feature {
     /// A value too large to be a position in its test case.
     Large(Column),
     Reaches(Column, Column),
@@ -25,7 +25,7 @@ enum Quirk {
 }
 
 #[derive(Default)]
-struct Seen {
+struct ColumnStats {
     range: Option<(i64, i64)>,
     /// Up to one more than `MAX_KEYWORDS`.
     words: HashSet<Token>,
@@ -34,9 +34,9 @@ struct Seen {
 }
 
 #[derive(Default)]
-pub struct Habits {
-    quirks: HashSet<Quirk>,
-    columns: HashMap<Column, Seen>,
+pub struct Invariants {
+    features: HashSet<Feature>,
+    columns: HashMap<Column, ColumnStats>,
     /// Characters that each test case has exactly once, such as a maze's start.
     markers: Option<HashSet<(usize, char)>>,
 }
@@ -55,21 +55,21 @@ fn cases<'a>(view: &'a View<'_>) -> impl Iterator<Item = Sample<'a>> {
     each.map(move |cells| Sample { layout, lines, spans: &view.cases[cells[0].case], cells })
 }
 
-impl Habits {
+impl Invariants {
     pub(super) fn learn<'a>(inputs: impl Iterator<Item = View<'a>>) -> Self {
-        let mut habits = Self::default();
+        let mut invariants = Self::default();
         for view in inputs {
             for case in cases(&view) {
-                habits.quirks.extend(case.quirks());
+                invariants.features.extend(case.features());
                 let once = case.single_characters();
-                let markers = habits.markers.get_or_insert_with(|| once.clone());
+                let markers = invariants.markers.get_or_insert_with(|| once.clone());
                 markers.retain(|marker| once.contains(marker));
             }
             for cell in &view.cells {
-                habits.columns.entry(cell.column).or_default().add(view.token(cell), cell.role);
+                invariants.columns.entry(cell.column).or_default().add(view.token(cell), cell.role);
             }
         }
-        habits
+        invariants
     }
 
     /// Whether the input does nothing that no known input does.
@@ -82,18 +82,19 @@ impl Habits {
         };
         let is_usual = |case: Sample<'_>| {
             let has = |markers: &HashSet<_>| markers.is_subset(&case.single_characters());
-            case.quirks().into_iter().all(|quirk| self.allow(quirk)) && self.markers.iter().all(has)
+            case.features().into_iter().all(|feature| self.allow(feature))
+                && self.markers.iter().all(has)
         };
         view.cells.iter().all(in_range) && cases(view).all(is_usual)
     }
 
-    fn allow(&self, quirk: Quirk) -> bool {
-        self.quirks.contains(&quirk)
-            || match quirk {
+    fn allow(&self, feature: Feature) -> bool {
+        self.features.contains(&feature)
+            || match feature {
                 // The number of tokens falls as an input shrinks.
-                Quirk::Large(_) => true,
+                Feature::Large(_) => true,
                 // A weight is above a vertex's number by chance, not by rule.
-                Quirk::Step(column, _) if column.place > 0 => {
+                Feature::Step(column, _) if column.place > 0 => {
                     let before = Column { place: column.place - 1, ..column };
                     self.is_large(column) != self.is_large(before)
                 }
@@ -111,12 +112,12 @@ impl Habits {
     }
 
     pub fn is_large(&self, column: Column) -> bool {
-        self.quirks.contains(&Quirk::Large(column))
+        self.features.contains(&Feature::Large(column))
     }
 
     /// Whether the column could hold positions up to the header's `field`.
     pub(super) fn is_bounded_by(&self, column: Column, field: Column) -> bool {
-        column != field && !self.quirks.contains(&Quirk::Exceeds(column, field))
+        column != field && !self.features.contains(&Feature::Exceeds(column, field))
     }
 
     pub(super) fn has_zero(&self, column: Column) -> bool {
@@ -137,7 +138,7 @@ impl Habits {
     }
 }
 
-impl Seen {
+impl ColumnStats {
     fn add(&mut self, token: &Token, role: Role) {
         match token.integer().filter(|_| role != Role::Chars) {
             Some(number) => {
@@ -156,10 +157,10 @@ impl Seen {
 }
 
 impl Sample<'_> {
-    fn quirks(&self) -> HashSet<Quirk> {
+    fn features(&self) -> HashSet<Feature> {
         let number = |field: Column| Some((field, field.token(self.lines, self.spans).integer()?));
         let fields: Vec<_> = self.layout.fields().filter_map(number).collect();
-        let mut quirks = HashSet::new();
+        let mut features = HashSet::new();
         let mut largest = HashMap::new();
         for row in self.cells.chunk_by(|a, b| a.line == b.line) {
             let values = row.iter().filter(|cell| cell.role == Role::Value);
@@ -172,29 +173,34 @@ impl Sample<'_> {
                 let most = largest.entry(column).or_insert(value);
                 *most = value.max(*most);
             }
-            quirks.extend(
-                values.windows(2).map(|pair| Quirk::Step(pair[1].0, pair[1].1.cmp(&pair[0].1))),
+            features.extend(
+                values.windows(2).map(|pair| Feature::Step(pair[1].0, pair[1].1.cmp(&pair[0].1))),
             );
             if self.layout.parts[row[0].column.part].is_list()
                 && values.iter().collect::<HashSet<_>>().len() < values.len()
             {
-                quirks.insert(Quirk::RepeatsInList(values[0].0));
+                features.insert(Feature::RepeatsInList(values[0].0));
             }
         }
         for (column, most) in largest {
-            quirks.extend((most > self.cells.len() as i64).then_some(Quirk::Large(column)));
+            features.extend((most > self.cells.len() as i64).then_some(Feature::Large(column)));
             for &(field, bound) in fields.iter().filter(|(field, _)| *field != column) {
-                quirks.extend((most >= bound).then_some(Quirk::Reaches(column, field)));
-                quirks.extend((most > bound).then_some(Quirk::Exceeds(column, field)));
+                features.extend((most >= bound).then_some(Feature::Reaches(column, field)));
+                features.extend((most > bound).then_some(Feature::Exceeds(column, field)));
             }
         }
         for part in 0..self.spans.len() {
-            self.add_graph_quirks(part, &fields, &mut quirks);
+            self.add_graph_features(part, &fields, &mut features);
         }
-        quirks
+        features
     }
 
-    fn add_graph_quirks(&self, part: usize, fields: &[(Column, i64)], quirks: &mut HashSet<Quirk>) {
+    fn add_graph_features(
+        &self,
+        part: usize,
+        fields: &[(Column, i64)],
+        features: &mut HashSet<Feature>,
+    ) {
         let block = self.layout.parts[part];
         if !matches!((block.height, block.width), (Height::Counted(_), Width::Fixed(2..))) {
             return;
@@ -202,11 +208,11 @@ impl Sample<'_> {
         let rows = self.lines[self.spans[part].clone()].iter();
         let edges: Vec<_> = rows.filter_map(|row| row[0].count().zip(row[1].count())).collect();
         let distinct: HashSet<_> = edges.iter().map(|&(a, b)| (a.min(b), a.max(b))).collect();
-        quirks.extend((distinct.len() < edges.len()).then_some(Quirk::RepeatsPair(part)));
+        features.extend((distinct.len() < edges.len()).then_some(Feature::RepeatsPair(part)));
         for &(field, vertices) in fields {
             let connected =
                 usize::try_from(vertices).is_ok_and(|vertices| connects(&edges, vertices));
-            quirks.extend((!connected).then_some(Quirk::Disconnected(part, field)));
+            features.extend((!connected).then_some(Feature::Disconnected(part, field)));
         }
     }
 

@@ -1,13 +1,13 @@
 //! Understands an input's text well enough to edit it, with no word from the problem.
 //!
 //! A [`Layout`] says which numbers count which lines, tokens and characters.
-//! [`Habits`] say what else all known inputs have in common. A [`View`] is one
+//! [`Invariants`] say what else all known inputs have in common. A [`View`] is one
 //! input read through both.
 
 mod axis;
 mod draft;
-mod invariants;
 mod infer;
+mod invariants;
 mod layout;
 mod tokens;
 
@@ -15,21 +15,24 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 pub(super) use axis::{Axis, Fix};
-pub(super) use invariants::Habits;
+pub(super) use invariants::Invariants;
 pub(super) use layout::{Cell, Column, Layout, Role};
 pub(super) use tokens::{Line, Token, parse, render};
 
 /// What was learnt from some inputs of one problem.
 pub(super) struct Shape {
     pub layout: Layout,
-    pub habits: Habits,
+    pub invariants: Invariants,
 }
 
 impl Shape {
     /// The result fits every one of the inputs.
     pub fn learn(inputs: &[&[Line]]) -> Self {
-        let bare = Self { layout: infer::layout(inputs), habits: Habits::default() };
-        Self { habits: Habits::learn(inputs.iter().filter_map(|lines| bare.view(lines))), ..bare }
+        let bare = Self { layout: infer::layout(inputs), invariants: Invariants::default() };
+        Self {
+            invariants: Invariants::learn(inputs.iter().filter_map(|lines| bare.view(lines))),
+            ..bare
+        }
     }
 
     /// `None` if the lines do not fit the layout.
@@ -66,7 +69,8 @@ impl View<'_> {
         self.cells.iter().filter(|cell| match cell.role {
             Role::Chars => true,
             Role::Value => {
-                self.token(cell).integer().is_none() && !self.shape.habits.is_keyword(cell.column)
+                self.token(cell).integer().is_none()
+                    && !self.shape.invariants.is_keyword(cell.column)
             }
             Role::Structure => false,
         })

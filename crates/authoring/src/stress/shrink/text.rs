@@ -21,7 +21,7 @@ pub(super) trait Oracle {
 pub(super) struct TextShrinker<'a, O> {
     oracle: &'a mut O,
     shape: Shape,
-    /// Whether the oracle refuses illegal inputs. If not, edits keep to the samples' habits.
+    /// Whether the oracle refuses illegal inputs. If not, edits keep to the samples' invariants.
     validated: bool,
     deadline: Instant,
     best: String,
@@ -108,8 +108,9 @@ impl<'a, O: Oracle> TextShrinker<'a, O> {
             let candidate = |(place, edit): (usize, Edit<'_>)| {
                 let lines = edit()?;
                 let text = shape::render(&lines);
-                let admitted =
-                    || self.shape.view(&lines).is_some_and(|view| self.shape.habits.admit(&view));
+                let admitted = || {
+                    self.shape.view(&lines).is_some_and(|view| self.shape.invariants.admit(&view))
+                };
                 (is_simpler(text.as_bytes(), self.best.as_bytes())
                     && (self.validated || admitted()))
                 .then_some((place, text))

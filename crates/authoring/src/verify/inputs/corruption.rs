@@ -1,4 +1,4 @@
-//! Spoils valid inputs slightly, to see whether the validators notice.
+//! Corrupts valid inputs slightly, to see whether the validators notice.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -14,12 +14,12 @@ use crate::verify::{Audit, Finding, Kind};
 /// How many tests are looked at to learn what the input format allows.
 const TESTS_SEEN: usize = 64;
 const BYTES_SEEN: u64 = 4 << 10;
-/// Each spoil goes into the first of this many tests that has a place for it.
-const VICTIMS: usize = 4;
-const LARGEST_VICTIM: u64 = 1 << 20;
+/// Each corruption goes into the first of this many tests that has a place for it.
+const SAMPLES: usize = 4;
+const LARGEST_SAMPLE: u64 = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Spoil {
+enum Corruption {
     LeadingBlank,
     DoubleBlank,
     TrailingBlank,
@@ -28,7 +28,7 @@ enum Spoil {
     TrailingText,
 }
 
-impl Spoil {
+impl Corruption {
     const ALL: [Self; 6] = [
         Self::LeadingBlank,
         Self::DoubleBlank,
@@ -92,7 +92,7 @@ fn first_number(text: &[u8]) -> Option<Range<usize>> {
 
 /// What the validators said of one spoiled test.
 struct Attempt<'a> {
-    spoil: Spoil,
+    corruption: Corruption,
     test: &'a Test,
     refusal: Option<Refusal>,
 }
@@ -103,8 +103,8 @@ pub(super) async fn probe(
     refused: &BTreeSet<usize>,
 ) -> Result<()> {
     let tests = &audit.problem.task.tests;
-    let mut spoils = Spoil::ALL.to_vec();
-    let mut victims = Vec::new();
+    let mut corruptions = Corruption::ALL.to_vec();
+    let mut samples = Vec::new();
     for index in (0..tests.len()).step_by(tests.len().div_ceil(TESTS_SEEN).max(1)) {
         let test = &tests[index];
         let mut head = test.input.head(BYTES_SEEN)?;
@@ -112,18 +112,18 @@ pub(super) async fn probe(
         if refused.contains(&index) || head.contains(&0) {
             continue;
         }
-        spoils.retain(|spoil| !spoil.occurs_in(&head));
-        if victims.len() < VICTIMS && (1..=LARGEST_VICTIM).contains(&test.input.size()?) {
-            victims.push((test, audit.problem.task.text.read(&test.input)?));
+        corruptions.retain(|corruption| !corruption.occurs_in(&head));
+        if samples.len() < SAMPLES && (1..=LARGEST_SAMPLE).contains(&test.input.size()?) {
+            samples.push((test, audit.problem.task.text.read(&test.input)?));
         }
     }
-    let attempts = spoils.into_iter().filter_map(|spoil| {
+    let attempts = corruptions.into_iter().filter_map(|corruption| {
         let (test, input) =
-            victims.iter().find_map(|(test, text)| Some((*test, spoil.apply(text)?)))?;
+            samples.iter().find_map(|(test, text)| Some((*test, corruption.apply(text)?)))?;
         let spoiled = Test { input: Data::bytes(input), ..test.clone() };
         Some(async move {
             let refusal = validator.refusal_of_raw(&spoiled).await?;
-            Result::<_>::Ok(Attempt { spoil, test, refusal })
+            Result::<_>::Ok(Attempt { corruption, test, refusal })
         })
     });
     let attempts = try_join_all(attempts).await?;
@@ -139,7 +139,7 @@ fn report_accepted(audit: &Audit<'_>, attempts: &[Attempt<'_>]) {
     };
     let validators = audit.problem.input_validators.iter();
     let names = listed(validators.map(|validator| &validator.source.name), "and");
-    let message = format!("an input with {} gets past {names}", spoils(accepted()));
+    let message = format!("an input with {} gets past {names}", corruptions(accepted()));
     audit.found(Finding::new(Kind::SpoiledInputAccepted, &names, message).on(&first.test.name));
 }
 
@@ -152,13 +152,13 @@ fn report_crashes(audit: &Audit<'_>, attempts: &[Attempt<'_>]) {
         return;
     };
     let its_own = crashes.filter(|(_, refusal)| refusal.validator == *validator);
-    let spoils = spoils(its_own.map(|(attempt, _)| attempt));
-    let crashes = format!("crashes on an input with {spoils}{}", because(message));
+    let corruptions = corruptions(its_own.map(|(attempt, _)| attempt));
+    let crashes = format!("crashes on an input with {corruptions}{}", because(message));
     audit.found(Finding::that(Kind::SpoiledInputCrash, validator, crashes).on(&first.test.name));
 }
 
-fn spoils<'a>(attempts: impl Iterator<Item = &'a Attempt<'a>>) -> String {
-    listed(attempts.map(|attempt| attempt.spoil.description()), "or")
+fn corruptions<'a>(attempts: impl Iterator<Item = &'a Attempt<'a>>) -> String {
+    listed(attempts.map(|attempt| attempt.corruption.description()), "or")
 }
 
 #[cfg(test)]
@@ -170,7 +170,7 @@ mod tests {
 
     #[test]
     fn only_a_number_gets_a_leading_zero() {
-        let spoiled = |text: &str| Spoil::LeadingZero.apply(text.as_bytes());
+        let spoiled = |text: &str| Corruption::LeadingZero.apply(text.as_bytes());
         assert_eq!(spoiled("a1 1.5 -7 3\n").unwrap(), b"a1 1.5 -07 3\n");
         assert_eq!(spoiled("abc - x9\n"), None);
         assert_eq!(spoiled("10101010101010101010101\n"), None);
@@ -181,10 +181,10 @@ mod tests {
 
         #[test]
         fn a_spoiled_text_shows_its_spoil(text in "[a-c0-9 \n-]{0,15}\n") {
-            for spoil in Spoil::ALL.into_iter().filter(|spoil| *spoil != Spoil::TrailingText) {
-                if let Some(spoiled) = spoil.apply(text.as_bytes()) {
+            for corruption in Corruption::ALL.into_iter().filter(|corruption| *corruption != Corruption::TrailingText) {
+                if let Some(spoiled) = corruption.apply(text.as_bytes()) {
                     prop_assert_eq!(spoiled.len(), text.len() + 1);
-                    prop_assert!(spoil.occurs_in(&spoiled), "{:?}", spoil);
+                    prop_assert!(corruption.occurs_in(&spoiled), "{:?}", corruption);
                 }
             }
         }

@@ -6,7 +6,7 @@ use judge_model::scoring::{Group, Style, tidy};
 use judge_model::{Kind, Result};
 
 use super::config::{Config, list, quoted};
-use super::subtasks::{Need, Subtask, has_partial_points, own_tests};
+use super::subtasks::{Prerequisite, Subtask, has_partial_points, own_tests};
 use super::{Conversion, is_sample, safe_name, subtasks};
 use judge_formats::Problem;
 
@@ -170,16 +170,18 @@ impl Planner<'_> {
         secret.set("max_score", total(subtasks)).set("score_aggregation", "sum");
         self.layout.scores.insert("secret".to_owned(), secret);
         for (subtask, folder) in subtasks.iter().zip(&folders) {
-            let aggregation = match subtask.each_test {
-                true => "sum",
-                false if is_partial && subtask.points > 0.0 => "min",
-                false => "pass-fail",
+            let aggregation = if subtask.each_test {
+                "sum"
+            } else if is_partial && subtask.points > 0.0 {
+                "min"
+            } else {
+                "pass-fail"
             };
             let mut config = Config::default();
             config.set("max_score", subtask.points).set("score_aggregation", aggregation);
-            let name = |need: &Need| match need {
-                Need::Samples => "sample",
-                Need::Subtask(index) => &folders[*index],
+            let name = |need: &Prerequisite| match need {
+                Prerequisite::Samples => "sample",
+                Prerequisite::Subtask(index) => &folders[*index],
             };
             if !subtask.needs.is_empty() {
                 config.set("require_pass", list(subtask.needs.iter().map(name)));
@@ -200,9 +202,9 @@ impl Planner<'_> {
         for (subtask, mut folder) in
             subtasks.iter().zip(self.folders(subtasks)).filter(|(subtask, _)| !subtask.is_gate)
         {
-            let tests_of = |need: &Need| match need {
-                Need::Samples => samples,
-                Need::Subtask(index) => &subtasks[*index].tests,
+            let tests_of = |need: &Prerequisite| match need {
+                Prerequisite::Samples => samples,
+                Prerequisite::Subtask(index) => &subtasks[*index].tests,
             };
             let required = Vec::from_iter(
                 subtask.needs.iter().flat_map(tests_of).copied().collect::<BTreeSet<_>>(),

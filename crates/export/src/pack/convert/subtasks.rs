@@ -17,13 +17,13 @@ pub(super) struct Subtask {
     /// Whether the tests share the points evenly, or else must all pass.
     pub each_test: bool,
     /// What must pass for this subtask to count, directly or not.
-    pub needs: BTreeSet<Need>,
+    pub needs: BTreeSet<Prerequisite>,
     /// It only repeats tests that others need, as ICPC 2025-09 can require only a pass-fail group.
     pub is_gate: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Need {
+pub(super) enum Prerequisite {
     Samples,
     /// The index of an earlier subtask.
     Subtask(usize),
@@ -136,7 +136,7 @@ struct Builder<'a> {
     requires: Vec<Vec<usize>>,
     subtasks: Vec<Subtask>,
     /// By group, what must pass for the group to have passed.
-    passes: HashMap<usize, BTreeSet<Need>>,
+    passes: HashMap<usize, BTreeSet<Prerequisite>>,
 }
 
 /// The groups that this one requires, as does `secret`, or that judging would stop at before it.
@@ -156,7 +156,7 @@ impl Builder<'_> {
         let group = &self.scoring.groups[index];
         let tests: Vec<_> = own_tests(group).map(|(test, _)| test).collect();
         // The one group that can be required without being added is an ICPC package's `sample`.
-        let of_samples = BTreeSet::from([Need::Samples]);
+        let of_samples = BTreeSet::from([Prerequisite::Samples]);
         let passes_of = |needed| self.passes.get(needed).unwrap_or(&of_samples);
         let mut needs: BTreeSet<_> =
             self.requires[index].iter().flat_map(passes_of).copied().collect();
@@ -196,7 +196,7 @@ impl Builder<'_> {
             if !is_pass_fail {
                 self.subtasks.push(subtask(format!("{name}-passed"), tests, 0.0, false, true));
             }
-            needs.insert(Need::Subtask(self.subtasks.len() - 1));
+            needs.insert(Prerequisite::Subtask(self.subtasks.len() - 1));
             self.passes.insert(index, needs);
         }
         Ok(())

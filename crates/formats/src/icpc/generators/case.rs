@@ -133,7 +133,7 @@ impl CaseRule {
             inherited: above.amend(yaml)?,
         };
         if yaml.is_map() {
-            package.reader.warn_all(yaml.unknown_keys(&keys())?);
+            package.reader.warn_all(yaml.ignored_keys(&keys())?);
         }
         for extension in TEXT_FILES {
             if let Some(value) = yaml.get(extension) {

@@ -91,7 +91,7 @@ impl<'a> Reader<'a> {
     /// `prefix` is empty or ends in a slash.
     fn group(&mut self, prefix: &str, yaml: &'a Yaml, above: &Inherited) -> Result<()> {
         let known = [GROUP_KEYS, if prefix.is_empty() { ROOT_KEYS } else { &[] }].concat();
-        self.package.reader.warn_all(yaml.unknown_keys(&known)?);
+        self.package.reader.warn_all(yaml.ignored_keys(&known)?);
         let inherited = above.amend(yaml)?;
         for file in ["test_group.yaml", "testdata.yaml"] {
             if let Some(contents) = yaml.get(file) {
@@ -139,7 +139,7 @@ impl<'a> Reader<'a> {
             children.extend(item.entries()?.iter().map(|(key, child)| (key.as_str(), child)));
         }
         if is_top {
-            self.package.reader.alert_all(data.unknown_keys(TOP_FOLDERS)?);
+            self.package.reader.alert_all(data.ignored_keys(TOP_FOLDERS)?);
             children.retain(|(key, _)| TOP_FOLDERS.contains(key));
             children.sort_by_key(|(key, _)| TOP_FOLDERS.iter().position(|top| top == key));
             children.retain(|(_, child)| !child.is_null());
@@ -226,11 +226,11 @@ fn numbered_cases(group: &Yaml) -> Result<usize> {
     let mut total = 0;
     for item in data.items() {
         for (_, child) in item.entries()? {
-            total += match is_case(child) {
-                true if data.is_list() => case::counts(child)?.len(),
-                true => 0,
-                false => numbered_cases(child)?,
-            };
+            if !is_case(child) {
+                total += numbered_cases(child)?;
+            } else if data.is_list() {
+                total += case::counts(child)?.len();
+            }
         }
     }
     Ok(total)

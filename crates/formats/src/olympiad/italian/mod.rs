@@ -71,7 +71,7 @@ pub(super) fn read(draft: &mut Draft) -> Result<()> {
     let unscored =
         (0..tests).find(|test| subtasks.iter().all(|subtask| !subtask.tests.contains(test)));
     if let Some(test) = unscored.filter(|_| !subtasks.is_empty()) {
-        draft.slips.warn(format!("{file}: test {test} is in no subtask, and earns nothing"));
+        draft.warnings.warn(format!("{file}: test {test} is in no subtask, and earns nothing"));
     }
     solutions::read(draft, &subtasks)
 }
@@ -107,7 +107,7 @@ fn read_kind(draft: &mut Draft, yaml: &Yaml, is_original: bool, name: &str) -> R
     let mut unused =
         [draft.folder.sources("check")?, draft.folder.sources("cor")?].concat().into_iter();
     if let Some(path) = unused.next().filter(|_| draft.problem.task.checkers.is_empty()) {
-        draft.slips.warn(format!(
+        draft.warnings.warn(format!(
             "{path} is not used: only check/checker.*, cor/correttore.* or a manager.* is"
         ));
     }
@@ -163,7 +163,7 @@ fn read_tests(draft: &mut Draft, yaml: &Yaml) -> Result<Vec<Subtask>> {
     } else if listing.tests.is_empty() {
         return Err(draft.folder.error(GEN, "it lists no test"));
     } else if on_disk > 0 {
-        draft.slips.warn(format!(
+        draft.warnings.warn(format!(
             "input/ is left out: it has {on_disk} tests, and {GEN} lists {}",
             listing.tests.len()
         ));
@@ -172,7 +172,7 @@ fn read_tests(draft: &mut Draft, yaml: &Yaml) -> Result<Vec<Subtask>> {
     let validator = validator.map(|path| {
         check_script(draft, &path).and_then(|()| draft.folder.helper(&path, Protocol::Cms))
     });
-    let validator = draft.slips.unless_needed(validator.transpose())?.flatten();
+    let validator = draft.warnings.unless_needed(validator.transpose())?.flatten();
     for (index, source) in listing.tests.into_iter().enumerate() {
         let input = match source {
             Source::Copy(path) => Input::File(path),
@@ -242,7 +242,7 @@ fn stated_subtasks(stated: &Yaml, listed: &[Subtask], total: usize) -> Result<Ve
     Ok(subtasks)
 }
 
-/// task-maker starts a shell script as it is, so one that it could not start is a slip.
+/// task-maker starts a shell script as it is, so one that it could not start is an error.
 fn check_script(draft: &Draft, path: &str) -> Result<()> {
     if !path.ends_with(".sh") {
         return Ok(());

@@ -36,7 +36,7 @@ pub(super) fn read(draft: &mut Draft, subtasks: &[Subtask]) -> Result<()> {
         let is_model = MODELS.contains(&text::stem(text::leaf(path)));
         let source = match draft.folder.program(path) {
             model if is_model && !draft.unanswered.is_empty() => model?,
-            other => match draft.slips.unless_needed(other)? {
+            other => match draft.warnings.unless_needed(other)? {
                 Some(source) => source,
                 None => continue,
             },
@@ -56,7 +56,7 @@ fn checks(draft: &mut Draft, source: &Source, subtasks: &[Subtask]) -> Vec<Rule>
     for (check, patterns) in comments {
         let Some((_, claim)) = CHECKS.iter().find(|(name, _)| *name == check) else {
             draft
-                .slips
+                .warnings
                 .warn(format!("{}: the unknown @check-{check} expects nothing", source.name));
             continue;
         };
@@ -72,7 +72,7 @@ fn checks(draft: &mut Draft, source: &Source, subtasks: &[Subtask]) -> Vec<Rule>
             if subtasks.is_empty() && pattern == "*" {
                 rules.push(claim.rule(format!("@check-{check}"), None));
             } else if rules.len() == before {
-                draft.slips.warn(format!("{}: no subtask is named {pattern}", source.name));
+                draft.warnings.warn(format!("{}: no subtask is named {pattern}", source.name));
             }
         }
     }

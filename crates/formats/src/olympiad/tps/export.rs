@@ -104,7 +104,7 @@ fn read_solutions(draft: &mut Draft) -> Result<()> {
         let (verdict, paths) = (text::leaf(&folder), draft.folder.sources(&folder)?);
         let claim = paths.first().and_then(|_| claim(draft, &folder, verdict));
         for path in paths {
-            let source = draft.slips.unless_needed(draft.folder.program(&path))?;
+            let source = draft.warnings.unless_needed(draft.folder.program(&path))?;
             let rules = Vec::from_iter(
                 claim.map(|claim| claim.rule(format!("the folder {verdict}"), None)),
             );

@@ -265,9 +265,9 @@ fn validator_call(
     let path = format!("validator/{}", words.next().unwrap_or_default());
     if !known.contains_key(&path) {
         let helper = if draft.folder.has(&path) || path.contains('.') {
-            draft.slips.unless_needed(draft.folder.helper(&path, Protocol::Cms))?
+            draft.warnings.unless_needed(draft.folder.helper(&path, Protocol::Cms))?
         } else {
-            draft.slips.warn(format!(
+            draft.warnings.warn(format!(
                 "{SUBTASKS}: the validator `{line}` is no file in validator/, and is not run"
             ));
             None

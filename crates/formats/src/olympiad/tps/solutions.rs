@@ -40,7 +40,7 @@ struct Stated {
 pub(super) fn claim(draft: &mut Draft, file: &str, verdict: &str) -> Option<Claim> {
     let found = VERDICTS.iter().find(|(name, _)| name.eq_ignore_ascii_case(verdict));
     if found.is_none() {
-        draft.slips.warn(format!("{file}: the unknown verdict `{verdict}` expects nothing"));
+        draft.warnings.warn(format!("{file}: the unknown verdict `{verdict}` expects nothing"));
     }
     found.map(|(_, claim)| *claim)
 }
@@ -55,7 +55,7 @@ pub(super) fn read(draft: &mut Draft, subtasks: &[Subtask]) -> Result<()> {
         let is_model = stated.verdict.as_deref() == Some(MODEL);
         let source = match draft.folder.program(&format!("solution/{name}")) {
             model if is_model => Some(model?),
-            other => draft.slips.unless_needed(other)?,
+            other => draft.warnings.unless_needed(other)?,
         };
         let rules = rules(draft, &stated, subtasks);
         draft.problem.solutions.extend(source.map(|source| Reference { source, rules, is_model }));
@@ -78,7 +78,7 @@ fn rules(draft: &mut Draft, stated: &Stated, subtasks: &[Subtask]) -> Vec<Rule> 
     for (name, verdict) in &stated.except {
         let Some(subtask) = subtasks.iter().find(|subtask| subtask.name == *name) else {
             draft
-                .slips
+                .warnings
                 .warn(format!("{SOLUTIONS}: there is no subtask {name} to make an exception for"));
             continue;
         };

@@ -13,7 +13,7 @@ const LOWERINGS: usize = 3 + 63;
 /// Replaces values by their ranks.
 pub fn rename<'a>(view: &'a View<'a>) -> Edits<'a> {
     let values = || view.values();
-    let is_large = |(cell, _): &(&Cell, i64)| view.shape.habits.is_large(cell.column);
+    let is_large = |(cell, _): &(&Cell, i64)| view.shape.invariants.is_large(cell.column);
     let mut groups: Vec<Vec<_>> = vec![values().filter(is_large).collect(), values().collect()];
     groups.extend(grouped(values(), |(cell, _)| cell.column.part));
     groups.extend(grouped(values(), |(cell, _)| cell.column));
@@ -45,7 +45,8 @@ fn grouped<T, K: Ord>(
 pub fn flatten<'a>(view: &'a View<'a>, chunk: usize) -> Edits<'a> {
     let columns = grouped(view.values(), |(cell, _)| cell.column).map(Rc::new);
     Box::new(columns.flat_map(move |values| {
-        let least = 0.max(*view.shape.habits.range(&view.shape.layout, values[0].0.column).start());
+        let least =
+            0.max(*view.shape.invariants.range(&view.shape.layout, values[0].0.column).start());
         chunks(values.len(), chunk).map(move |range| {
             let values = values.clone();
             edit(move || {
@@ -64,7 +65,7 @@ pub fn lower_each<'a>(view: &'a View<'a>) -> Edits<'a> {
 /// Lowers a value wherever it stands.
 pub fn lower_equal<'a>(view: &'a View<'a>) -> Edits<'a> {
     let alike = |(cell, value): &(&Cell, i64)| {
-        (value.unsigned_abs(), view.shape.habits.is_large(cell.column))
+        (value.unsigned_abs(), view.shape.invariants.is_large(cell.column))
     };
     let groups = grouped(view.values(), alike).chain(grouped(view.values(), |(_, value)| *value));
     lower(view, groups.filter(|group| group.len() > 1))
@@ -105,7 +106,7 @@ fn lower<'a>(
 
 pub fn lower_chars<'a>(view: &'a View<'a>, chunk: usize) -> Edits<'a> {
     Box::new(view.strings().flat_map(move |cell| {
-        let mut alphabet = view.shape.habits.alphabet(cell.column);
+        let mut alphabet = view.shape.invariants.alphabet(cell.column);
         // In a decimal or a date, only the digits are free.
         let digits_only = cell.role == Role::Value && alphabet.iter().any(char::is_ascii_digit);
         alphabet.retain(|c| !digits_only || c.is_ascii_alphanumeric());
@@ -130,7 +131,7 @@ pub fn lower_chars<'a>(view: &'a View<'a>, chunk: usize) -> Edits<'a> {
 /// Lowers a character wherever it stands.
 pub fn lower_equal_chars<'a>(view: &'a View<'a>) -> Edits<'a> {
     let columns: BTreeSet<_> = view.strings().map(|cell| cell.column).collect();
-    let letters = columns.into_iter().flat_map(|column| view.shape.habits.alphabet(column));
+    let letters = columns.into_iter().flat_map(|column| view.shape.invariants.alphabet(column));
     let letters: BTreeSet<_> = letters.filter(char::is_ascii_alphabetic).collect();
     let pairs: Vec<_> = letters
         .iter()
