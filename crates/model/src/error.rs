@@ -11,6 +11,23 @@ use serde::{Deserialize, Serialize};
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    remedy: Option<Remedy>,
+}
+
+/// What the user can do about an error. The outermost layer words it, since it knows its own flags.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Remedy {
+    AddTests,
+    AddHiddenInput,
+    AddAnswerOrReferee,
+    NameInteractor,
+    NameIncludeFolder,
+    ChooseAnotherDestination,
+    KeepFormatVersion,
+    UseCurrentFormat,
+    UsePypy,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,7 +58,15 @@ impl Error {
 #[doc(hidden)]
 impl Error {
     pub fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string() }
+        Self { kind, message: message.to_string(), remedy: None }
+    }
+
+    pub fn with_remedy(self, remedy: Remedy) -> Self {
+        Self { remedy: Some(remedy), ..self }
+    }
+
+    pub fn remedy(&self) -> Option<Remedy> {
+        self.remedy
     }
 
     pub fn input(message: impl Display) -> Self {

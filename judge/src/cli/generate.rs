@@ -9,12 +9,12 @@ use judge_formats::files::{archive, manifest};
 use judge_formats::jury::Jury;
 use judge_formats::load::contest;
 use judge_formats::{Overrides, Problem, Purpose};
-use judge_model::{Error, Result, SCHEMA, text};
+use judge_model::{Error, Result, SCHEMA, Text, text};
 use serde_json::{Value, json};
 
 use super::args::{Choices, ProblemFlags, choice};
 use super::console::Console;
-use super::{Context, Status};
+use super::{Context, Status, remedy};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -71,11 +71,9 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
         let (status, document) =
             generate(&args, &engine, console, package, &out).await.unwrap_or_else(|error| {
                 let problem = package.file_name().unwrap_or_default().to_string_lossy();
-                console.error(&format!("{problem}: {error}"));
-                (
-                    (&error).into(),
-                    json!({"problem": problem, "written": false, "error": error.to_string()}),
-                )
+                let message = remedy::with_advice(&error);
+                console.error(&format!("{problem}: {message}"));
+                ((&error).into(), json!({"problem": problem, "written": false, "error": message}))
             });
         worst = worst.max(status);
         documents.push(document);
@@ -136,11 +134,7 @@ async fn generate(
     let overrides =
         Overrides { seed: args.seed.unwrap_or_default(), purpose, ..args.flags.overrides()? };
     let problem = judge_formats::load(engine, path, &overrides).await?;
-    if problem.is_icpc() && changes_judging(&overrides) {
-        let cause =
-            "an ICPC package keeps its own limits and checker; drop those flags and edit the pack";
-        return Err(Error::at(path, cause));
-    }
+    refuse_lost_flags(&args.flags, &problem, path)?;
     let warn = |warning: &str| {
         if path == args.problem {
             console.warn(warning)
@@ -161,6 +155,9 @@ async fn generate(
         warn("--seed has no effect: only a bundled problem's tests depend on it");
     }
     written.notes.iter().for_each(|note| warn(note));
+    if problem.task.text == Text::Exact {
+        warn("the pack has the exact bytes, but cannot say so; judge it with --exact-bytes too");
+    }
     if problem.timing.derived {
         warn(
             "the pack has no time limit, so each tool derives its own; `judge verify` prints the line that pins it",
@@ -179,14 +176,24 @@ async fn generate(
     Ok((Status::Passed, document))
 }
 
-fn changes_judging(overrides: &Overrides) -> bool {
-    overrides.rules.time_limit.is_some()
-        || overrides.rules.memory_limit_mib.or(overrides.rules.output_limit_mib).is_some()
-        || overrides.rules.checker.is_some()
-        || overrides.rules.interactor.is_some()
-        || overrides.rules.tolerance.is_some()
-        || overrides.rules.input_file.is_some()
-        || overrides.rules.output_file.is_some()
+/// A pack that dropped a flag would give other verdicts than the user asked for.
+fn refuse_lost_flags(flags: &ProblemFlags, problem: &Problem, path: &Path) -> Result<()> {
+    for (flag, _) in flags.given() {
+        let cause = match &*flag {
+            // These say how the files are read, and the pack is written from what was read.
+            "--encoding" | "--exact-bytes" => continue,
+            _ if problem.is_icpc() => format!(
+                "an ICPC package keeps its own limits and checker; drop {flag} and edit the pack"
+            ),
+            "--input-file" | "--output-file" | "--files-only" => {
+                format!("an ICPC package has only stdin and stdout; drop {flag}")
+            }
+            // The conversion keeps each of the others, or refuses it.
+            _ => continue,
+        };
+        return Err(Error::at(path, cause));
+    }
+    Ok(())
 }
 
 fn report_invalid(console: &Console, problem: &Problem, invalid: &[InvalidInput]) -> Value {

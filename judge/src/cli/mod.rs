@@ -15,6 +15,7 @@ mod mutate;
 mod new;
 mod play;
 mod preferences;
+mod remedy;
 mod render;
 mod run;
 mod serve;
@@ -263,7 +264,7 @@ pub fn main() -> ExitCode {
         None => Ok(status),
     });
     ExitCode::from(outcome.unwrap_or_else(|error| {
-        context.console.error(&error.to_string());
+        context.console.error(&remedy::with_advice(&error));
         report_error(&context.console, &error);
         Status::from(&error) as u8
     }))
@@ -271,7 +272,7 @@ pub fn main() -> ExitCode {
 
 fn report_error(console: &Console, error: &Error) {
     console.document(
-        &json!({"schema": SCHEMA, "error": error.to_string(), "status": Status::from(error) as u8}),
+        &json!({"schema": SCHEMA, "error": remedy::with_advice(error), "status": Status::from(error) as u8}),
     );
 }
 

@@ -332,3 +332,23 @@ fn a_misspelt_limit_is_named_in_every_command() {
         scratch.judge(&["run", "p", "p/submissions/accepted/double.c"]).exits(0).says(wrong);
     }
 }
+
+#[test]
+fn a_flag_that_changes_verdicts_is_never_dropped() {
+    let scratch = Scratch::new();
+    scratch.write("p/problem.yaml", "name: P\n");
+    for folder in ["p/data/secret", "plain"] {
+        scratch.write(&format!("{folder}/1.in"), "1\n").write(&format!("{folder}/1.ans"), "a b\n");
+    }
+    let flags = [
+        "--match=exact",
+        "--ignore-case",
+        "--ignore-exit-status",
+        "--omit-prompts",
+        "--input-file=a",
+    ];
+    for (problem, flag) in ["p", "plain"].into_iter().flat_map(|it| flags.map(|flag| (it, flag))) {
+        scratch.judge(&["gen", problem, "--out", "pack", flag]).exits(2);
+        assert!(!scratch.path("pack").exists(), "{problem} {flag}");
+    }
+}

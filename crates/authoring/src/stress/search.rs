@@ -104,7 +104,7 @@ async fn check_seeding(bench: &Bench<'_>, case: &LegalTest) -> Result<()> {
         && let Ok(again) = bench.inputs.make(&case.recipe).await?
         && engine.store().digest(&again.input)? != engine.store().digest(&case.test.input)?
     {
-        engine.warn("the generator does not follow its seed, so --seed cannot repeat this search");
+        engine.warn("the generator does not follow its seed, so this search cannot be repeated");
     }
     Ok(())
 }

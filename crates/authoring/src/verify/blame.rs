@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use futures_util::{StreamExt, stream};
 use judge_engine::{Dialogue, Memo, Program};
-use judge_model::{Digest, Key, Result, Test, TestResult, Verdict, text};
+use judge_model::{Digest, Key, Remedy, Result, Test, TestResult, Verdict, text};
 
 use super::findings::{because, listed};
 use super::rules::Breach;
@@ -127,7 +127,8 @@ pub(super) async fn solutions(
                     async || Ok(audit.jury.passes_under_pypy(source, test, evidence.verdict).await);
                 // A no may come from PyPy not being installed yet.
                 if memo.recall_if(key, work, |passes| *passes).await? {
-                    finding.message += "; it passes that test under PyPy, so try --pypy";
+                    finding.message += "; it passes that test under PyPy";
+                    finding.remedy = Some(Remedy::UsePypy);
                 }
             }
             audit.found(finding);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display};
 
 use judge_formats::jury::validate::Refusal;
-use judge_model::{TestResult, text};
+use judge_model::{Remedy, TestResult, text};
 use serde::{Deserialize, Serialize};
 
 /// Findings of one kind past this many are only counted.
@@ -84,6 +84,8 @@ pub struct Finding {
     /// All that a compiler or a validator said, where `message` does not hold it.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub output: String,
+    #[serde(skip)]
+    pub remedy: Option<Remedy>,
 }
 
 impl Finding {
@@ -95,6 +97,7 @@ impl Finding {
             test: None,
             evidence: None,
             output: String::new(),
+            remedy: None,
         }
     }
 

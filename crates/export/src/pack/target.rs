@@ -6,7 +6,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use judge_model::{Error, Explain, Result};
+use judge_model::{Error, Explain, Remedy, Result};
 use rustix::fs::{Access, CWD, RenameFlags, access, renameat_with};
 use tempfile::TempDir;
 use zip::ZipArchive;
@@ -161,18 +161,16 @@ fn refuse_to_lose(path: &Path, shown: &Path) -> Result<()> {
         _ => None,
     };
     let Some(mut differences) = differences else {
-        let cause = "exists and is not a pack that `judge gen` wrote; choose another --out";
-        return Err(Error::at(shown, cause));
+        let error = Error::at(shown, "exists and is not a pack that `judge gen` wrote");
+        return Err(error.with_remedy(Remedy::ChooseAnotherDestination));
     };
     differences.retain(|difference| difference.change != Change::Removed);
     if differences.is_empty() {
         return Ok(());
     }
     let summary = manifest::summary(&differences);
-    let cause = format!(
-        "replacing this pack would lose your work ({summary}); choose another --out, or remove it"
-    );
-    Err(Error::at(shown, cause))
+    let cause = format!("replacing this pack would lose your work ({summary})");
+    Err(Error::at(shown, cause).with_remedy(Remedy::ChooseAnotherDestination))
 }
 
 /// `None` if the folder is not a pack.

@@ -74,15 +74,13 @@ impl Reader<'_> {
             let accept_score = value("accept_score").map(score).transpose()?;
             let stated = value("range").map(range).transpose()?.and_then(|(_, high)| high);
             let group = &mut self.groups[id];
-            group.max_score = match inner.is_empty() {
-                true if self.has_checker => stated.or(accept_score),
-                true => accept_score.or(Some(0.0)),
-                false => inner
-                    .iter()
-                    .copied()
-                    .collect::<Option<Vec<_>>>()
-                    .map(|most| flags.score.combine(most))
-                    .or(stated),
+            group.max_score = if !inner.is_empty() {
+                let maxima = inner.iter().copied().collect::<Option<Vec<_>>>();
+                maxima.map(|most| flags.score.combine(most)).or(stated)
+            } else if self.has_checker {
+                stated.or(accept_score)
+            } else {
+                accept_score.or(Some(0.0))
             };
             // After a failure, only a checker's scores could still count.
             group.stops_at_failure = inner.is_empty() && !self.has_checker;

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use judge_model::links::Visits;
-use judge_model::{Data, Error, Explain, Result, Task, Test, TestSettings, litter, text};
+use judge_model::{Data, Error, Explain, Remedy, Result, Task, Test, TestSettings, litter, text};
 use naming::{Role, natural_order};
 use walkdir::{DirEntry, WalkDir};
 
@@ -249,9 +249,8 @@ fn require_answers(root: &Path, pairs: &[(&Found, Option<&Found>)]) -> Result<()
         _ => String::new(),
     };
     let more = and_more(lacking.count() + 1, "input");
-    let cause =
-        format!("no answer file{expected}{more}; add it, or pass --checker or --interactor");
-    Err(Error::at(root.join(&input.path), cause))
+    let error = Error::at(root.join(&input.path), format!("no answer file{expected}{more}"));
+    Err(error.with_remedy(Remedy::AddAnswerOrReferee))
 }
 
 fn and_more(total: usize, noun: &str) -> String {

@@ -7,7 +7,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use judge_model::{Explain, Result, text};
+use judge_model::{Explain, Remedy, Result, text};
 
 use crate::files::boundary::Boundary;
 use crate::files::yaml::Yaml;
@@ -83,10 +83,8 @@ impl Settings {
             if home.is_none()
                 && (name.starts_with('~') || real.as_ref().is_ok_and(|it| !is_within(it)))
             {
-                let cause = format!(
-                    "`{name}` is outside this file's folder; name it in your own settings, or with -I in --compile-flags"
-                );
-                return Err(place.error(cause));
+                let error = place.error(format!("`{name}` is outside this file's folder"));
+                return Err(error.with_remedy(Remedy::NameIncludeFolder));
             }
             settings.include.push(real.map_err(|error| place.error(format!("{name}: {error}")))?);
         }

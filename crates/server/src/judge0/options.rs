@@ -1,5 +1,6 @@
 //! Compiler options and arguments, and the sources that the options name.
 
+use globset::{GlobBuilder, GlobSet};
 use judge_model::{ExecRequest, SourceFile};
 
 use super::offer::Language;
@@ -26,8 +27,10 @@ pub(super) fn choose_sources(language: &Language, exec: &mut ExecRequest) {
         let is_source = pattern
             .rsplit_once('.')
             .is_some_and(|(_, extension)| language.extensions.iter().any(|own| own == extension));
-        let named = Vec::from_iter((0..files.len()).filter(|&at| fits(pattern, &files[at].path)));
-        if flag.starts_with('-') || !is_source || named.is_empty() {
+        let glob = if is_source { matcher(pattern) } else { None };
+        let fits = |at: &usize| glob.as_ref().is_some_and(|glob| glob.is_match(&files[*at].path));
+        let named = Vec::from_iter((0..files.len()).filter(fits));
+        if flag.starts_with('-') || named.is_empty() {
             flags.push(flag);
         } else if is_c {
             let new = named.into_iter().filter(|&at| !std::mem::replace(&mut is_named[at], true));
@@ -44,16 +47,9 @@ pub(super) fn choose_sources(language: &Language, exec: &mut ExecRequest) {
 }
 
 /// A `*` stands for any part of one name.
-fn fits(pattern: &str, path: &str) -> bool {
-    let name_fits = |(pattern, name): (&str, &str)| {
-        let Some((start, more)) = pattern.split_once('*') else { return pattern == name };
-        let (middle, end) = more.rsplit_once('*').unwrap_or(("", more));
-        let rest = name.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
-        let find = |rest| {
-            middle.split('*').try_fold(rest, |rest: &str, part| Some(rest.split_once(part)?.1))
-        };
-        rest.and_then(find).is_some()
-    };
-    pattern.split('/').count() == path.split('/').count()
-        && pattern.split('/').zip(path.split('/')).all(name_fits)
+fn matcher(pattern: &str) -> Option<GlobSet> {
+    let literal_parts = pattern.split('*').map(globset::escape);
+    let pattern = Vec::from_iter(literal_parts).join("*");
+    let glob = GlobBuilder::new(&pattern).literal_separator(true).backslash_escape(false).build();
+    GlobSet::builder().add(glob.ok()?).build().ok()
 }

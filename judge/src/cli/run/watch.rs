@@ -9,7 +9,7 @@ use judge_model::{Error, Result, Verdict};
 
 use super::{Args, Run, select};
 use crate::cli::render::{DIM, styled};
-use crate::cli::{Context, Status, report_error};
+use crate::cli::{Context, Status, remedy, report_error};
 use crate::practice::watcher::Watcher;
 
 /// Ends only by a signal. A mistake in a file is shown, and the next save may mend it.
@@ -43,7 +43,7 @@ pub(super) async fn main(args: &Args, context: &Context, engine: &Engine) -> Res
         };
         let round_and_wait = async {
             if let Err(error) = round.await {
-                console.error(&error.to_string());
+                console.error(&remedy::with_advice(&error));
                 report_error(console, &error);
             }
             console.line(styled(DIM, "waiting for a save; Ctrl-C ends it"));

@@ -18,7 +18,7 @@ use serde::Serialize;
 
 use super::args::ProblemFlags;
 use super::console::Console;
-use super::{Context, Status};
+use super::{Context, Status, remedy};
 use judge_authoring::verify;
 use judge_authoring::verify::{Soundness, Verification};
 
@@ -131,7 +131,7 @@ async fn verify_contest(
             }
             Err(error) => {
                 let member = Member::failed(path, &error);
-                console.error(&format!("{}: {error}", member.name()));
+                console.error(&format!("{}: {}", member.name(), remedy::with_advice(&error)));
                 member
             }
         });
@@ -187,7 +187,7 @@ impl Member {
         Self::Failed {
             problem: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             status: Soundness::Error,
-            error: error.to_string(),
+            error: remedy::with_advice(error),
             exit: error.into(),
         }
     }

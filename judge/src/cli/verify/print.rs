@@ -5,8 +5,8 @@ use judge_model::{Verdict, text};
 
 use super::{Member, subtasks, table, time_limit};
 use crate::cli::console::Console;
-use crate::cli::render;
 use crate::cli::render::{BOLD, coloured, styled};
+use crate::cli::{remedy, render};
 use judge_authoring::verify::{Finding, RowStatus, Soundness, Verification};
 
 /// How many findings of one kind are shown, and how many of those with their evidence.
@@ -63,7 +63,9 @@ pub(super) fn conclusion(member: &Member) -> String {
 
 /// The message with the name that the JSON and the manual know it by.
 pub(super) fn tagged(finding: &Finding) -> String {
-    format!("{} [{}]", finding.message, finding.kind)
+    let advice =
+        finding.remedy.map(|it| format!(", so {}", remedy::advice(it))).unwrap_or_default();
+    format!("{}{advice} [{}]", finding.message, finding.kind)
 }
 
 /// What was skipped or could not be checked.

@@ -130,11 +130,13 @@ impl Planner<'_> {
             return kept.map_or_else(|| safe_name(name), flatten);
         }
         let number = numbered(test, self.problem.task.tests.len().max(10));
-        match name.parse() == Ok(test + 1) {
+        if matches!(self.problem.task.kind, Kind::OutputOnly { .. }) {
             // Contestants name their outputs after it.
-            _ if matches!(self.problem.task.kind, Kind::OutputOnly { .. }) => safe_name(name),
-            true => number,
-            false => format!("{number}-{}", safe_name(name)),
+            safe_name(name)
+        } else if name.parse() == Ok(test + 1) {
+            number
+        } else {
+            format!("{number}-{}", safe_name(name))
         }
     }
 

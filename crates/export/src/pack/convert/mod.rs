@@ -19,7 +19,7 @@ use config::Config;
 use judge_engine::Engine;
 use judge_model::compare::IGNORE_CASE;
 use judge_model::text::{leaf, stem};
-use judge_model::{Error, Kind, Result, Source, SourceFile, text};
+use judge_model::{Error, Kind, Remedy, Result, Source, SourceFile, text};
 use layout::Layout;
 
 use super::Version;
@@ -100,16 +100,17 @@ impl Conversion<'_> {
     }
 
     fn refusal(&self, what: impl Display) -> Error {
-        let hint = match (self.problem.is_icpc(), self.version) {
-            (true, _) => "; without --format the package keeps its version",
-            (false, Version::Legacy) => "; try --format 2025-09",
-            (false, Version::Current) => "",
-        };
-        let cause = format!(
-            "cannot be written as ICPC {}, which has no equivalent of {what}{hint}",
-            self.version.name()
-        );
-        Error::at(&self.problem.task.name, text::one_line(cause, 1000))
+        let version = self.version.name();
+        let cause =
+            format!("cannot be written as ICPC {version}, which has no equivalent of {what}");
+        let error = Error::at(&self.problem.task.name, text::one_line(cause, 1000));
+        if self.problem.is_icpc() {
+            error.with_remedy(Remedy::KeepFormatVersion)
+        } else if self.is_legacy() {
+            error.with_remedy(Remedy::UseCurrentFormat)
+        } else {
+            error
+        }
     }
 
     fn name_the_losses(&mut self) -> Result<()> {

@@ -1,0 +1,29 @@
+//! Words the libraries' remedies, in this command line's own flags.
+
+use judge_model::{Error, Remedy};
+
+/// What happened, and then what to do.
+pub(super) fn with_advice(error: &Error) -> String {
+    match error.remedy() {
+        Some(remedy) => format!("{error}; {}", advice(remedy)),
+        None => error.to_string(),
+    }
+}
+
+pub(super) fn advice(remedy: Remedy) -> &'static str {
+    match remedy {
+        Remedy::AddTests => "fetch them with `judge listen`, or add one with `judge add`",
+        Remedy::AddHiddenInput => "add the input that the interactor reads with `judge add`",
+        Remedy::AddAnswerOrReferee => "add it, or pass --checker or --interactor",
+        Remedy::NameInteractor => {
+            "give --interactor PROGRAM, or write `interactor: PROGRAM` in tests.yaml"
+        }
+        Remedy::NameIncludeFolder => {
+            "name it in ~/.config/judge/judge.yaml, or with -I in --compile-flags"
+        }
+        Remedy::ChooseAnotherDestination => "choose another --out, or remove it",
+        Remedy::KeepFormatVersion => "without --format the package keeps its version",
+        Remedy::UseCurrentFormat => "try --format 2025-09",
+        Remedy::UsePypy => "try --pypy",
+    }
+}
