@@ -17,6 +17,9 @@ use crate::files::yaml::read_text;
 const NOT_SOURCES: [&str; 12] =
     ["exe", "o", "d", "class", "jar", "pyc", "ppu", "txt", "in", "out", "md", "json"];
 
+/// Italian tasks link a generator to `echo`, and a validator to `true`.
+const LINKED_TOOLS: [&str; 4] = ["echo", "true", "cat", "printf"];
+
 pub(super) struct Folder {
     pub root: PathBuf,
     boundary: Boundary,
@@ -140,7 +143,21 @@ impl Folder {
         Ok(Source { entry, ..Source::new(paths[0], files) })
     }
 
+    /// The tool of the system that the path is a link to, if it is one that is safe to stand in for.
+    pub fn linked_tool(&self, path: &str) -> Option<&'static str> {
+        let target = fs::read_link(self.root.join(path)).ok()?;
+        let is_target = |tool: &&str| {
+            ["/bin", "/usr/bin"].iter().any(|bin| Path::new(bin).join(tool) == target)
+        };
+        LINKED_TOOLS.into_iter().find(is_target)
+    }
+
     pub fn source_file(&self, path: &str) -> Result<SourceFile> {
+        if let Some(tool) = self.linked_tool(path) {
+            // Without `exec`, the shell would run its own `echo`, which reads backslashes.
+            let script = SourceFile::new(path, format!("#!/bin/sh\nexec {tool} \"$@\"\n"));
+            return Ok(SourceFile { executable: true, ..script });
+        }
         let file = SourceFile::read(self.file(path)?.location(), path)?;
         let is_path = |text: &str| text.starts_with("../") && !text.contains(char::is_whitespace);
         if str::from_utf8(&file.contents).is_ok_and(is_path) {

@@ -22,6 +22,8 @@ pub struct Rule {
     pub message: Option<String>,
     /// Which side of the time limit the slowest covered test bounds.
     pub time_bound: Option<TimeBound>,
+    /// The package has lost the subtasks that its authors excepted, as an export of TPS does.
+    pub may_mean_some_subtasks: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -50,6 +50,35 @@ pub struct Group {
     pub requires: Vec<usize>,
     /// Whether the items after the first that fails are left out.
     pub stops_at_failure: bool,
+    /// For [`Aggregation::AllOrNothing`].
+    #[serde(default, skip_serializing_if = "ShareRule::is_least")]
+    pub shares: ShareRule,
+}
+
+/// How the shares that a group's tests earn give the group's own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum ShareRule {
+    /// CMS's `GroupMin`.
+    #[default]
+    Least,
+    /// CMS's `GroupMul`.
+    Product,
+    /// CMS's `GroupThreshold`: all of the points if no share is above this, and else none.
+    Threshold(f64),
+}
+
+impl ShareRule {
+    pub fn is_least(&self) -> bool {
+        *self == Self::Least
+    }
+
+    pub(super) fn combine(self, mut shares: impl Iterator<Item = f64>) -> f64 {
+        match self {
+            Self::Least => shares.fold(1.0, f64::min),
+            Self::Product => shares.product(),
+            Self::Threshold(most) => f64::from(shares.all(|share| share <= most)),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -196,6 +225,7 @@ impl Group {
             min_score: None,
             reject_score: 0.0,
             requires: Vec::new(),
+            shares: ShareRule::Least,
         }
     }
 

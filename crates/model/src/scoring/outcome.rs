@@ -131,7 +131,7 @@ pub(super) fn first_failure(items: &[Outcome]) -> Option<&Outcome> {
 }
 
 pub(super) fn all_or_nothing(group: &Group, items: &[Outcome]) -> Outcome {
-    let share = items.iter().map(|item| item.share).fold(1.0, f64::min);
+    let share = group.shares.combine(items.iter().map(|item| item.share));
     let failure = first_failure(items);
     let most = group.max_score.filter(|_| failure.is_none()).unwrap_or(0.0);
     Outcome::caused_by(failure, most * share)

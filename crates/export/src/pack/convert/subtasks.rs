@@ -209,7 +209,7 @@ impl Builder<'_> {
             own_tests(group).try_fold(f64::INFINITY, |least, (_, points)| Some(least.min(points?)))
         };
         let points = match &group.aggregation {
-            _ if !is_flat || group.reject_score != 0.0 => None,
+            _ if !is_flat || group.reject_score != 0.0 || !group.shares.is_least() => None,
             Aggregation::Domjudge { accept_score, .. } => Some(*accept_score),
             _ if sums(group) && !group.stops_at_failure => return Ok(None),
             Aggregation::AllOrNothing => group.max_score,

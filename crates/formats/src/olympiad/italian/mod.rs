@@ -1,16 +1,17 @@
 //! The Italian format, as CMS imports it and task-maker extends it.
 
 mod listing;
+mod scoring;
 mod solutions;
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use judge_model::{Kind, Protocol, Result, TestSettings, ValidatorArgs, text};
 use listing::{Listing, Source};
+use scoring::Stated;
 
-use super::draft::{Draft, Input, MAX_TESTS};
-use super::subtasks::{self, Subtask};
+use super::draft::{Draft, Input};
+use super::subtasks::Subtask;
 use crate::files::yaml::Yaml;
 use crate::jury::validate::INPUT_FILE;
 
@@ -18,7 +19,7 @@ const GEN: &str = "gen/GEN";
 /// task-maker writes `task.yaml` from this file, which has other defaults.
 const ORIGINAL: &str = "task.yaml.orig";
 const KEYS: &str = "time_limit timeout memory_limit memlimit infile outfile output_only num_processes user_io \
-    score_type score_type_parameters total_value";
+    score_type score_type_parameters total_value n_input";
 
 pub(super) fn read(draft: &mut Draft) -> Result<()> {
     let file = if draft.folder.has(ORIGINAL) { ORIGINAL } else { "task.yaml" };
@@ -36,43 +37,9 @@ pub(super) fn read(draft: &mut Draft) -> Result<()> {
     let statement = statements.iter().find(|path| path.ends_with(".md") || path.ends_with(".tex"));
     draft.problem.statement = statement.and_then(|path| draft.folder.file(path).ok());
 
-    let subtasks = read_tests(draft, &yaml)?;
-    let tests = draft.problem.task.tests.len();
-    let kind = yaml.get("score_type").map(Yaml::text).transpose()?.map(str::to_lowercase);
-    let parameter = yaml.get("score_type_parameters").filter(|it| !it.is_list());
-    let is_sum = subtasks.is_empty() || file == ORIGINAL && subtasks.len() == 1;
-    let scoring = match (kind.as_deref(), is_sum) {
-        (Some("sum"), _) | (None, true) => {
-            let each = parameter.map(|it| it.number_in(0.0, 1e9)).transpose()?;
-            let total = yaml.get("total_value").map(|it| it.number_in(0.0, 1e9)).transpose()?;
-            let total = total.or(subtasks.iter().map(|it| it.points).reduce(|a, b| a + b));
-            Ok(subtasks::by_sum(
-                each.map(|each| each * tests as f64).or(total).unwrap_or(100.0),
-                tests,
-            ))
-        }
-        (Some("groupmin" | "min") | None, _) if !subtasks.is_empty() => {
-            subtasks::by_least(&subtasks, tests)
-        }
-        (Some("groupmin" | "min") | None, _) => {
-            return Err(draft.folder.error(
-                file,
-                "GroupMin needs subtasks, from #ST lines or as a list in score_type_parameters",
-            ));
-        }
-        (Some(other), _) => {
-            return Err(draft.folder.error(
-                file,
-                format!("the score_type {other} is not supported, only Sum and GroupMin"),
-            ));
-        }
-    };
-    draft.problem.task.scoring = Some(scoring.map_err(|cause| draft.folder.error(GEN, cause))?);
-    let unscored =
-        (0..tests).find(|test| subtasks.iter().all(|subtask| !subtask.tests.contains(test)));
-    if let Some(test) = unscored.filter(|_| !subtasks.is_empty()) {
-        draft.warnings.warn(format!("{file}: test {test} is in no subtask, and earns nothing"));
-    }
+    let stated = Stated::read(draft, &yaml, file == ORIGINAL)?;
+    let listed = read_tests(draft, stated.tests)?;
+    let subtasks = stated.apply(draft, listed)?;
     solutions::read(draft, &subtasks)
 }
 
@@ -120,13 +87,8 @@ fn read_kind(draft: &mut Draft, yaml: &Yaml, is_original: bool, name: &str) -> R
         let name = match yaml.entry(key) {
             Some(value) if value.is_null() => "",
             Some(value) => value.text()?,
-            None => {
-                if is_original {
-                    ""
-                } else {
-                    usual
-                }
-            }
+            None if is_original => "",
+            None => usual,
         };
         Ok((!name.is_empty()).then(|| name.to_owned()))
     };
@@ -138,8 +100,8 @@ fn read_kind(draft: &mut Draft, yaml: &Yaml, is_original: bool, name: &str) -> R
     Ok(())
 }
 
-/// Returns the subtasks, of which there may be none.
-fn read_tests(draft: &mut Draft, yaml: &Yaml) -> Result<Vec<Subtask>> {
+/// Reads at most `count` tests. Returns the subtasks of `gen/GEN`, of which there may be none.
+fn read_tests(draft: &mut Draft, count: Option<usize>) -> Result<Vec<Subtask>> {
     let input = |index: usize| format!("input/input{index}.txt");
     let on_disk = draft.folder.list("input")?;
     let on_disk = on_disk
@@ -168,20 +130,29 @@ fn read_tests(draft: &mut Draft, yaml: &Yaml) -> Result<Vec<Subtask>> {
             listing.tests.len()
         ));
     }
-    let validator = draft.folder.find(&["gen/validator", "gen/valida"])?;
-    let validator = validator.map(|path| {
-        check_script(draft, &path).and_then(|()| draft.folder.helper(&path, Protocol::Cms))
-    });
-    let validator = draft.warnings.unless_needed(validator.transpose())?.flatten();
+    if let Some(count) = count {
+        if count > listing.tests.len() {
+            let cause =
+                format!("n_input is {count}, but there are only {} tests", listing.tests.len());
+            return Err(draft.folder.error("task.yaml", cause));
+        } else if count < listing.tests.len() {
+            draft
+                .warnings
+                .warn(format!("task.yaml: n_input is {count}, so the later tests are left out"));
+            listing.tests.truncate(count);
+        }
+    }
+    let validator = find_script(draft, &["gen/validator", "gen/valida"])
+        .and_then(|path| path.map(|path| draft.folder.helper(&path, Protocol::Cms)).transpose());
+    let validator = draft.warnings.unless_needed(validator)?.flatten();
     for (index, source) in listing.tests.into_iter().enumerate() {
         let input = match source {
             Source::Copy(path) => Input::File(path),
             Source::Arguments(args) => {
-                let path = draft.folder.find(&["gen/generator", "gen/generatore"])?;
+                let path = find_script(draft, &["gen/generator", "gen/generatore"])?;
                 let path = path.ok_or_else(|| {
                     draft.folder.error("gen", "has no generator.* or generatore.*")
                 })?;
-                check_script(draft, &path)?;
                 Input::Command(path, args)
             }
         };
@@ -203,43 +174,18 @@ fn read_tests(draft: &mut Draft, yaml: &Yaml) -> Result<Vec<Subtask>> {
         draft.add_test(index.to_string(), input, answer, settings)?;
     }
     draft.problem.input_validators.extend(validator);
-    match yaml.get("score_type_parameters").filter(|it| it.is_list()) {
-        Some(stated) if stated.items().is_empty() => Err(stated.expected("at least one subtask")),
-        Some(stated) => stated_subtasks(stated, &listing.subtasks, draft.problem.task.tests.len()),
-        None => Ok(listing.subtasks),
-    }
+    Ok(listing.subtasks)
 }
 
-/// CMS's own list: each subtask's points, with a number of tests or their names between bars.
-fn stated_subtasks(stated: &Yaml, listed: &[Subtask], total: usize) -> Result<Vec<Subtask>> {
-    let (mut subtasks, mut next) = (Vec::new(), 0);
-    for (place, pair) in stated.items().iter().enumerate() {
-        let [points, tests, ..] = pair.items() else {
-            return Err(pair.expected("points and tests"));
-        };
-        let names = tests.text()?;
-        let indices: Option<BTreeSet<usize>> = match names.parse::<usize>() {
-            Ok(count @ ..=MAX_TESTS) if tests.as_numeral().is_some() && !names.starts_with('0') => {
-                next += count;
-                Some((next - count..next).collect())
-            }
-            _ => names.split('|').map(|name| name.trim().parse().ok()).collect(),
-        };
-        let indices = indices.filter(|indices| indices.last().is_some_and(|&last| last < total));
-        let expected = || {
-            tests.expected(&format!(
-                "a number of tests, or names such as 000|001, within the {total} tests"
-            ))
-        };
-        let name =
-            listed.get(place).map_or_else(|| listing::usual_name(place), |it| it.name.clone());
-        subtasks.push(Subtask {
-            name,
-            points: points.number()?,
-            tests: indices.ok_or_else(expected)?,
-        });
+/// The program at the first of these paths.
+fn find_script(draft: &Draft, stems: &[&str]) -> Result<Option<String>> {
+    let path = draft.folder.find(stems)?;
+    if let Some(path) = &path
+        && draft.folder.linked_tool(path).is_none()
+    {
+        check_script(draft, path)?;
     }
-    Ok(subtasks)
+    Ok(path)
 }
 
 /// task-maker starts a shell script as it is, so one that it could not start is an error.

@@ -7,10 +7,12 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::solutions::{MODEL, claim};
-use super::{PROBLEM, set_checker, set_kind, shows_samples};
+use super::{PROBLEM, set_checker, set_kind, shows_samples, task_type};
+use crate::olympiad::claims::Claim;
 use crate::olympiad::draft::{Draft, Input};
 use crate::olympiad::subtasks::{self, Subtask};
 use crate::problem::Reference;
+use crate::problem::expectation::Rule;
 
 #[derive(Deserialize)]
 struct Metadata {
@@ -30,7 +32,8 @@ struct DeclaredSubtask {
 }
 
 pub(in crate::olympiad) fn read(draft: &mut Draft) -> Result<()> {
-    let about: Metadata = draft.folder.json(PROBLEM)?;
+    let mut about: Metadata = draft.folder.json(PROBLEM)?;
+    about.task_type = task_type(&about.task_type);
     let parameters = match about.task_type_params {
         Some(Value::String(json)) if !json.trim().is_empty() => serde_json::from_str(&json)
             .map_err(|cause| draft.folder.error(PROBLEM, format!("task_type_params: {cause}")))?,
@@ -84,19 +87,42 @@ fn read_tests(draft: &mut Draft) -> Result<()> {
         let name = stem.split_once('-').map_or(stem, |(_, name)| name).to_owned();
         let public = shows_samples(draft) && name == "samples";
         let tests = testcases.iter().map(|test| add(draft, test, public)).collect::<Result<_>>()?;
-        subtasks.push(Subtask { name, points: score, tests });
+        if score.fract() != 0.0 {
+            draft.warnings.warn(format!("{path}: CMS drops the fraction of the score {score}"));
+        }
+        subtasks.push(Subtask { name, points: score.trunc(), tests, ..Subtask::default() });
     }
     for path in draft.folder.list("tests")? {
         text::leaf(&path).strip_suffix(".in").map(|name| add(draft, name, false)).transpose()?;
     }
+    for subtask in &mut subtasks {
+        add_by_prefix(draft, subtask, &indices);
+    }
     let scoring = match draft.problem.task.tests.len() {
         0 => return Err(draft.folder.error("tests", "holds no test such as 1-01.in")),
         tests if subtasks.is_empty() => Ok(subtasks::by_sum(100.0, tests)),
-        tests => subtasks::by_least(&subtasks, tests),
+        tests => subtasks::by_subtask(&subtasks, tests),
     };
     draft.problem.task.scoring =
         Some(scoring.map_err(|cause| draft.folder.error("subtasks", cause))?);
     Ok(())
+}
+
+/// CMS joins a subtask's names into a regular expression, which matches at the start of a name.
+fn add_by_prefix(draft: &mut Draft, subtask: &mut Subtask, indices: &BTreeMap<String, usize>) {
+    for listed in subtask.tests.clone() {
+        let prefix = &draft.problem.task.tests[listed].name;
+        let longer =
+            indices.range(prefix.clone()..).take_while(|(name, _)| name.starts_with(prefix));
+        for (name, &test) in longer {
+            if subtask.tests.insert(test) {
+                draft.warnings.warn(format!(
+                    "as in CMS, the subtask {} also holds {name}, whose name starts with {prefix}",
+                    subtask.name
+                ));
+            }
+        }
+    }
 }
 
 fn read_solutions(draft: &mut Draft) -> Result<()> {
@@ -105,10 +131,11 @@ fn read_solutions(draft: &mut Draft) -> Result<()> {
         let claim = paths.first().and_then(|_| claim(draft, &folder, verdict));
         for path in paths {
             let source = draft.warnings.unless_needed(draft.folder.program(&path))?;
-            let rules = Vec::from_iter(
-                claim.map(|claim| claim.rule(format!("the folder {verdict}"), None)),
-            );
             let is_model = verdict == MODEL;
+            let rules = Vec::from_iter(claim.map(|claim| Rule {
+                may_mean_some_subtasks: claim == Claim::Correct && !is_model,
+                ..claim.rule(format!("the folder {verdict}"), None)
+            }));
             draft.problem.solutions.extend(source.map(|source| Reference {
                 source,
                 rules,

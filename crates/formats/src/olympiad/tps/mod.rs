@@ -63,7 +63,8 @@ struct DeclaredSubtask {
 }
 
 pub(super) fn read(draft: &mut Draft) -> Result<()> {
-    let about: Metadata = draft.folder.json(PROBLEM)?;
+    let mut about: Metadata = draft.folder.json(PROBLEM)?;
+    about.kind = task_type(&about.kind);
     draft.check_keys(
         PROBLEM,
         about.others.keys(),
@@ -126,6 +127,12 @@ pub(super) async fn read_printed_tests(engine: &Engine, draft: &mut Draft) -> Re
     };
     let printed = Data::File(stored(engine, key.finish(), make).await?.join("data"));
     read_tests(draft, DATA_SCRIPT, &read_text(&printed, DATA_SCRIPT.as_ref())?)
+}
+
+/// The type as CMS spells it, whose loader capitalises it.
+fn task_type(written: &str) -> String {
+    let mut known = ["Batch", "Communication", "TwoSteps", "OutputOnly"].into_iter();
+    known.find(|name| text::alike(name, written)).unwrap_or(written).to_owned()
 }
 
 /// The graders must be set: unless `opens_fifos` is stated, they tell how a process finds the manager.
@@ -210,6 +217,7 @@ fn read_tests(draft: &mut Draft, file: &str, listing: &str) -> Result<()> {
         name: name.clone(),
         points: subtask.score,
         tests: listing.subtasks.get(name).cloned().unwrap_or_default(),
+        ..Subtask::default()
     }));
     let mut validators = BTreeMap::new();
     for (index, data::Line { number, test, words }) in listing.tests.into_iter().enumerate() {
@@ -249,7 +257,7 @@ fn read_tests(draft: &mut Draft, file: &str, listing: &str) -> Result<()> {
         };
         draft.add_test(test, input, None, settings)?;
     }
-    let scoring = subtasks::by_least(&subtasks, draft.problem.task.tests.len());
+    let scoring = subtasks::by_subtask(&subtasks, draft.problem.task.tests.len());
     draft.problem.task.scoring =
         Some(scoring.map_err(|cause| draft.folder.error(SUBTASKS, cause))?);
     solutions::read(draft, &subtasks)
