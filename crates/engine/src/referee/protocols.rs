@@ -13,9 +13,9 @@ const MESSAGE_PART: usize = 4 << 10;
 /// testlib's own message has at most 32,000 bytes.
 const TESTLIB_TAIL: u64 = 1 << 20;
 const CMS_STOCK_TEXTS: [(&str, &str); 3] = [
-    ("translate:success", "Output is correct"),
-    ("translate:partial", "Output is partially correct"),
-    ("translate:wrong", "Output isn't correct"),
+    ("success", "Output is correct"),
+    ("partial", "Output is partially correct"),
+    ("wrong", "Output isn't correct"),
 ];
 /// How the message of TPS's testlib starts when it reports a fault in the task, with a score of 0.
 const CMS_FAILURE: &str = "Judge Failure";
@@ -69,6 +69,9 @@ pub(super) fn read_icpc(
                 Err("rejected the output but asked for another pass".to_owned())
             }
             43 => Ok(false),
+            0 | 1 => Err(format!(
+                "exited with code {code}, not 42 or 43; if 0 accepts and 1 rejects, name the protocol `testlib`"
+            )),
             _ => Err(format!("exited with code {code}, not 42 or 43")),
         }
     }))
@@ -146,7 +149,9 @@ pub(super) fn read_cms(
     let stderr = run.stderr().replace("\\r\n", "\n");
     let mut lines = stderr.lines().map(str::trim);
     let first = lines.next().unwrap_or_default();
-    let stock = CMS_STOCK_TEXTS.iter().find(|(code, _)| *code == first);
+    let asked = first.strip_prefix("translate:").map(str::trim);
+    let stock = CMS_STOCK_TEXTS.iter().find(|(code, _)| Some(*code) == asked);
+    let lines = lines.map(|line| line.strip_prefix("ADMIN_MESSAGE:").unwrap_or(line).trim());
     let first = stock.map_or(first, |(_, text)| text);
     let lines = Vec::from_iter([first].into_iter().chain(lines).filter(|line| !line.is_empty()));
     report.whole_message = lines.join(": ");
