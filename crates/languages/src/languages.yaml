@@ -103,7 +103,7 @@
   name: Python 2
   judge0_ids: [70]
   extensions: [py2, py]
-  tools: [python2, python2.7, pypy2]
+  tools: [python2, python2.7, pypy2, pypy]
   locate: [-E, -c, "import sys; print(sys.executable); print(sys.prefix)"]
   run: ["{tool}", "{program}/{main}"]
   flush: sys.stdout.flush()
