@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use judge_formats::files::yaml;
 use judge_formats::plain::described::{FILE_NAME as TESTS_FILE, url_of};
 use judge_model::{Error, Explain, Result, text};
 use serde::Deserialize;
@@ -109,13 +110,13 @@ impl Sent {
                 Err(_) => {
                     fs::create_dir(&folder).at(&folder)?;
                     let file = folder.join(TESTS_FILE);
-                    return fs::write(&file, self.description()).at(file).map(|()| folder);
+                    return fs::write(&file, self.description()?).at(file).map(|()| folder);
                 }
             }
         }
     }
 
-    fn description(&self) -> String {
+    fn description(&self) -> Result<String> {
         let [input_file, output_file] = self.files();
         let within = |limit: Option<f64>, most: f64| limit.filter(|it| (1.0..=most).contains(it));
         let lines = [
@@ -130,8 +131,8 @@ impl Sent {
             ("output_file", output_file.into()),
             ("interactive", self.interactive.unwrap_or(false).into()),
         ];
-        let stated = lines.iter().filter(|(_, value)| !value.is_null());
-        stated.map(|(key, value)| format!("{key}: {value}\n")).collect()
+        let stated = lines.into_iter().filter(|(_, value)| !value.is_null());
+        yaml::to_text(&Value::from_iter(stated))
     }
 }
 

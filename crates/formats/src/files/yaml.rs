@@ -8,7 +8,9 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use judge_model::{Data, Error, Result, text};
+use judge_model::{Data, Error, Explain, Result, text};
+use serde::Serialize;
+use serde_json::Value as Json;
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, StrInput};
 
 const MAX_MIB: u64 = 16;
@@ -270,30 +272,65 @@ impl Yaml {
         }
     }
 
-    /// The value on one line, in YAML's flow style.
-    pub fn to_flow(&self) -> String {
-        let quote = |text: &str| serde_json::Value::from(text).to_string();
-        let is_bare = |c: char| c.is_ascii_alphanumeric() || "+-._".contains(c);
+    /// The value as data to write elsewhere. A number whose spelling may matter, such as the
+    /// argument `007`, stays text.
+    pub fn to_value(&self) -> Json {
         match &self.value {
-            Value::Null => "null".to_owned(),
-            Value::Text { text, quoted }
-                if *quoted || &**text == "-" || !text.chars().all(is_bare) =>
-            {
-                quote(text)
-            }
-            Value::Text { text, .. } => text.to_string(),
-            Value::List(items) => {
-                let items: Vec<_> = items.iter().map(Self::to_flow).collect();
-                format!("[{}]", items.join(", "))
-            }
+            Value::Null => Json::Null,
+            Value::Text { text, quoted } => match serde_json::from_str::<Json>(text) {
+                Ok(value @ (Json::Number(_) | Json::Bool(_)))
+                    if !quoted && value.to_string().as_str() == &**text =>
+                {
+                    value
+                }
+                _ => Json::from(&**text),
+            },
+            Value::List(items) => items.iter().map(Self::to_value).collect(),
             Value::Map(entries) => {
-                let entry =
-                    |(key, value): &(String, Self)| format!("{}: {}", quote(key), value.to_flow());
-                let entries: Vec<_> = entries.iter().map(entry).collect();
-                format!("{{{}}}", entries.join(", "))
+                entries.iter().map(|(key, value)| (key.clone(), value.to_setting())).collect()
             }
         }
     }
+
+    /// The same for a key's value, where `200_000` and `1.50` are numbers and `yes` is true.
+    pub fn to_setting(&self) -> Json {
+        if let Value::Text { text, quoted: false } = &self.value {
+            let numeral = self.as_numeral().filter(|_| !text.contains(['e', 'E']));
+            if let Some(number) = numeral.and_then(|numeral| numeral.parse().ok()) {
+                return Json::Number(number);
+            } else if let Ok(switch) = self.flag() {
+                return Json::Bool(switch);
+            }
+        }
+        self.to_value()
+    }
+
+    /// This value, which was copied out of `origin`, with the file and the lines that it has there.
+    pub fn placed_at(&self, origin: &Self) -> Self {
+        let value = match &self.value {
+            Value::List(items) => {
+                let place = |(at, item): (usize, &Self)| {
+                    item.placed_at(origin.items().get(at).unwrap_or(origin))
+                };
+                Value::List(items.iter().enumerate().map(place).collect())
+            }
+            Value::Map(entries) => {
+                let place = |(key, value): &(String, Self)| {
+                    (key.clone(), value.placed_at(origin.entry(key).unwrap_or(origin)))
+                };
+                Value::Map(entries.iter().map(place).collect())
+            }
+            scalar => scalar.clone(),
+        };
+        Self { file: origin.file.clone(), line: origin.line, value, is_repeat: self.is_repeat }
+    }
+}
+
+/// The value as the text of a YAML file.
+pub fn to_text(value: &impl Serialize) -> Result<String> {
+    // A block's last line break depends on its reader, and a quoted text's does not.
+    let options = serde_saphyr::ser_options! { prefer_block_scalars: false };
+    serde_saphyr::to_string_with_options(value, options).cannot("write YAML")
 }
 
 struct Reader<'a> {
@@ -423,6 +460,7 @@ fn map(children: Vec<Yaml>) -> Result<Value> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use serde_json::json;
 
     use super::*;
 
@@ -441,6 +479,13 @@ mod tests {
     }
 
     #[test]
+    fn arguments_keep_their_spelling_when_written() {
+        let written = to_text(&parse("[1e-6, 007, no, 1.50, '~', 1_0, 5]").unwrap().to_value());
+        let words = parse(&written.unwrap()).unwrap().words();
+        assert_eq!(words.unwrap(), ["1e-6", "007", "no", "1.50", "~", "1_0", "5"]);
+    }
+
+    #[test]
     fn errors_give_the_file_and_line() {
         assert!(refusal("a: 1\nb: c: d\n").starts_with("a.yaml:2: bad YAML"));
         let number = parse("\na: soon").unwrap().get("a").unwrap().number();
@@ -450,7 +495,7 @@ mod tests {
     #[test]
     fn the_last_of_a_repeated_key_stands() {
         let yaml = parse("a: 1\nb: [{c: 1, c: 1}]\na: 2").unwrap();
-        assert_eq!(yaml.to_flow(), r#"{"a": 2, "b": [{"c": 1}]}"#);
+        assert_eq!(yaml.to_value(), json!({"a": 2, "b": [{"c": 1}]}));
         let note = "a.yaml:3: the key `a` appears again; the last value stands";
         assert_eq!(yaml.repeated_keys(), [note]);
     }
@@ -466,7 +511,7 @@ mod tests {
     #[test]
     fn aliases_and_merges_are_resolved() {
         let yaml = parse("a: &x {p: 1, q: 2}\nb: {<<: *x, q: 3}").unwrap();
-        assert_eq!(yaml.get("b").unwrap().to_flow(), r#"{"q": 3, "p": 1}"#);
+        assert_eq!(yaml.get("b").unwrap().to_value(), json!({"q": 3, "p": 1}));
     }
 
     #[test]
@@ -485,10 +530,10 @@ mod tests {
         })]
 
         #[test]
-        fn what_parses_survives_the_flow_style(text in r#"[-a1 :,\n\[\]{}"'&*|#~.]{0,24}"#) {
+        fn what_parses_survives_being_written(text in r#"[-a1 :,\n\[\]{}"'&*|#~.]{0,24}"#) {
             if let Ok(yaml) = parse(&text) {
-                let flow = format!("[{}]", yaml.to_flow());
-                prop_assert_eq!(parse(&flow).unwrap().to_flow(), flow);
+                let value = json!([yaml.to_value()]);
+                prop_assert_eq!(parse(&to_text(&value).unwrap()).unwrap().to_value(), value);
             }
         }
     }

@@ -36,11 +36,14 @@ const OTHER_KEYS: &[&str] = &[
 /// The folder's `test_group.yaml` or `testdata.yaml`.
 pub(super) fn group_file(package: &Package, folder: &Folder) -> Result<Option<Yaml>> {
     let [current, old] = GROUP_FILES;
-    let stale = || folder.path.join(old).display().to_string();
+    let about_old = |cause: String| match folder.origin(old) {
+        Some(origin) => origin.note(format!("{old}: {cause}")),
+        None => format!("{}: {cause}", folder.path.join(old).display()),
+    };
     if folder.has(old) && folder.has(current) {
-        package.reader.alert(format!("{}: ignored, since {current} lies beside it", stale()));
+        package.reader.alert(about_old(format!("ignored, since {current} lies beside it")));
     } else if folder.has(old) && package.config.format == Format::Icpc2025 {
-        package.reader.warn(format!("{}: this format version calls it {current}", stale()));
+        package.reader.warn(about_old(format!("this format version calls it {current}")));
     }
     read(package, folder, if folder.has(current) { current } else { old }, true)
 }
@@ -85,12 +88,20 @@ fn read(
     let Some(data) = folder.file(name) else {
         return Ok(None);
     };
-    let path = folder.path.join(name);
+    // A message must point at a file that the author wrote, which may be the one that was copied.
+    let is_in_package = data.location().starts_with(&package.reader.root);
+    let path = if is_in_package { data.location().to_owned() } else { folder.path.join(name) };
     let mut text = yaml::read_text(&data, &path)?;
     if with_constants {
         text = package.config.constants.expand_text(&text)?;
     }
-    let yaml = Yaml::parse(&text, &path)?;
+    let yaml = match folder.origin(name) {
+        Some(origin) => {
+            let parsed = Yaml::parse(&text, name.as_ref());
+            parsed.map_err(|error| origin.error(error))?.placed_at(origin)
+        }
+        None => Yaml::parse(&text, &path)?,
+    };
     let known = [OTHER_KEYS, &SCORING_KEYS, &LEGACY_SCORING_KEYS].concat();
     let mut notes = yaml.ignored_keys(&known)?;
     if let Some(scoring) = yaml.get("scoring") {

@@ -10,6 +10,7 @@ use judge_model::{Data, Error, Explain, Result};
 
 use super::package::Package;
 use super::reader::counts;
+use crate::files::yaml::Yaml;
 use crate::problem::Format;
 
 const MAX_DEPTH: usize = 32;
@@ -22,6 +23,8 @@ pub(crate) struct Folder {
     pub folders: BTreeMap<String, Folder>,
     on_disk: BTreeSet<Box<str>>,
     generated: BTreeMap<String, Data>,
+    /// The part of `generators.yaml` that a generated file was written from.
+    origins: BTreeMap<String, Yaml>,
 }
 
 impl Folder {
@@ -68,6 +71,21 @@ impl Folder {
         } else if !self.has(relative) {
             self.generated.insert(relative.to_owned(), data);
         }
+    }
+
+    /// Says what the generated file at this path from here was written from.
+    pub fn set_origin(&mut self, relative: &str, origin: &Yaml) {
+        if let Some((name, rest)) = relative.split_once('/') {
+            if let Some(folder) = self.folders.get_mut(name) {
+                folder.set_origin(rest, origin);
+            }
+        } else if self.generated.contains_key(relative) {
+            self.origins.insert(relative.to_owned(), origin.clone());
+        }
+    }
+
+    pub fn origin(&self, name: &str) -> Option<&Yaml> {
+        self.origins.get(name)
     }
 
     /// Every file here and below, by its path after `prefix`.

@@ -11,6 +11,7 @@ use judge_model::{Data, Digest, Error, Explain, Key, Result, Source, SourceFile}
 use judge_problems::{Bundled, PackageFile, TestSpec};
 
 use crate::files::manifest::{Change, Difference, Manifest, differences};
+use crate::files::yaml;
 use crate::jury::parallel::in_parallel;
 
 const KIND: &str = "bundled";
@@ -86,8 +87,8 @@ async fn write_test(
     let name = test.name().to_owned();
     let [input, answer, settings] =
         ["in", "ans", "yaml"].map(|extension| root.join(format!("data/{name}.{extension}")));
-    let description = serde_json::Value::from(test.description());
-    write(&settings, format!("description: {description}\n").as_bytes(), false)?;
+    let description = yaml::to_text(&serde_json::json!({"description": test.description()}))?;
+    write(&settings, description.as_bytes(), false)?;
     let path = input.clone();
     blocking(move || write(&path, test.generate(seed).as_bytes(), false)).await?;
 

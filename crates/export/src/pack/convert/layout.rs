@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use judge_model::scoring::{Group, Style, tidy};
 use judge_model::{Kind, Result};
 
-use super::config::{Config, list, quoted};
+use super::config::Config;
 use super::subtasks::{Prerequisite, Subtask, has_partial_points, own_tests};
 use super::{Conversion, is_sample, safe_name, subtasks};
 use judge_formats::Problem;
@@ -169,7 +169,7 @@ impl Planner<'_> {
         // A pass-fail group cannot take a checker's points.
         let is_partial = !self.out_of.is_empty();
         let mut secret = Config::default();
-        secret.set("max_score", total(subtasks)).set("score_aggregation", "sum");
+        secret.set_number("max_score", total(subtasks)).set("score_aggregation", "sum");
         self.layout.scores.insert("secret".to_owned(), secret);
         for (subtask, folder) in subtasks.iter().zip(&folders) {
             let aggregation = if subtask.each_test {
@@ -180,13 +180,13 @@ impl Planner<'_> {
                 "pass-fail"
             };
             let mut config = Config::default();
-            config.set("max_score", subtask.points).set("score_aggregation", aggregation);
+            config.set_number("max_score", subtask.points).set("score_aggregation", aggregation);
             let name = |need: &Prerequisite| match need {
                 Prerequisite::Samples => "sample",
                 Prerequisite::Subtask(index) => &folders[*index],
             };
             if !subtask.needs.is_empty() {
-                config.set("require_pass", list(subtask.needs.iter().map(name)));
+                config.set("require_pass", Vec::from_iter(subtask.needs.iter().map(name)));
             }
             self.layout.scores.insert(folder.clone(), config);
             self.place(folder, &subtask.tests, subtask.points);
@@ -234,8 +234,8 @@ impl Planner<'_> {
         config
             .set("on_reject", on_reject)
             .set("grader_flags", flags)
-            .set("accept_score", worth)
-            .set("range", quoted(&format!("0 {most}")));
+            .set_number("accept_score", worth)
+            .set("range", format!("0 {most}"));
         self.layout.scores.insert(folder.to_owned(), config);
     }
 }

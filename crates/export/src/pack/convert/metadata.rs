@@ -4,8 +4,10 @@ use std::time::Duration;
 
 use judge_model::{Key, Kind, Limits, Protocol, Result};
 
+use serde_json::{Value, json};
+
 use super::Conversion;
-use super::config::{Config, list, quoted};
+use super::config::Config;
 use super::statements::Names;
 use super::subtasks::has_partial_points;
 use super::test_data::{as_flags, shared_checker_args};
@@ -25,18 +27,17 @@ pub(super) fn write(conversion: &mut Conversion<'_>, names: &Names) -> Result<()
     } else {
         current_keys(conversion.problem, &old, names, &mut config);
     }
-    let uuid = old.get("uuid").map(Yaml::to_flow);
-    config.set("uuid", uuid.unwrap_or_else(|| derived_uuid(conversion.problem)));
+    let uuid = old.get("uuid").map(Yaml::to_value);
+    config.set("uuid", uuid.unwrap_or_else(|| derived_uuid(conversion.problem).into()));
     for key in ["license", "rights_owner"] {
-        config.set_some(key, old.get(key).map(Yaml::to_flow));
+        config.set_some(key, old.get(key).map(Yaml::to_value));
     }
     config.nest("limits", &limits(conversion));
-    conversion.add_config("problem.yaml", &config);
-    Ok(())
+    conversion.add_config("problem.yaml", &config)
 }
 
 fn title(problem: &Problem) -> String {
-    quoted(problem.title.as_ref().unwrap_or(&problem.task.name))
+    problem.title.as_ref().unwrap_or(&problem.task.name).clone()
 }
 
 fn current_keys(problem: &Problem, old: &Yaml, names: &Names, config: &mut Config) {
@@ -47,29 +48,30 @@ fn current_keys(problem: &Problem, old: &Yaml, names: &Names, config: &mut Confi
         matches!(problem.task.kind, Kind::OutputOnly { .. }).then_some("submit-answer"),
     ];
     config.set("problem_format_version", "2025-09");
-    config.set("type", list(kinds.into_iter().flatten()));
+    config.set("type", Vec::from_iter(kinds.into_iter().flatten()));
     let mut by_language = Config::default();
     for (code, name) in names {
-        let stated = old.get("name").and_then(|name| name.get(code)).map(Yaml::to_flow);
-        let name = stated.or_else(|| name.as_deref().map(quoted));
-        by_language.set(&quoted(code), name.unwrap_or_else(|| title(problem)));
+        let stated = old.get("name").and_then(|name| name.get(code)).map(Yaml::to_value);
+        let name = stated.or_else(|| name.as_deref().map(Value::from));
+        by_language.set(code, name.unwrap_or_else(|| title(problem).into()));
     }
     match &names[..] {
         [] => config.set("name", title(problem)),
         _ => config.nest("name", &by_language),
     };
-    config.set_some("credits", old.get("credits").or(old.get("author")).map(Yaml::to_flow));
-    let source = old.get("source").map(Yaml::to_flow).map(|name| match old.get("source_url") {
-        Some(url) => format!("{{name: {name}, url: {}}}", url.to_flow()),
+    config.set_some("credits", old.get("credits").or(old.get("author")).map(Yaml::to_value));
+    let source = old.get("source").map(Yaml::to_value).map(|name| match old.get("source_url") {
+        Some(url) => json!({"name": name, "url": url.to_value()}),
         None => name,
     });
     config.set_some("source", source);
-    config.set_some("keywords", old.get("keywords").and_then(|words| words.words().ok()).map(list));
+    config.set_some("keywords", old.get("keywords").and_then(|words| words.words().ok()));
     if !problem.task.build.languages.is_empty() {
-        config.set("languages", list(&problem.task.build.languages));
+        config.set("languages", &problem.task.build.languages);
     }
-    for key in ["version", "embargo_until", "allow_file_writing", "constants"] {
-        config.set_some(key, old.get(key).map(Yaml::to_flow));
+    config.set_some("allow_file_writing", old.get("allow_file_writing").map(Yaml::to_setting));
+    for key in ["version", "embargo_until", "constants"] {
+        config.set_some(key, old.get(key).map(Yaml::to_value));
     }
 }
 
@@ -97,7 +99,7 @@ fn legacy_keys(conversion: &mut Conversion<'_>, old: &Yaml, config: &mut Config)
     let url = old.get("source").and_then(|source| source.items().first()?.get("url"));
     config.set_some("author", authors.map(|authors| joined(authors, ", ")));
     config.set_some("source", old.get("source").map(|source| joined(source, ", ")));
-    config.set_some("source_url", url.or(old.get("source_url")).map(Yaml::to_flow));
+    config.set_some("source_url", url.or(old.get("source_url")).map(Yaml::to_value));
     config.set_some("keywords", old.get("keywords").map(|keywords| joined(keywords, " ")));
     for key in ["version", "embargo_until", "allow_file_writing"] {
         if old.get(key).is_some() {
@@ -115,12 +117,13 @@ fn legacy_keys(conversion: &mut Conversion<'_>, old: &Yaml, config: &mut Config)
 fn joined(value: &Yaml, separator: &str) -> String {
     let names =
         value.items().iter().filter_map(|item| item.get("name").unwrap_or(item).text().ok());
-    quoted(&names.collect::<Vec<_>>().join(separator))
+    names.collect::<Vec<_>>().join(separator)
 }
 
 /// The same for every pack of the problem, in the version of UUIDs that is left to applications.
 fn derived_uuid(problem: &Problem) -> String {
-    let digest = Key::new("uuid").add(&problem.task.name).add(title(problem)).finish();
+    let digest =
+        Key::new("uuid").add(&problem.task.name).add(json!(title(problem)).to_string()).finish();
     let mut bytes = uuid::Bytes::default();
     bytes.copy_from_slice(digest.as_ref());
     // The packs that exist have these bits clear, and a problem must keep its UUID.
@@ -164,8 +167,8 @@ fn timing(conversion: &mut Conversion<'_>) -> Config {
     if conversion.is_legacy() {
         if has_margins {
             config
-                .set("time_multiplier", timing.ac_to_time_limit)
-                .set("time_safety_margin", timing.time_limit_to_tle);
+                .set_number("time_multiplier", timing.ac_to_time_limit)
+                .set_number("time_safety_margin", timing.time_limit_to_tle);
         }
         if !timing.derived {
             conversion.tree.add_text(".timelimit", &seconds.to_string());
@@ -178,19 +181,19 @@ fn timing(conversion: &mut Conversion<'_>) -> Config {
     }
     let mut resolution = timing.resolution;
     if !timing.derived {
-        config.set("time_limit", format_args!("{seconds:?}"));
+        config.set("time_limit", seconds);
         // The limit must be a multiple of the resolution.
         if !limits.time.as_micros().is_multiple_of(resolution.as_micros()) {
             resolution = limits.time;
         }
     }
     if resolution != Duration::from_secs(1) {
-        config.set("time_resolution", format_args!("{:?}", resolution.as_secs_f64()));
+        config.set("time_resolution", resolution.as_secs_f64());
     }
     if has_margins {
         let mut margins = Config::default();
-        margins.set("ac_to_time_limit", format_args!("{:?}", timing.ac_to_time_limit));
-        margins.set("time_limit_to_tle", format_args!("{:?}", timing.time_limit_to_tle));
+        margins.set("ac_to_time_limit", timing.ac_to_time_limit);
+        margins.set("time_limit_to_tle", timing.time_limit_to_tle);
         config.nest("time_multipliers", &margins);
     }
     config

@@ -25,6 +25,7 @@ use layout::Layout;
 use super::Version;
 use super::tree::Tree;
 use judge_formats::Problem;
+use judge_formats::files::yaml;
 use judge_formats::jury::Jury;
 
 /// What is written anew; the rest of an ICPC package is copied.
@@ -196,10 +197,11 @@ impl Conversion<'_> {
     }
 
     /// An empty one needs no file.
-    fn add_config(&mut self, path: impl Into<String>, config: &Config) {
+    fn add_config(&mut self, path: impl Into<String>, config: &Config) -> Result<()> {
         if !config.is_empty() {
-            self.tree.add_text(path, &config.to_string());
+            self.tree.add_text(path, &yaml::to_text(config)?);
         }
+        Ok(())
     }
 
     /// Adds a program to the folder, as one file if it is one, and returns its name there.

@@ -7,7 +7,7 @@ use judge_model::Verdict::{Ac, Rte, Tle, Wa};
 use judge_model::{Result, Source, Verdict};
 
 use super::Conversion;
-use super::config::{Config, list, quoted};
+use super::config::Config;
 use super::layout::Layout;
 use judge_formats::problem::Reference;
 use judge_formats::problem::expectation::{Rule, ScoreRule};
@@ -78,7 +78,7 @@ impl Demand {
             [("permitted", &self.permitted, permitted), ("required", &self.required, required)]
         {
             if own.len() < given.len() {
-                config.set(key, list(own.iter().map(|verdict| verdict.code())));
+                config.set(key, Vec::from_iter(own.iter().map(|verdict| verdict.code())));
             }
         }
         config
@@ -99,13 +99,12 @@ pub(super) async fn write(conversion: &mut Conversion<'_>, layout: &Layout) -> R
         let folder = whole_demand(solution).folder().0;
         let name = conversion.add_program(&format!("submissions/{folder}"), &solution.source);
         let keys = current_keys(conversion, layout, solution);
-        config.nest(&quoted(&format!("{folder}/{name}")), &keys);
+        config.nest(&format!("{folder}/{name}"), &keys);
     }
     if conversion.tree.under(&format!("submissions/{}/", MIXED.0)).next().is_some() {
-        config.nest(MIXED.0, Config::default().set("permitted", list(ALL.map(Verdict::code))));
+        config.nest(MIXED.0, Config::default().set("permitted", ALL.map(Verdict::code)));
     }
-    conversion.add_config("submissions/submissions.yaml", &config);
-    Ok(())
+    conversion.add_config("submissions/submissions.yaml", &config)
 }
 
 fn current_keys(conversion: &mut Conversion<'_>, layout: &Layout, solution: &Reference) -> Config {
@@ -113,13 +112,13 @@ fn current_keys(conversion: &mut Conversion<'_>, layout: &Layout, solution: &Ref
     let mut keys = demand.beyond(demand.folder());
     let Source { entry, language, .. } = &solution.source;
     keys.set_some("model_solution", solution.is_model.then_some(true));
-    keys.set_some("entrypoint", entry.as_deref().map(quoted));
+    keys.set_some("entrypoint", entry.as_deref());
     keys.set_some("language", language.as_ref().filter(|language| *language == "python2"));
     let whole = || solution.rules.iter().filter(|rule| rule.tests.is_none());
-    keys.set_some("message", whole().find_map(|rule| rule.message.as_deref()).map(quoted));
+    keys.set_some("message", whole().find_map(|rule| rule.message.as_deref()));
     let score = whole().find_map(|rule| match rule.score {
         Some(ScoreRule::Between { group: None, low, high }) => {
-            (low.is_finite() && high.is_finite()).then(|| format!("[{low:?}, {high:?}]"))
+            (low.is_finite() && high.is_finite()).then_some([low, high])
         }
         _ => None,
     });
@@ -134,8 +133,8 @@ fn current_keys(conversion: &mut Conversion<'_>, layout: &Layout, solution: &Ref
             demand.required = ALL.into();
         }
         for group in groups {
-            if keys.0.iter().all(|(key, _)| *key != quoted(group)) {
-                keys.nest(&quoted(group), &demand.beyond(MIXED));
+            if !keys.0.contains_key(group) {
+                keys.nest(group, &demand.beyond(MIXED));
             }
         }
     }

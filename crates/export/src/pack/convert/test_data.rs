@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use judge_model::{Result, Test, TestSettings, ValidatorArgs, text};
 
-use super::config::{Config, list, quoted};
+use serde_json::json;
+
+use super::config::Config;
 use super::layout::{Layout, PackedTest, REQUIRED_TESTS};
 use super::{Conversion, leaf, safe_name};
 use judge_formats::files::yaml::{Yaml, read_text};
@@ -39,7 +41,7 @@ pub(super) async fn write(conversion: &mut Conversion<'_>, layout: &Layout) -> R
         "test_group.yaml"
     };
     for (folder, config) in &folders {
-        conversion.add_config(format!("data/{folder}/{file_name}").replace("//", "/"), config);
+        conversion.add_config(format!("data/{folder}/{file_name}").replace("//", "/"), config)?;
     }
     validator_cases(conversion).await
 }
@@ -80,23 +82,25 @@ fn checker_args(problem: &Problem, case: &PackedTest) -> Vec<String> {
     [&problem.task.tests[case.test].settings.checker_args[..], &case.score_args].concat()
 }
 
-/// Every key, so that two tests' settings can be compared line by line.
+/// Every key, so that two tests' settings can be compared key by key.
 fn current_keys(settings: &TestSettings, checker_args: &[String]) -> Config {
     let mut config = Config::default();
-    config.set("args", list(&settings.args));
+    config.set("args", &settings.args);
     let validator_args = match &settings.validator_args {
-        ValidatorArgs::All(args) => list(args),
-        ValidatorArgs::ByName(by_name) => serde_json::json!(by_name).to_string(),
-        ValidatorArgs::Calls(_) => "[]".to_owned(),
+        ValidatorArgs::All(args) => json!(args),
+        ValidatorArgs::ByName(by_name) => json!(by_name),
+        ValidatorArgs::Calls(_) => json!([]),
     };
     config.set("input_validator_args", validator_args);
-    config.set("output_validator_args", list(checker_args));
+    config.set("output_validator_args", checker_args);
     config
 }
 
-/// The lines of `own` that `inherited` lacks.
+/// The keys of `own` that `inherited` lacks.
 fn beyond(own: &Config, inherited: &Config) -> Config {
-    Config(own.0.iter().filter(|line| !inherited.0.contains(line)).cloned().collect())
+    let mut rest = own.clone();
+    rest.0.retain(|key, value| inherited.0.get(key) != Some(value));
+    rest
 }
 
 /// A group takes the settings of its first test, and a test that differs gets a file of its own.
@@ -118,12 +122,12 @@ fn current_settings(
             let test = &problem.task.tests[case.test];
             let mut own = beyond(&keys(case), &shared);
             for (key, _, text) in annotations(conversion, test)? {
-                own.set(key, quoted(&text));
+                own.set(key, text);
             }
             if problem.is_icpc() && test.settings.public && case.group != "sample" {
                 own.set("full_feedback", true);
             }
-            conversion.add_config(format!("data/{}.yaml", case.path), &own);
+            conversion.add_config(format!("data/{}.yaml", case.path), &own)?;
             for (name, data) in &test.settings.files {
                 conversion.tree.add(format!("data/{}.files/{name}", case.path), data.clone());
             }
@@ -139,10 +143,10 @@ pub(super) fn shared_checker_args(problem: &Problem) -> Option<&[String]> {
     (all.all(|args| args == first) && as_flags(first).is_some()).then_some(first)
 }
 
-/// One YAML string, unless an argument would not survive being split at blanks.
+/// One text, unless an argument would not survive being split at blanks.
 pub(super) fn as_flags(args: &[String]) -> Option<String> {
     let is_word = |arg: &String| !arg.is_empty() && !arg.contains(char::is_whitespace);
-    args.iter().all(is_word).then(|| quoted(&args.join(" ")))
+    args.iter().all(is_word).then(|| args.join(" "))
 }
 
 fn legacy_settings(
@@ -184,7 +188,7 @@ fn legacy_settings(
             ("output_validator_flags", for_checker),
         ];
         for ((key, flags), is_spelled_out) in flags.into_iter().zip(&mut spelled_out) {
-            *is_spelled_out |= flags != quoted("");
+            *is_spelled_out |= !flags.is_empty();
             if *is_spelled_out {
                 folders.entry(folder.to_owned()).or_default().set(key, flags);
             }
@@ -205,7 +209,7 @@ fn validator_flags(conversion: &mut Conversion<'_>, folder: &str, cases: &[&Pack
         let what = format!("the input validators' arguments in {folder}");
         conversion.lacks(what, "they are left out");
     }
-    shared.unwrap_or_else(|| quoted(""))
+    shared.unwrap_or_default()
 }
 
 /// The value that all of them have, if they do.
@@ -252,7 +256,7 @@ async fn validator_cases(conversion: &mut Conversion<'_>) -> Result<()> {
         }
         let own = current_keys(&test.settings, &test.settings.checker_args);
         let own = beyond(&own, &current_keys(&TestSettings::default(), &[]));
-        conversion.add_config(format!("{path}.yaml"), &own);
+        conversion.add_config(format!("{path}.yaml"), &own)?;
     }
     Ok(())
 }

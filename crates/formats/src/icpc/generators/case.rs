@@ -3,7 +3,7 @@
 use judge_model::{Data, Result};
 use sha2::{Digest, Sha512};
 
-use crate::files::yaml::Yaml;
+use crate::files::yaml::{self, Yaml};
 use crate::icpc::package::Package;
 
 /// The text files of a case, by extension.
@@ -33,6 +33,8 @@ pub(super) struct CaseRule {
     pub command: Option<Command>,
     /// A path from `generators/`, without an extension.
     pub copy: Option<String>,
+    /// What its `.yaml` file is written from.
+    pub settings: Option<Yaml>,
     pub literals: Vec<(&'static str, Data)>,
     /// Extensions that stand for another of the case's files.
     pub links: Vec<(&'static str, &'static str)>,
@@ -108,10 +110,7 @@ pub(super) fn yaml_text(value: &Yaml) -> Result<String> {
     if !value.is_map() {
         return Ok(with_last_newline(value.text()?));
     }
-    let lines = value.entries()?.iter().map(|(key, value)| format!("{key}: {}\n", value.to_flow()));
-    Ok(Some(lines.collect())
-        .filter(|text: &String| !text.is_empty())
-        .unwrap_or_else(|| "{}\n".to_owned()))
+    yaml::to_text(&value.to_value())
 }
 
 fn with_last_newline(text: &str) -> String {
@@ -128,6 +127,7 @@ impl CaseRule {
             place: yaml.clone(),
             command: None,
             copy: copy.map(str::to_owned),
+            settings: None,
             literals: Vec::new(),
             links: Vec::new(),
             inherited: above.amend(yaml)?,
@@ -177,7 +177,8 @@ impl CaseRule {
                 self.links.push((extension, target.choice(&TEXT_FILES.map(|name| (name, name)))?))
             }
             None if extension == "yaml" => {
-                self.literals.push((extension, Data::bytes(yaml_text(value)?)))
+                self.literals.push((extension, Data::bytes(yaml_text(value)?)));
+                self.settings = Some(value.clone());
             }
             None => self.literals.push((extension, Data::bytes(with_last_newline(value.text()?)))),
         }

@@ -45,8 +45,9 @@ impl Recipe {
     /// Adds all that is missing, except the answers that take a solution, and says
     /// which generators are not deterministic.
     pub async fn make_inputs(&self, package: &Package, data: &mut Folder) -> Result<Vec<String>> {
-        for (path, text) in &self.rules.group_files {
-            data.offer(path, Data::bytes(text));
+        for (path, contents) in &self.rules.group_files {
+            data.offer(path, Data::bytes(case::yaml_text(contents)?));
+            data.set_origin(path, contents);
         }
         let missing: Vec<_> =
             self.rules.cases.iter().filter(|case| !is_complete(data, &case.name)).collect();
@@ -68,6 +69,11 @@ impl Recipe {
             self.offer(package, data, &case.name, files)?;
         }
         self.link(package, data)?;
+        for (name, case) in self.cases_by_name() {
+            if let Some(settings) = &case.settings {
+                data.set_origin(&format!("{name}.yaml"), settings);
+            }
+        }
         Ok(faults)
     }
 

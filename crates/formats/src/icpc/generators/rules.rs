@@ -44,7 +44,7 @@ pub(super) struct Rules {
     /// Further names of cases, each with the case's index.
     pub includes: Vec<(String, usize)>,
     /// The text of each `test_group.yaml`, by its path from `data/`.
-    pub group_files: Vec<(String, String)>,
+    pub group_files: Vec<(String, Yaml)>,
     /// What the top of the file sets.
     pub top: Inherited,
 }
@@ -95,9 +95,7 @@ impl<'a> Reader<'a> {
         let inherited = above.amend(yaml)?;
         for file in ["test_group.yaml", "testdata.yaml"] {
             if let Some(contents) = yaml.get(file) {
-                self.rules
-                    .group_files
-                    .push((format!("{prefix}{file}"), case::yaml_text(contents)?));
+                self.rules.group_files.push((format!("{prefix}{file}"), contents.clone()));
             }
         }
         // Resolved first, so that a group cannot include its own cases.
