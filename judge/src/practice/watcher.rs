@@ -2,15 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
-use std::mem::MaybeUninit;
-use std::os::unix::ffi::OsStrExt;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{fs, io};
 
 use judge_model::{Explain, Result, litter};
-use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
-use tokio::net::unix::pipe::Receiver;
+use notify::event::{AccessKind, AccessMode, CreateKind, ModifyKind, RemoveKind};
+use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 /// An editor saves in several steps, and a test is two files.
 const SETTLING: Duration = Duration::from_millis(10);
@@ -18,8 +17,9 @@ const MAX_DEPTH: usize = 8;
 
 /// Watches folders and not files, since many editors save by putting a new file in the old one's place.
 pub(crate) struct Watcher {
-    events: Receiver,
-    folders: HashMap<i32, PathBuf>,
+    watcher: RecommendedWatcher,
+    events: UnboundedReceiver<Event>,
+    folders: HashSet<PathBuf>,
     files: HashSet<PathBuf>,
     /// Each with whether a file in it matters, by its path from there.
     trees: HashMap<PathBuf, fn(&str) -> bool>,
@@ -27,11 +27,23 @@ pub(crate) struct Watcher {
 
 impl Watcher {
     pub fn new() -> Result<Self> {
-        let events =
-            inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK).map_err(io::Error::from);
-        // It is read like a pipe.
-        let events = events.and_then(Receiver::from_owned_fd_unchecked).cannot("watch files")?;
-        Ok(Self { events, folders: HashMap::new(), files: HashSet::new(), trees: HashMap::new() })
+        let (sender, events) = unbounded_channel();
+        let pass_on = move |event: notify::Result<Event>| {
+            if let Ok(event) = event
+                && is_save(&event)
+            {
+                // The receiver is gone only when the command ends.
+                let _ = sender.send(event);
+            }
+        };
+        let watcher = notify::recommended_watcher(pass_on).cannot("watch files")?;
+        Ok(Self {
+            watcher,
+            events,
+            folders: HashSet::new(),
+            files: HashSet::new(),
+            trees: HashMap::new(),
+        })
     }
 
     /// Neither it nor its folder need exist yet. A link is watched together with what it leads to.
@@ -64,14 +76,11 @@ impl Watcher {
     }
 
     fn add_folder(&mut self, folder: &Path) -> Result<()> {
-        let wanted = WatchFlags::CLOSE_WRITE
-            | WatchFlags::MOVE
-            | WatchFlags::DELETE
-            | WatchFlags::CREATE
-            | WatchFlags::MOVE_SELF;
-        match inotify::add_watch(&self.events, folder, wanted) {
-            Ok(id) => drop(self.folders.insert(id, folder.to_owned())),
-            Err(rustix::io::Errno::NOSPC) => {
+        match self.watcher.watch(folder, RecursiveMode::NonRecursive) {
+            Ok(()) => {
+                self.folders.insert(folder.to_owned());
+            }
+            Err(error) if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) => {
                 return Err("too many folders to watch; raise fs.inotify.max_user_watches")
                     .at(folder);
             }
@@ -83,44 +92,37 @@ impl Watcher {
 
     pub async fn next_save(&mut self) -> Result<()> {
         loop {
-            self.events.readable().await.cannot("watch files")?;
-            let mut matters = false;
-            let _ = self.events.try_io(|| {
-                matters = self.take_events();
-                Err::<(), _>(io::ErrorKind::WouldBlock.into())
-            });
-            if matters {
+            let event =
+                self.events.recv().await.ok_or("the watcher ended").cannot("watch files")?;
+            let was_folder = event.kind == EventKind::Remove(RemoveKind::Folder);
+            let matters = |path: &PathBuf| self.matters(path, was_folder || path.is_dir());
+            if event.need_rescan() || event.paths.iter().any(matters) {
                 tokio::time::sleep(SETTLING).await;
-                self.take_events();
+                while self.events.try_recv().is_ok() {}
                 return Ok(());
             }
         }
     }
 
-    /// Whether any of them matters.
-    fn take_events(&self) -> bool {
-        let mut buffer = [MaybeUninit::uninit(); 8192];
-        let (mut reader, mut matters) = (inotify::Reader::new(&self.events, &mut buffer), false);
-        while let Ok(event) = reader.next() {
-            let name = event.file_name().map(|name| OsStr::from_bytes(name.to_bytes()));
-            matters |= match self.folders.get(&event.wd()).zip(name) {
-                Some((folder, name)) => self.matters(&folder.join(name), event.events()),
-                None => event.events().intersects(ReadFlags::QUEUE_OVERFLOW | ReadFlags::MOVE_SELF),
-            };
-        }
-        matters
-    }
-
-    fn matters(&self, path: &Path, event: ReadFlags) -> bool {
-        let is_folder = event.contains(ReadFlags::ISDIR);
-        // A new file is not whole until it is closed.
-        let is_begun = event.contains(ReadFlags::CREATE) && !is_folder && !path.is_symlink();
+    fn matters(&self, path: &Path, is_folder: bool) -> bool {
         let mut trees = self.trees.iter();
         let is_in_tree = trees.any(|(top, matters)| {
             let rest = path.strip_prefix(top).ok().filter(|rest| !rest.iter().any(is_litter));
             rest.is_some_and(|rest| is_folder || matters(&rest.to_string_lossy()))
         });
-        !is_begun && (is_in_tree || self.files.contains(path))
+        is_in_tree || self.files.contains(path) || self.folders.contains(path)
+    }
+}
+
+fn is_save(event: &Event) -> bool {
+    match event.kind {
+        EventKind::Access(AccessKind::Close(AccessMode::Write))
+        | EventKind::Modify(ModifyKind::Name(_))
+        | EventKind::Remove(_)
+        | EventKind::Create(CreateKind::Folder) => true,
+        // A new file is not whole until it is closed, but a link is.
+        EventKind::Create(_) => event.paths.iter().any(|path| path.is_symlink()),
+        _ => event.need_rescan(),
     }
 }
 

@@ -5,25 +5,33 @@ use std::io::IsTerminal;
 use std::path::Path;
 
 use judge_engine::Engine;
-use judge_model::{Error, Result, Verdict};
+use judge_model::{Error, Result, SCHEMA, Verdict, text};
+use serde_json::json;
 
 use super::{Args, Run, select};
 use crate::cli::render::{DIM, styled};
 use crate::cli::{Context, Status, remedy, report_error};
 use crate::practice::watcher::Watcher;
 
-/// Ends only by a signal. A mistake in a file is shown, and the next save may mend it.
+/// Ends only by a signal. A mistake in a file is shown, and the next save may fix it.
 pub(super) async fn main(args: &Args, context: &Context, engine: &Engine) -> Result<Status> {
     if args.input.as_deref() == Some(Path::new("-")) {
         return Err(Error::input(
             "--watch needs a file for --input, since stdin can be read only once",
         ));
     }
-    std::fs::metadata(args.solution()).map_err(|error| Error::at(args.solution(), error))?;
     let (console, mut watcher) = (&context.console, Watcher::new()?);
     let last_failure = RefCell::new(None);
     loop {
         watch_what_is_named(args, &mut watcher)?;
+        if !args.solution().exists() {
+            let name = text::printable(args.solution().as_os_str().as_encoded_bytes());
+            console
+                .line(styled(DIM, format_args!("waiting for {name} to be saved; Ctrl-C ends it")));
+            console.document(&json!({"schema": SCHEMA, "waiting_for": name}));
+            watcher.next_save().await?;
+            continue;
+        }
         console.forget_warnings();
         let read =
             args.build.read(engine, console, Some(&args.problem())).and_then(|preferences| {
@@ -98,7 +106,9 @@ async fn judge(run: &Run<'_>, last_failure: &RefCell<Option<String>>) -> Result<
         if let Some(&test) = selected.iter().skip(1).find(has_failed) {
             document =
                 Some(run.judge(vec![test]).await?).filter(|it| it.report.verdict != Verdict::Ac);
-            document.iter_mut().for_each(|it| it.report.tests_total = selected.len());
+            if let Some(document) = &mut document {
+                document.report.tests_total = selected.len();
+            }
         }
     }
     let document = match document {

@@ -1,5 +1,7 @@
 //! `judge run --watch`.
 
+use std::time::{Duration, Instant};
+
 use serde_json::Value;
 
 use super::{Running, sum};
@@ -41,11 +43,27 @@ fn each_save_is_judged_with_the_last_failure_first() {
 fn a_save_cancels_the_run() {
     let scratch = sum();
     scratch.write("sol.sh", "echo 0");
-    let watch = Running::start(&scratch, &["run", "sol.sh", "--watch", "--time-limit", "600"]);
+    // Without a sandbox, the program can tell the test that it has started.
+    let args = ["run", "sol.sh", "--watch", "--time-limit", "600", "--sandbox", "off"];
+    let watch = Running::start(&scratch, &args);
     watch.until(|report| report["verdict"] == "WA");
     // It outlasts the patience of `until`, and then ends by itself.
-    scratch.write("sol.sh", "sleep 200; echo 0");
-    std::thread::sleep(std::time::Duration::from_millis(500));
+    let sign = scratch.path("started");
+    scratch.write("sol.sh", format!(": > '{}'; sleep 200; echo 0", sign.display()));
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while !sign.exists() {
+        assert!(Instant::now() < deadline, "the slow version never started");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    scratch.write("sol.sh", "echo 3");
+    watch.until(|report| report["verdict"] == "AC");
+}
+
+#[test]
+fn a_solution_that_is_not_there_yet_is_waited_for() {
+    let scratch = sum();
+    let watch = Running::start(&scratch, &["run", "sol.sh", "--watch"]);
+    watch.until(|document| document["waiting_for"] == "sol.sh");
     scratch.write("sol.sh", "echo 3");
     watch.until(|report| report["verdict"] == "AC");
 }
