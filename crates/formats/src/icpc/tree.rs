@@ -149,7 +149,7 @@ impl Scan<'_> {
             path,
             folders,
             on_disk: files.into_iter().collect(),
-            generated: BTreeMap::new(),
+            ..Folder::default()
         })
     }
 
