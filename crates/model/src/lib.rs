@@ -46,7 +46,7 @@ pub use verdict::Verdict;
 #[doc(hidden)]
 pub use {
     digest::{Digest, Key},
-    error::Explain,
+    error::{Explain, Remedy},
     mend::Flaws,
     path::inside,
     report::SCHEMA,

@@ -145,12 +145,7 @@ impl Scan<'_> {
                 _ => {}
             }
         }
-        Ok(Folder {
-            path,
-            folders,
-            on_disk: files.into_iter().collect(),
-            ..Folder::default()
-        })
+        Ok(Folder { path, folders, on_disk: files.into_iter().collect(), ..Folder::default() })
     }
 
     /// The entry's name, if the format counts it.
