@@ -307,3 +307,17 @@ fn bundled_problems_shrink_to_the_least_input() {
         int main(void) { int x; scanf("%*d"); puts("0 1 1"); fflush(stdout); scanf("%d", &x); printf("1 %d 1\n", x); }"#);
     assert_eq!(in_package(&scratch, "lonewolf", "first.c")["input"]["text"], "3\n1 1 2\n");
 }
+
+#[test]
+fn repeated_inputs_are_no_runs_and_an_ignored_seed_is_named() {
+    let scratch = Scratch::new();
+    scratch.write("sol.sh", "cat").write("few.sh", "echo $(($1 % 3))");
+    scratch.write("clock.sh", "date +%s%N");
+    let stress = |generator| {
+        let flags = ["--reference=sol.sh", "--runs=10", "--seed=1", "--json", "--generator"];
+        scratch.judge(&[&["stress", "sol.sh"], &flags[..], &[generator]].concat()).exits(0)
+    };
+    let few = stress("few.sh");
+    assert!(few.json()["runs"] == 3 && !few.stderr.contains("seed"), "{}", few.stderr);
+    assert_eq!(stress("clock.sh").says("does not follow its seed").json()["runs"], 10);
+}

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use futures_util::{StreamExt, stream};
 use judge_engine::{Dialogue, Program};
-use judge_model::{Digest, Error, Key, Result, Verdict, lock, text};
+use judge_model::{Digest, Error, Key, Result, Test, Verdict, lock, text};
 use serde::Serialize;
 
 use super::bench::{Bench, Failure, LegalTest};
@@ -15,10 +15,14 @@ use super::inputs::{Recipe, Unusable};
 
 /// So many equal inputs in a row are no coincidence.
 const SAME_RUNS: u64 = 48;
+/// After so many repeats in a row, a search for a number of runs takes the generator to be exhausted.
+const MOST_REPEATS: u64 = 200;
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Tally {
+    /// The inputs that were tried. One that came up again is not counted again.
     pub runs: u64,
+    pub repeated_inputs: u64,
     /// Those on which the solution was judged.
     pub distinct_inputs: u64,
     /// Those that could not be made, were invalid or had no answer.
@@ -28,8 +32,15 @@ pub struct Tally {
     pub runs_per_second: f64,
 }
 
+impl Tally {
+    /// How many inputs were made.
+    fn attempts(&self) -> u64 {
+        self.runs + self.repeated_inputs
+    }
+}
+
 enum Trial {
-    Passed { input: Digest, bytes: u64 },
+    Passed { recipe: Recipe, input: Digest, bytes: u64 },
     Failed(Box<Failure>),
     Unusable(Recipe, Unusable),
 }
@@ -44,22 +55,33 @@ pub async fn search(
     let engine = &bench.jury.session.engine;
     let (started, passed) = (Instant::now(), Mutex::default());
     let start_at = |first| {
-        let recipes = (first..runs.unwrap_or(u64::MAX)).map_while(|run| bench.inputs.recipe(run));
+        let recipes = (first..).map_while(|run| bench.inputs.recipe(run));
         stream::iter(recipes)
             .map(|recipe| try_one(bench, solution, recipe, &passed))
             .buffered(2 * engine.jobs())
     };
     let mut trials = start_at(0);
     let (mut tally, mut found) = (Tally::default(), None);
+    let mut first_passed = None;
+    let mut repeats_in_a_row = 0;
     // The run under way when the time is up gets to finish: it may be the timeout that is sought.
     while found.is_none()
         && let Some(trial) = trials.next().await
     {
-        tally.runs += 1;
-        match trial? {
-            Trial::Passed { input, bytes } => {
-                tally.distinct_inputs += u64::from(lock(&passed).insert(input));
+        let trial = trial?;
+        if matches!(&trial, Trial::Passed { input, .. } if !lock(&passed).insert(*input)) {
+            tally.repeated_inputs += 1;
+            repeats_in_a_row += 1;
+        } else {
+            tally.runs += 1;
+            repeats_in_a_row = 0;
+        }
+        match trial {
+            Trial::Passed { .. } if repeats_in_a_row > 0 => {}
+            Trial::Passed { recipe, input, bytes } => {
+                tally.distinct_inputs += 1;
                 tally.largest_input_bytes = tally.largest_input_bytes.max(bytes);
+                first_passed.get_or_insert((recipe, input));
             }
             Trial::Failed(failure) => {
                 tally.distinct_inputs += 1;
@@ -68,7 +90,7 @@ pub async fn search(
             Trial::Unusable(recipe, unusable) => {
                 if bench.back_off(&recipe, &unusable) {
                     // The runs under way are larger still.
-                    trials = start_at(tally.runs);
+                    trials = start_at(tally.attempts());
                 } else {
                     bench.excuse(&recipe, unusable)?;
                 }
@@ -81,36 +103,52 @@ pub async fn search(
         let label = format!("{done}, {:.0} a second", tally.runs_per_second);
         engine.progress(&label, tally.runs, runs.unwrap_or(0));
         let is_late = time.is_some_and(|time| started.elapsed() >= time);
-        if is_late || bench.inputs.is_users && tally.distinct_inputs == 1 && tally.runs == SAME_RUNS
-        {
+        let is_constant =
+            bench.inputs.is_users && tally.distinct_inputs == 1 && tally.attempts() == SAME_RUNS;
+        let is_exhausted = time.is_none() && repeats_in_a_row == MOST_REPEATS;
+        if is_late || is_constant || is_exhausted || runs == Some(tally.runs) {
             break;
         }
     }
     // The runs still under way hold slots, which nobody would give back.
     drop(trials);
     match &found {
-        Some(failure) => check_seeding(bench, &failure.case).await?,
+        Some(Failure { case: LegalTest { test, recipe }, .. }) => {
+            check_seeding(bench, recipe, input_digest(bench, test)?).await?;
+        }
         None => {
             check_variety(bench, &tally)?;
+            // By now a generator that seeds itself from the clock has moved on from its first input.
+            if let Some((recipe, input)) = first_passed {
+                check_seeding(bench, &recipe, input).await?;
+            }
             warn_of_untried(bench, &tally);
         }
     }
     Ok((tally, found))
 }
 
-async fn check_seeding(bench: &Bench<'_>, case: &LegalTest) -> Result<()> {
-    let engine = &bench.jury.session.engine;
+/// Warns if the user's generator makes another input from the same recipe.
+async fn check_seeding(bench: &Bench<'_>, recipe: &Recipe, input: Digest) -> Result<()> {
     if bench.inputs.is_users
-        && let Ok(again) = bench.inputs.make(&case.recipe).await?
-        && engine.store().digest(&again.input)? != engine.store().digest(&case.test.input)?
+        && let Ok(again) = bench.inputs.make(recipe).await?
+        && input_digest(bench, &again)? != input
     {
-        engine.warn("the generator does not follow its seed, so this search cannot be repeated");
+        bench.jury.session.engine.warn(
+            "the generator does not follow its seed, so this search cannot be repeated, and a seed from \
+             the clock gives many equal inputs; seed it from its first argument, or from {seed}",
+        );
     }
     Ok(())
 }
 
+fn input_digest(bench: &Bench<'_>, test: &Test) -> Result<Digest> {
+    let input = bench.jury.session.engine.store().digest(&test.input)?;
+    Ok(Key::new("input").add(input).add_value(&test.settings.args).finish())
+}
+
 fn warn_of_untried(bench: &Bench<'_>, tally: &Tally) {
-    let untried = bench.inputs.tests_left(tally.runs);
+    let untried = bench.inputs.tests_left(tally.attempts());
     if untried > 0 {
         let warning = format!(
             "the search ended before {untried} of the problem's own tests; `judge run` tries them all"
@@ -126,10 +164,12 @@ fn check_variety(bench: &Bench<'_>, tally: &Tally) -> Result<()> {
             "none of the {} could be used",
             text::count(tally.runs as usize, "input")
         ))),
-        1 if bench.inputs.is_users && tally.runs >= SAME_RUNS / 6 => Err(Error::input(format!(
-            "the generator printed the same input {} times; it must seed itself from its first argument, or from {{seed}}",
-            tally.runs
-        ))),
+        1 if bench.inputs.is_users && tally.attempts() >= SAME_RUNS / 6 => {
+            Err(Error::input(format!(
+                "the generator printed the same input {} times, so it ignores its seed; it must seed itself from its first argument, or from {{seed}}",
+                tally.attempts()
+            )))
+        }
         _ => Ok(()),
     }
 }
@@ -144,11 +184,8 @@ async fn try_one(
         Ok(test) => test,
         Err(unusable) => return Ok(Trial::Unusable(recipe, unusable)),
     };
-    let input = Key::new("input")
-        .add(bench.jury.session.engine.store().digest(&test.input)?)
-        .add_value(&test.settings.args)
-        .finish();
-    let pass = Trial::Passed { input, bytes: test.input.size()? };
+    let input = input_digest(bench, &test)?;
+    let pass = Trial::Passed { recipe: recipe.clone(), input, bytes: test.input.size()? };
     if lock(passed).contains(&input) {
         return Ok(pass);
     }

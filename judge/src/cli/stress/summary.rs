@@ -79,7 +79,13 @@ impl Summary {
                 console.line(format_args!("{passed} in {runs} ({})", self.pace()));
                 let inputs = text::count(self.tally.distinct_inputs as usize, "distinct input");
                 let bytes = text::count(self.tally.largest_input_bytes as usize, "byte");
-                console.line(format_args!("Passed {inputs} of up to {bytes}{skipped}."));
+                let repeated = match self.tally.repeated_inputs {
+                    0 => String::new(),
+                    repeats => {
+                        format!("; {} of them not counted", text::count(repeats as usize, "repeat"))
+                    }
+                };
+                console.line(format_args!("Passed {inputs} of up to {bytes}{repeated}{skipped}."));
             }
         }
         self.verdict.into()
