@@ -101,6 +101,7 @@ impl ProblemFlags {
             output_limit_mib: self.output_limit,
             checker: helper(&self.checker)?,
             interactor: helper(&self.interactor)?,
+            protocol: self.protocol,
             tolerance: self.tolerance,
             matching: self.matching,
             ignores_case: self.ignore_case,

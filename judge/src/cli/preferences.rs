@@ -103,7 +103,7 @@ impl Preferences {
             ..Rules::default()
         };
         let purpose = Purpose { allows_unanswered: true, ..Purpose::default() };
-        Overrides { rules, defaults, purpose, seed: 0 }
+        Overrides { rules, defaults, purpose, ..Overrides::default() }
     }
 
     /// Reads a program with what it takes from the library. Also gives where headers were looked for.

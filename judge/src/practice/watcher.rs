@@ -59,6 +59,14 @@ impl Watcher {
         Ok(())
     }
 
+    /// Watches the files that the folder holds now, which a tree would pass over if they are hidden.
+    pub fn add_hidden_files(&mut self, folder: &Path) -> Result<()> {
+        fs::read_dir(folder)
+            .at(folder)?
+            .flatten()
+            .try_for_each(|entry| self.add_file(&entry.path()))
+    }
+
     pub fn add_tree(&mut self, top: &Path, matters: fn(&str) -> bool) -> Result<()> {
         let top = top.canonicalize().at(top)?;
         let mut level = vec![top.clone()];

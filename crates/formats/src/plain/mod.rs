@@ -1,5 +1,7 @@
 //! A folder of input and answer files.
 
+mod beside;
+pub mod cph;
 pub mod described;
 mod naming;
 mod per_test;
@@ -8,6 +10,7 @@ pub mod save;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use beside::Solution;
 use judge_model::links::Visits;
 use judge_model::{Data, Error, Explain, Remedy, Result, Task, Test, TestSettings, litter, text};
 use naming::{Role, natural_order};
@@ -15,8 +18,10 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::files::boundary::Boundary;
 use crate::files::manifest;
+use crate::files::yaml::Yaml;
 use crate::problem::marks::is_package;
 use crate::problem::overrides::Overrides;
+use crate::problem::rules::Rules;
 use crate::problem::{Format, Problem};
 
 const MAX_DEPTH: usize = 6;
@@ -49,44 +54,54 @@ pub(super) fn only_packages(root: &Path) -> Vec<PathBuf> {
     packages
 }
 
-/// Reads the tests under `root`. Answers may be missing where the user names a
-/// checker or an interactor; the overrides are otherwise left to the caller.
+/// Reads the tests under `root`. Answers may be missing where there is a checker or an interactor.
+/// The caller's own rules are left for it to apply.
 pub(crate) fn load(root: &Path, overrides: &Overrides) -> Result<Problem> {
-    let compares_tokens = !overrides.rules.has_referee();
-    let mut warnings = Vec::new();
-    let Survey { mut files, has_links, packages } = survey(root, &mut warnings)?;
-    let described = described::read(root)?;
-    if let Some(tests) = described.as_ref().and_then(|yaml| yaml.get("tests")) {
-        let data = per_test::paths(tests)?;
-        // A test's own input may be a data file too.
-        let is_test =
-            |name: &str| files.iter().any(|file| file.name == name && !data.contains(&file.path));
-        let named = files.iter().filter(|file| data.contains(&file.path));
-        let loose = Vec::from_iter(named.filter(|it| !is_test(&it.name)).map(|it| it.path.clone()));
-        files.retain(|file| !loose.contains(&file.path));
-    }
+    let mut problem =
+        Problem { format: Format::Plain, root: root.to_owned(), ..Problem::default() };
+    let Survey { mut files, has_links, packages } = survey(root, &mut problem.warnings)?;
     for package in packages.iter().filter(|package| !package.join(manifest::FILE_NAME).exists()) {
-        warnings.push(format!("{} is not searched: it is a package", package.display()));
+        problem.warnings.push(format!("{} is not searched: it is a package", package.display()));
     }
+    let yaml = described::read(root)?;
+    if yaml.is_none() && root.join(described::FILE_NAME).exists() {
+        let (file, keys) = (described::FILE_NAME, described::own_keys().join(", "));
+        problem.warnings.push(format!("{file} is not read, as it sets none of {keys}"));
+    }
+    let key = |key| yaml.as_ref()?.get(key);
+    if let Some(tests) = key("tests") {
+        drop_data_files(&mut files, &per_test::paths(tests)?);
+    }
+    let mut from_cph = cph::Saved::default();
+    if let Some(solution) = overrides.solution.as_ref().and_then(|it| Solution::beside(root, it)) {
+        from_cph = cph::read(root, &solution.name)?;
+        problem.notes.extend(solution.keep_own_tests(&mut files));
+        problem
+            .warnings
+            .extend(solution.drop_scratch_files(&mut files, !from_cph.tests.is_empty()));
+    }
+    let rules = own_rules(root, yaml.as_ref(), &from_cph, overrides)?;
+    let compares_tokens = !rules.has_referee() && !overrides.rules.has_referee();
+    let has_interactor = rules.interactor.is_some() || overrides.rules.interactor.is_some();
+    let is_interactive = key("interactive").map(Yaml::flag).transpose()?.or(from_cph.interactive);
+
     files.sort_unstable_by(|a, b| {
         natural_order(&a.name, &b.name).then_with(|| (a.role, &a.path).cmp(&(b.role, &b.path)))
     });
-    let pairs = pair_up(&files, &mut warnings);
-    if pairs.is_empty() && !(overrides.purpose.allows_no_tests && packages.is_empty()) {
-        let cause = "no problem.yaml, no problem.xml, and no tests such as 1.in with 1.ans";
-        return Err(Error::at(root, cause));
+    let pairs = pair_up(&files, &mut problem.warnings);
+    let may_be_empty = overrides.purpose.allows_no_tests && packages.is_empty();
+    if pairs.is_empty() && from_cph.tests.is_empty() && !may_be_empty {
+        return Err(no_tests(&problem, has_interactor || is_interactive == Some(true), overrides));
     }
-    if compares_tokens && !overrides.purpose.allows_unanswered {
+    if is_interactive == Some(true) && !has_interactor {
+        let error =
+            Error::at(root, "the problem is interactive, and its samples are only dialogues");
+        return Err(error.with_remedy(Remedy::NameInteractor));
+    }
+    if !compares_tokens {
+        problem.warnings.extend(empty_answers_warning(&pairs));
+    } else if !overrides.purpose.allows_unanswered {
         require_answers(root, &pairs)?;
-    }
-    let lacking = Vec::from_iter(pairs.iter().filter(|(_, answer)| answer.is_none()));
-    if !compares_tokens
-        && lacking.len() < pairs.len()
-        && let Some((input, _)) = lacking.first()
-    {
-        let more = and_more(lacking.len(), "input");
-        warnings
-            .push(format!("{} has no answer, and is judged with an empty one{more}", input.path));
     }
     if has_links {
         let boundary = Boundary::of(root)?;
@@ -94,21 +109,89 @@ pub(crate) fn load(root: &Path, overrides: &Overrides) -> Result<Problem> {
             boundary.check(&root.join(&file.path))?;
         }
     }
-    let tests = make_tests(root, &pairs, compares_tokens);
+    add_tests(&mut problem, &pairs, from_cph.tests, compares_tokens)?;
+    problem.title = key("name").map(|it| it.text().map(str::to_owned)).transpose()?;
+    if let Some(tests) = key("tests") {
+        per_test::apply(&mut problem, tests, !compares_tokens)?;
+    }
+    rules.apply(&mut problem).map(|()| problem)
+}
+
+/// Leaves out the files that `tests.yaml` names as data. A test's own input may be one too, and stays.
+fn drop_data_files(files: &mut Vec<Found>, data: &[String]) {
+    let is_test =
+        |name: &str| files.iter().any(|file| file.name == name && !data.contains(&file.path));
+    let named = files.iter().filter(|file| data.contains(&file.path));
+    let loose = Vec::from_iter(named.filter(|it| !is_test(&it.name)).map(|it| it.path.clone()));
+    files.retain(|file| !loose.contains(&file.path));
+}
+
+/// What the folder states, over the user's defaults.
+fn own_rules(
+    root: &Path,
+    yaml: Option<&Yaml>,
+    from_cph: &cph::Saved,
+    overrides: &Overrides,
+) -> Result<Rules> {
+    let stated = yaml.map(|yaml| described::rules(root, yaml, &overrides.rules)).transpose()?;
+    let mut rules =
+        stated.unwrap_or_default().over(from_cph.limits().over(overrides.defaults.clone()));
+    if overrides.rules.has_referee() {
+        rules.forget_comparison();
+    }
+    Ok(rules)
+}
+
+fn no_tests(problem: &Problem, is_interactive: bool, overrides: &Overrides) -> Error {
+    let root = &problem.root;
+    if is_interactive {
+        Error::at(root, "this problem is interactive and has no tests")
+            .with_remedy(Remedy::AddHiddenInput)
+    } else if let Some(note) = problem.notes.first() {
+        Error::at(root, format!("there are no tests for this solution ({note})"))
+            .with_remedy(Remedy::AddTests)
+    } else if overrides.solution.is_some() {
+        Error::at(root, "there are no tests in this folder, such as 1.in with 1.ans")
+            .with_remedy(Remedy::AddTests)
+    } else {
+        Error::at(root, "no problem.yaml, no problem.xml, and no tests such as 1.in with 1.ans")
+    }
+}
+
+/// Where no input has an answer, the checker or interactor plainly needs none.
+fn empty_answers_warning(pairs: &[(&Found, Option<&Found>)]) -> Option<String> {
+    let lacking = Vec::from_iter(pairs.iter().filter(|(_, answer)| answer.is_none()));
+    let (input, _) = lacking.first().filter(|_| lacking.len() < pairs.len())?;
+    let more = and_more(lacking.len(), "input");
+    Some(format!("{} has no answer, and is judged with an empty one{more}", input.path))
+}
+
+fn add_tests(
+    problem: &mut Problem,
+    pairs: &[(&Found, Option<&Found>)],
+    from_cph: Vec<cph::SavedTest>,
+    compares_tokens: bool,
+) -> Result<()> {
+    let root = &problem.root;
+    problem.default_settings = Arc::new(TestSettings {
+        checker_args: Vec::from_iter(compares_tokens.then(|| "case_sensitive".to_owned())),
+        ..TestSettings::default()
+    });
+    let mut tests = make_tests(root, pairs, &problem.default_settings);
+    let mut has_answer = Vec::from_iter(pairs.iter().map(|(_, answer)| answer.is_some()));
+    for (number, cph::SavedTest { input, output }) in (1..).zip(from_cph) {
+        has_answer.push(!output.trim().is_empty());
+        let test = Test::new(format!("cph-{number}"), Data::bytes(input), Data::bytes(output));
+        tests.push(Test { settings: problem.default_settings.clone(), ..test });
+    }
+    if compares_tokens {
+        problem.unanswered = (0..tests.len()).filter(|&test| !has_answer[test]).collect();
+    }
     let full_path = root.canonicalize().at(root)?;
-    let mut task = Task::new(full_path.file_name().unwrap_or_default().to_string_lossy(), tests);
-    task.limits.output_mib = room_for_answers(&task.tests)?;
-    task.limits.memory_mib = MEMORY_MIB;
-    let unanswered = (0..pairs.len()).filter(|&test| compares_tokens && pairs[test].1.is_none());
-    let mut problem = Problem {
-        task,
-        format: Format::Plain,
-        root: root.to_owned(),
-        unanswered: unanswered.collect(),
-        warnings,
-        ..Problem::default()
-    };
-    described::apply(&mut problem, described, overrides).map(|()| problem)
+    problem.task = Task::new(full_path.file_name().unwrap_or_default().to_string_lossy(), tests);
+    problem.task.limits.output_mib = room_for_answers(&problem.task.tests)?;
+    problem.task.limits.memory_mib = MEMORY_MIB;
+    Ok(())
 }
 
 /// Whether a file at this path from a plain folder's top can change the problem.
@@ -260,14 +343,12 @@ fn and_more(total: usize, noun: &str) -> String {
     }
 }
 
-fn make_tests(root: &Path, pairs: &[(&Found, Option<&Found>)], compares_tokens: bool) -> Vec<Test> {
-    let [hidden, public] = [false, true].map(|public| {
-        Arc::new(TestSettings {
-            public,
-            checker_args: Vec::from_iter(compares_tokens.then(|| "case_sensitive".to_owned())),
-            ..TestSettings::default()
-        })
-    });
+fn make_tests(
+    root: &Path,
+    pairs: &[(&Found, Option<&Found>)],
+    hidden: &Arc<TestSettings>,
+) -> Vec<Test> {
+    let public = Arc::new(TestSettings { public: true, ..TestSettings::clone(hidden) });
     let mut tests = Vec::with_capacity(pairs.len());
     for namesakes in pairs.chunk_by(|a, b| a.0.name == b.0.name) {
         for (input, answer) in namesakes {
@@ -281,7 +362,7 @@ fn make_tests(root: &Path, pairs: &[(&Found, Option<&Found>)], compares_tokens: 
                 input: Data::File(root.join(&input.path)),
                 answer: answer
                     .map_or_else(Data::empty, |answer| Data::File(root.join(&answer.path))),
-                settings: if is_sample { &public } else { &hidden }.clone(),
+                settings: if is_sample { &public } else { hidden }.clone(),
             });
         }
     }

@@ -45,8 +45,12 @@ pub struct Problem {
     pub generators: Vec<Generator>,
     /// What generators made that `root` lacks, by path from `root`: `data/secret/1.in`.
     pub generated: Vec<(String, Data)>,
-    /// Harmless ways in which the package strays from its format; `verify` shows them.
+    /// Harmless ways in which the package departs from its format; `verify` shows them.
     pub warnings: Vec<String>,
+    /// Choices that were made in reading it, which the user may want to know.
+    pub notes: Vec<String>,
+    /// For an input from elsewhere, where the problem has no test to take settings from.
+    pub default_settings: Arc<TestSettings>,
     /// A sentence for each generator that gave different files in two runs.
     pub unsteady_generators: Vec<String>,
 }
@@ -182,7 +186,10 @@ impl Problem {
     pub fn extra_test(&self, name: &str, input: Data) -> Test {
         match self.task.tests.last() {
             Some(last) => Test { name: name.to_owned(), ..last.with_input(input) },
-            None => Test::new(name, input, Data::empty()),
+            None => Test {
+                settings: self.default_settings.clone(),
+                ..Test::new(name, input, Data::empty())
+            },
         }
     }
 }

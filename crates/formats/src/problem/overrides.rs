@@ -1,5 +1,7 @@
 //! What a caller lays over a problem as it is loaded.
 
+use std::path::PathBuf;
+
 use crate::problem::rules::Rules;
 
 /// What a caller lays over a problem. The default loads it as its authors wrote it.
@@ -9,6 +11,9 @@ pub struct Overrides {
     pub rules: Rules,
     /// These hold for a plain folder, where neither `rules` nor its `tests.yaml` say otherwise.
     pub defaults: Rules,
+    /// The one solution that will be judged. If it lies in a plain folder, that folder is taken for
+    /// a contestant's own, which may hold other problems' tests and an editor's files.
+    pub solution: Option<PathBuf>,
     /// The seed of a bundled problem's random tests.
     pub seed: u64,
     pub purpose: Purpose,

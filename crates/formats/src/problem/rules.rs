@@ -19,6 +19,8 @@ pub struct Rules {
     pub output_limit_mib: Option<u64>,
     pub checker: Option<Helper>,
     pub interactor: Option<Helper>,
+    /// For the checker and the interactor that `tests.yaml` names. Those above have their own.
+    pub protocol: Option<Protocol>,
     /// Absolute or relative, for the token comparison.
     pub tolerance: Option<f64>,
     /// How output is compared where there is no checker.
@@ -60,6 +62,7 @@ impl Rules {
             output_limit_mib: yaml.get("output_limit").map(Yaml::mebibytes).transpose()?,
             checker: None,
             interactor: None,
+            protocol: None,
             tolerance: yaml.get("tolerance").map(|it| it.number_in(0.0, 1.0)).transpose()?,
             matching: yaml.get("match").map(|it| it.choice(&matches)).transpose()?,
             ignores_case: switch("ignore_case")?,
@@ -74,10 +77,7 @@ impl Rules {
     /// These rules, with `others` for what they leave unset.
     pub fn over(self, mut others: Self) -> Self {
         if self.has_referee() {
-            // These would compare tokens, which the checker or interactor has replaced.
-            others.tolerance = None;
-            others.matching = None;
-            others.ignores_case = false;
+            others.forget_comparison();
         }
         Self {
             time_limit: self.time_limit.or(others.time_limit),
@@ -85,6 +85,7 @@ impl Rules {
             output_limit_mib: self.output_limit_mib.or(others.output_limit_mib),
             checker: self.checker.or(others.checker),
             interactor: self.interactor.or(others.interactor),
+            protocol: self.protocol.or(others.protocol),
             tolerance: self.tolerance.or(others.tolerance),
             matching: self.matching.or(others.matching),
             ignores_case: self.ignores_case || others.ignores_case,
@@ -94,6 +95,13 @@ impl Rules {
             output_file: self.output_file.or(others.output_file),
             text: self.text,
         }
+    }
+
+    /// Drops the rules for comparing tokens, which a checker or an interactor replaces.
+    pub(crate) fn forget_comparison(&mut self) {
+        self.tolerance = None;
+        self.matching = None;
+        self.ignores_case = false;
     }
 
     /// Whether a checker or an interactor is named.
@@ -250,7 +258,7 @@ fn edit_checker_args(problem: &mut Problem, edit: impl Fn(&mut Vec<String>)) {
         Generator::Command { settings, .. } => Some(settings),
         Generator::Bundled(_) => None,
     });
-    for settings in tests.chain(generators) {
+    for settings in tests.chain(generators).chain([&mut problem.default_settings]) {
         // The old settings are kept, so that no new ones take their address.
         let (_, new) = edited.entry(Arc::as_ptr(settings)).or_insert_with(|| {
             let mut new = settings.clone();

@@ -22,6 +22,7 @@ use serde::Serialize;
 use unanswered::Unanswered;
 
 use super::args::{ProblemFlags, path_word};
+use super::console::Console;
 use super::preferences::{BuildFlags, Preferences};
 use super::render::{self, DIM, styled};
 use super::{Context, Status};
@@ -147,11 +148,13 @@ impl Args {
     async fn load(
         &self,
         engine: &Engine,
+        console: &Console,
         preferences: &Preferences,
         source: &Source,
     ) -> Result<Problem> {
         let path = self.problem();
         let mut overrides = preferences.under(self.flags.rules()?);
+        overrides.solution = Some(self.solution().clone());
         // Before any test is generated for it.
         if let Err(unknown) = Session::new(engine, Task::default()).language_of(source) {
             let mut overrides = overrides.clone();
@@ -164,7 +167,11 @@ impl Args {
             }
         }
         overrides.purpose.allows_no_tests = self.input.is_some();
-        judge_formats::load(engine, &path, &overrides).await
+        let problem = judge_formats::load(engine, &path, &overrides).await?;
+        for note in &problem.notes {
+            console.note(note);
+        }
+        Ok(problem)
     }
 }
 
@@ -186,7 +193,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     }
     let preferences = args.build.read(&engine, &context.console, Some(&args.problem()))?;
     let (source, _) = preferences.source(&engine, args.solution(), args.language.as_ref())?;
-    let problem = args.load(&engine, &preferences, &source).await?;
+    let problem = args.load(&engine, &context.console, &preferences, &source).await?;
     let run = Run::new(&args, context, &engine, &problem, &preferences, source);
     run.conclude(&run.whole().await?)
 }

@@ -5,6 +5,7 @@ use std::io::IsTerminal;
 use std::path::Path;
 
 use judge_engine::Engine;
+use judge_formats::plain;
 use judge_model::{Error, Result, SCHEMA, Verdict, text};
 use serde_json::json;
 
@@ -45,7 +46,7 @@ pub(super) async fn main(args: &Args, context: &Context, engine: &Engine) -> Res
         }
         let round = async {
             let ((source, _), preferences) = read?;
-            let problem = args.load(engine, &preferences, &source).await?;
+            let problem = args.load(engine, console, &preferences, &source).await?;
             judge(&Run::new(args, context, engine, &problem, &preferences, source), &last_failure)
                 .await
         };
@@ -89,7 +90,14 @@ fn watch_what_is_named(args: &Args, watcher: &mut Watcher) -> Result<()> {
                 && (path.contains('/') || path.ends_with(".yaml") || path.ends_with(".xml"))
         })
     } else if problem.is_dir() {
-        watcher.add_tree(&problem, judge_formats::plain::may_be_part)
+        for referee in plain::described::referee_paths(&problem) {
+            watcher.add_file(&referee)?;
+        }
+        let from_cph = problem.join(plain::cph::FOLDER);
+        if from_cph.is_dir() {
+            watcher.add_hidden_files(&from_cph)?;
+        }
+        watcher.add_tree(&problem, plain::may_be_part)
     } else {
         Ok(())
     }

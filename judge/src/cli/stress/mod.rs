@@ -10,6 +10,9 @@ use std::time::{Duration, Instant};
 pub(super) use excerpt::Excerpt;
 use judge_engine::{BuildError, Dialogue, Engine, Program, Session};
 use judge_formats::jury::Jury;
+use judge_formats::plain::described::{self, StressPrograms};
+use judge_formats::problem::Format;
+use judge_formats::problem::marks::is_package;
 use judge_formats::{Overrides, Problem};
 use judge_model::{Data, Error, Explain, Result, SCHEMA, Source, Verdict};
 use summary::{Finding, Summary};
@@ -31,7 +34,7 @@ const USUAL_TIME: Duration = Duration::from_secs(10);
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, allow_missing_positional = true)]
 pub(super) struct Args {
-    /// A bundled name, a package or a folder of tests; may be left out with --generator
+    /// A bundled name, a package or a folder of tests; may be left out with --generator, or with a tests.yaml beside the solution
     problem: Option<PathBuf>,
     /// A source file or an executable
     solution: PathBuf,
@@ -123,10 +126,11 @@ impl InputFlags {
     }
 }
 
-pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
+pub(super) async fn main(mut args: Args, context: &Context) -> Result<Status> {
+    args.recall_programs()?;
     if args.problem.is_none() && args.inputs.generator.is_none() {
         return Err(Error::input(
-            "give a problem and a solution, or --generator, --reference and a solution",
+            "give a problem and a solution, or --generator, --reference and a solution; `generator` and `reference` in tests.yaml keep them for the next time",
         ));
     }
     let engine = context.engine().await?;
@@ -190,8 +194,25 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
 }
 
 impl Args {
+    /// Takes what the flags leave open from `tests.yaml`: the problem's, or else the one beside the solution.
+    fn recall_programs(&mut self) -> Result<()> {
+        let beside = Path::new(".").join(self.solution.parent().unwrap_or(Path::new("")));
+        let folder = self.problem.clone().unwrap_or(beside.components().collect());
+        if !folder.is_dir() || is_package(&folder) {
+            return Ok(());
+        }
+        let Some(programs) = StressPrograms::read(&folder)? else { return Ok(()) };
+        let inputs = &mut self.inputs;
+        inputs.generator = inputs.generator.take().or(programs.generator);
+        inputs.reference = inputs.reference.take().or(programs.reference);
+        inputs.validator = inputs.validator.take().or(programs.validator);
+        self.problem = Some(folder);
+        Ok(())
+    }
+
     async fn problem(&self, engine: &Engine, preferences: &Preferences) -> Result<Problem> {
         let mut overrides = preferences.under(self.flags.rules()?);
+        overrides.solution = Some(self.solution.clone());
         overrides.purpose.allows_no_tests = self.inputs.generator.is_some();
         let mut problem = match &self.problem {
             Some(path) => judge_formats::load(engine, path, &overrides).await?,
@@ -201,8 +222,8 @@ impl Args {
             problem.task.tests_mut().remove(test);
         }
         if problem.task.tests.is_empty() && overrides.purpose.allows_no_tests {
-            let blank = Self::without_package(engine, &overrides).await?;
-            problem.task.tests = blank.task.tests;
+            // A task needs a test, but this one is never run.
+            problem.task.tests = vec![problem.extra_test("blank", Data::bytes("\n"))].into();
         } else if problem.task.tests.is_empty() {
             return Err(Error::at(&problem.root, "none of its inputs has an answer"));
         }
@@ -225,6 +246,7 @@ impl Args {
     /// A package's checker may read the answer file, but the user knows whether their own does.
     fn needs_no_answer(&self, problem: &Problem) -> bool {
         self.flags.checker.is_some()
+            || problem.format == Format::Plain && !problem.task.checkers.is_empty()
             || problem.task.interactor().is_some() && problem.task.checkers.is_empty()
     }
 
@@ -284,8 +306,14 @@ impl Args {
 
     /// The command that judges the saved test again.
     fn rerun(&self, folder: &Path, input: &str) -> String {
+        // The folder of saved tests would not have the checker and the limits of `tests.yaml`.
+        let has_own_rules = |problem: &Path| problem.join(described::FILE_NAME).exists();
         let (solution, input) = (path_word(&self.solution), path_word(input.as_ref()));
-        let target = match self.problem.as_deref().filter(|_| self.inputs.reference.is_none()) {
+        let target = match self
+            .problem
+            .as_deref()
+            .filter(|problem| self.inputs.reference.is_none() || has_own_rules(problem))
+        {
             Some(problem) => vec![path_word(problem), solution, "--input".to_owned(), input],
             None => vec![path_word(folder), solution],
         };

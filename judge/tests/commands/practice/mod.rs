@@ -1,5 +1,6 @@
 //! A contestant's daily loop.
 
+mod folders;
 mod library;
 mod listen;
 mod loose;
