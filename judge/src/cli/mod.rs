@@ -5,6 +5,7 @@ mod args;
 mod cache;
 mod console;
 mod doctor;
+mod excerpt;
 mod exec;
 mod generate;
 mod grade;

@@ -1,13 +1,12 @@
 //! `judge stress`.
 
-mod excerpt;
 mod summary;
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-pub(super) use excerpt::Excerpt;
+pub(super) use super::excerpt::Excerpt;
 use judge_engine::{BuildError, Dialogue, Engine, Program, Session};
 use judge_formats::jury::Jury;
 use judge_formats::plain::described::{self, StressPrograms};
