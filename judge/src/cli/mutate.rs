@@ -11,8 +11,9 @@ use serde::Serialize;
 
 use super::args::{ProblemFlags, seconds};
 use super::console::Console;
+use super::excerpt::Excerpt;
 use super::render::{BOLD, coloured, styled};
-use super::stress::{Excerpt, InputFlags};
+use super::stress::InputFlags;
 use super::{Context, Status, render};
 use judge_authoring::mutate::{Hole, MutantResult, MutantStatus, MutationReport, Options};
 use judge_authoring::{mutate, stress};

@@ -3,7 +3,7 @@
 use judge_engine::Dialogue;
 use judge_formats::jury::Jury;
 use judge_model::compare::{Comparison, compare};
-use judge_model::{Data, Kind, Source, Test, TestResult, Verdict, text};
+use judge_model::{Data, Difference, Kind, Source, Test, TestResult, Verdict, text};
 
 const TOLERANCES: [&str; 3] = ["1e-9", "1e-6", "1e-4"];
 
@@ -16,15 +16,16 @@ pub(super) async fn of(
     let name = text::one_line(&test.name, 200);
     let mut hints = Vec::new();
     if jury.passes_under_pypy(source, test, failure.verdict).await {
-        hints.push(format!("{name} passes under PyPy, which many judges use; try --pypy"));
+        hints.push(format!("test {name} passes under PyPy, which many judges use; try --pypy"));
     }
     let uses_no_files =
         matches!(jury.session.task.kind, Kind::Batch { input_file: None, output_file: None });
     let input_file = named_file(source, &[".in", "input.txt", ".inp"]).filter(|_| uses_no_files);
     let output_file = named_file(source, &[".out", "output.txt"]).filter(|_| uses_no_files);
+    let difference = failure.detail.as_ref().and_then(|detail| detail.difference.as_ref());
     let may_be_rounding = failure.verdict == Verdict::Wa
         && jury.session.task.referees().next().is_none()
-        && failure.message.contains('.');
+        && difference.is_some_and(has_fraction);
     if !(may_be_rounding || input_file.is_some() || output_file.is_some())
         || failure.verdict == Verdict::Je
     {
@@ -45,10 +46,15 @@ pub(super) async fn of(
         hints.extend(input_file.as_ref().or(output_file.as_ref()).map(hint));
     } else if may_be_rounding && let Some(tolerance) = least_tolerance(jury, test, &output) {
         hints.push(format!(
-            "{name} passes with --tolerance {tolerance}; use it if the statement allows that error"
+            "test {name} would pass with --tolerance {tolerance}; use it if the statement allows that error"
         ));
     }
     hints
+}
+
+fn has_fraction(difference: &Difference) -> bool {
+    let mut tokens = difference.expected.iter().chain(&difference.found);
+    tokens.any(|token| token.contains(['.', 'e', 'E']))
 }
 
 /// The first string in the code that is a file's name and ends so. One that is only the ending is

@@ -1,5 +1,6 @@
 //! `judge run`.
 
+mod evidence;
 mod hints;
 mod own_input;
 mod print;
@@ -9,6 +10,7 @@ mod watch;
 
 use std::path::{Path, PathBuf};
 
+use evidence::Evidence;
 use judge_engine::{Dialogue, Engine, Plan, Session};
 use judge_formats::jury::Jury;
 use judge_formats::problem::Format;
@@ -43,12 +45,13 @@ const MAX_EXPLAINED: usize = 3;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, override_usage = "judge run [OPTIONS] [PROBLEM] <SOLUTION>")]
 pub(super) struct Args {
-    /// A bundled name, a package's folder or zip, a folder of input and answer files, or a file of unit tests [default: the solution's folder]
-    #[arg(value_name = "PROBLEM")]
-    first: PathBuf,
+    // The solution is the last of one or two paths, so the help of `first` is true only when it stands
+    // alone. clap's own way to leave out the first of two would take no problem after `--`.
     /// An executable, a source file or a folder of sources; for an output-only task, a folder or zip of outputs
-    // clap's own way to leave out the first of two would take no problem after `--`.
     #[arg(value_name = "SOLUTION")]
+    first: PathBuf,
+    /// Goes before the solution: a bundled name, a package's folder or zip, a folder of input and answer files, or a file of unit tests [default: the solution's folder]
+    #[arg(value_name = "PROBLEM")]
     second: Option<PathBuf>,
     /// Go on after a failing test
     #[arg(long)]
@@ -99,6 +102,9 @@ struct Document {
     unanswered: Vec<Unanswered>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     hints: Vec<String>,
+    /// The data of the first tests that failed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    evidence: Vec<Evidence>,
 }
 
 impl From<Report> for Document {
@@ -110,6 +116,7 @@ impl From<Report> for Document {
             stderr: None,
             unanswered: Vec::new(),
             hints: Vec::new(),
+            evidence: Vec::new(),
         }
     }
 }
@@ -266,8 +273,8 @@ impl<'a> Run<'a> {
             if args.transcript {
                 detail.dialogue.iter().for_each(|line| console.line(line));
             }
-            if result.verdict == Verdict::Ac {
-                render::block(console, "stderr", if args.stderr { &detail.stderr } else { "" });
+            if result.verdict == Verdict::Ac && args.stderr {
+                render::stderr(console, &detail.stderr);
             }
         };
         let mut document = Document::from(match total {
@@ -287,8 +294,14 @@ impl<'a> Run<'a> {
         let failures =
             || document.report.tests.iter().filter(|result| result.verdict != Verdict::Ac);
         let rerun = |result: &TestResult| rerun_command(args, context, &result.name);
+        let mut evidence = Vec::new();
         for failure in failures().take(MAX_EXPLAINED) {
-            explain(console, failure, !args.transcript);
+            let found = match tests.iter().find(|test| test.name == failure.name) {
+                Some(test) => Evidence::of(jury, source, test, failure).await?,
+                None => None,
+            };
+            explain(console, failure, found.as_ref(), !args.transcript);
+            evidence.extend(found);
             let command = text::printable(rerun(failure));
             console.line(format_args!("  {} {command}", styled(DIM, "rerun:")));
         }
@@ -302,7 +315,7 @@ impl<'a> Run<'a> {
             }
             hints.iter().for_each(|hint| console.warn(hint));
         }
-        Ok(Document { rerun, hints, ..document })
+        Ok(Document { rerun, hints, evidence, ..document })
     }
 
     fn conclude(&self, document: &Document) -> Result<Status> {

@@ -33,7 +33,7 @@ pub(super) async fn try_input(
     let Some(answer) = answer(jury, &test, input).await? else {
         let mut document = Document::from(unanswered::blank_report(jury, source));
         unanswered::run(jury, source, [&test].into_iter(), &mut document, console, 0).await?;
-        document.report.tests.iter().for_each(|failure| explain(console, failure, false));
+        document.report.tests.iter().for_each(|failure| explain(console, failure, None, false));
         (document.stdout, document.stderr) =
             document.unanswered.first().map(|run| (run.stdout.clone(), run.stderr.clone())).unzip();
         return Ok(document);
@@ -52,13 +52,15 @@ pub(super) async fn try_input(
         stdout = unanswered::shown(&output)?;
         render::block(console, "stdout", if stdout.is_empty() { "(nothing)" } else { &stdout });
     }
-    render::block(console, "stderr", &detail.stderr);
+    render::stderr(console, &detail.stderr);
     test_line(console, &result, 0);
     if result.verdict != Verdict::Ac {
         // The dialogue and stderr are on show already.
         let mut rest = result.clone();
-        rest.detail.iter_mut().for_each(|detail| detail.stderr.clear());
-        explain(console, &rest, false);
+        if let Some(detail) = &mut rest.detail {
+            detail.stderr.clear();
+        }
+        explain(console, &rest, None, false);
     }
     let mut report =
         jury.session.unrun_report(&source.name, result.verdict, result.message.clone());
@@ -67,7 +69,7 @@ pub(super) async fn try_input(
     Ok(Document { stdout: Some(stdout), stderr: Some(detail.stderr), ..report.into() })
 }
 
-/// Stray blanks and empty lines, as people type them, are dropped if the validators object.
+/// Extra blanks and empty lines, as people type them, are dropped if the validators object.
 async fn valid_test(jury: &Jury<'_>, name: &str, input: Data) -> Result<Test> {
     let mut test = jury.problem.extra_test(name, input);
     let Some(refusal) = jury.validate(&test, ValidateAs::default()).await?.refusal else {

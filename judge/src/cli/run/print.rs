@@ -3,6 +3,7 @@
 use judge_model::scoring::tidy;
 use judge_model::{Award, Report, TestResult, Verdict, text};
 
+use super::evidence::Evidence;
 use crate::cli::console::Console;
 use crate::cli::render;
 use crate::cli::render::{BOLD, DIM, coloured, styled};
@@ -26,7 +27,7 @@ pub(super) fn test_line(console: &Console, result: &TestResult, width: usize) {
     }
     let remark = match result.verdict {
         Verdict::Ac => remarks(result),
-        _ => text::one_line(&result.message, 100),
+        _ => render::with_colours(&text::one_line(&result.message, 100)),
     };
     line(
         console,
@@ -47,13 +48,24 @@ fn line(console: &Console, mark: &str, result: &TestResult, width: usize, remark
     console.line(format!("{mark}  {name:width$}  {time:>8}  {memory:>10}  {remark}").trim_end());
 }
 
-pub(super) fn explain(console: &Console, failure: &TestResult, with_dialogue: bool) {
+pub(super) fn explain(
+    console: &Console,
+    failure: &TestResult,
+    evidence: Option<&Evidence>,
+    with_dialogue: bool,
+) {
     let heading = format!("{} on {}", failure.verdict, text::one_line(&failure.name, 200));
     let heading = coloured(failure.verdict, heading);
-    console.line(format_args!("\n{heading}: {}", text::printable(&failure.message)));
+    console.line(format_args!(
+        "\n{heading}: {}",
+        render::with_colours(&text::printable(&failure.message))
+    ));
     let mut failure = failure.clone();
     if let Some(detail) = failure.detail.as_mut().filter(|_| !with_dialogue) {
         detail.dialogue.clear();
+    }
+    if let Some(evidence) = evidence {
+        evidence.show(console, &mut failure);
     }
     render::evidence(console, &failure);
 }

@@ -86,7 +86,7 @@ pub(super) async fn run(
             continue;
         }
         let stderr = result.detail.unwrap_or_default().stderr;
-        render::block(console, "stderr", &stderr);
+        render::stderr(console, &stderr);
         let (cpu_ms, memory_kib) = (result.cpu_ms, result.memory_kib);
         document.unanswered.push(Unanswered {
             name: result.name,

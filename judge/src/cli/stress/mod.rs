@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-pub(super) use super::excerpt::Excerpt;
+use super::excerpt::Excerpt;
 use judge_engine::{BuildError, Dialogue, Engine, Program, Session};
 use judge_formats::jury::Jury;
 use judge_formats::plain::described::{self, StressPrograms};

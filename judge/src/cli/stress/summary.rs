@@ -3,8 +3,8 @@
 use judge_model::{TestResult, Verdict, text};
 use serde::Serialize;
 
-use super::Excerpt;
 use crate::cli::console::Console;
+use crate::cli::excerpt::Excerpt;
 use crate::cli::render::coloured;
 use crate::cli::{Status, render};
 use judge_authoring::stress::{Failure, Stop, Tally};
@@ -103,7 +103,9 @@ impl Finding {
             self.output.as_ref().filter(|output| output.fits() && self.expected.fits())
         {
             // All of both is on show, so the lines around the difference would only repeat it.
-            result.detail.iter_mut().for_each(|detail| detail.difference = None);
+            if let Some(detail) = &mut result.detail {
+                detail.difference = None;
+            }
             if self.expected.bytes > 0
                 || result.detail.as_ref().is_none_or(|detail| detail.checker_message.is_empty())
             {

@@ -1,5 +1,6 @@
 //! A contestant's daily loop.
 
+mod evidence;
 mod folders;
 mod library;
 mod listen;
