@@ -341,7 +341,7 @@ fn a_flag_that_changes_verdicts_is_never_dropped() {
         scratch.write(&format!("{folder}/1.in"), "1\n").write(&format!("{folder}/1.ans"), "a b\n");
     }
     let flags = [
-        "--match=exact",
+        "--match=lines",
         "--ignore-case",
         "--ignore-exit-status",
         "--omit-prompts",
@@ -351,4 +351,7 @@ fn a_flag_that_changes_verdicts_is_never_dropped() {
         scratch.judge(&["gen", problem, "--out", "pack", flag]).exits(2);
         assert!(!scratch.path("pack").exists(), "{problem} {flag}");
     }
+    scratch.judge(&["gen", "p", "--out", "pack", "--match=exact"]).exits(2).says("drop --match");
+    scratch.judge(&["gen", "plain", "--out", "pack", "--match=exact"]).exits(0);
+    scratch.write("spaced.sh", "echo 'a  b'").judge(&["run", "pack", "spaced.sh"]).exits(1);
 }

@@ -106,7 +106,7 @@ data:
         ("sample/shown.in.download", "1\n"),
         ("sample/shown.ans.statement", "2\n"),
         ("sample/shown.yaml", "hint: \"a: b\"\n"),
-        ("sample/test_group.yaml", "output_validator_args: [float_tolerance, \"1e-6\"]\n"),
+        ("sample/test_group.yaml", "output_validator_args:\n- float_tolerance\n- \"1e-6\"\n"),
         ("invalid_input/blank.in", " 1\n"),
     ];
     for (file, text) in files {
@@ -202,4 +202,15 @@ fn bad_rules_are_refused_with_their_line() {
     for (case, message) in cases {
         secret(case).is_refused(&format!("p/generators/generators.yaml:4: {message}"));
     }
+}
+
+#[test]
+fn a_warning_points_at_the_line_of_generators_yaml() {
+    let scratch = Scratch::new();
+    let rules = "data:\n  secret:\n    test_group.yaml:\n      args: []\n      max_scor: 1\n    data:\n      one:\n        \
+        in: '1'\n        ans: '1'\n        yaml: {hnit: a}\n";
+    scratch.write("p/problem.yaml", "name: P\n").write("p/generators/generators.yaml", rules);
+    let shown =
+        scratch.judge(&["verify", "p"]).says("generators.yaml:5: the unknown key `max_scor`");
+    shown.says("generators.yaml:10: the unknown key `hnit`");
 }

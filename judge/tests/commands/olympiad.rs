@@ -272,8 +272,11 @@ fn an_italian_task_takes_its_files_and_its_stated_subtasks() {
         ("", 66.666666667),
         ("score_type: GroupMin\nscore_type_parameters: [[40, 1], [60, 2]]", 40.0),
         ("score_type: GroupMin\nscore_type_parameters: [[40, 000|002], [60, '001']]", 60.0),
+        ("score_type: GroupMin\nscore_type_parameters: [[40, '00'], [60, '00[01]']]", 60.0),
+        ("score_type: Sum\nscore_type_parameters: 5", 10.0),
+        ("score_type_parameters: [[40, 1], [60, 2]]", 66.666666667),
     ] {
-        scratch.write("p/task.yaml", format!("time_limit: 20\n{scoring}\n"));
+        scratch.write("p/task.yaml", format!("time_limit: 20\nn_input: 3\n{scoring}\n"));
         let report = run(&scratch, "p", "tr 2 9\n");
         assert_eq!(
             (&report["score"], column(&report["tests"], "name")),
@@ -290,12 +293,15 @@ fn an_italian_task_takes_its_files_and_its_stated_subtasks() {
 #[test]
 fn what_would_change_an_italian_score_is_never_passed_over() {
     let yaml = |more: &str| format!("time_limit: 20\nmemory_limit: 256\n{more}\n");
+    let stated =
+        |list| yaml(&format!("n_input: 3\nscore_type: GroupMin\nscore_type_parameters: {list}"));
     let slips = [
         ("gen/GEN", "#ST: 30\n1\n#ST 70\n2\n".to_owned(), "gen/GEN: line 3: expected #ST:"),
         ("task.yaml", yaml("num_proceses: 2"), "did you mean `num_processes`?"),
         ("task.yaml", yaml("num_processes: 2"), "there is no check/manager.*"),
-        ("task.yaml", yaml("score_type_parameters: [[100, 2]]"), "test 2 is in no subtask"),
-        ("task.yaml", yaml("score_type_parameters: []"), "at least one subtask"),
+        ("task.yaml", stated("[[100, 2]]"), "test 2 is in no subtask"),
+        ("task.yaml", stated("[]"), "at least one subtask"),
+        ("task.yaml", yaml("score_type: Sum"), "as in CMS, this is ignored"),
         ("task.yaml", "time_limit: 20\n".to_owned(), "states no memory limit"),
         ("check/Checker.sh", CHECKER.to_owned(), "check/Checker.sh is not used"),
     ];
@@ -391,4 +397,28 @@ fn a_library_checker_problem_is_held_to_its_hashes() {
         .says("hash.json: the tests made here differ from it in 4 files, first in most_00.in");
     fs::remove_dir_all(scratch.path("common")).unwrap();
     scratch.judge(&["verify", "p"]).exits(2).says("common/ is missing");
+}
+
+#[test]
+fn a_subtasks_share_follows_its_score_type_and_a_generator_may_be_echo() {
+    let scratch = Scratch::new();
+    scratch.write("p/gen/GEN", "0.5\n0.4\n").write("p/sol/solution.sh", "cat");
+    let checker = "cat \"$1\"; printf 'translate: partial\\nADMIN_MESSAGE: close\\n' >&2";
+    scratch.write("p/check/checker.sh", checker);
+    for (link, tool) in [("generator.sh", "/bin/echo"), ("validator.sh", "/bin/true")] {
+        std::os::unix::fs::symlink(tool, scratch.path(&format!("p/gen/{link}"))).unwrap();
+    }
+    for (kind, threshold, score) in [
+        ("Min", 0.0, 40.0),
+        ("Mul", 0.0, 20.0),
+        ("Threshold", 0.5, 100.0),
+        ("Threshold", 0.45, 0.0),
+    ] {
+        let scoring =
+            format!("score_type: Group{kind}\nscore_type_parameters: [[100, 2, {threshold}]]");
+        scratch.write("p/task.yaml", format!("time_limit: 20\nn_input: 2\n{scoring}\n"));
+        let report = run(&scratch, "p", "cat\n");
+        assert_eq!(report["score"], score, "{kind}");
+        assert_eq!(report["tests"][0]["message"], "Output is partially correct: close");
+    }
 }
