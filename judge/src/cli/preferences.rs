@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use judge_engine::Engine;
-use judge_formats::problem::settings::{Settings, nearest_file, split_flags};
+use judge_formats::problem::settings::{
+    Settings, Switches, expand_home, nearest_file, split_flags,
+};
 use judge_formats::{Overrides, Problem, Purpose, Rules};
 use judge_model::{Error, Explain, Result, Source, Task, text};
 
@@ -60,7 +62,9 @@ impl BuildFlags {
                 // It may be a student's, and so has no say over another's tests.
                 let problem = problem.and_then(|path| path.canonicalize().ok());
                 if problem.zip(file.parent()).is_some_and(|(tests, top)| !tests.starts_with(top)) {
-                    (own.time_limit, own.memory_limit_mib) = (None, None);
+                    own.rules = Rules::default();
+                    own.switches.sanitize = None;
+                    own.switches.pypy = None;
                 }
                 console.note(&format!("settings: {}", file.display()));
             }
@@ -72,9 +76,7 @@ impl BuildFlags {
         );
         let mut include = Vec::new();
         for name in folders {
-            let folder = name
-                .strip_prefix("~/")
-                .map_or_else(|| PathBuf::from(&name), |rest| home.join(rest));
+            let folder = expand_home(&name, &home);
             include.push(folder.canonicalize().at(folder)?);
         }
         let inherited =
@@ -94,14 +96,21 @@ impl BuildFlags {
     }
 }
 
+/// The template for new sources that the settings name, the current folder's before the user's.
+pub(super) fn template() -> Result<Option<PathBuf>> {
+    let home = std::env::home_dir().unwrap_or_default();
+    let users = environment::user_settings();
+    let here = std::env::current_dir().ok().and_then(|folder| nearest_file(&folder));
+    let here = here.filter(|file| Some(file) != users.as_ref());
+    let [here, users] = [(here, None), (users, Some(&*home))]
+        .map(|(file, home)| file.map(|file| Settings::read(&file, home)).transpose());
+    Ok(here?.unwrap_or_default().over(users?.unwrap_or_default()).template)
+}
+
 impl Preferences {
     /// How a contestant's problem is loaded: with the settings under the given rules.
     pub fn under(&self, rules: Rules) -> Overrides {
-        let defaults = Rules {
-            time_limit: self.settings.time_limit,
-            memory_limit_mib: self.settings.memory_limit_mib,
-            ..Rules::default()
-        };
+        let defaults = self.settings.rules.clone();
         let purpose = Purpose { allows_unanswered: true, ..Purpose::default() };
         Overrides { rules, defaults, purpose, ..Overrides::default() }
     }
@@ -121,6 +130,12 @@ impl Preferences {
         };
         source.language =
             source.language.clone().or(self.settings.language.as_ref().filter(fits).cloned());
+        if self.settings.switches.pypy == Some(true)
+            && source.language.is_none()
+            && languages.id_of(&source).is_ok_and(|id| id == "python")
+        {
+            source.language = Some("pypy".to_owned());
+        }
         let language = languages.id_of(&source).ok().and_then(|id| languages.named(id));
         if !language.is_some_and(|language| language.has_headers()) {
             let imported = source.files.iter().skip(1).filter(|_| !path.is_dir());
@@ -132,6 +147,10 @@ impl Preferences {
         let search = library::attach(&mut source, path, &self.settings.include)?;
         search.warnings.iter().for_each(|warning| engine.warn(warning));
         Ok((source, search.places))
+    }
+
+    pub fn switches(&self) -> Switches {
+        self.settings.switches
     }
 
     pub fn has_flags(&self) -> bool {

@@ -19,7 +19,7 @@ pub(super) fn advice(remedy: Remedy) -> &'static str {
             "give --interactor PROGRAM, or write `interactor: PROGRAM` in tests.yaml"
         }
         Remedy::NameIncludeFolder => {
-            "name it in ~/.config/judge/judge.yaml, or with -I in --compile-flags"
+            "name it in your own settings, ~/.config/judge/judge.yaml; a folder of headers may also follow -I in --compile-flags"
         }
         Remedy::ChooseAnotherDestination => "choose another --out, or remove it",
         Remedy::KeepFormatVersion => "without --format the package keeps its version",

@@ -8,14 +8,11 @@ use judge_model::{Data, Helper, Protocol, Result, text};
 use crate::files::boundary::Boundary;
 use crate::files::yaml::{self, Yaml};
 use crate::jury::testlib;
-use crate::problem::rules::Rules;
+use crate::problem::rules::{PROGRAM_KEYS, Rules};
 
 pub const FILE_NAME: &str = "tests.yaml";
 /// Other tools' files of this name have these keys too.
 const COMMON_KEYS: [&str; 2] = ["name", "url"];
-/// The keys about the folder's own programs.
-pub(crate) const PROGRAM_KEYS: [&str; 6] =
-    ["checker", "interactor", "protocol", "generator", "reference", "validator"];
 const PROTOCOLS: [(&str, Protocol); 3] =
     [("icpc", Protocol::Icpc), ("testlib", Protocol::Testlib), ("cms", Protocol::Cms)];
 

@@ -11,6 +11,10 @@ use crate::files::yaml::Yaml;
 use crate::harness;
 use crate::problem::{Format, Generator, Problem};
 
+/// The keys of `tests.yaml` about a folder's own programs.
+pub(crate) const PROGRAM_KEYS: [&str; 6] =
+    ["checker", "interactor", "protocol", "generator", "reference", "validator"];
+
 /// Rules of judging. What is left unset stays as the problem has it.
 #[derive(Clone, Debug, Default)]
 pub struct Rules {

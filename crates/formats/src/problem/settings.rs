@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use judge_model::{Explain, Remedy, Result, text};
 
@@ -13,10 +12,12 @@ use crate::files::boundary::Boundary;
 use crate::files::yaml::Yaml;
 use crate::problem::Problem;
 use crate::problem::marks::is_package;
+use crate::problem::rules::{PROGRAM_KEYS, Rules};
 
 const FILE_NAME: &str = "judge.yaml";
 const KEYS: [&str; 6] =
-    ["compile_flags", "include", "language", "time_limit", "memory_limit", "allow_warnings"];
+    ["compile_flags", "include", "crates", "language", "template", "allow_warnings"];
+const SWITCHES: [&str; 5] = ["all", "stderr", "transcript", "sanitize", "pypy"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -26,13 +27,55 @@ pub struct Settings {
     pub include: Vec<PathBuf>,
     pub language: Option<String>,
     /// For a folder of tests that states none.
-    pub time_limit: Option<Duration>,
-    pub memory_limit_mib: Option<u64>,
+    pub rules: Rules,
+    pub switches: Switches,
+    /// A Cargo project whose dependencies Rust solutions may use.
+    pub crates: Option<PathBuf>,
+    /// What a new problem's source starts as.
+    pub template: Option<PathBuf>,
+}
+
+/// How a contestant likes to run. `None` leaves the choice to another file.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Switches {
+    pub all: Option<bool>,
+    pub stderr: Option<bool>,
+    pub transcript: Option<bool>,
+    pub sanitize: Option<bool>,
+    pub pypy: Option<bool>,
+}
+
+impl Switches {
+    fn read(yaml: &Yaml) -> Result<Self> {
+        let [all, stderr, transcript, sanitize, pypy] =
+            SWITCHES.map(|key| yaml.get(key).map(Yaml::flag).transpose());
+        Ok(Self {
+            all: all?,
+            stderr: stderr?,
+            transcript: transcript?,
+            sanitize: sanitize?,
+            pypy: pypy?,
+        })
+    }
+
+    fn over(self, others: Self) -> Self {
+        Self {
+            all: self.all.or(others.all),
+            stderr: self.stderr.or(others.stderr),
+            transcript: self.transcript.or(others.transcript),
+            sanitize: self.sanitize.or(others.sanitize),
+            pypy: self.pypy.or(others.pypy),
+        }
+    }
 }
 
 fn read(file: &Path) -> Result<Yaml> {
     let yaml = Yaml::read(file)?;
-    yaml.refuse_unknown_keys(&KEYS).map(|()| yaml)
+    if let Some((key, value)) = PROGRAM_KEYS.iter().find_map(|key| Some((key, yaml.entry(key)?))) {
+        return Err(value
+            .error(format!("`{key}` belongs to one problem; put it in that folder's tests.yaml")));
+    }
+    yaml.refuse_unknown_keys(&[&KEYS[..], &SWITCHES, &Rules::KEYS].concat()).map(|()| yaml)
 }
 
 /// The file in this folder or the nearest above it, unless it is a package's or another user's.
@@ -52,10 +95,24 @@ impl Settings {
     pub fn read(file: &Path, home: Option<&Path>) -> Result<Self> {
         let yaml = read(file)?;
         let folder = fs::canonicalize(file.parent().unwrap_or(file)).at(file)?;
+        let locate = |name: &str, place: &Yaml| {
+            let path =
+                folder.join(home.map_or_else(|| name.into(), |home| expand_home(name, home)));
+            let real = fs::canonicalize(path);
+            let is_outside =
+                name.starts_with('~') || real.as_ref().is_ok_and(|it| !it.starts_with(&folder));
+            if home.is_none() && is_outside {
+                let error = place.error(format!("`{name}` is outside this file's folder"));
+                return Err(error.with_remedy(Remedy::NameIncludeFolder));
+            }
+            real.map_err(|error| place.error(format!("{name}: {error}")))
+        };
         let mut settings = Self {
             language: yaml.get("language").map(|it| it.text().map(str::to_owned)).transpose()?,
-            time_limit: yaml.get("time_limit").map(Yaml::seconds).transpose()?,
-            memory_limit_mib: yaml.get("memory_limit").map(Yaml::mebibytes).transpose()?,
+            rules: Rules::read(&yaml)?,
+            switches: Switches::read(&yaml)?,
+            crates: yaml.get("crates").map(|it| locate(it.text()?, it)).transpose()?,
+            template: yaml.get("template").map(|it| locate(it.text()?, it)).transpose()?,
             ..Self::default()
         };
         let mut named = Vec::new();
@@ -77,16 +134,7 @@ impl Settings {
             settings.compile_flags.insert(language.to_owned(), flags);
         }
         for (name, place) in named {
-            let at_home = home.zip(name.strip_prefix("~/")).map(|(home, rest)| home.join(rest));
-            let real = fs::canonicalize(at_home.unwrap_or_else(|| folder.join(&name)));
-            let is_within = |real: &PathBuf| real.starts_with(&folder);
-            if home.is_none()
-                && (name.starts_with('~') || real.as_ref().is_ok_and(|it| !is_within(it)))
-            {
-                let error = place.error(format!("`{name}` is outside this file's folder"));
-                return Err(error.with_remedy(Remedy::NameIncludeFolder));
-            }
-            settings.include.push(real.map_err(|error| place.error(format!("{name}: {error}")))?);
+            settings.include.push(locate(&name, place)?);
         }
         Ok(settings)
     }
@@ -101,10 +149,17 @@ impl Settings {
             compile_flags: others.compile_flags,
             include: self.include,
             language: self.language.or(others.language),
-            time_limit: self.time_limit.or(others.time_limit),
-            memory_limit_mib: self.memory_limit_mib.or(others.memory_limit_mib),
+            rules: self.rules.over(others.rules),
+            switches: self.switches.over(others.switches),
+            crates: self.crates.or(others.crates),
+            template: self.template.or(others.template),
         }
     }
+}
+
+/// The path with `home` for a leading `~`, which no shell expands within quotes.
+pub fn expand_home(path: &str, home: &Path) -> PathBuf {
+    Path::new(path).strip_prefix("~").map_or_else(|_| path.into(), |rest| home.join(rest))
 }
 
 /// The flags that name no include folder, and the folders that the others name, in the compiler's order.

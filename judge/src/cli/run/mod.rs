@@ -136,6 +136,10 @@ struct Run<'a> {
     source: Source,
     /// A user who gives flags may have asked for the compiler's warnings.
     shows_warnings: bool,
+    /// These three are on by a flag or by the settings.
+    runs_all: bool,
+    shows_stderr: bool,
+    shows_transcript: bool,
 }
 
 impl Args {
@@ -220,18 +224,32 @@ impl<'a> Run<'a> {
                 .warn("--transcript shows nothing, since the problem is not interactive");
         }
         let mut task = preferences.task(problem);
-        if args.sanitize {
+        let switches = preferences.switches();
+        let shows_stderr = args.stderr || switches.stderr == Some(true);
+        // The setting is for every language, and must not ease the limits of one that has no checks.
+        let has_checks =
+            engine.languages().of(&source).ok().flatten().is_some_and(|it| !it.sanitize.is_empty());
+        if args.sanitize || switches.sanitize == Some(true) && has_checks {
             task.build.sanitize = true;
             task.limits.time *= 10;
             task.limits.memory_mib = task.limits.memory_mib * 4 + 512;
         }
         let mut jury = Jury::new(engine, problem);
         jury.session = Session::new(engine, task);
-        jury.session.keeps_stderr = args.stderr;
+        jury.session.keeps_stderr = shows_stderr;
         let listed = problem.as_listed(args.solution(), source.clone());
         // One of the package's own solutions may use the library too.
         let source = if listed.files.len() < source.files.len() { source } else { listed };
-        Self { args, context, jury, source, shows_warnings: preferences.has_flags() }
+        Self {
+            args,
+            context,
+            jury,
+            source,
+            shows_warnings: preferences.has_flags(),
+            runs_all: args.all || switches.all == Some(true),
+            shows_stderr,
+            shows_transcript: args.transcript || switches.transcript == Some(true),
+        }
     }
 
     async fn whole(&self) -> Result<Document> {
@@ -263,17 +281,17 @@ impl<'a> Run<'a> {
             .into_iter()
             .partition(|test| jury.problem.unanswered.binary_search(test).is_ok());
         let (total, mut done) = (selected.len() as u64, 0);
-        let dialogue = if args.transcript { Dialogue::Whole } else { Dialogue::OnFailure };
-        let plan = Plan { tests: Some(selected), all: args.all, reuse: false, dialogue };
+        let dialogue = if self.shows_transcript { Dialogue::Whole } else { Dialogue::OnFailure };
+        let plan = Plan { tests: Some(selected), all: self.runs_all, reuse: false, dialogue };
         let on_result = |_, result: TestResult| {
             done += 1;
             console.progress(&source.name, done, total);
             test_line(console, &result, width);
             let detail = result.detail.unwrap_or_default();
-            if args.transcript {
+            if self.shows_transcript {
                 detail.dialogue.iter().for_each(|line| console.line(line));
             }
-            if result.verdict == Verdict::Ac && args.stderr {
+            if result.verdict == Verdict::Ac && self.shows_stderr {
                 render::stderr(console, &detail.stderr);
             }
         };
@@ -285,7 +303,7 @@ impl<'a> Run<'a> {
             jury.session.engine.warn(&format!("{}: {doubt}", source.name));
         }
         let verdict = document.report.verdict;
-        if verdict == Verdict::Ac || args.all && verdict != Verdict::Ce {
+        if verdict == Verdict::Ac || self.runs_all && verdict != Verdict::Ce {
             let loose = loose.iter().map(|&test| &tests[test]);
             unanswered::run(jury, source, loose, &mut document, console, width).await?;
         }
@@ -300,7 +318,7 @@ impl<'a> Run<'a> {
                 Some(test) => Evidence::of(jury, source, test, failure).await?,
                 None => None,
             };
-            explain(console, failure, found.as_ref(), !args.transcript);
+            explain(console, failure, found.as_ref(), !self.shows_transcript);
             evidence.extend(found);
             let command = text::printable(rerun(failure));
             console.line(format_args!("  {} {command}", styled(DIM, "rerun:")));

@@ -107,7 +107,7 @@ fn watch_what_is_named(args: &Args, watcher: &mut Watcher) -> Result<()> {
 async fn judge(run: &Run<'_>, last_failure: &RefCell<Option<String>>) -> Result<()> {
     let (args, tests) = (run.args, &run.jury.problem.task.tests);
     let mut document = None;
-    if args.input.is_none() && !args.all {
+    if args.input.is_none() && !run.runs_all {
         let selected = select(run.jury.problem, &args.test)?;
         let has_failed =
             |test: &&usize| last_failure.borrow().as_ref() == Some(&tests[**test].name);

@@ -66,3 +66,17 @@ fn an_interactive_problem_without_tests_asks_for_the_hidden_input() {
         .says("interactive and has no tests")
         .says("judge add");
 }
+
+#[test]
+fn the_settings_take_the_everyday_switches() {
+    let scratch = sum();
+    scratch.write("0.in", "0 0\n").write("0.ans", "9\n");
+    scratch.write("sol.sh", "echo trace >&2; echo 3.0000001");
+    scratch.write("judge.yaml", "all: true\nstderr: true\nsanitize: true\ntolerance: 1e-6\n");
+    let report = scratch.judge(&["run", "sol.sh", "--json"]).exits(1).json();
+    assert_eq!(report["tests"][1]["verdict"], "AC");
+    assert_eq!(report["tests"][1]["detail"]["stderr"], "trace\n");
+    assert_eq!(report["time_limit_ms"], 2000.0, "a shell script has no checks to make room for");
+    scratch.write("judge.yaml", "checker: check.py\n");
+    scratch.judge(&["run", "sol.sh"]).exits(2).says("put it in that folder's tests.yaml");
+}
