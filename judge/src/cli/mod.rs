@@ -2,6 +2,7 @@
 
 mod add;
 mod args;
+mod bundle;
 mod cache;
 mod console;
 mod doctor;
@@ -103,6 +104,8 @@ enum Command {
     Listen(listen::Args),
     /// Add a test to a folder
     Add(add::Args),
+    /// Print a C or C++ source with your own headers in place, as one file to submit
+    Bundle(bundle::Args),
     /// Be the solution of an interactive problem, by hand
     Play(play::Args),
     /// Write a complete package with its tests
@@ -283,6 +286,7 @@ async fn dispatch(command: Command, context: &Context) -> Result<Status> {
         Command::Exec(args) => exec::main(args, context).await,
         Command::Listen(args) => listen::main(args, &context.console).await,
         Command::Add(args) => add::main(args, &context.console).await,
+        Command::Bundle(args) => bundle::main(args, context).await,
         Command::Play(args) => play::main(args, context).await,
         Command::Gen(args) => generate::main(args, context).await,
         Command::Verify(args) => verify::main(args, context).await,

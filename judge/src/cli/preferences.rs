@@ -11,13 +11,19 @@ use judge_model::{Error, Explain, Result, Source, Task, text};
 
 use super::console::Console;
 use crate::environment;
+use crate::practice::crates::{self, Crates};
 use crate::practice::library;
+
+const RUST: &str = "rust";
 
 #[derive(clap::Args)]
 pub(super) struct BuildFlags {
     /// More flags for the solution's compiler, quoted as in a shell; -I names a folder of headers
     #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
     compile_flags: Option<String>,
+    /// Let Rust solutions use the dependencies of the Cargo project in this folder, which Cargo builds offline
+    #[arg(long, value_name = "DIR")]
+    crates: Option<PathBuf>,
     /// Read no judge.yaml
     #[arg(long)]
     no_settings: bool,
@@ -26,6 +32,17 @@ pub(super) struct BuildFlags {
 pub(super) struct Preferences {
     settings: Settings,
     flags: Vec<String>,
+    /// The user named the Cargo project themselves, and no file that may have come with a download.
+    may_build_crates: bool,
+}
+
+/// A program with what it takes from the user's library.
+pub(super) struct Prepared {
+    pub source: Source,
+    /// The words for its compiler, after the problem's own.
+    flags: Vec<String>,
+    /// Where its files were found or looked for.
+    pub places: Vec<PathBuf>,
 }
 
 impl BuildFlags {
@@ -44,6 +61,7 @@ impl BuildFlags {
     ) -> Result<Preferences> {
         let (home, [users, folders]) = (std::env::home_dir().unwrap_or_default(), self.files());
         let mut settings = Settings::default();
+        let mut may_build_crates = false;
         for (file, home) in [(&users, Some(&*home)), (&folders, None)] {
             let Some(file) =
                 file.as_ref().filter(|file| home.is_some() || users.as_ref() != Some(file))
@@ -68,6 +86,9 @@ impl BuildFlags {
                 }
                 console.note(&format!("settings: {}", file.display()));
             }
+            if own.crates.is_some() {
+                may_build_crates = home.is_some();
+            }
             settings = own.over(settings);
         }
         let words = text::shell_words(self.compile_flags.as_deref().unwrap_or_default());
@@ -86,12 +107,18 @@ impl BuildFlags {
             !folder.starts_with("/usr/include") && folder != Path::new("/usr/local/include")
         });
         settings.include = include.into_iter().chain(settings.include).chain(inherited).collect();
-        Ok(Preferences { settings, flags })
+        if let Some(folder) = &self.crates {
+            settings.crates = Some(folder.canonicalize().at(folder)?);
+            may_build_crates = true;
+        }
+        Ok(Preferences { settings, flags, may_build_crates })
     }
 
     /// The flags as they could be typed again.
     pub fn words(&self) -> Vec<String> {
         let flags = self.compile_flags.iter().map(|flags| format!("--compile-flags={flags}"));
+        let flags =
+            flags.chain(self.crates.iter().map(|folder| format!("--crates={}", folder.display())));
         flags.chain(self.no_settings.then(|| "--no-settings".to_owned())).collect()
     }
 }
@@ -115,13 +142,13 @@ impl Preferences {
         Overrides { rules, defaults, purpose, ..Overrides::default() }
     }
 
-    /// Reads a program with what it takes from the library. Also gives where headers were looked for.
+    /// Reads a program with what it takes from the library.
     pub fn source(
         &self,
         engine: &Engine,
         path: &Path,
         language: Option<&String>,
-    ) -> Result<(Source, Vec<PathBuf>)> {
+    ) -> Result<Prepared> {
         let mut source = Source { language: language.cloned(), ..Source::read(path)? };
         let languages = engine.languages();
         let fits = |name: &&String| {
@@ -137,16 +164,37 @@ impl Preferences {
             source.language = Some("pypy".to_owned());
         }
         let language = languages.id_of(&source).ok().and_then(|id| languages.named(id));
-        if !language.is_some_and(|language| language.has_headers()) {
-            let imported = source.files.iter().skip(1).filter(|_| !path.is_dir());
-            let places =
-                imported.flat_map(|file| std::path::absolute(path.with_file_name(&file.path)));
-            let places = places.collect();
-            return Ok((source, places));
+        let mut prepared = Prepared { flags: self.flags.clone(), places: Vec::new(), source };
+        if language.is_some_and(|language| language.has_headers()) {
+            let search = library::attach(&mut prepared.source, path, &self.settings.include)?;
+            search.warnings.iter().for_each(|warning| engine.warn(warning));
+            prepared.places = search.places;
+        } else if !path.is_dir() {
+            let imported = prepared.source.files.iter().skip(1);
+            prepared.places = imported
+                .flat_map(|file| std::path::absolute(path.with_file_name(&file.path)))
+                .collect();
         }
-        let search = library::attach(&mut source, path, &self.settings.include)?;
-        search.warnings.iter().for_each(|warning| engine.warn(warning));
-        Ok((source, search.places))
+        if language.is_some_and(|language| language.id == RUST) {
+            self.attach_crates(engine, path, &mut prepared)?;
+        }
+        Ok(prepared)
+    }
+
+    fn attach_crates(&self, engine: &Engine, path: &Path, prepared: &mut Prepared) -> Result<()> {
+        let home = std::env::home_dir().unwrap_or_default();
+        let mut found = Crates::default();
+        let own = self.settings.compile_flags.get(RUST).into_iter().flatten().cloned();
+        prepared.flags.splice(..0, own);
+        found.take_from(&mut prepared.flags, |path| expand_home(path, &home))?;
+        if let Some(folder) = self.settings.crates.clone().or_else(|| crates::project_around(path))
+        {
+            found.add_project(&folder, &prepared.source, self.may_build_crates)?;
+        }
+        found.warnings.iter().for_each(|warning| engine.warn(warning));
+        prepared.places.extend(found.places());
+        prepared.flags.extend(found.attach(&mut prepared.source)?);
+        Ok(())
     }
 
     pub fn switches(&self) -> Switches {
@@ -157,17 +205,18 @@ impl Preferences {
         !(self.flags.is_empty() && self.settings.compile_flags.is_empty())
     }
 
-    /// The problem's task, with the user's flags after its own.
-    pub fn task(&self, problem: &Problem) -> Task {
+    /// The problem's task, with the user's flags for this program after its own.
+    pub fn task(&self, problem: &Problem, program: &Prepared) -> Task {
         let mut task = problem.task.clone();
-        for (language, flags) in &self.settings.compile_flags {
+        // Those for Rust are among the program's, with the crates that they name copied in.
+        for (language, flags) in self.settings.compile_flags.iter().filter(|(id, _)| *id != RUST) {
             task.build
                 .flags_by_language
                 .entry(language.clone())
                 .or_default()
                 .extend_from_slice(flags);
         }
-        task.build.flags.extend_from_slice(&self.flags);
+        task.build.flags.extend_from_slice(&program.flags);
         task
     }
 }

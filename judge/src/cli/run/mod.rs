@@ -25,7 +25,7 @@ use unanswered::Unanswered;
 
 use super::args::{ProblemFlags, path_word};
 use super::console::Console;
-use super::preferences::{BuildFlags, Preferences};
+use super::preferences::{BuildFlags, Preferences, Prepared};
 use super::render::{self, DIM, styled};
 use super::{Context, Status};
 use judge_model::text::shell_line;
@@ -203,9 +203,9 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
         return watch::main(&args, context, &engine).await;
     }
     let preferences = args.build.read(&engine, &context.console, Some(&args.problem()))?;
-    let (source, _) = preferences.source(&engine, args.solution(), args.language.as_ref())?;
-    let problem = args.load(&engine, &context.console, &preferences, &source).await?;
-    let run = Run::new(&args, context, &engine, &problem, &preferences, source);
+    let prepared = preferences.source(&engine, args.solution(), args.language.as_ref())?;
+    let problem = args.load(&engine, &context.console, &preferences, &prepared.source).await?;
+    let run = Run::new(&args, context, &engine, &problem, &preferences, prepared);
     run.conclude(&run.whole().await?)
 }
 
@@ -216,14 +216,15 @@ impl<'a> Run<'a> {
         engine: &Engine,
         problem: &'a Problem,
         preferences: &Preferences,
-        source: Source,
+        prepared: Prepared,
     ) -> Self {
         if args.transcript && problem.task.interactor().is_none() {
             context
                 .console
                 .warn("--transcript shows nothing, since the problem is not interactive");
         }
-        let mut task = preferences.task(problem);
+        let mut task = preferences.task(problem, &prepared);
+        let source = prepared.source;
         let switches = preferences.switches();
         let shows_stderr = args.stderr || switches.stderr == Some(true);
         // The setting is for every language, and must not ease the limits of one that has no checks.

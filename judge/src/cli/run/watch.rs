@@ -41,13 +41,13 @@ pub(super) async fn main(args: &Args, context: &Context, engine: &Engine) -> Res
                     preferences,
                 ))
             });
-        for place in read.iter().flat_map(|((_, places), _)| places) {
+        for place in read.iter().flat_map(|(prepared, _)| &prepared.places) {
             watcher.add_file(place)?;
         }
         let round = async {
-            let ((source, _), preferences) = read?;
-            let problem = args.load(engine, console, &preferences, &source).await?;
-            judge(&Run::new(args, context, engine, &problem, &preferences, source), &last_failure)
+            let (prepared, preferences) = read?;
+            let problem = args.load(engine, console, &preferences, &prepared.source).await?;
+            judge(&Run::new(args, context, engine, &problem, &preferences, prepared), &last_failure)
                 .await
         };
         let round_and_wait = async {

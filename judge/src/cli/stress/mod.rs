@@ -134,13 +134,16 @@ pub(super) async fn main(mut args: Args, context: &Context) -> Result<Status> {
     }
     let engine = context.engine().await?;
     let preferences = args.build.read(&engine, &context.console, args.problem.as_deref())?;
-    let (source, _) = preferences.source(&engine, &args.solution, None)?;
+    let prepared = preferences.source(&engine, &args.solution, None)?;
+    let source = &prepared.source;
     let problem = args.problem(&engine, &preferences).await?;
     let jury = Jury::new(&engine, &problem);
-    let builder = Session::new(&engine, preferences.task(&problem));
+    let builder = Session::new(&engine, preferences.task(&problem, &prepared));
     let reference = async {
         let Some(path) = &args.inputs.reference else { return args.inputs.reference(&jury).await };
-        let (source, _) = preferences.source(&engine, path, None)?;
+        let prepared = preferences.source(&engine, path, None)?;
+        let (builder, source) =
+            (Session::new(&engine, preferences.task(&problem, &prepared)), prepared.source);
         builder.build(&source).await.map(Some).map_err(|error| error.of_helper(&source.name))
     };
     // Short enough to type again.
@@ -157,7 +160,7 @@ pub(super) async fn main(mut args: Args, context: &Context) -> Result<Status> {
     };
 
     let (solution, reference, inputs) =
-        tokio::join!(builder.build(&source), reference, args.inputs.inputs(&jury, seed));
+        tokio::join!(builder.build(source), reference, args.inputs.inputs(&jury, seed));
     let (reference, mut inputs) = (reference?, inputs?);
     let solution = match solution {
         Ok(program) => program,

@@ -138,3 +138,21 @@ fn of_two_headers_with_one_name_the_compilers_choice_is_taken() {
     run("#include \"v.h\"").exits(1).says("WA");
     run("#include \"w.inc\"").exits(1).says("CE").says("w.inc is left out of the build");
 }
+
+#[test]
+fn a_bundle_passes_without_the_library() {
+    let scratch = sum();
+    scratch.write(".lib/math/base.h", "#pragma once\nstatic int base(int a) { return a; }\n");
+    scratch.write(
+        ".lib/math/add.h",
+        "#include \"base.h\"\nstatic int add(int a, int b) { return base(a) + b; }\n",
+    );
+    let source = "#include <stdio.h>\n#ifdef LOCAL\n#include <math/base.h>\n#endif\n#include <math/add.h>\n\
+        #include <math/base.h>\nint main(void) { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\\n\", add(a, b)); }";
+    scratch.write("sol.c", source);
+    let bundled = scratch.judge(&["bundle", "sol.c", "--compile-flags=-I.lib"]).exits(0).stdout;
+    scratch.write("submit.c", bundled);
+    scratch.judge(&["run", "submit.c"]).exits(0);
+    scratch.judge(&["run", "submit.c", "--compile-flags=-DLOCAL"]).exits(0);
+    scratch.write("sol.sh", "echo 3").judge(&["bundle", "sol.sh"]).exits(2).says("only a C or C++");
+}

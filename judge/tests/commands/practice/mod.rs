@@ -1,5 +1,6 @@
 //! A contestant's daily loop.
 
+mod crates;
 mod evidence;
 mod folders;
 mod library;
