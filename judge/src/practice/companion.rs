@@ -1,6 +1,7 @@
 //! A problem as the Competitive Companion extension sends it, and the folder that it becomes.
 
 use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use judge_formats::files::yaml;
@@ -20,6 +21,9 @@ pub(crate) struct Sent {
     pub name: String,
     #[serde(default)]
     url: String,
+    /// The site and the contest, as in `Codeforces - Round 1`.
+    #[serde(default)]
+    group: String,
     /// In milliseconds.
     time_limit: Option<f64>,
     /// In megabytes, which judges count in powers of two.
@@ -74,16 +78,13 @@ impl Sent {
     }
 
     /// Adds what its folder lacks, and changes no file that is there.
-    pub fn write(&self, top: &Path) -> Result<PathBuf> {
+    pub fn write(&self, top: &Path, template: Option<&Path>) -> Result<PathBuf> {
         let folder = self.folder(top)?;
+        if let Some(template) = template {
+            start_source(&folder, template)?;
+        }
         for (number, Sample { input, output }) in (1..).zip(&self.tests) {
-            let [input, answer] = [input, output].map(|text| {
-                if text.is_empty() || text.ends_with('\n') {
-                    text.clone()
-                } else {
-                    format!("{text}\n")
-                }
-            });
+            let (input, answer) = (as_file(input), as_file(output));
             let name = format!("sample-{number}");
             // Its answer may have been corrected.
             if !fs::read(folder.join(format!("{name}.in"))).is_ok_and(|old| old == input.as_bytes())
@@ -96,6 +97,11 @@ impl Sent {
 
     /// The one that it got before, or else a new one.
     fn folder(&self, top: &Path) -> Result<PathBuf> {
+        let top = &if self.group.trim().is_empty() {
+            top.to_owned()
+        } else {
+            top.join(slug(&self.group))
+        };
         fs::create_dir_all(top).at(top)?;
         let (slug, mut number) = (slug(&self.name), 0);
         loop {
@@ -136,6 +142,29 @@ impl Sent {
     }
 }
 
+/// Pages hold non-breaking spaces where the judge's files have blanks.
+fn as_file(sample: &str) -> String {
+    let mut text = sample.replace(['\u{a0}', '\u{2007}', '\u{202f}'], " ");
+    if !text.is_empty() && !text.ends_with('\n') {
+        text.push('\n');
+    }
+    text
+}
+
+/// Copies the template to `sol.cpp` or the like, unless that is there.
+fn start_source(folder: &Path, template: &Path) -> Result<()> {
+    let extension = template.extension().unwrap_or_default();
+    // Java's compiler wants the file to be named after its class.
+    let name =
+        if extension == "java" { template.file_stem().unwrap_or_default() } else { "sol".as_ref() };
+    let source = folder.join(name).with_extension(extension);
+    let contents = fs::read(template).at(template)?;
+    match fs::File::create_new(&source) {
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
+        file => file.and_then(|mut file| file.write_all(&contents)).at(source),
+    }
+}
+
 /// `A. Two Sum` gives `a-two-sum`.
 fn slug(name: &str) -> String {
     let lower = name.to_lowercase();
@@ -167,9 +196,9 @@ mod tests {
             let top = tempfile::tempdir().unwrap();
             let body = json!({"name": name, "url": url, "tests": []}).to_string();
             let sent = Sent::parse(body.as_bytes()).unwrap();
-            let folder = sent.write(top.path()).unwrap();
+            let folder = sent.write(top.path(), None).unwrap();
             prop_assert_eq!(folder.parent(), Some(top.path()));
-            prop_assert_eq!(sent.write(top.path()).unwrap(), folder);
+            prop_assert_eq!(sent.write(top.path(), None).unwrap(), folder);
         }
     }
 }
