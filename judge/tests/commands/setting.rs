@@ -190,7 +190,7 @@ fn a_key_of_the_other_version_is_rewritten() {
         .says("`validator_flags` in problem.yaml");
     assert!(!scratch.read("pack/problem.yaml").contains("validator_flags"));
     let settings = scratch.read("pack/data/secret/test_group.yaml");
-    assert_eq!(settings, "output_validator_args: [\"float_tolerance\", \"1e-6\"]\n");
+    assert_eq!(settings, "output_validator_args:\n- float_tolerance\n- \"1e-6\"\n");
 }
 
 #[test]

@@ -117,7 +117,7 @@ pub async fn search(
             check_seeding(bench, recipe, input_digest(bench, test)?).await?;
         }
         None => {
-            check_variety(bench, &tally)?;
+            check_variety(bench, &tally, runs)?;
             // By now a generator that seeds itself from the clock has moved on from its first input.
             if let Some((recipe, input)) = first_passed {
                 check_seeding(bench, &recipe, input).await?;
@@ -158,18 +158,18 @@ fn warn_of_untried(bench: &Bench<'_>, tally: &Tally) {
 }
 
 /// A search that tried next to nothing must not pass for one that found nothing.
-fn check_variety(bench: &Bench<'_>, tally: &Tally) -> Result<()> {
+fn check_variety(bench: &Bench<'_>, tally: &Tally, runs: Option<u64>) -> Result<()> {
+    // Whoever asks for only a few runs may be trying a generator of one input.
+    let wanted = runs.unwrap_or(u64::MAX).min(tally.attempts());
     match tally.distinct_inputs {
         0 => Err(Error::judge(format!(
             "none of the {} could be used",
             text::count(tally.runs as usize, "input")
         ))),
-        1 if bench.inputs.is_users && tally.attempts() >= SAME_RUNS / 6 => {
-            Err(Error::input(format!(
-                "the generator printed the same input {} times, so it ignores its seed; it must seed itself from its first argument, or from {{seed}}",
-                tally.attempts()
-            )))
-        }
+        1 if bench.inputs.is_users && wanted >= SAME_RUNS / 6 => Err(Error::input(format!(
+            "the generator printed the same input {} times, so it ignores its seed; it must seed itself from its first argument, or from {{seed}}",
+            tally.attempts()
+        ))),
         _ => Ok(()),
     }
 }

@@ -76,9 +76,8 @@ pub(crate) fn load(root: &Path, overrides: &Overrides) -> Result<Problem> {
     if let Some(solution) = overrides.solution.as_ref().and_then(|it| Solution::beside(root, it)) {
         from_cph = cph::read(root, &solution.name)?;
         problem.notes.extend(solution.keep_own_tests(&mut files));
-        problem
-            .warnings
-            .extend(solution.drop_scratch_files(&mut files, !from_cph.tests.is_empty()));
+        let has_other_tests = !from_cph.tests.is_empty() || !problem.notes.is_empty();
+        problem.warnings.extend(solution.drop_scratch_files(&mut files, has_other_tests));
     }
     let rules = own_rules(root, yaml.as_ref(), &from_cph, overrides)?;
     let compares_tokens = !rules.has_referee() && !overrides.rules.has_referee();

@@ -82,7 +82,7 @@ impl Summary {
                 let repeated = match self.tally.repeated_inputs {
                     0 => String::new(),
                     repeats => {
-                        format!("; {} of them not counted", text::count(repeats as usize, "repeat"))
+                        format!("; {} not counted", text::count(repeats as usize, "repeat"))
                     }
                 };
                 console.line(format_args!("Passed {inputs} of up to {bytes}{repeated}{skipped}."));

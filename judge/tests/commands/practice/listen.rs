@@ -9,7 +9,9 @@ use super::Running;
 use crate::support::{Outcome, Scratch};
 
 fn start(scratch: &Scratch) -> (Running, u16) {
-    let running = Running::start(scratch, &["listen", "round", "--port", "0"]);
+    scratch.write("template.sh", "read a b <sum.in; echo $((a + b)) >sum.out");
+    let running =
+        Running::start(scratch, &["listen", "round", "--port", "0", "--template", "template.sh"]);
     let port = running.until(|_| true)["port"].as_u64().unwrap();
     (running, port as u16)
 }
@@ -29,7 +31,7 @@ fn post(host: impl Into<IpAddr>, port: u16, origin: &str, body: &Value) -> u16 {
 fn problem(name: &str, url: &str) -> Value {
     json!({
         "name": name, "group": "Round 1", "url": url, "timeLimit": 1500, "memoryLimit": 256,
-        "interactive": false, "tests": [{"input": "1 2\n", "output": "3"}], "testType": "single",
+        "interactive": false, "tests": [{"input": "1\u{a0}2\n", "output": "3"}], "testType": "single",
         "input": {"type": "file", "fileName": "sum.in"}, "output": {"type": "file", "fileName": "sum.out"},
         "batch": {"id": "1", "size": 2},
     })
@@ -41,24 +43,31 @@ fn a_problem_from_the_browser_is_judged_with_its_limits_and_files() {
     let (_running, port) = start(&scratch);
     let send = |body: &Value| post(Ipv4Addr::LOCALHOST, port, "chrome-extension://abc", body);
     assert_eq!(send(&problem("A. Sum", "first")), 200);
-    scratch.write("round/a-sum/sol.sh", "read a b <sum.in; echo $((a + b)) >sum.out");
     let mut run = scratch.command(&["run", "sol.sh", "--json"]);
-    let report = Outcome::of(run.current_dir(scratch.path("round/a-sum"))).exits(0).json();
+    let report = Outcome::of(run.current_dir(scratch.path("round/round-1/a-sum"))).exits(0).json();
     assert_eq!(
         (report["time_limit_ms"].as_f64(), report["memory_limit_mib"].as_u64()),
         (Some(1500.0), Some(256))
     );
 
-    scratch.write("round/a-sum/sample-1.ans", "mine\n").write("round/b/sample-1.in", "mine\n");
+    scratch
+        .write("round/round-1/a-sum/sample-1.ans", "mine\n")
+        .write("round/round-1/b/sample-1.in", "mine\n");
     for (name, url) in [("A. Sum", "first"), ("A. Sum", "another"), ("../B", "third")] {
         assert_eq!(send(&problem(name, url)), 200);
     }
     assert_eq!(
-        [scratch.read("round/a-sum/sample-1.ans"), scratch.read("round/b/sample-1.in")],
+        [
+            scratch.read("round/round-1/a-sum/sample-1.ans"),
+            scratch.read("round/round-1/b/sample-1.in")
+        ],
         ["mine\n"; 2]
     );
     assert_eq!(
-        [scratch.read("round/a-sum-2/sample-1.ans"), scratch.read("round/b-2/sample-1.ans")],
+        [
+            scratch.read("round/round-1/a-sum-2/sample-1.ans"),
+            scratch.read("round/round-1/b-2/sample-1.ans")
+        ],
         ["3\n"; 2]
     );
 }

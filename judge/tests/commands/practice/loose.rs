@@ -78,13 +78,13 @@ fn a_hint_names_the_flags_that_would_pass() {
         .says("not the name of a file");
 
     scratch.write("near.sh", "echo 3.0000002").write("far.sh", "echo 3.1");
-    scratch.judge(&["run", "near.sh"]).exits(1).says("passes with --tolerance 1e-6");
+    scratch.judge(&["run", "near.sh"]).exits(1).says("test 1 would pass with --tolerance 1e-6");
     assert_eq!(scratch.judge(&["run", "far.sh", "--json"]).exits(1).json()["hints"], json!(null));
     scratch
         .write("tests.yaml", "tolerence: 1e-6\n")
         .judge(&["run", "near.sh"])
-        .exits(1)
-        .says("is not read");
+        .exits(2)
+        .says("did you mean `tolerance`?");
     scratch.write("tests.yaml", "tolerance: 1e-6\n").judge(&["run", "near.sh"]).exits(0);
 }
 
