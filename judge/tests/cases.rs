@@ -21,7 +21,7 @@ const VARYING: [(&str, &str); 8] = [
     (r"\b\d+(\.\d+)? ms\b|\b\d+\.\d+ s\b", "[time]"),
     (r"\b\d+\.\d+ [KM]iB\b", "[memory]"),
     (r" +(\[time\]|\[memory\])", " $1"),
-    (r"[\d,]+ runs a second", "[rate]"),
+    (r"[\d,.]+ runs a second", "[rate]"),
     (r#""(cpu_ms|wall_ms|memory_kib)":[\d.]+"#, r#""$1":[number]"#),
     (r#""sandbox":"\w+"(,"sandbox_layers":\[[^\]]*\])?"#, "[sandbox]"),
     (r"(?m)^warning: the sandbox .*\n", ""),

@@ -145,7 +145,7 @@ fn a_failure_that_pypy_does_not_have_is_named() {
     let script = "import __pypy__\nprint(input())\n";
     p.tests(&[("secret/1", 1)]).files(&[("submissions/accepted/a.py", script)]);
     p.judge(&["run", "p", "p/submissions/accepted/a.py"]).exits(1).says("try --pypy");
-    p.verify().exits(1).says("try --pypy");
+    p.judge(&["verify", "p"]).exits(1).says("try --pypy");
     p.judge(&["verify", "p", "--pypy"]).exits(0);
     p.write("b.py", "raise SystemExit(1)\n");
     assert!(!p.judge(&["run", "p", "b.py"]).exits(1).stderr.contains("pypy"));
