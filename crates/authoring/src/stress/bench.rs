@@ -107,14 +107,13 @@ impl<'a> Bench<'a> {
         let Some(size) = self.inputs.stay_below(recipe) else {
             return false;
         };
-        let warning = format!(
-            "the reference gets {verdict} at size {size}, so the search stays below that; see --max-size"
-        );
+        let warning =
+            format!("the reference gets {verdict} at size {size}, so the search stays below that");
         self.jury.session.engine.warn(&warning);
         true
     }
 
-    /// Skips an input that cannot be used, or ends the search where the user can mend its cause.
+    /// Skips an input that cannot be used, or ends the search where the user can fix its cause.
     pub(super) fn excuse(&self, recipe: &Recipe, unusable: Unusable) -> Result<()> {
         let origin = self.inputs.describe(recipe);
         // A package may well retry its generator until an input is valid.

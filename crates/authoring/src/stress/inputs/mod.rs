@@ -75,7 +75,7 @@ pub fn user_generator(command: &Path, settings: Arc<TestSettings>) -> Result<Gen
         _ => (command, Vec::new()),
     };
     if !path.exists() && args.first().is_some_and(|script| Path::new(script).is_file()) {
-        let hint = format!("name the generator itself, as in --generator {}", args[0]);
+        let hint = format!("name the generator {} itself", args[0]);
         return Err(Error::at(path, format!("no such file; {hint}")));
     }
     if !arguments::mentions(&args, SEED) {
@@ -99,7 +99,7 @@ impl<'a> Inputs<'a> {
             && (min_size > 1 || max_size.is_some())
         {
             return Err(Error::input(
-                "--min-size and --max-size need {size} among the generator's arguments",
+                "a least or greatest size needs {size} among the generator's arguments",
             ));
         }
         let usual = if is_users { USER_SIZE } else { FULL_SIZE };
