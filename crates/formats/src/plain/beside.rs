@@ -17,6 +17,9 @@ const NOT_SOURCES: [&str; 14] = [
     "txt", "yaml", "json", "toml", "md", "pdf", "html", "zip", "exe", "o", "bin", "class", "h",
     "hpp",
 ];
+/// Tests are named so in a folder of one problem too, which may well have a source of that name.
+const NOT_PROBLEMS: [&str; 8] =
+    ["gen", "generator", "brute", "random", "test", "tests", "sample", "samples"];
 const SEPARATORS: [char; 5] = ['_', '-', '.', ' ', '/'];
 const SOURCE_BYTES_SEEN: u64 = 1 << 20;
 
@@ -135,7 +138,9 @@ impl<'a> Contest<'a> {
     fn of(solution: &'a str, stems: &'a BTreeSet<String>, tests: &[String]) -> Option<Self> {
         let mut problems = BTreeSet::new();
         for test in tests {
-            let numbered = stems.iter().filter(|stem| is_numbered_after(test, stem));
+            let numbered = stems.iter().filter(|stem| {
+                !NOT_PROBLEMS.contains(&stem.as_str()) && is_numbered_after(test, stem)
+            });
             problems.extend(numbered.max_by_key(|stem| stem.len()).map(String::as_str));
         }
         // `a_brute.cpp` solves the problem of `a.cpp`.
@@ -144,7 +149,9 @@ impl<'a> Contest<'a> {
         let is_contest = match own {
             Some(_) => true,
             // Otherwise it may be `brute.cpp` beside `milk.cpp`.
-            None => problems.len() > 1 || is_label(solution),
+            None => {
+                problems.len() > 1 || is_label(solution) && problems.iter().any(|it| is_label(it))
+            }
         };
         let own = own.unwrap_or(solution);
         problems.insert(own);
@@ -237,7 +244,8 @@ mod tests {
             ("brute.cpp milk.cpp", "milk_1.in 2.in"),
             ("sol.cpp sol2.cpp", "1.in sol-wa.in sol2-wa.in"),
             ("1.py 2.py", "1.in 2.in 10.in"),
-            ("a.cpp gen.py", "sample-1.in big_1.in"),
+            ("a.cpp gen.py", "sample-1.in t_1.in"),
+            ("a.cpp gen.py test.cpp", "a_1.in gen_1.in test/1.in"),
         ] {
             assert_eq!(chosen(&format!("{sources} {tests}"), ""), tests);
         }

@@ -75,7 +75,7 @@ pub fn user_generator(command: &Path, settings: Arc<TestSettings>) -> Result<Gen
         _ => (command, Vec::new()),
     };
     if !path.exists() && args.first().is_some_and(|script| Path::new(script).is_file()) {
-        let hint = format!("name the generator {} itself", args[0]);
+        let hint = format!("name the generator itself, which is {}", args[0]);
         return Err(Error::at(path, format!("no such file; {hint}")));
     }
     if !arguments::mentions(&args, SEED) {
