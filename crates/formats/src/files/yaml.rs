@@ -279,7 +279,7 @@ impl Yaml {
             Value::Null => Json::Null,
             Value::Text { text, quoted } => match serde_json::from_str::<Json>(text) {
                 Ok(value @ (Json::Number(_) | Json::Bool(_)))
-                    if !quoted && value.to_string().as_str() == &**text =>
+                    if !quoted && !value.is_f64() && value.to_string().as_str() == &**text =>
                 {
                     value
                 }
