@@ -4,7 +4,6 @@ mod answer_format;
 mod answers;
 mod blame;
 mod bounds;
-mod corruption;
 mod dialogues;
 mod files;
 mod findings;
