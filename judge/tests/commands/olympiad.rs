@@ -422,3 +422,22 @@ fn a_subtasks_share_follows_its_score_type_and_a_generator_may_be_echo() {
         assert_eq!(report["tests"][0]["message"], "Output is partially correct: close");
     }
 }
+
+#[test]
+fn an_exports_solution_for_some_subtasks_is_a_warning() {
+    let scratch = Scratch::new();
+    scratch.write("p/problem.json", r#"{"code": "p", "task_type": "batch", "time_limit": 20}"#);
+    for test in ["1", "2"] {
+        scratch
+            .write(&format!("p/tests/{test}.in"), test)
+            .write(&format!("p/tests/{test}.out"), test);
+        let subtask = json!({"score": 50, "testcases": [test]});
+        scratch.write(&format!("p/subtasks/{test}-part{test}.json"), subtask.to_string());
+    }
+    scratch
+        .write("p/solutions/model_solution/all.sh", "cat")
+        .write("p/solutions/correct/one.sh", "echo 1");
+    scratch.judge(&["verify", "p"]).exits(0).says("earns only part1 in full");
+    scratch.write("p/solutions/correct/one.sh", "echo 0").judge(&["verify", "p"]).exits(1);
+    scratch.judge(&["verify", "p", "--test", "1"]).exits(0).says("not checked: 1 of 2 tests");
+}

@@ -283,3 +283,23 @@ fn the_page_holds_the_solutions_and_the_faults() {
     assert!(page.contains("swapped.c") && page.contains("wrong-answer-file"));
     assert!(!page.contains("<b>\n") && !page.contains("\"<b>"));
 }
+
+#[test]
+fn a_part_of_a_package_can_be_verified_and_the_rest_is_named() {
+    let scratch = Scratch::new();
+    scratch.write("p/problem.yaml", "problem_format_version: 2025-09\nlimits: {time_limit: 10}\n");
+    for (test, answer) in [("good", "1\n"), ("bad", "2\n")] {
+        scratch
+            .write(&format!("p/data/secret/{test}.in"), "1\n")
+            .write(&format!("p/data/secret/{test}.ans"), answer);
+    }
+    scratch
+        .write("p/submissions/accepted/a.sh", "cat")
+        .write("p/submissions/wrong_answer/b.sh", "cat");
+    let whole = scratch.judge(&["verify", "p"]).exits(1).stdout;
+    assert!(whole.starts_with("p: judged accepted/a.sh: WA, which is not expected\n"), "{whole}");
+    let part = scratch.judge(&["verify", "p", "--test", "good", "--time-factor", "3"]).exits(0);
+    part.says("time limit 30.00 s").says("not checked: 1 of 2 tests").says("multiplied by 3");
+    let filtered = scratch.judge(&["verify", "p", "--solution", "b.sh"]).exits(0);
+    filtered.says("1 solution that the filter left out: accepted/a.sh");
+}

@@ -50,6 +50,7 @@ pub enum Kind {
     TimeLimitTight,
     TimeLimitLoose,
     OutputLimitFirst,
+    OnlySomeSubtasks,
     BoundNotReached,
     JunkAccepted,
     JunkCrash,
@@ -60,6 +61,20 @@ pub enum Kind {
 impl Kind {
     pub fn is_fault(self) -> bool {
         self < Self::Format
+    }
+
+    /// Whether it could be said wrongly of a part of the tests.
+    pub(super) fn needs_all_tests(self) -> bool {
+        use Kind::*;
+        matches!(
+            self,
+            MaximumNotEarned
+                | MissingSample
+                | CaughtByOneTest
+                | TimeLimitLoose
+                | BoundNotReached
+                | SpoiledInputAccepted
+        )
     }
 }
 

@@ -11,6 +11,7 @@ mod inputs;
 mod junk;
 mod programs;
 mod rules;
+mod scope;
 mod solutions;
 mod statement;
 mod strength;
@@ -29,31 +30,50 @@ use judge_engine::{Engine, Memo};
 use judge_formats::Problem;
 use judge_formats::jury::Jury;
 use judge_formats::problem::Reference;
-use judge_model::{Data, Key, Result, lock};
+use judge_model::{Data, Key, Result, lock, text};
+pub use scope::Scope;
 use summary::Trials;
 pub use summary::{Row, RowStatus, Soundness, Verification};
 pub use trial::Cell;
 pub use {subtasks::Subtask, timing::TimeBounds};
 
-/// Verifies the problem with the given ones of its solutions. `whole_reports`
-/// keeps every result with its evidence, which takes memory.
+pub struct Options<'a> {
+    pub scope: Scope,
+    /// Keep every result with its evidence, which takes memory.
+    pub whole_reports: bool,
+    /// Is told of each solution that was judged, in order, as soon as it is known.
+    pub on_solution: &'a dyn Fn(&Row),
+}
+
+/// Verifies the problem with the given ones of its solutions.
 pub async fn verify(
     engine: &Engine,
     problem: &Problem,
     solutions: &[&Reference],
-    whole_reports: bool,
+    options: Options<'_>,
 ) -> Result<Verification> {
     let audit = Audit {
         engine,
         problem,
         jury: Jury::new(engine, problem),
-        whole_reports,
+        options,
         subtasks: subtasks::of(problem),
         silences: judge_formats::problem::settings::silenced_warnings(problem, Silence::parse)?,
         findings: Mutex::default(),
         steps_done: AtomicU64::new(0),
         steps: (problem.task.tests.len() * (solutions.len() + 1)) as u64,
     };
+    for what in &audit.options.scope.left_out {
+        audit.unchecked(what);
+    }
+    let unchosen = problem.solutions.iter().map(|solution| &*solution.source.name);
+    let unchosen =
+        Vec::from_iter(unchosen.filter(|name| solutions.iter().all(|it| it.source.name != *name)));
+    if !unchosen.is_empty() {
+        let (count, names) =
+            (text::count(unchosen.len(), "solution"), text::one_line(unchosen.join(", "), 300));
+        audit.unchecked(format!("{count} that the filter left out: {names}"));
+    }
     for fault in &problem.unsteady_generators {
         let kind = Kind::NondeterministicGenerator;
         audit.found(Finding::new(kind, "generators/generators.yaml", fault));
@@ -88,7 +108,10 @@ pub async fn verify(
         testing_tool_runs,
     };
     let verification = Verification::new(&audit, checked, trials);
-    if verification.status == Soundness::Sound && solutions.len() == problem.solutions.len() {
+    if verification.status == Soundness::Sound
+        && unchosen.is_empty()
+        && audit.options.scope.left_out.is_empty()
+    {
         audit.jury.was_found_sound(true).await?;
     }
     Ok(verification)
@@ -135,7 +158,7 @@ struct Audit<'a> {
     engine: &'a Engine,
     problem: &'a Problem,
     jury: Jury<'a>,
-    whole_reports: bool,
+    options: Options<'a>,
     subtasks: Vec<Subtask>,
     silences: Vec<Silence>,
     findings: Mutex<Findings>,
@@ -150,6 +173,9 @@ impl Audit<'_> {
     }
 
     fn found(&self, finding: Finding) {
+        if self.options.scope.has_only_some_tests && finding.kind.needs_all_tests() {
+            return;
+        }
         let findings = &mut *lock(&self.findings);
         if self.silences.iter().any(|silence| silence.covers(&finding)) {
             findings.silenced += 1;

@@ -1,13 +1,13 @@
 //! Runs the package's solutions, and keeps only what the other checks need of their results.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use judge_engine::{BuildError, Dialogue, Memo, Plan, Program};
 use judge_formats::problem::Reference;
-use judge_model::{Report, Result, TestResult, Verdict};
+use judge_model::{GroupResult, Report, Result, TestResult, Verdict};
 
-use super::findings::MOST_OF_A_KIND;
+use super::findings::{MOST_OF_A_KIND, listed};
 use super::summary::Trials;
 use super::timing;
 use super::trial::Trial;
@@ -23,12 +23,19 @@ pub(super) async fn run_all<'a>(
     let memo = audit.memo("slow runs");
     let at_once =
         (RESULTS_IN_MEMORY / audit.problem.task.tests.len().max(1)).clamp(1, audit.width());
-    let mut outcomes: Vec<_> = stream::iter(solutions.iter().enumerate())
+    let mut running = stream::iter(solutions.iter().enumerate())
         .map(async |(place, solution)| Result::<_>::Ok((place, run(audit, &memo, solution).await?)))
-        .buffer_unordered(at_once)
-        .try_collect()
-        .await?;
-    outcomes.sort_by_key(|(place, _)| *place);
+        .buffer_unordered(at_once);
+    let (mut outcomes, mut told) = (BTreeMap::new(), 0);
+    while let Some((place, outcome)) = running.try_next().await? {
+        outcomes.insert(place, outcome);
+        while let Some(outcome) = outcomes.get(&told) {
+            if let Ok(trial) = outcome {
+                (audit.options.on_solution)(&Row::brief(trial));
+            }
+            told += 1;
+        }
+    }
     let mut trials = Trials::default();
     for (place, outcome) in outcomes {
         match outcome {
@@ -101,10 +108,32 @@ async fn judge<'a>(audit: &Audit<'a>, reference: &'a Reference, program: &Progra
         audit.found(Finding::that(Kind::OutputLimitFirst, name, predicate).on(&flooded.name));
         breaches.clear();
     }
-    if !audit.whole_reports {
+    if !breaches.is_empty()
+        && reference.rules.iter().all(|rule| rule.may_mean_some_subtasks)
+        && let Some(earned) = whole_subtasks(&report)
+    {
+        let predicate = format!(
+            "earns only {earned} in full; an export drops the `except` of solutions.json, so that may be what its authors meant"
+        );
+        audit.found(Finding::that(Kind::OnlySomeSubtasks, name, predicate));
+        breaches.clear();
+    }
+    if !audit.options.whole_reports {
         keep_first_failures(&mut report.tests);
     }
     Trial { reference, program: Some(program.digest), report, cells, breaches, slow_run: None }
+}
+
+/// The names of the subtasks that are worth something and were earned in full, if there are any.
+fn whole_subtasks(report: &Report) -> Option<String> {
+    let is_whole = |group: &&GroupResult| {
+        group
+            .score
+            .zip(group.max_score)
+            .is_some_and(|(score, most)| most > 0.0 && rules::is_close(score, most))
+    };
+    let names = Vec::from_iter(report.groups.iter().filter(is_whole).map(|group| &group.name));
+    (!names.is_empty()).then(|| listed(names, "and"))
 }
 
 /// Other judges measure the output only after the run, so an endless printer gets TLE there.

@@ -130,8 +130,10 @@ impl Verification {
         let tests: Arc<[String]> =
             problem.task.tests.iter().map(|test| test.name.clone()).collect();
         let time_bounds = TimeBounds::of(audit, &trials.judged);
-        let judged =
-            trials.judged.into_iter().map(|trial| Row::judged(trial, &tests, audit.whole_reports));
+        let judged = trials
+            .judged
+            .into_iter()
+            .map(|trial| Row::judged(trial, &tests, audit.options.whole_reports));
         let mut solutions = Vec::from_iter(judged.chain(trials.skipped));
         solutions.sort_by(|a, b| a.name.cmp(&b.name));
         let status = if !faults.is_empty() {
@@ -164,7 +166,8 @@ impl Verification {
 }
 
 impl Row {
-    fn judged(trial: Trial<'_>, names: &Arc<[String]>, keep_report: bool) -> Self {
+    /// A row with only the solution's name and how it did.
+    pub(super) fn brief(trial: &Trial<'_>) -> Self {
         let status = if !trial.is_as_expected() {
             RowStatus::Unexpected
         } else if trial.reference.rules.is_empty() {
@@ -172,6 +175,16 @@ impl Row {
         } else {
             RowStatus::Expected
         };
+        Self {
+            name: trial.name().to_owned(),
+            status,
+            verdict: Some(trial.report.verdict),
+            ..Self::default()
+        }
+    }
+
+    fn judged(trial: Trial<'_>, names: &Arc<[String]>, keep_report: bool) -> Self {
+        let status = Self::brief(&trial).status;
         let slowest = trial.runs().map(|(_, cell)| cell.cpu_ms).reduce(f32::max);
         let report = &trial.report;
         Self {

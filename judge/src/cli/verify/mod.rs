@@ -7,6 +7,7 @@ mod subtasks;
 mod table;
 mod time_limit;
 
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use globset::{Glob, GlobBuilder};
@@ -20,7 +21,7 @@ use super::args::ProblemFlags;
 use super::console::Console;
 use super::{Context, Status, remedy};
 use judge_authoring::verify;
-use judge_authoring::verify::{Soundness, Verification};
+use judge_authoring::verify::{Options, Row, Scope, Soundness, Verification};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,6 +29,7 @@ Examples:
   judge verify .                             the package in this folder
   judge verify sum.zip --html sum.html       also write the results as a page
   judge verify sum --solution 'accepted/*'   only some of the solutions
+  judge verify sum --test 'secret/large*'    only some of the tests
   judge verify contest/                      every package and zip in a folder
   judge verify . --strict --junit out.xml    for CI
 
@@ -41,6 +43,12 @@ pub(super) struct Args {
     /// Run only the solutions whose path, folder or file name matches; may be repeated
     #[arg(long, value_name = "GLOB", value_parser = glob)]
     solution: Vec<Glob>,
+    /// Use only the tests with this name, in this group or matching this pattern; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    test: Vec<String>,
+    /// Multiply the stated time limit, on a machine that is slower than the jury's
+    #[arg(long, value_name = "N", value_parser = factor)]
+    time_factor: Option<f64>,
     /// Also write the results as one HTML page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -80,13 +88,13 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     let console = &context.console;
     let packages = judge_formats::load::contest::packages(&engine, &args.problem)?;
     let members = if packages.is_empty() {
-        let problem = judge_formats::load(&engine, &args.problem, &args.overrides()?).await?;
+        let mut problem = judge_formats::load(&engine, &args.problem, &args.overrides()?).await?;
+        let scope = args.narrow(&mut problem)?;
         let solutions = args.select(&problem);
         if solutions.is_empty() {
             args.refuse_globs(problem.solutions.iter().map(|solution| &*solution.source.name))?;
         }
-        let verification =
-            verify::verify(&engine, &problem, &solutions, args.html.is_some()).await?;
+        let verification = args.verify(&engine, console, &problem, &solutions, scope).await?;
         print::verification(console, &verification, false);
         console.document(&verification);
         vec![Member::Verified(verification.into())]
@@ -118,10 +126,11 @@ async fn verify_contest(
     let mut any_selected = false;
     for path in packages {
         let verified = async {
-            let problem = judge_formats::load(engine, path, &overrides).await?;
+            let mut problem = judge_formats::load(engine, path, &overrides).await?;
+            let scope = args.narrow(&mut problem)?;
             let solutions = args.select(&problem);
             any_selected |= !solutions.is_empty();
-            verify::verify(engine, &problem, &solutions, args.html.is_some()).await
+            args.verify(engine, console, &problem, &solutions, scope).await
         };
         members.push(match verified.await {
             Ok(verification) => {
@@ -148,6 +157,11 @@ async fn verify_contest(
     Ok(members)
 }
 
+fn factor(text: &str) -> Result<f64, &'static str> {
+    let factor = text.trim().parse().ok().filter(|factor| (0.01..=100.0).contains(factor));
+    factor.ok_or("expected a number from 0.01 to 100, such as 2 or 1.5")
+}
+
 fn glob(text: &str) -> Result<Glob, globset::Error> {
     let text = text.trim_start_matches("./").trim_end_matches('/');
     let text = text.rsplit_once("submissions/").map_or(text, |(_, inside)| inside);
@@ -158,6 +172,37 @@ impl Args {
     fn overrides(&self) -> Result<Overrides> {
         let purpose = Purpose { shows_warnings: true, needs_all_parts: true, ..Purpose::default() };
         Ok(Overrides { purpose, ..self.flags.overrides()? })
+    }
+
+    fn narrow(&self, problem: &mut Problem) -> Result<Scope> {
+        let mut scope = Scope::default();
+        if !self.test.is_empty() {
+            let tests = super::run::select(problem, &self.test)?;
+            scope.keep_tests(problem, &tests);
+        }
+        if let Some(factor) = self.time_factor {
+            scope.stretch_time(problem, factor);
+        }
+        Ok(scope)
+    }
+
+    async fn verify(
+        &self,
+        engine: &Engine,
+        console: &Console,
+        problem: &Problem,
+        solutions: &[&Reference],
+        scope: Scope,
+    ) -> Result<Verification> {
+        // A terminal has a progress bar, and a log would stay empty until the end.
+        let is_log = !std::io::stdout().is_terminal();
+        let on_solution = &|row: &Row| {
+            if is_log {
+                print::progress(console, &problem.task.name, row);
+            }
+        };
+        let options = Options { scope, whole_reports: self.html.is_some(), on_solution };
+        verify::verify(engine, problem, solutions, options).await
     }
 
     fn select<'a>(&self, problem: &'a Problem) -> Vec<&'a Reference> {

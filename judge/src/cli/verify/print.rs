@@ -7,7 +7,7 @@ use super::{Member, subtasks, table, time_limit};
 use crate::cli::console::Console;
 use crate::cli::render::{BOLD, coloured, styled};
 use crate::cli::{remedy, render};
-use judge_authoring::verify::{Finding, RowStatus, Soundness, Verification};
+use judge_authoring::verify::{Finding, Row, RowStatus, Soundness, Verification};
 
 /// How many findings of one kind are shown, and how many of those with their evidence.
 const SHOWN: usize = 10;
@@ -40,6 +40,13 @@ pub(super) fn verification(console: &Console, verification: &Verification, in_co
     }
     console
         .line(format_args!("{name}: {}", in_colour(verification.status, &verdict(verification))));
+}
+
+/// One solution's result, while the others are still running.
+pub(super) fn progress(console: &Console, problem: &str, row: &Row) {
+    let verdict = row.verdict.map_or("", Verdict::code);
+    let remark = if row.status == RowStatus::Unexpected { ", which is not expected" } else { "" };
+    console.line(text::one_line(format!("{problem}: judged {}: {verdict}{remark}", row.name), 400));
 }
 
 pub(super) fn contest(console: &Console, members: &[Member]) {
