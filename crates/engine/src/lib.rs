@@ -32,6 +32,8 @@
 // half-read stream of them before waiting for anything else. The runtime may have one thread: put
 // long computation in `blocking`.
 
+#[doc(hidden)]
+pub mod archive;
 mod attempt;
 mod backend;
 mod blocking;

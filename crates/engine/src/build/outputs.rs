@@ -1,21 +1,19 @@
 //! Finds which of the files handed in for an output-only task belongs to which test.
 
 use std::collections::BTreeMap;
-use std::io::{Cursor, Read};
 
 use judge_languages::{BuildError, resolve};
 use judge_model::{Data, Key, Kind, Source, SourceFile, Task, Test, litter, text};
 use judge_sandbox::View;
-use zip::ZipArchive;
 
+use crate::archive::{ZipLimits, unpack_in_memory};
 use crate::blocking::blocking;
 use crate::engine::Engine;
 use crate::run::Program;
 
 /// What reports give as the language of such a submission.
 pub const OUTPUTS: &str = "outputs";
-const MAX_UNPACKED_MIB: u64 = 256;
-const MAX_ENTRIES: usize = 10_000;
+const ZIP_LIMITS: ZipLimits = ZipLimits { total_mib: 256, file_mib: 256, entries: 10_000 };
 
 pub(crate) fn usual_name(test: &Test) -> String {
     format!("output_{}.txt", text::leaf(&test.name))
@@ -121,26 +119,16 @@ fn namesakes<'a>(task: &'a Task, path: &str) -> Vec<&'a Test> {
 fn unpacked(handed_in: Vec<SourceFile>) -> Result<Vec<SourceFile>, String> {
     let (zips, mut files): (Vec<_>, Vec<_>) =
         handed_in.into_iter().partition(|file| file.extension().eq_ignore_ascii_case("zip"));
-    let mut room = MAX_UNPACKED_MIB << 20;
+    let mut limits = ZIP_LIMITS;
     for zip in zips {
-        let fault =
-            |cause: &dyn std::fmt::Display| text::one_line(format!("{}: {cause}", zip.path), 300);
-        let too_large =
-            format!("outputs may be at most {MAX_ENTRIES} files and {MAX_UNPACKED_MIB} MiB");
-        let mut archive = ZipArchive::new(Cursor::new(&*zip.contents)).map_err(|it| fault(&it))?;
-        for index in 0..archive.len() {
-            let mut entry = archive.by_index(index).map_err(|it| fault(&it))?;
-            let path = String::from_utf8_lossy(entry.name_raw()).replace('\\', "/");
-            if entry.is_dir() || path.split('/').any(litter::is_litter) {
-                continue;
-            }
-            let mut contents = Vec::new();
-            entry.by_ref().take(room + 1).read_to_end(&mut contents).map_err(|it| fault(&it))?;
-            let left =
-                room.checked_sub(contents.len() as u64).filter(|_| files.len() < MAX_ENTRIES);
-            room = left.ok_or_else(|| fault(&too_large))?;
-            files.push(SourceFile::new(path, contents));
-        }
+        let unpacked = unpack_in_memory(&zip.contents, limits, litter::is_litter);
+        let unpacked =
+            unpacked.map_err(|cause| text::one_line(format!("{}: {cause}", zip.path), 300))?.files;
+        // The limits hold for all the zips together.
+        let bytes: u64 = unpacked.iter().map(|file| file.contents.len() as u64).sum();
+        limits.total_mib = limits.total_mib.saturating_sub(bytes.div_ceil(1 << 20));
+        limits.entries -= unpacked.len();
+        files.extend(unpacked);
     }
     Ok(files)
 }
