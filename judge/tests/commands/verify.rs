@@ -241,7 +241,7 @@ fn the_table_of_many_tests_fits_eighty_columns() {
     scratch.write(long, printing("a + b + (a == 50)"));
     let outcome = scratch.judge(&["verify", "sum"]).exits(0).says("a mark shows");
     assert!(outcome.stdout.lines().all(|line| line.chars().count() <= 80), "{}", outcome.stdout);
-    let row = outcome.stdout.lines().find(|line| line.contains("a_name")).unwrap();
+    let row = outcome.stdout.lines().rfind(|line| line.contains("a_name")).unwrap();
     assert_eq!(row.rsplit(' ').next().unwrap().matches('W').count(), 3, "{row}");
 }
 
