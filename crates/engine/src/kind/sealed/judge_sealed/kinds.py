@@ -1,0 +1,163 @@
+"""The fixed list of types that cross by value: how each is taken apart and built again."""
+
+from __future__ import annotations
+
+import builtins
+import collections
+import datetime
+import decimal
+import fractions
+import itertools
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable
+
+    Parts = Callable[[Any], Any]
+
+
+def pairs(mapping: Any) -> list[Any]:
+    return list(itertools.chain.from_iterable(mapping.items()))
+
+
+def unpaired(items: Any) -> Any:
+    return zip(items[::2], items[1::2])
+
+
+def named_tuple(name: str, fields: Any, *items: Any) -> Any:
+    if (name, fields) not in NAMED_TUPLES:
+        NAMED_TUPLES[name, fields] = collections.namedtuple(name, fields, rename=True)
+    return NAMED_TUPLES[name, fields](*items)
+
+
+def array_of(dtype: str, shape: Any, data: bytes) -> Any:
+    """The array is no larger than its data, and NumPy makes no objects of bytes."""
+    return __import__("numpy").frombuffer(data, str(dtype)).reshape(shape).copy()
+
+
+def array_parts(array: Any) -> list[Any]:
+    return [array.dtype.str, array.shape, array.tobytes()]
+
+
+def is_plain_array(value: Any) -> bool:
+    return bool(value.dtype.kind in "biufcSUmM" and value.dtype.itemsize)
+
+
+NAMED_TUPLES: dict[Any, Any] = {}
+DATA_TYPES = {
+    kind.__name__: kind
+    for kind in [bool, int, float, complex, str, bytes, list, tuple, dict, set, frozenset]
+    + [bytearray, range, object, type(None)]
+}
+
+# Subclasses of these arrive as what the base class holds.
+SCALARS: dict[type, Parts] = {int: int.__index__, float: float.__float__, str: str.__str__}
+
+# By type: its tag, its parts, and what builds it of them.
+IMMUTABLE: dict[type, tuple[str, Parts, Callable[..., Any]]] = {
+    tuple: ("tuple", lambda it: it, lambda *items: items),
+    frozenset: ("frozenset", list, lambda *items: frozenset(items)),
+    bytes: ("bytes", lambda it: [bytes.hex(it)], bytes.fromhex),
+    complex: ("complex", lambda it: [it.real, it.imag], complex),
+    range: ("range", lambda it: [it.start, it.stop, it.step], range),
+    slice: ("slice", lambda it: [it.start, it.stop, it.step], slice),
+    type(...): ("ellipsis", lambda _: [], lambda: ...),
+    type({}.keys()): ("keys", list, lambda *keys: dict.fromkeys(keys).keys()),
+    type({}.values()): ("values", list, lambda *values: dict(enumerate(values)).values()),
+    type({}.items()): ("items", list, lambda *items: dict(items).items()),
+    decimal.Decimal: ("decimal", lambda it: [decimal.Decimal.__str__(it)], decimal.Decimal),
+    fractions.Fraction: ("fraction", lambda it: it.as_integer_ratio(), fractions.Fraction),
+    datetime.datetime: ("datetime", lambda it: [it.isoformat()], datetime.datetime.fromisoformat),
+    datetime.date: ("date", lambda it: [it.isoformat()], datetime.date.fromisoformat),
+    datetime.time: ("time", lambda it: [it.isoformat()], datetime.time.fromisoformat),
+    datetime.timedelta: (
+        "timedelta",
+        lambda it: [it.days, it.seconds, it.microseconds],
+        datetime.timedelta,
+    ),
+}
+BUILDERS: dict[str, Callable[..., Any]] = {tag: build for tag, _, build in IMMUTABLE.values()}
+BUILDERS.update(
+    int=lambda digits: int(digits, 16),
+    namedtuple=named_tuple,
+    type=DATA_TYPES.__getitem__,
+    numpy=lambda *parts: array_of(*parts)[()],
+)
+
+MUTABLE: dict[type, str] = {
+    list: "list",
+    dict: "dict",
+    set: "set",
+    bytearray: "bytearray",
+    collections.deque: "deque",
+    collections.Counter: "Counter",
+    collections.OrderedDict: "OrderedDict",
+    collections.defaultdict: "defaultdict",
+}
+MUTABLE_BY_TAG = {tag: kind for kind, tag in MUTABLE.items()}
+MAPPINGS = {"dict", "Counter", "OrderedDict", "defaultdict"}
+
+
+def numpy_tag(kind: type) -> str | None:
+    numpy = sys.modules.get("numpy")
+    if numpy is None or not issubclass(kind, (numpy.ndarray, numpy.generic)):
+        return None
+    return "ndarray" if issubclass(kind, numpy.ndarray) else "numpy"
+
+
+def slots_of(kind: type) -> list[str]:
+    members = (item for base in kind.__mro__ for item in vars(base).items())
+    return [name for name, member in members if type(member).__name__ == "member_descriptor"]
+
+
+def contents(tag: str, value: Any) -> list[Any]:
+    """What a mutable value holds, one level deep."""
+    if tag in MAPPINGS:
+        return pairs(value)
+    if tag == "instance":
+        fields = dict(getattr(value, "__dict__", ()))
+        if hasattr(type(value), "__slots__"):
+            names = slots_of(type(value))
+            fields.update((name, getattr(value, name)) for name in names if hasattr(value, name))
+        return pairs(fields)
+    if tag == "bytearray":
+        return [bytes(value)]
+    return [value.tobytes()] if tag == "ndarray" else list(value)
+
+
+def fill(tag: str, value: Any, items: list[Any]) -> None:
+    """Makes a mutable value hold what `contents` gave on the other side."""
+    if tag == "list":
+        value[:] = items
+    elif tag == "instance":
+        getattr(value, "__dict__", {}).clear()
+        for name, item in unpaired(items):
+            if not (name.startswith("__") and name.endswith("__")):
+                object.__setattr__(value, name, item)
+    elif tag in MAPPINGS:
+        value.clear()
+        for key, item in unpaired(items):
+            value[key] = item
+    elif tag == "set":
+        value.clear()
+        value.update(items)
+    elif tag == "deque":
+        value.clear()
+        value.extend(items)
+    elif tag == "bytearray":
+        value[:] = items[0]
+    else:
+        value[...] = array_of(value.dtype.str, value.shape, items[0])
+
+
+def builtin_error(kind: type) -> type:
+    """The nearest built-in class of an exception's."""
+    return next(base for base in kind.__mro__ if ERRORS.get(base.__name__) is base)
+
+
+ERRORS = {
+    name: kind
+    for name, kind in vars(builtins).items()
+    if isinstance(kind, type) and issubclass(kind, BaseException) and not name.endswith("Group")
+}

@@ -1,0 +1,123 @@
+"""Runs in the submission's sandbox: loads its file when asked, and answers calls.
+
+Nothing here is trusted. A submission that changes it can only send other values.
+"""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sys
+import types
+
+from .link import Link, Lost
+from .names import names_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+MAX_FRAMES_SHOWN = 10
+
+
+class Submission:
+    def __init__(self, link: Link, path: str) -> None:
+        self.link = link
+        self.path = path
+        with open(path, "rb") as file:
+            self.source = file.read()
+        self.space: dict[str, Any] = {}
+        self.in_scope: dict[str, Any] = {}
+        link.describe = self.describe
+        link.operations.update(load=self.load, evaluate=self.evaluate, function=self.function)
+        link.operations.update(each=self.call_with_each)
+
+    def load(self, scope: dict[str, Any], classes: tuple[str, ...]) -> str | tuple[str, ...]:
+        """Gives the names that the submission defines, or else why it does not compile."""
+        if "recursion_limit" in scope:
+            sys.setrecursionlimit(scope["recursion_limit"])
+        if "digit_limit" in scope and hasattr(sys, "set_int_max_str_digits"):
+            sys.set_int_max_str_digits(scope["digit_limit"])
+        try:
+            code = compile(self.source.decode("utf-8-sig"), self.path, "exec", dont_inherit=True)
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            return f"{type(error).__name__}: {error}"
+        module = sys.modules["solution"] = types.ModuleType("solution")
+        self.space = vars(module)
+        exec(scope.get("imports", ""), self.space)  # noqa: S102
+        if scope.get("imports_if_used"):
+            for name in names_in(code) & scope["imports_if_used"].keys():
+                self.import_if_installed(scope["imports_if_used"][name])
+        self.in_scope = dict(self.space)
+        exec(code, self.space)  # noqa: S102
+        self.link.codec.share_classes({name: self.own_class(name) for name in classes})
+        return tuple(name for name in self.space if type(name) is str)
+
+    def import_if_installed(self, statement: str) -> None:
+        try:
+            exec(statement, self.space)  # noqa: S102
+        except ImportError:
+            # The submission may use the name for something of its own.
+            return
+
+    def own_class(self, name: str) -> type:
+        own = self.space.get(name)
+        return own if isinstance(own, type) else type(name, (), {})
+
+    def evaluate(self, expression: str) -> Any:
+        if expression in self.space:
+            return self.space[expression]
+        return eval(expression, self.space)
+
+    def function(self, name: str) -> Any:
+        """The method of `Solution`, or else the function."""
+        if hasattr(self.space.get("Solution"), name):
+            return getattr(self.space["Solution"](), name)
+        if self.space.get(name) is self.in_scope.get(name):
+            raise NameError(f"the solution does not define {name}")
+        return self.space[name]
+
+    def call_with_each(self, function: Any) -> None:
+        """Answers once for each list of arguments in the next frame, which spares round trips.
+
+        It stops after an error, and after a value with a handle, about which the tests may ask.
+        """
+        link = self.link
+        for arguments in marshal.loads(link.receive_frame()):
+            link.codec.forget()
+            loans = link.loans
+            try:
+                body = link.encode("return", [function(*arguments)], False)
+            except BaseException as error:  # noqa: BLE001
+                link.send_frame(link.encode_error(error, False))
+                return
+            link.send_frame(body)
+            if link.loans > loans:
+                return
+
+    def describe(self, error: BaseException) -> tuple[str, str]:
+        frames, step = [], error.__traceback__
+        while step is not None:
+            if step.tb_frame.f_code.co_filename == self.path:
+                frames.append((step.tb_lineno, step.tb_frame.f_code.co_name))
+            step = step.tb_next
+        lines = self.source.splitlines()
+        shown = []
+        for number, function in frames[-MAX_FRAMES_SHOWN:]:
+            text = b"".join(lines[number - 1 : number]).strip()[:200].decode(errors="replace")
+            shown.append(f'  File "{self.path}", line {number}, in {function}\n    {text}\n')
+        return (f"line {frames[-1][0]}" if frames else ""), "".join(shown)
+
+
+def main() -> None:
+    link = Link.over_standard_streams(is_tester=False)
+    submission = Submission(link, sys.argv.pop())
+    try:
+        while True:
+            verb, values = link.decode(link.receive_frame())
+            if verb == "each":
+                submission.call_with_each(*values)
+            else:
+                link.serve(verb, values)
+    except Lost:
+        os._exit(0)
