@@ -1,7 +1,7 @@
 //! Problems and samples in JSONL, as evaluations of models hold them.
 
 mod layouts;
-mod lines;
+mod rows;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use judge_model::{Digest, Error, Key, Result, Submission, Task, text};
 use layouts::Fields;
-use lines::{Line, Lines};
+use rows::{Line, Lines};
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 use serde_json::Value;
