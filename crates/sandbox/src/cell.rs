@@ -198,6 +198,7 @@ impl Cell {
             (Reply::Still(stillness), _) => Ok(Event::Still(stillness)),
             (Reply::Fifos(fifos), _) => Ok(Event::Fifos(fifos)),
             (Reply::MemoryCopied(is_whole), _) => Ok(Event::MemoryCopied(is_whole)),
+            (Reply::Clock(clock), _) => Ok(Event::Clock(clock)),
             (Reply::Ended(usage), folder) => Ok(Event::Ended(usage, folder)),
             (Reply::CannotExecute(code), _) => Err(io::Error::from_raw_os_error(code)),
             _ => Err(out_of_turn()),
@@ -207,6 +208,11 @@ impl Cell {
     /// Kills the run, unless it has just ended. [`Event::Ended`] follows either way.
     pub async fn kill(&mut self) -> io::Result<()> {
         self.send(&Request::Kill, &[]).await
+    }
+
+    /// [`Event::Clock`] follows, unless the run ends first.
+    pub async fn ask_clock(&mut self) -> io::Result<()> {
+        self.send(&Request::Clock, &[]).await
     }
 
     /// Sends SIGINT to the first process.

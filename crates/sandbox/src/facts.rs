@@ -26,9 +26,20 @@ pub enum Event {
     Fifos(FifoUse),
     /// Answers [`Cell::copy_memory`](crate::Cell::copy_memory), with whether the copy is whole.
     MemoryCopied(bool),
+    /// Answers [`Cell::ask_clock`](crate::Cell::ask_clock).
+    Clock(Clock),
     /// The program and everything that it started are gone. The descriptor is
     /// its working folder, if that was asked for, valid until the next run.
     Ended(Usage, Option<OwnedFd>),
+}
+
+/// How a run had spent its time at the last poll.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Clock {
+    /// User and system time.
+    pub cpu: Duration,
+    /// What counts towards [`Limits::wall`](crate::Limits::wall) besides.
+    pub asleep: Duration,
 }
 
 /// What a run used, over its whole process tree.

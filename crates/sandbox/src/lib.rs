@@ -26,7 +26,7 @@ mod wire;
 
 pub use cell::Cell;
 pub use command_line::hide_command_line;
-pub use facts::{Event, Exit, FifoUse, Layers, Stillness, Stop, Timestamp, Usage, Wait};
+pub use facts::{Clock, Event, Exit, FifoUse, Layers, Stillness, Stop, Timestamp, Usage, Wait};
 pub use launcher::{can_launch, serve_if_launcher, system_paths};
 pub use layer::{Exposure, Layer, Refusal};
 pub use pool::{Pool, Tenant};

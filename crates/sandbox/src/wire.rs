@@ -12,7 +12,7 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{FifoUse, Layers, Limits, Stillness, Usage, View};
+use crate::{Clock, FifoUse, Layers, Limits, Stillness, Usage, View};
 
 /// Below the kernel's limit of 253 a packet.
 pub const MAX_DESCRIPTORS: usize = 128;
@@ -41,6 +41,7 @@ pub enum Request {
     Interrupt,
     /// Its descriptor is the file to copy to.
     CopyMemory,
+    Clock,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -82,6 +83,7 @@ pub enum Reply {
     Still(Stillness),
     Fifos(FifoUse),
     MemoryCopied(bool),
+    Clock(Clock),
     Ended(Usage),
     /// Everything was set up, but `execve` gave this error number.
     CannotExecute(i32),

@@ -155,6 +155,22 @@ def check_syntax(path: str) -> None:
     os._exit(0)
 
 
+def preload() -> None:
+    """Imports what `JUDGE_PRELOAD` names: modules, a colon, and perhaps a folder to look in first.
+
+    They run outside every limit, so the variable names only the engine's and the standard library's.
+    """
+    names, _, folder = os.environ.pop("JUDGE_PRELOAD", "").partition(":")
+    if not names:
+        return
+    sys.dont_write_bytecode, usual = True, (sys.dont_write_bytecode, sys.path)
+    sys.path = [folder, *sys.path] if folder else sys.path
+    for name in names.split():
+        __import__(name)
+    sys.dont_write_bytecode, sys.path = usual
+    COLD_MODULES.update(sys.modules)
+
+
 def hide_server() -> None:
     """Leaves the interpreter as a cold start would find it."""
     # These must not hide a program's own files of the same names.
@@ -199,6 +215,7 @@ def scripts() -> "Iterator[tuple[int, bytes, int, None]]":
         c.Py_LeaveRecursiveCall()
     # Its first call sets up much.
     compile("", "", "exec")
+    preload()
     hide_server()
     blocks, callbacks = sys.getallocatedblocks(), atexit._ncallbacks()
 

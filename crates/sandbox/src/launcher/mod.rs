@@ -98,7 +98,9 @@ fn serve(socket: BorrowedFd<'static>) -> io::Result<()> {
             Request::Clear => launcher.scratch.clear().doing(PREPARE)?,
             Request::Hold => {}
             // These may cross the end of their run.
-            Request::Kill | Request::Interrupt | Request::CopyMemory => descriptors.clear(),
+            Request::Kill | Request::Interrupt | Request::CopyMemory | Request::Clock => {
+                descriptors.clear()
+            }
         }
     }
 }

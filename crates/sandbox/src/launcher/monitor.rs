@@ -17,7 +17,7 @@ use super::reaper::{Reaped, Reaper};
 use super::scratch::Scratch;
 use super::stillness::Listener;
 use crate::wire::{self, Reply, Request, Run};
-use crate::{Exit, Limits, Stop, Usage, Wait};
+use crate::{Clock, Exit, Limits, Stop, Usage, Wait};
 
 const POLL: Duration = Duration::from_millis(10);
 
@@ -30,6 +30,8 @@ pub struct Monitor<'a> {
     /// Time in which it neither ran, nor could have, nor waited for the other side.
     asleep: Duration,
     cpu: CpuMeter,
+    /// As of the last poll.
+    clock: Clock,
     socket_bytes: u64,
     /// The last sum over several processes.
     last_sum_kib: u64,
@@ -59,6 +61,7 @@ impl<'a> Monitor<'a> {
             polls: 0,
             asleep: Duration::ZERO,
             cpu: CpuMeter::default(),
+            clock: Clock::default(),
             socket_bytes,
             last_sum_kib: 0,
             peak_kib: 0,
@@ -102,7 +105,7 @@ impl<'a> Monitor<'a> {
             if reaped.exit.is_some() {
                 break;
             } else if asked {
-                stop = obey(socket, first, reaper)?;
+                stop = obey(socket, first, reaper, self.clock)?;
             } else if self.last_poll.elapsed() >= POLL {
                 let processes = reaper.processes();
                 self.check_seen(first, &processes)?;
@@ -165,6 +168,8 @@ impl<'a> Monitor<'a> {
             self.asleep += interval;
         }
 
+        self.clock = Clock { cpu, asleep: self.asleep };
+
         let limits = &self.limits;
         let passed = [
             (Stop::Memory, self.peak_kib.max(reaped.peak_kib) > limits.memory_kib),
@@ -224,7 +229,12 @@ impl<'a> Monitor<'a> {
 }
 
 /// Serves a request that arrives during a run.
-fn obey(socket: BorrowedFd<'_>, first: Pid, reaper: &Reaper) -> io::Result<Option<Stop>> {
+fn obey(
+    socket: BorrowedFd<'_>,
+    first: Pid,
+    reaper: &Reaper,
+    clock: Clock,
+) -> io::Result<Option<Stop>> {
     let mut descriptors = Vec::new();
     match (wire::receive(socket, &mut [0; 16], &mut descriptors)?, descriptors.pop()) {
         (Request::Interrupt, _) => rustix::process::kill_process(first, Signal::INT)?,
@@ -232,6 +242,7 @@ fn obey(socket: BorrowedFd<'_>, first: Pid, reaper: &Reaper) -> io::Result<Optio
             let is_whole = memory::copy(&reaper.processes(), file.into()).is_ok();
             wire::send(socket, &Reply::MemoryCopied(is_whole), &[])?;
         }
+        (Request::Clock, _) => wire::send(socket, &Reply::Clock(clock), &[])?,
         _ => return Ok(Some(Stop::Asked)),
     }
     Ok(None)
