@@ -31,6 +31,9 @@ pub struct Report {
     /// `full`, `partial` or `none`.
     pub sandbox: String,
     pub sandbox_layers: Vec<String>,
+    /// Where the tests are code: whether the submission had no way to see or change them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sealed: Option<bool>,
     pub time_limit_ms: f64,
     pub memory_limit_mib: u64,
     /// What the compiler said, when the verdict is CE.
@@ -114,7 +117,12 @@ pub struct Detail {
     /// The checker's whole message, where `message` does not hold it all.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub checker_message: String,
-    /// The start of what a batch solution printed.
+    /// The call that a sealed test made, and the value that it expected.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub input: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub expected: String,
+    /// The start of what a batch solution printed, or the value that a function returned.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub output: String,
     /// A looser match, with which the test would have passed.
@@ -171,6 +179,7 @@ impl Report {
             language: None,
             sandbox: String::new(),
             sandbox_layers: Vec::new(),
+            sealed: None,
             time_limit_ms: 0.0,
             memory_limit_mib: 0,
             compiler_output: String::new(),

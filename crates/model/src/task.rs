@@ -74,6 +74,13 @@ pub enum Kind {
         /// The Python modules that the submission must bring.
         modules: Vec<String>,
     },
+    /// The tests run in a sandbox of their own, and call the submission, which is one Python file.
+    Sealed {
+        /// The way of testing and what the tests have in common, as JSON for the engine's `kind/sealed/`.
+        setup: String,
+        /// Whether the answers come from a reference solution in the setup.
+        has_reference: bool,
+    },
 }
 
 impl Kind {
@@ -92,6 +99,7 @@ impl Kind {
             Self::TwoSteps => "two-steps",
             Self::OutputOnly { .. } => "output-only",
             Self::Unit { .. } => "unit-tests",
+            Self::Sealed { .. } => "sealed-tests",
         }
     }
 }
@@ -127,6 +135,9 @@ pub struct BuildRules {
     /// A script that is run in the place of a Python submission, with its main file's path as the first argument.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub python_harness: Option<SourceFile>,
+    /// Whether warm Python has the usual modules imported already, since the harness imports them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub preloads_python: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -7,6 +7,7 @@ mod interactive;
 mod output_only;
 mod pass;
 mod play;
+pub(crate) mod sealed;
 pub(crate) mod submission;
 mod two_steps;
 pub(crate) mod unit;
@@ -37,6 +38,8 @@ pub(crate) async fn run(
             Box::pin(communication::run(context, input, processes, opens_fifos, transcript)).await
         }
         Kind::TwoSteps => Box::pin(two_steps::run(context, input)).await,
-        Kind::Unit { .. } => Err(Error::input("unit tests take no input, and give no output")),
+        Kind::Unit { .. } | Kind::Sealed { .. } => {
+            Err(Error::input("unit tests take no input, and give no output"))
+        }
     }
 }

@@ -3,7 +3,7 @@
 use judge_languages::{BuildError, Doubt, Layout, resolve};
 use judge_model::{Digest, Kind, Result, SourceFile, Submission, Task, is_header};
 
-use super::unit;
+use super::{sealed, unit};
 use crate::build::{self, outputs};
 use crate::encoding;
 use crate::engine::Engine;
@@ -15,6 +15,9 @@ pub(crate) async fn build(
     task: &Task,
     source: &Submission,
 ) -> Result<Program, BuildError> {
+    if let Kind::Sealed { .. } = task.kind {
+        return sealed::build(engine, source).await;
+    }
     if build::is_outputs(engine, task, source) {
         return build::from_outputs(engine, task, source).await;
     }
@@ -30,6 +33,9 @@ pub(crate) async fn build(
     match (built, foreign_source) {
         (Ok(mut program), foreign_source) => {
             program.foreign_source = foreign_source;
+            if task.build.preloads_python {
+                sealed::preload_usual_modules(&mut program);
+            }
             Ok(program)
         }
         (Err(BuildError::Compile(error)), Some(file)) => {
@@ -47,6 +53,9 @@ fn layout(engine: &Engine, task: &Task, source: &Submission) -> Result<Layout, B
 }
 
 pub(crate) async fn build_key(engine: &Engine, task: &Task, source: &Submission) -> Option<Digest> {
+    if let Kind::Sealed { .. } = task.kind {
+        return sealed::key_of(engine, source).await;
+    }
     if build::is_outputs(engine, task, source) {
         return Some(source.digest());
     }
@@ -54,6 +63,9 @@ pub(crate) async fn build_key(engine: &Engine, task: &Task, source: &Submission)
 }
 
 pub(crate) fn language(engine: &Engine, task: &Task, source: &Submission) -> Result<String> {
+    if let Kind::Sealed { .. } = task.kind {
+        return sealed::language_of(engine, source);
+    }
     if build::is_outputs(engine, task, source) {
         return Ok(outputs::OUTPUTS.to_owned());
     }
@@ -68,7 +80,7 @@ pub(crate) fn doubts(
     source: &Submission,
     has_failed: bool,
 ) -> Vec<Doubt> {
-    if build::is_outputs(engine, task, source) {
+    if matches!(task.kind, Kind::Sealed { .. }) || build::is_outputs(engine, task, source) {
         return Vec::new();
     }
     let Ok(project) = resolve(engine.languages(), source, Some(task)) else { return Vec::new() };

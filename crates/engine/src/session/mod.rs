@@ -202,6 +202,18 @@ impl Session {
         plan: &Plan,
         show: impl FnMut(usize, &TestResult),
     ) -> Vec<(usize, TestResult)> {
+        if let Kind::Sealed { setup, has_reference } = &self.task.kind {
+            return kind::sealed::judge(
+                &self.engine,
+                &self.task,
+                setup,
+                *has_reference,
+                program,
+                plan,
+                show,
+            )
+            .await;
+        }
         if matches!(self.task.kind, Kind::Unit { .. }) {
             return kind::unit::judge(self.context(program, &NO_REFEREES), plan, show).await;
         }
@@ -377,6 +389,11 @@ impl Session {
         (report.message, report.tests_total) = (message, task.tests.len());
         report.sandbox = self.engine.sandbox_level().to_owned();
         report.sandbox_layers = in_force.map(|(name, _)| name.to_owned()).collect();
+        report.sealed = match task.kind {
+            Kind::Sealed { .. } => Some(self.engine.sandbox().layers().exposures().is_empty()),
+            Kind::Unit { .. } => Some(false),
+            _ => None,
+        };
         report.time_limit_ms = task.limits.time.as_secs_f64() * 1000.0;
         report.memory_limit_mib = task.limits.memory_mib;
         report

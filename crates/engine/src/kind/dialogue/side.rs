@@ -3,7 +3,7 @@
 use std::os::fd::AsFd;
 
 use judge_model::{Data, Explain, Result};
-use judge_sandbox::{Event, FifoUse, Stillness};
+use judge_sandbox::{Clock, Event, FifoUse, Stillness};
 
 use crate::run::{FinishedRun, Lease, Program, memory_file};
 
@@ -20,6 +20,7 @@ pub(crate) struct Side<'a> {
     next_fifos: FifoUse,
     pub has_fifos: bool,
     is_copy_whole: Option<bool>,
+    clock: Option<Clock>,
 }
 
 impl<'a> Side<'a> {
@@ -33,6 +34,7 @@ impl<'a> Side<'a> {
             next_fifos: FifoUse::default(),
             has_fifos: false,
             is_copy_whole: None,
+            clock: None,
         }
     }
 
@@ -47,6 +49,7 @@ impl<'a> Side<'a> {
                 (self.still, self.fifos) = (Some(stillness), std::mem::take(&mut self.next_fifos));
             }
             Event::MemoryCopied(is_whole) => self.is_copy_whole = Some(is_whole),
+            Event::Clock(clock) => self.clock = Some(clock),
             Event::Ended(usage, folder) => {
                 self.ended =
                     self.running.take().map(|lease| FinishedRun::new(lease, usage, folder));
@@ -63,6 +66,21 @@ impl<'a> Side<'a> {
             while !self.update().await? {}
         }
         Ok(())
+    }
+
+    pub async fn ask_clock(&mut self) -> Result<()> {
+        self.clock = None;
+        match &mut self.running {
+            Some(lease) => lease.cell()?.ask_clock().await.cannot(SANDBOX),
+            None => Ok(()),
+        }
+    }
+
+    /// The answer to [`ask_clock`](Self::ask_clock), once it has come or the run has ended.
+    pub fn clock(&self) -> Option<Clock> {
+        let at_end =
+            self.ended.as_ref().map(|run| Clock { cpu: run.usage.cpu, ..Clock::default() });
+        at_end.or(self.clock)
     }
 
     pub async fn interrupt(&mut self) -> Result<()> {

@@ -22,8 +22,8 @@ class ValueTests(Tests):
             self.expected = json.loads(answer)
         except (ValueError, TypeError, RecursionError) as error:
             raise Broken(f"the problem's test cannot be read: {error}") from None
-        self.options = options
-        if "integer_keys" in options:
+        self.options = self.setup["options"] + options
+        if "integer_keys" in self.options:
             self.arguments[:1] = map(with_integer_keys, self.arguments[:1])
 
     def load(self) -> None:

@@ -1,0 +1,158 @@
+//! Sealed tests: the tests run in one sandbox, and call the submission in another.
+//!
+//! `judge_sealed/` is the Python of both sides. One dialogue gives many results, and one that ends
+//! early is followed by another. Once a test has started, whatever goes wrong is the submission's
+//! failure, so that no submission can make itself a judge error.
+
+mod conversation;
+mod log;
+mod order;
+mod programs;
+mod stopwatch;
+
+use conversation::{Ending, NO_TIME_LIMIT};
+use judge_model::{Data, Error, Explain, Key, Result, Task, TestResult, Verdict, text};
+use log::Log;
+use order::Order;
+pub(crate) use programs::{build, key_of, language_of, preload_usual_modules};
+use tokio::sync::Mutex;
+
+use crate::engine::Engine;
+use crate::retry::Tries;
+use crate::run::{Invocation, Program, RunLimits};
+use crate::schedule::{self, Plan};
+
+const ANSWER_FILE: &str = "answer";
+const REFERENCE_TIME: std::time::Duration = std::time::Duration::from_secs(300);
+
+pub(crate) async fn judge(
+    engine: &Engine,
+    task: &Task,
+    setup: &str,
+    has_reference: bool,
+    submission: &Program,
+    plan: &Plan,
+    show: impl FnMut(usize, &TestResult),
+) -> Vec<(usize, TestResult)> {
+    let suite = Suite {
+        engine,
+        task,
+        setup,
+        has_reference,
+        submission,
+        tester: programs::tester_for(submission),
+        goes_on: plan.all,
+        results: Mutex::new(vec![None; task.tests.len()]),
+    };
+    schedule::in_order(task, plan, 1, |index| Box::pin(suite.result(index)), show).await
+}
+
+/// The results of one submission. Each dialogue starts from all the tests without a result.
+struct Suite<'a> {
+    engine: &'a Engine,
+    task: &'a Task,
+    setup: &'a str,
+    has_reference: bool,
+    submission: &'a Program,
+    tester: Program,
+    /// Whether the tests after a failure will be asked for too.
+    goes_on: bool,
+    results: Mutex<Vec<Option<TestResult>>>,
+}
+
+impl Suite<'_> {
+    async fn result(&self, index: usize) -> TestResult {
+        let mut results = self.results.lock().await;
+        loop {
+            if let Some(result) = &results[index] {
+                let mut result = result.clone();
+                result.name.clone_from(&self.task.tests[index].name);
+                return result;
+            }
+            if let Err(error) = self.settle_some(&mut results).await {
+                let message = text::one_line(error.to_string(), 600);
+                settle_all(&mut results, &TestResult::unrun("", Verdict::Je, message));
+            }
+        }
+    }
+
+    /// Gives at least one more test its result.
+    async fn settle_some(&self, known: &mut [Option<TestResult>]) -> Result<()> {
+        let mut order = Order::new(self.setup);
+        for (index, test) in self.task.tests.iter().enumerate() {
+            if known[index].is_none() {
+                order.add(index, test, self.answer(index).await?, !self.goes_on);
+            }
+        }
+        let Ending { results, is_loaded, problems_fault, .. } = self.converse(&order).await?;
+        if results.iter().any(|(_, result)| result.verdict != Verdict::Ac) {
+            self.submission.check_cache()?;
+        }
+        for (index, mut result) in results {
+            result.message.extend(self.submission.missing_layer_after(result.verdict));
+            // The tests that a reference answers each include those before them.
+            let spoils_all = !is_loaded || self.has_reference;
+            if result.verdict != Verdict::Ac && spoils_all {
+                settle_all(known, &result);
+            }
+            known[index] = Some(result);
+        }
+        problems_fault.map_or(Ok(()), |cause| Err(Error::judge(cause)))
+    }
+
+    async fn converse(&self, order: &Order) -> Result<Ending> {
+        let (runner, limits) = (&self.engine.runner, &self.task.limits);
+        let own = RunLimits::new(NO_TIME_LIMIT, limits.memory_mib, limits.output_mib);
+        let mut tries = Tries::new(self.submission, own);
+        let _slot = runner.slot().await;
+        loop {
+            let programs = [self.submission, &self.tester];
+            let ending = conversation::hold(runner, programs, tries.limits, limits, order).await?;
+            let fault = ending.fault.clone();
+            if let Some(ending) = tries.settle(ending, fault) {
+                return Ok(ending);
+            }
+        }
+    }
+
+    /// The test's own answer, or the record of the reference, which is made once and kept.
+    async fn answer(&self, index: usize) -> Result<Data> {
+        let test = &self.task.tests[index];
+        if !self.has_reference {
+            return Ok(test.answer.clone());
+        }
+        let (store, mut key) = (self.engine.store(), Key::new("reference's answers"));
+        key.add(self.tester.digest).add(self.setup).add(store.digest(&test.input)?);
+        let make = |folder: std::path::PathBuf| async move {
+            let record = self.run_reference(index).await?;
+            std::fs::write(folder.join(ANSWER_FILE), record).cannot("write to the cache")
+        };
+        let stored = store.get_or_make("answers", key.finish(), make).await?;
+        Ok(Data::bytes(Data::File(stored.path().join(ANSWER_FILE)).head(u64::MAX)?))
+    }
+
+    async fn run_reference(&self, index: usize) -> Result<Vec<u8>> {
+        let mut order = Order::new(self.setup);
+        order.add(index, &self.task.tests[index], Data::empty(), false);
+        let limits = RunLimits::new(REFERENCE_TIME, self.task.limits.validation_memory_mib, 1024);
+        let mut job = Invocation::new(limits);
+        order.give_to(&mut job, "record").await?;
+        let _slot = self.engine.runner.slot().await;
+        let run = self.engine.runner.run(&self.tester, job).await?;
+        if let Some(fault) = run.fault() {
+            return Err(Error::judge(format!("the problem's reference {}", fault.message)));
+        }
+        let mut log = Log::new(run.lease.stderr.clone());
+        log.read()?;
+        match log.broken.or(log.crashed) {
+            Some(cause) => Err(Error::judge(cause)),
+            None => run.stdout.head(u64::MAX),
+        }
+    }
+}
+
+fn settle_all(results: &mut [Option<TestResult>], result: &TestResult) {
+    for open in results {
+        open.get_or_insert_with(|| result.clone());
+    }
+}

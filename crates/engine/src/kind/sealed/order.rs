@@ -1,0 +1,50 @@
+//! The file that tells the tester what to run. It never enters the submission's sandbox.
+//!
+//! Each part is its length in eight bytes, and then its bytes. First comes the setup, in JSON.
+//! Each test then has three: a head in JSON, its input and its answer.
+
+use std::io::{self, BufWriter, Seek, Write};
+
+use judge_model::{Data, Explain, Result, Test};
+use judge_sandbox::Entry;
+use serde_json::json;
+
+use crate::blocking::blocking_if_large;
+use crate::run::{Invocation, memory_file};
+
+const NAME: &str = "order";
+
+pub(super) struct Order(Vec<Data>);
+
+impl Order {
+    pub fn new(setup: &str) -> Self {
+        Self(vec![Data::bytes(setup)])
+    }
+
+    pub fn add(&mut self, index: usize, test: &Test, answer: Data, is_last_if_failed: bool) {
+        let options = &test.settings.checker_args;
+        let head =
+            json!({"index": index, "options": options, "is_last_if_failed": is_last_if_failed});
+        self.0.extend([Data::bytes(head.to_string()), test.input.clone(), answer]);
+    }
+
+    /// `purpose` is `run` or `record`.
+    pub async fn give_to(&self, tester: &mut Invocation, purpose: &str) -> Result<()> {
+        const WRITE: &str = "hold the tests in memory";
+        let size = self.0.iter().map(Data::size).sum::<Result<u64>>()?;
+        let parts = self.0.clone();
+        let write = move || {
+            let mut file = BufWriter::with_capacity(1 << 16, memory_file()?);
+            for part in parts {
+                file.write_all(&part.size()?.to_le_bytes()).cannot(WRITE)?;
+                io::copy(&mut part.reader()?, &mut file).cannot(WRITE)?;
+            }
+            file.rewind().cannot(WRITE)?;
+            file.into_inner().cannot(WRITE)
+        };
+        let file = blocking_if_large(size, write).await?;
+        tester.entries.push((NAME.to_owned(), Entry::File(file.into())));
+        tester.args = vec![purpose.to_owned(), NAME.to_owned()];
+        Ok(())
+    }
+}
