@@ -15,6 +15,8 @@ use judge_engine::MinSandbox;
 use judge_model::{Digest, Error, Explain, Key, Origin, Result, TestResult, Verdict};
 use serde::{Deserialize, Serialize};
 
+use crate::dataset::Outcome;
+
 pub(crate) const FILE: &str = "journal.jsonl";
 const FORMAT: &str = "judge-journal";
 const VERSION: u32 = 1;
@@ -50,20 +52,7 @@ pub(crate) enum Fact {
     },
     /// How the last whole grading ended.
     Standings(Vec<Standing>),
-    Sample(Outcome),
-}
-
-/// How one sample of a data set did.
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Outcome {
-    pub verdict: Verdict,
-    pub message: String,
-    pub tests_passed: usize,
-    pub tests_total: usize,
-    pub cpu_ms: f64,
-    pub memory_kib: u64,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub unsure: bool,
+    Sample(Box<Outcome>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

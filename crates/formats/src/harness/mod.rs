@@ -12,12 +12,13 @@ pub(crate) fn without_prompts() -> SourceFile {
     python(include_str!("prompts.py"))
 }
 
-pub(crate) fn function_call() -> SourceFile {
-    python(include_str!("call.py"))
-}
-
-pub(crate) fn human_eval() -> SourceFile {
-    python(include_str!("check.py"))
+/// `scope` holds only texts, numbers and objects, which are the same in JSON and in Python.
+pub(crate) fn in_scope(scope: &serde_json::Value, omits_prompts: bool) -> SourceFile {
+    python(&format!(
+        "{}\nmain({scope}, {})\n",
+        include_str!("in_scope.py"),
+        u8::from(omits_prompts)
+    ))
 }
 
 /// Calls one of its functions, with arguments that are the same in JSON and in Python.

@@ -36,8 +36,6 @@ impl Match {
     #[doc(hidden)]
     pub fn laid_over(self, args: &[String]) -> Vec<String> {
         let own: &[&str] = match self {
-            // A function's value is not output.
-            _ if args.iter().any(|arg| arg == "match_json") => &["match_json"],
             Self::Exact => &["case_sensitive", "space_change_sensitive"],
             Self::Tokens => &["case_sensitive"],
             Self::Lines => &["match_lines"],
@@ -74,8 +72,8 @@ impl Comparison {
                 "tokens_by_line" => comparison.unit = Unit::TokensByLine,
                 "match_numbers" => comparison.unit = Unit::Numbers,
                 "match_contains" => comparison.unit = Unit::Contained,
-                "match_json" => comparison.unit = Unit::Json,
-                "may_unwrap" => comparison.may_unwrap = true,
+                "match_apps" => comparison.unit = Unit::Apps,
+                "match_live_code_bench" => comparison.unit = Unit::LiveCodeBench,
                 "equal_decimals" => comparison.equal_decimals = true,
                 IGNORE_CASE => comparison.ignores_case = true,
                 "case_sensitive" => comparison.case_sensitive = true,

@@ -31,7 +31,7 @@ pub fn looser(args: &[String]) -> Vec<(Leniency, Comparison)> {
         Unit::Tokens => &[Match::Contains, Match::Numbers],
         Unit::Contained => &[Match::Numbers],
         Unit::Numbers => &[],
-        Unit::Json => return Vec::new(),
+        Unit::Apps | Unit::LiveCodeBench => return Vec::new(),
     };
     let caseless = |(leniency, comparison)| {
         (

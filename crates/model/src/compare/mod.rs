@@ -3,10 +3,11 @@
 //! Three comparisons run in turn, each slower and more lenient than the last:
 //! bytes, bytes with spacing and case evened out, and tokens. Only the last
 //! can reject, so it alone defines what is right. `match_lines` and `tokens_by_line` put lines
-//! in the place of tokens. The `loose` comparisons and that of JSON hold both texts in memory.
+//! in the place of tokens. The `loose` comparisons and those of `data_sets` hold both texts in memory.
 
 mod arguments;
 mod context;
+mod data_sets;
 mod leniency;
 mod lines;
 mod loose;
@@ -34,8 +35,6 @@ pub struct Comparison {
     space_sensitive: bool,
     /// `2.50` equals `2.5`, and `2.0` equals `2`; but `02` does not. A tolerance is not for whole numbers.
     equal_decimals: bool,
-    /// An answer that is a JSON list of one value also stands for that value.
-    may_unwrap: bool,
     absolute: Option<f64>,
     relative: Option<f64>,
 }
@@ -49,7 +48,8 @@ enum Unit {
     TokensByLine,
     Numbers,
     Contained,
-    Json,
+    Apps,
+    LiveCodeBench,
 }
 
 impl Comparison {
@@ -153,12 +153,6 @@ pub fn compare(
     };
     let (place, is_first_line) = (format!("line {}", found.line), expected.line == 1);
     let message = match (&difference.expected, &difference.found) {
-        (Some(expected), Some(found)) if unit == Unit::Json && expected != found => {
-            format!("expected `{expected}`, but it returned `{found}`")
-        }
-        (Some(expected), None) if unit == Unit::Json => {
-            format!("ended before it returned a value; expected `{expected}`")
-        }
         (Some(expected), None) if number == 1 => format!("printed nothing; expected `{expected}`"),
         (Some(expected), None) if unit == Unit::Contained => {
             let order = if is_first_line { "" } else { " after the lines before it" };
@@ -208,8 +202,10 @@ fn first_mismatch(
     };
     let whole = |text: &[u8]| Some(0..text.trim_ascii_end().len()).filter(|it| !it.is_empty());
     let mismatch = match unit {
-        Unit::Json => (!values::same_json(&expected, &found, comparison))
-            .then(|| loose::mismatch(&expected, whole(&expected), &found, whole(&found))),
+        Unit::Apps | Unit::LiveCodeBench => {
+            data_sets::first_other_line(&expected, &found, comparison)
+                .map(|(line, other)| loose::mismatch(&expected, line, &found, other))
+        }
         Unit::Numbers if loose::numbers(&expected).next().is_some() => {
             loose::first_other_number(&expected, &found, comparison)
         }

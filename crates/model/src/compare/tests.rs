@@ -245,19 +245,6 @@ fn case_is_ignored_in_any_alphabet_and_any_match() {
     }
 }
 
-#[test]
-fn json_is_compared_by_value() {
-    let json = |answer, output| message(answer, output, "match_json");
-    assert_eq!(json(r#"{"a": [1, "é"], "b": null}"#, r#"{"b":null,"a":[1.0,"\u00e9"]}"#), "AC");
-    assert_eq!(json("[1]", "1"), "expected `[1]`, but it returned `1`");
-    assert_eq!(message("[1]", "1", "match_json may_unwrap"), "AC");
-    for (answer, output) in [("[1]", "[1, 1]"), ("\"1\"", "1"), ("null", "0"), ("\"a\"", "\"A\"")] {
-        assert_ne!(json(answer, output), "AC", "{answer}");
-    }
-    let deep = |value: &str| "[".repeat(5000) + value + &"]".repeat(5000);
-    assert_ne!(message(deep("1"), deep("2"), "match_json"), "AC");
-}
-
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(17),
@@ -284,7 +271,7 @@ proptest! {
         answer in "[-.,0-9eé\\[\\]\" \n]{0,12}",
         output in prop::collection::vec(prop::sample::select(&b"-.,015e[]\" \n\xff"[..]), 0..12),
     ) {
-        for args in ["match_numbers", "match_contains ignore_case", "match_json", "equal_decimals"] {
+        for args in ["match_numbers", "match_contains ignore_case", "match_apps", "match_live_code_bench", "equal_decimals"] {
             prop_assert_eq!(message(&answer, format!("{answer}\n"), args), "AC");
             outcome(&answer, &output, args);
         }

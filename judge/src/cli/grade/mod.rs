@@ -77,6 +77,12 @@ pub(super) struct Args {
     /// In a data set, stop each sample at its first failing test
     #[arg(long)]
     fail_fast: bool,
+    /// In a data set, which pass@k to give [default: those of 1, 5, 10 and 100 that there are samples for]
+    #[arg(long, value_name = "K,...", value_delimiter = ',', value_parser = clap::value_parser!(u64).range(1..))]
+    k: Vec<u64>,
+    /// In a data set, take the code out of a model's whole reply
+    #[arg(long)]
+    extract: bool,
     /// Run everything again, whatever results DIR holds
     #[arg(long)]
     fresh: bool,
@@ -125,12 +131,16 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
         if is_for_class {
             return Err(Error::input("--roster and --also are for a class, not for a data set"));
         }
-        let summary = dataset::grade(&logged(engine), problems, overrides, &settings).await?;
+        let options = dataset::Options { ks: args.k, extracts: args.extract };
+        let summary =
+            dataset::grade(&logged(engine), problems, overrides, &settings, &options).await?;
         return Ok(summary::print(console, &summary, &settings.out));
     } else if settings.fail_fast {
         return Err(Error::input(
             "--fail-fast is for data sets: a student's score needs every test",
         ));
+    } else if args.extract || !args.k.is_empty() {
+        return Err(Error::input("--k and --extract are for data sets, not for a class"));
     }
     let problems =
         judge_grading::problems::load(&engine, &args.problems, &overrides, &settings).await?;

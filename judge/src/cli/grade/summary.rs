@@ -24,15 +24,14 @@ pub(super) fn print(console: &Console, summary: &Summary, out: &Path) -> Status 
         summary.samples_run,
     ));
     for (k, share) in &summary.pass_at_k {
-        console.line(styled(BOLD, format_args!("pass@{k}: {share:.4}")));
+        let base = summary.base_pass_at_k.get(k);
+        let base = base.map(|base| format!(" (on the base tests alone: {base:.4})"));
+        let score = styled(BOLD, format_args!("pass@{k}: {share:.4}"));
+        console.line(score + &base.unwrap_or_default());
     }
     print_list(console, "First errors", summary.first_errors.clone());
     let results = text::printable(out.join(RESULTS).as_os_str().as_encoded_bytes());
     console.line(format_args!("Results: {results}"));
-    if summary.errors == 0 {
-        return Status::Passed;
-    }
-    let rows = text::count(summary.errors as usize, "error row");
-    console.warn(&format!("pass@k leaves out {rows}, whose verdict is JE"));
-    Status::JudgeError
+    summary.warnings.iter().for_each(|warning| console.warn(warning));
+    if summary.errors == 0 { Status::Passed } else { Status::JudgeError }
 }

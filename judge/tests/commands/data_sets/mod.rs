@@ -1,5 +1,7 @@
 //! Problems and samples in JSONL.
 
+mod sealed;
+
 use std::io::Write;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
@@ -66,6 +68,10 @@ fn every_layout(scratch: &Scratch) -> Vec<&'static str> {
             "public_test_cases": case("[2, 1]\n\"x\"", "[[1, 2], \"x\"]").to_string(),
             "private_test_cases": pickled(&case("[3, 9, 4]\n\"é\"", "[[3, 4, 9], \"é\"]")),
         }),
+        json!({"task_id": 7, "code": "def sum(a): pass", "test_imports": ["import math"], "test_list": ["assert sum(4) == 2", "assert math.isclose(sum(9), 3)"]}),
+        json!({"task_id": "sign", "prompt": "def sign(n):\n", "entry_point": "sign", "canonical_solution": "    return n / abs(n)", "base_input": [[3]], "plus_input": [[5], [-3]], "atol": 0}),
+        json!({"task_id": "next", "question_id": 70, "starter_code": "", "entry_point": "Solution().after", "prompt": "class Node:\n    next = None", "test": "def check(f):\n    a = Node(); a.next = Node()\n    assert f(head=a) is a.next"}),
+        json!({"question_id": "deep", "public_test_cases": case("5000\n", "5000 1\n2\n")}),
         json!({"name": "big", "public_tests": columns("", "YES 0.5"), "generated_tests": columns("1", "1000000000000000001")}),
     ];
     write_problems(scratch, &lines(problems));
@@ -95,9 +101,26 @@ fn every_layout(scratch: &Scratch) -> Vec<&'static str> {
         ),
         (json!({"task_id": 2, "code": "def next_of(n): return n + 1"}), "AC"),
         (json!({"task_id": 2, "code": "def next_of(n): return n"}), "WA"),
-        (json!({"task_id": 2, "code": "print(10**20 + 1); exit()"}), "WA"),
+        (json!({"task_id": 2, "code": "print(10**20 + 1); exit()"}), "RTE"),
         (json!({"question_id": "pair", "code_list": [format!("{class}sorted(xs), s")]}), "AC"),
         (json!({"question_id": "pair", "code_list": [format!("{class}xs[::-1], s")]}), "WA"),
+        (json!({"task_id": 7, "completion": "sum = lambda n: math.sqrt(n)"}), "AC"),
+        (json!({"task_id": 7, "completion": "sum = lambda n: 2"}), "WA"),
+        (json!({"task_id": "sign", "completion": "    return (n > 0) * 2 - 1.0000001"}), "AC"),
+        (json!({"task_id": "sign", "completion": "    return 1", "language": "Python3"}), "WA"),
+        (
+            json!({"question_id": 70, "code": "class Solution:\n    def after(_, head): return head.next"}),
+            "AC",
+        ),
+        (
+            json!({"task_id": "next", "code": "class Solution:\n    def after(_, head): return Node()"}),
+            "WA",
+        ),
+        (
+            json!({"question_id": "deep", "code": "f = lambda n: n and 1 + f(n - 1)\nprint(f(int(input())), gcd(2, 3), '\\n2.0'); sys.exit(1)"}),
+            "AC",
+        ),
+        (json!({"question_id": "deep", "code": "print(5000, 1, 2)"}), "WA"),
         (json!({"name": "big", "code": big("10**18 + 1")}), "AC"),
         (json!({"name": "big", "code": big("10**18")}), "WA"),
     ];
@@ -115,7 +138,7 @@ fn each_layout_gives_the_right_verdicts_here_and_on_a_worker() {
     let summary = scratch.judge(&with(&GRADE, &["--json"])).exits(0).json();
     assert_eq!(verdicts(&scratch), expected);
     assert!(results(&scratch).iter().all(|row| row["passed"] == (row["verdict"] == "AC")));
-    let mean = (2.0 / 7.0 + 2.0 / 3.0 + 1.0 / 3.0 + 0.5 + 0.5) / 5.0;
+    let mean = (2.0 / 7.0 + 2.0 / 3.0 + 1.0 / 3.0 + 0.5 * 6.0) / 9.0;
     assert!((summary["pass_at_k"]["1"].as_f64().unwrap() - mean).abs() < 1e-12, "{summary}");
     assert_eq!(summary["pass_at_k"].as_object().unwrap().len(), 1);
     assert!(!scratch.path("out/feedback").exists());
@@ -126,7 +149,7 @@ fn each_layout_gives_the_right_verdicts_here_and_on_a_worker() {
     let Some(cluster) = Cluster::start(scratch, &[]) else { return };
     let _worker = cluster.worker();
     let sent = cluster.scratch.judge(&with(&GRADE, &["--fresh", "--nats", &cluster.url()]));
-    sent.exits(0).says("Samples run: 17.");
+    sent.exits(0).says("Samples run: 25.");
     assert_eq!(verdicts(&cluster.scratch), expected);
 }
 
@@ -146,9 +169,10 @@ fn a_bad_line_or_problem_gets_an_error_row_and_stops_nothing() {
     write_problems(&scratch, &format!("\u{feff}{}{{\"task_id\": \n", lines(problems)));
     let sample = |id: &str| json!({"task_id": id, "completion": "    return a + b"});
     let samples = lines(["none", "uneven", "twin", "gone", "add"].map(sample));
-    let samples = format!("oops\n\n{{\"task_id\": \"add\", \"completion\": null}}\n{samples}");
+    let samples = format!("oops\n\n{{\"task_id\": \"add\", \"program\": null}}\n{samples}");
     scratch.write("samples.jsonl", samples.replace('\n', "\r\n").trim_end());
-    scratch.judge(&GRADE).exits(3).says("pass@1: 1.0000").says("leaves out 7 error rows");
+    let graded = scratch.judge(&with(&GRADE, &["--json"])).exits(3).says("there is no pass@k");
+    assert_eq!(graded.json()["pass_at_k"], json!({}));
     let expected = [
         "samples.jsonl:1: not a JSON object",
         "samples.jsonl:3: it has no `completion`",
@@ -166,9 +190,56 @@ fn a_bad_line_or_problem_gets_an_error_row_and_stops_nothing() {
         assert_eq!(row["verdict"], if cause.is_empty() { "AC" } else { "JE" });
     }
     scratch.write("samples.jsonl", "[{}]");
-    scratch.judge(&GRADE).exits(2).says("samples.jsonl: is a JSON list");
+    scratch.judge(&GRADE).exits(2).says("there must be a row for each of the 6 problems");
+    write_problems(
+        &scratch,
+        &lines([1, 2].map(|id| json!({"id": id, "tests": "", "language": "rs"}))),
+    );
+    scratch.write("samples.jsonl", lines([2, 1].map(|id| json!({"id": id, "code": ""}))));
+    scratch.judge(&GRADE).exits(2).says("problems.jsonl.gz:2: 2: it is in MultiPL-E's layout");
     scratch.write("problems.jsonl.gz", b"\x1f\x8b\x08\0\0\0");
     scratch.judge(&GRADE).exits(2).says("problems.jsonl.gz: ");
+}
+
+#[test]
+fn every_sample_counts_and_keeps_its_fields_and_its_evidence() {
+    if !have(&["python3"]) {
+        return;
+    }
+    let scratch = Scratch::new();
+    write_problems(&scratch, r#"[{"inputs": ["1\n"], "outputs": ["2\n"]}]"#);
+    let samples = r#"[{"score": NaN, "passed": "\ud800",
+        "output_list": ["So:\n```python\nprint(2)\n```", null, "print(3)", "print('\ud800')"]}]"#;
+    scratch.write("samples.jsonl", samples);
+    let flags = with(&GRADE, &["--extract", "--k", "2,9"]);
+    scratch.judge(&flags).exits(0).says("pass@2: 0.5000").says("there is no pass@9");
+    let text = scratch.read("out/results.jsonl");
+    assert_eq!(
+        text.matches(r#""score":NaN,"sample_passed":"\ud800","output":"#).count(),
+        4,
+        "{text}"
+    );
+    scratch.write("out/results.jsonl", text.replace("NaN", "0").replace("\\ud800", ""));
+    assert_eq!(verdicts(&scratch), ["AC", "CE", "WA", "CE"]);
+    let failure = &results(&scratch)[2]["failure"];
+    let evidence =
+        ["test", "input", "expected", "output"].map(|it| failure[it].as_str().unwrap().trim());
+    assert_eq!(evidence, ["1", "1", "2", "3"]);
+}
+
+#[test]
+fn the_results_folder_of_release_0_2_opens_and_its_forged_pass_is_judged_again() {
+    if !have(&["python3"]) {
+        return;
+    }
+    let scratch = Scratch::new();
+    let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/0.2.0/data-set");
+    scratch.copy_from(stored.as_ref());
+    let journal = scratch.read("out/journal.jsonl");
+    assert_eq!(verdicts(&scratch), ["AC", "AC"]);
+    scratch.judge(&["grade", "problems.jsonl", "samples.jsonl", "--out", "out"]).exits(0);
+    assert_eq!(verdicts(&scratch), ["AC", "WA"]);
+    assert!(scratch.read("out/journal.jsonl").starts_with(&journal));
 }
 
 #[test]

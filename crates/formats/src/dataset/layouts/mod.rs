@@ -1,233 +1,172 @@
-//! One problem as a task, in the layout of HumanEval, APPS, LiveCodeBench or CodeContests.
+//! Which data set a row is laid out like, and the task that follows that data set's own harness.
 
-use std::io::Read;
-use std::sync::Arc;
+mod cases;
+mod code;
+mod code_contests;
+mod eval_plus;
+
 use std::time::Duration;
 
-use base64::prelude::{BASE64_STANDARD, Engine as _};
-use judge_model::{Data, Kind, Task, Test, TestSettings};
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::value::RawValue;
+use judge_model::{Kind, Task};
+use serde::Serialize;
+use serde_json::{Value, json};
 
-use crate::harness;
+use super::json::{Json, Object, Parsed};
+use crate::problem::rules::Rules;
 
-/// Numbers stay text, so that none loses a digit.
-type Json = Box<RawValue>;
-type Parsed<T> = Result<T, String>;
-
-const MAX_UNPACKED_MIB: u64 = 1024;
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct Fields {
-    pub prompt: Option<Json>,
-    test: Option<Json>,
-    entry_point: Option<String>,
-
-    input_output: Option<Json>,
-    inputs: Option<Vec<Json>>,
-    outputs: Option<Vec<Json>>,
-    fn_name: Option<String>,
-
-    public_test_cases: Option<Json>,
-    private_test_cases: Option<Json>,
-    metadata: Option<Json>,
-
-    public_tests: Option<Columns>,
-    private_tests: Option<Columns>,
-    generated_tests: Option<Columns>,
-    time_limit: Option<Json>,
-    memory_limit_bytes: Option<u64>,
-    input_file: Option<String>,
-    output_file: Option<String>,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Layout {
+    HumanEval,
+    LeetCode,
+    Mbpp,
+    /// MBPP+ with its inputs written out in a `test`.
+    MbppPlusAsCode,
+    EvalPlus,
+    LiveCodeBench,
+    Apps,
+    CodeContests,
 }
 
-#[derive(Deserialize)]
-struct Columns {
-    input: Vec<String>,
-    output: Vec<String>,
+/// What goes before a sample's code.
+#[derive(Default)]
+pub(super) struct Prompt {
+    pub text: String,
+    /// The function or class that the sample must define, if that is known.
+    pub defined_name: String,
+    /// Whether it is only imports and helpers, which go before a whole program too.
+    pub is_preamble: bool,
 }
 
-#[derive(Deserialize)]
-struct Case {
-    input: Json,
-    output: Json,
-}
+/// Fields that say how to judge, in ways that no layout here has.
+const OTHER_JUDGES: [&str; 6] =
+    ["checker", "generated_checker", "interactor", "special_judge", "test_runner", "assert_case"];
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Metadata {
-    func_name: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Seconds {
-    seconds: u32,
-    #[serde(default)]
-    nanos: u32,
-}
-
-impl Fields {
-    /// The time limits are those of each data set's own harness.
-    pub fn into_task(mut self, name: &str, prompt: &str) -> Parsed<Task> {
-        let mut task = Task::new(name, Vec::new());
-        task.limits.output_mib = 64;
-        let seconds = Duration::from_secs;
-        if let Some((test, entry)) = self.test.as_ref().zip(self.entry_point.as_ref()) {
-            let (test, entry) = (text(test).ok_or("`test` is not text")?, entry.trim());
-            let input = Data::bytes(format!("{entry}\n{}\n{test}", helpers(prompt, entry)));
-            task.tests_mut().push(Test::new("check", input, Data::empty()));
-            (task.kind, task.limits.time) = (Kind::Unit { modules: Vec::new() }, seconds(3));
-            task.build.languages = vec!["python3".to_owned()];
-            task.build.python_harness = Some(harness::human_eval());
-        } else if self.public_test_cases.is_some() || self.private_test_cases.is_some() {
-            let mut cases = Vec::new();
-            for list in self.public_test_cases.iter().chain(&self.private_test_cases) {
-                cases.extend(live_code_bench_cases(list)?);
-            }
-            let metadata = self.metadata.as_deref().map(|it| embedded::<Metadata>(it, "metadata"));
-            add_cases(&mut task, &cases, metadata.transpose()?.unwrap_or_default().func_name)?;
-            task.limits.time = seconds(6);
-        } else if self.input_output.is_some() || self.inputs.is_some() {
-            if let Some(inner) = &self.input_output {
-                self = embedded(inner, "input_output")?;
-            }
-            let pairs = paired(self.inputs.unwrap_or_default(), self.outputs.unwrap_or_default())?;
-            let cases = Vec::from_iter(pairs.map(|(input, output)| Case { input, output }));
-            add_cases(&mut task, &cases, self.fn_name)?;
-            task.limits.time = seconds(4);
+impl Layout {
+    /// Fails with the reason if the row's tests would not be run in full.
+    pub fn of(row: &Object<'_>) -> Parsed<Self> {
+        refuse_other_judges(row)?;
+        if row.has("tests") && (row.has("stop_tokens") || row.has("language")) {
+            return Err("it is in MultiPL-E's layout, whose `tests` cannot be run here".to_owned());
+        }
+        if row.has("labels") && row.has("content") {
+            return Err(
+                "it is in SandboxFusion's layout, whose tests depend on its `labels`".into()
+            );
+        }
+        let any = |names: &[&str]| names.iter().any(|name| row.has(name));
+        let layout = if any(&["base_input", "plus_input"]) {
+            Self::EvalPlus
+        } else if row.has("test_list") {
+            if row.has("test") { Self::MbppPlusAsCode } else { Self::Mbpp }
+        } else if row.has("test") {
+            code::layout_of_check(row)?
+        } else if any(&["public_test_cases", "private_test_cases"]) {
+            Self::LiveCodeBench
+        } else if any(&["input_output", "inputs"]) {
+            Self::Apps
+        } else if any(&["public_tests", "private_tests", "generated_tests"]) {
+            Self::CodeContests
         } else {
-            self.add_code_contests(&mut task)?;
-        }
-        Ok(task)
-    }
-
-    fn add_code_contests(self, task: &mut Task) -> Parsed<()> {
-        let lists = [
-            ("public", self.public_tests),
-            ("private", self.private_tests),
-            ("generated", self.generated_tests),
-        ];
-        if lists.iter().all(|(_, list)| list.is_none()) {
-            return Err("no tests: it needs `test` with `entry_point`, `input_output`, `public_test_cases` or `public_tests`".to_owned());
-        }
-        let settings = compared_by(&["equal_decimals", "float_absolute_tolerance", "1e-5"]);
-        for (group, list) in lists.into_iter().filter_map(|(name, list)| Some((name, list?))) {
-            for ((input, output), number) in paired(list.input, list.output)?.zip(1..) {
-                let name = format!("{group}/{number}");
-                let test = Test::new(name, Data::bytes(input), Data::bytes(output));
-                task.tests_mut().push(Test { settings: settings.clone(), ..test });
-            }
-        }
-        let stated =
-            self.time_limit.map(|it| embedded::<Seconds>(&it, "time_limit")).transpose()?;
-        let stated = stated.map(|it| Duration::new(it.seconds.min(3600).into(), it.nanos));
-        task.limits.time = stated.filter(|it| !it.is_zero()).unwrap_or(Duration::from_secs(10));
-        if let Some(bytes @ 1..) = self.memory_limit_bytes {
-            task.limits.memory_mib = bytes.div_ceil(1 << 20).clamp(32, 1 << 20);
-        }
-        let [input_file, output_file] =
-            [self.input_file, self.output_file].map(|name| name.filter(|name| !name.is_empty()));
-        task.kind = Kind::Batch { input_file, output_file };
-        Ok(())
-    }
-}
-
-/// The functions that the prompt defines first. The test has its own, since a sample can replace them.
-fn helpers<'a>(prompt: &'a str, entry: &str) -> &'a str {
-    let before = prompt.split_once(&format!("\ndef {entry}(")).map_or("", |(before, _)| before);
-    let is_decorated = before.lines().next_back().is_some_and(|line| line.starts_with('@'));
-    if before.contains("def ") && !is_decorated { before } else { "" }
-}
-
-fn add_cases(task: &mut Task, cases: &[Case], function: Option<String>) -> Parsed<()> {
-    let function = function.filter(|name| !name.is_empty());
-    // APPS wraps the values of some problems in a list, and does not say of which.
-    let is_wrapped =
-        |case: &Case| serde_json::from_str::<[&RawValue; 1]>(case.output.get()).is_ok();
-    let settings = compared_by(match &function {
-        Some(_) if cases.iter().all(is_wrapped) => &["match_json", "may_unwrap"],
-        Some(_) => &["match_json"],
-        None => &["case_sensitive", "equal_decimals"],
-    });
-    for (Case { input, output }, number) in cases.iter().zip(1..) {
-        let pair = match (&function, text(input)) {
-            (None, _) => lines(input).zip(lines(output)),
-            // A line of JSON for each argument, and the value as JSON in a string.
-            (Some(name), Some(arguments)) => {
-                let arguments =
-                    Vec::from_iter(arguments.lines().filter(|it| !it.trim().is_empty()));
-                Some(format!("{name}\n[{}]", arguments.join(","))).zip(text(output))
-            }
-            (Some(name), None) => Some((format!("{name}\n{input}"), output.to_string())),
+            return Err(
+                "it is in no known layout: it needs `test` with `entry_point`, `test_list`, \
+                `base_input`, `input_output`, `public_test_cases` or `public_tests`"
+                    .to_owned(),
+            );
         };
-        let (input, output) =
-            pair.ok_or_else(|| format!("the data of test {number} is not text"))?;
-        let arguments = input.split_once('\n').filter(|_| function.is_some());
-        if arguments.is_some_and(|(_, list)| serde_json::from_str::<Vec<&RawValue>>(list).is_err())
-        {
-            return Err(format!("the arguments of test {number} are not a list of JSON values"));
+        if matches!(layout, Self::EvalPlus | Self::Mbpp | Self::MbppPlusAsCode) {
+            code::refuse_other_language(row)?;
         }
-        let test = Test::new(number.to_string(), Data::bytes(input), Data::bytes(output));
-        task.tests_mut().push(Test { settings: settings.clone(), ..test });
+        if row.has("tests") && layout != Self::CodeContests {
+            return Err("its `tests` belong to no known layout, and would not be run".to_owned());
+        }
+        Ok(layout)
     }
-    if function.is_some() {
-        task.build.languages = vec!["python3".to_owned()];
-        task.build.python_harness = Some(harness::function_call());
+
+    /// Gives the task its kind, its tests and the limits of the layout's own harness.
+    pub fn fill(self, row: &Object<'_>, task: &mut Task, rules: &Rules) -> Parsed<Prompt> {
+        let (seconds, prompt) = match self {
+            Self::HumanEval => (3, code::check(row, task, false)?),
+            Self::LeetCode => (10, code::check(row, task, true)?),
+            Self::Mbpp => (3, code::assertions(row, task)?),
+            Self::MbppPlusAsCode => (10, code::assertions(row, task)?),
+            Self::EvalPlus => (1, eval_plus::fill(row, task)?),
+            Self::LiveCodeBench => (6, cases::live_code_bench(row, task, rules)?),
+            Self::Apps => (4, cases::apps(row, task, rules)?),
+            Self::CodeContests => {
+                return code_contests::fill(row, task).map(|()| Prompt::default());
+            }
+        };
+        task.limits.time = Duration::from_secs(seconds);
+        Ok(prompt)
     }
-    Ok(())
 }
 
-fn compared_by(args: &[&str]) -> Arc<TestSettings> {
-    let checker_args = args.iter().map(|&arg| arg.to_owned()).collect();
-    Arc::new(TestSettings { checker_args, ..TestSettings::default() })
+fn refuse_other_judges(row: &Object<'_>) -> Parsed<()> {
+    let is_set = |value: Json<'_>| !["\"\"", "false", "[]", "{}", "0"].contains(&value.0);
+    match OTHER_JUDGES.iter().find(|name| row.get(name).is_some_and(is_set)) {
+        Some(name) => Err(format!("its `{name}` belongs to no known layout, and would not be run")),
+        None => Ok(()),
+    }
+}
+
+/// Which of the engine's modules runs sealed tests, and so what their inputs and answers are.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Way {
+    /// Python code that raises nothing if the submission is right, and no answer.
+    Code,
+    /// A function's arguments and its value, in JSON.
+    Values,
+    /// A JSON list of lists of arguments, on which a reference solution gives the answers.
+    Reference,
+}
+
+fn seal(task: &mut Task, way: Way, mut setup: Value) {
+    setup["way"] = json!(way);
+    task.kind = Kind::Sealed { setup: setup.to_string(), has_reference: way == Way::Reference };
+    task.build.languages = vec!["python3".to_owned()];
 }
 
 fn paired<T>(inputs: Vec<T>, outputs: Vec<T>) -> Parsed<impl Iterator<Item = (T, T)>> {
-    match inputs.len() == outputs.len() {
-        true => Ok(inputs.into_iter().zip(outputs)),
-        false => Err(format!("it has {} inputs but {} outputs", inputs.len(), outputs.len())),
+    if inputs.len() != outputs.len() {
+        return Err(format!("it has {} inputs but {} outputs", inputs.len(), outputs.len()));
     }
+    Ok(inputs.into_iter().zip(outputs))
 }
 
-pub(super) fn text(json: &RawValue) -> Option<String> {
-    serde_json::from_str(json.get()).ok()
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// A text, or a list of its lines.
-fn lines(json: &RawValue) -> Option<String> {
-    text(json).or_else(|| Some(serde_json::from_str::<Vec<String>>(json.get()).ok()?.join("\n")))
-}
-
-/// The value itself, or JSON of it in a string.
-fn embedded<T: DeserializeOwned>(json: &RawValue, field: &str) -> Parsed<T> {
-    let inner = text(json).map(|inner| if inner.trim().is_empty() { "{}".into() } else { inner });
-    serde_json::from_str(inner.as_deref().unwrap_or(json.get()))
-        .map_err(|error| format!("`{field}` cannot be read: {error}"))
-}
-
-/// Private cases may be a pickled string, deflated and in base64. Nothing is unpickled: the string is cut out.
-fn live_code_bench_cases(list: &RawValue) -> Parsed<Vec<Case>> {
-    let Some(packed) = text(list).and_then(|text| BASE64_STANDARD.decode(text).ok()) else {
-        return embedded(list, "test_cases");
-    };
-    if packed.is_empty() {
-        return Ok(Vec::new());
+    #[test]
+    fn a_row_is_known_by_its_fields_or_refused_by_name() {
+        let check = "def check(f): pass";
+        let table = [
+            (json!({"test": check, "entry_point": "f"}), "HumanEval"),
+            (json!({"test": check, "entry_point": "f", "plus_input": []}), "EvalPlus"),
+            (
+                json!({"test": check, "entry_point": "S().f", "input_output": [], "starter_code": ""}),
+                "LeetCode",
+            ),
+            (json!({"test_list": [], "checker": ""}), "Mbpp"),
+            (
+                json!({"test": "class T(unittest.TestCase): pass", "entry_point": "f"}),
+                "BigCodeBench",
+            ),
+            (json!({"test": "assert f()", "entry_point": "f"}), "does not define `check`"),
+            (json!({"test": check}), "no `entry_point`"),
+            (
+                json!({"test": "fn main() {}", "entry_point": "f", "language": "rs"}),
+                "its tests are in rs",
+            ),
+            (json!({"tests": check, "stop_tokens": []}), "MultiPL-E"),
+            (json!({"inputs": [], "checker": "int main"}), "its `checker`"),
+            (json!({"question": "?"}), "no known layout"),
+        ];
+        for (row, expected) in table {
+            let row = row.to_string();
+            let layout = Layout::of(&Object::parse(row.as_bytes()).unwrap());
+            assert!(format!("{layout:?}").contains(expected), "{row}: {layout:?}");
+        }
     }
-    let (mut pickle, inflated) = (Vec::new(), flate2::read::ZlibDecoder::new(&*packed));
-    let read = inflated.take(MAX_UNPACKED_MIB << 20).read_to_end(&mut pickle);
-    let string = match &pickle[..] {
-        [0x80, _, 0x95, _, _, _, _, _, _, _, _, rest @ ..] | [0x80, _, rest @ ..] => match rest {
-            [0x8c, length, rest @ ..] => rest.get(..usize::from(*length)),
-            [b'X', a, b, c, d, rest @ ..] => {
-                rest.get(..u32::from_le_bytes([*a, *b, *c, *d]) as usize)
-            }
-            _ => None,
-        },
-        _ => None,
-    };
-    let cases = string.filter(|_| read.is_ok()).and_then(|it| serde_json::from_slice(it).ok());
-    cases
-        .ok_or_else(|| format!("its packed test cases are damaged, or over {MAX_UNPACKED_MIB} MiB"))
 }

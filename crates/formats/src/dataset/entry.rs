@@ -1,0 +1,120 @@
+//! One problem of a data set, and the submission that a model's code is on it.
+
+use std::sync::Arc;
+
+use judge_model::{Digest, Error, Key, Kind, Result, Submission, Task, text};
+
+use super::extract;
+use super::ids::Id;
+use super::json::Object;
+use super::layouts::{Layout, Prompt};
+use crate::problem::Problem;
+use crate::problem::overrides::Overrides;
+use crate::problem::rules::Rules;
+
+pub struct Entry {
+    pub task: Arc<Task>,
+    /// Covers all that decides a verdict on it.
+    pub digest: Digest,
+    /// Whether its tests are `base` and `plus`, of which the first has a score of its own.
+    pub has_base_score: bool,
+    prompt: Prompt,
+}
+
+#[derive(Clone, Debug)]
+pub struct Code {
+    /// Not UTF-8 where the JSON had a lone surrogate.
+    pub text: Vec<u8>,
+    pub form: Form,
+    /// Python, if none is named.
+    pub language: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// It continues the prompt, where the layout has one.
+    Completion,
+    Program,
+    /// A program if it defines the prompt's function, and else a completion.
+    Either,
+    /// A model's whole reply, with either in it.
+    Reply,
+}
+
+impl Entry {
+    /// Without a `name`, the row's id serves. An error does not name the row.
+    pub fn read(bytes: &[u8], name: Option<&str>, overrides: &Overrides) -> Result<Self> {
+        let row = Object::parse(bytes).map_err(Error::input)?;
+        let own_name =
+            Id::of(&row).map_or("problem".to_owned(), |id| text::one_line(id.text(), 200));
+        let layout = Layout::of(&row).map_err(Error::input)?;
+        let mut task = Task::new(name.unwrap_or(&own_name), Vec::new());
+        task.limits.output_mib = 64;
+        let prompt = layout.fill(&row, &mut task, &overrides.rules).map_err(Error::input)?;
+        refuse_unfit_rules(layout, &task, &overrides.rules)?;
+        let mut problem = Problem { task, ..Problem::default() };
+        overrides.rules.apply(&mut problem)?;
+        let task = problem.task;
+        task.check()?;
+        let mut key = Key::new("data set problem");
+        key.add(bytes.trim_ascii()).add(task.rules_digest());
+        key.add_value((&task.build, &task.tests[0].settings.checker_args));
+        let has_base_score = matches!(layout, Layout::EvalPlus | Layout::MbppPlusAsCode);
+        Ok(Self { task: task.into(), digest: key.finish(), has_base_score, prompt })
+    }
+
+    pub fn submission(&self, code: &Code) -> Submission {
+        let program = match code.form {
+            Form::Reply => {
+                self.program(&extract::code(&code.text, &self.prompt.defined_name), code.form)
+            }
+            _ => self.program(&code.text, code.form),
+        };
+        let is_python = |name: &&str| ["python", "python3", "py"].contains(&&*name.to_lowercase());
+        let other = code.language.as_deref().map(str::trim).filter(|name| !is_python(name));
+        let name = if other.is_none() { "solution.py" } else { "solution" };
+        // `python3` also names PyPy, where that is preferred.
+        let language = Some(other.unwrap_or("python3").to_owned());
+        Submission { language, ..Submission::file(name, program) }
+    }
+
+    fn program(&self, own: &[u8], form: Form) -> Vec<u8> {
+        let Prompt { text: prompt, defined_name, is_preamble } = &self.prompt;
+        let prompt = prompt.as_bytes();
+        let lines = || own.split(|&byte| byte == b'\n').filter(|it| !it.trim_ascii().is_empty());
+        let is_continuation = match form {
+            _ if prompt.is_empty() => return own.to_vec(),
+            _ if *is_preamble => return [prompt, b"\n", own].concat(),
+            Form::Program => return own.to_vec(),
+            Form::Completion => true,
+            Form::Either | Form::Reply => {
+                matches!(lines().next(), Some([b' ' | b'\t', ..]))
+                    || extract::definition(own, defined_name).is_none()
+            }
+        };
+        if is_continuation {
+            return [prompt, own].concat();
+        }
+        // Such an import must come first, and a program that has one brings its others too.
+        if lines().any(|line| line.starts_with(b"from __future__")) {
+            return own.to_vec();
+        }
+        let end = extract::definition(prompt, defined_name).unwrap_or(prompt.len());
+        [&prompt[..end], b"\n", own].concat()
+    }
+}
+
+fn refuse_unfit_rules(layout: Layout, task: &Task, rules: &Rules) -> Result<()> {
+    if !matches!(task.kind, Kind::Sealed { .. }) {
+        return Ok(());
+    }
+    if rules.has_referee() {
+        return Err(Error::input("tests that call a function take no checker or interactor"));
+    }
+    let compares = rules.tolerance.is_some() || rules.matching.is_some() || rules.ignores_case;
+    if compares && !matches!(layout, Layout::Apps | Layout::LiveCodeBench) {
+        let cause = "a tolerance, a way to match or ignoring case is for comparing outputs, but these tests compare for themselves";
+        return Err(Error::input(cause));
+    }
+    Ok(())
+}
