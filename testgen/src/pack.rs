@@ -1,4 +1,4 @@
-//! Named tests, numbered in the order in which they are judged.
+//! Tests, numbered in the order in which they are judged.
 
 use crate::Choices;
 
@@ -7,16 +7,22 @@ type Recipe = Box<dyn Fn(&mut Choices) -> String + Send + Sync>;
 /// One secret test of a pack, not yet generated.
 pub struct TestSpec {
     name: String,
-    /// The name without its number, so that inserting a test changes the bytes of no other.
+    /// Seeds its random choices, so that inserting a test changes the bytes of no other.
     label: String,
     description: String,
     recipe: Recipe,
 }
 
 impl TestSpec {
-    /// The path under `data/` without an extension, such as `secret/007-wolf-last`.
+    /// The path under `data/` without an extension, such as `secret/007`. Contestants see it,
+    /// so it tells nothing of the data.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// What the generator calls it, such as `wolf-last`.
+    pub fn label(&self) -> &str {
+        &self.label
     }
 
     /// What the test is for, in one line.
@@ -44,7 +50,7 @@ impl Pack {
         recipe: impl Fn(&mut Choices) -> String + Send + Sync + 'static,
     ) {
         self.tests.push(TestSpec {
-            name: format!("secret/{:03}-{label}", self.tests.len() + 1),
+            name: format!("secret/{:03}", self.tests.len() + 1),
             label: label.to_owned(),
             description: description.to_owned(),
             recipe: Box::new(recipe),

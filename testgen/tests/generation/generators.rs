@@ -91,10 +91,19 @@ fn the_default_packs_keep_their_bytes() {
 }
 
 #[test]
+fn a_secret_tests_name_is_only_its_number() {
+    for problem in &PROBLEMS {
+        for (test, number) in (problem.tests)().iter().zip(1..) {
+            assert_eq!(test.name(), format!("secret/{number:03}"));
+        }
+    }
+}
+
+#[test]
 fn another_seed_gives_other_random_tests() {
     for problem in &PROBLEMS {
         let tests = (problem.tests)();
-        let random: Vec<_> = tests.iter().filter(|test| test.name().contains("-random-")).collect();
+        let random: Vec<_> = tests.iter().filter(|it| it.label().starts_with("random-")).collect();
         assert!(!random.is_empty());
         assert!(random.iter().all(|test| test.generate(0) != test.generate(1)));
     }
