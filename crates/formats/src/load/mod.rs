@@ -2,6 +2,7 @@
 
 mod bundled;
 pub mod contest;
+mod order;
 mod tolerance;
 
 use std::path::{Path, PathBuf};
@@ -131,6 +132,7 @@ fn finish(mut problem: Problem, engine: &Engine, overrides: &Overrides) -> Resul
     if !problem.is_icpc() && !overrides.purpose.shows_warnings {
         problem.warnings.iter().for_each(|warning| engine.warn(warning));
     }
+    order::put_samples_first(&mut problem);
     problem.task.keeps = Some(engine.store().kept());
     overrides.rules.apply(&mut problem).map(|()| problem)
 }
