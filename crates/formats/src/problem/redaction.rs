@@ -5,6 +5,10 @@ use std::sync::Arc;
 
 use judge_model::{Helper, Protocol, Report, Task, TestResult, TestSettings, Verdict};
 
+/// It is the same for every program and test, so it tells no more than the verdict does.
+const FLUSH_ADVICE: &str = "your program and the judge waited for each other. End each line with a \
+    line break and flush the output before you read, and read only when a reply is due";
+
 /// Removes the jury's messages and adds the tests' hints. Of a secret test it also removes every text
 /// and number that a program, a checker or a grader chose after it saw the test: an exit code in a
 /// message can carry data too.
@@ -47,6 +51,7 @@ impl Redaction {
         if !is_shown || result.verdict == Verdict::Je {
             result.message = match result.verdict {
                 Verdict::Ac => String::new(),
+                verdict @ Verdict::Ile => format!("{}: {FLUSH_ADVICE}", verdict.meaning()),
                 verdict => format!("{} (details are hidden)", verdict.meaning()),
             };
             (result.detail, result.queries) = (None, None);
