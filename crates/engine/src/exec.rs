@@ -15,7 +15,7 @@ use crate::session::Session;
 impl Engine {
     /// Builds a program and runs it once, with no problem. CE and JE are verdicts, not errors.
     /// Dropping the future kills the program.
-    pub async fn exec(&self, request: ExecRequest) -> Result<ExecResult> {
+    pub async fn exec(&self, mut request: ExecRequest) -> Result<ExecResult> {
         request.check()?;
         let (source, mut task) = (&request.source, Task::default());
         (task.limits, task.text) = (request.limits, request.text);
@@ -28,16 +28,25 @@ impl Engine {
             result
         };
         let failed = |error: Error| {
-            unrun(session.unrun_report(&source.name, Verdict::Je, error.to_string()))
+            let mut result =
+                unrun(session.unrun_report(&source.name, Verdict::Je, error.to_string()));
+            result.cannot_execute = error.cannot_execute();
+            result
         };
-        let program = match session.build(source).await {
-            Ok(program) => program,
+        let built = match request.judge0_id {
+            Some(id) => build::judge0::build(self, &request, id).await,
+            None => session.build(source).await.map(|program| (program, Vec::new())),
+        };
+        let (program, own_files) = match built {
+            Ok(built) => built,
             Err(BuildError::Compile(error)) => {
                 return Ok(unrun(session.compile_error_report(&source.name, error)));
             }
             Err(BuildError::Failed(error)) => return Ok(failed(error)),
             Err(BuildError::Unavailable(error)) => return Err(error),
         };
+        request.files.retain(|(path, _)| own_files.iter().all(|(own, _)| own != path));
+        request.files.extend(own_files);
         let result = run(self, &program, &request).await;
         Ok(result.unwrap_or_else(failed))
     }

@@ -2,7 +2,11 @@
 
 - id: c
   name: C
-  judge0_ids: [50, 48, 49, 75]
+  judge0_ids: [50, 48, 49, 75, 103, 104, 110]
+  # What GCC 9 did unasked, and later releases do not.
+  judge0_compile: ["{tool}", -std=gnu17, -fsigned-char, -fcommon, -Wno-error=implicit-function-declaration, -Wno-error=implicit-int, -Wno-error=int-conversion, -Wno-error=incompatible-pointer-types, -pipe, "{flags}", -o, "{binary}", "{files}", -lm, -pthread]
+  judge0_flags: { 48: [-std=gnu11], 75: [-std=gnu11] }
+  judge0_optional_flags: [-Wno-error=return-mismatch]
   extensions: [c]
   tools: [gcc, clang, cc]
   compile: ["{tool}", -O2, -std=gnu17, -fsigned-char, -pipe, -DONLINE_JUDGE, -I., "{flags}", -o, "{binary}", "{files}", -lm, -pthread]
@@ -26,7 +30,11 @@
 
 - id: cpp
   name: C++
-  judge0_ids: [54, 52, 53, 76]
+  judge0_ids: [54, 52, 53, 76, 105]
+  judge0_compile: ["{tool}", -std=gnu++14, -fsigned-char, -pipe, -pthread, "{flags}", -o, "{binary}", "{files}"]
+  judge0_flags: { 105: [-std=gnu++17] }
+  # GCC 13 and Clang would end a program at a missing `return`.
+  judge0_optional_flags: [-fno-unreachable-traps, -fno-strict-return]
   aliases: [c++, cppgmp]
   extensions: [cpp, cc, cxx, c++, cp, C]
   tools: [g++, clang++, c++]
@@ -45,7 +53,8 @@
 
 - id: rust
   name: Rust
-  judge0_ids: [73]
+  judge0_ids: [73, 108]
+  judge0_compile: ["{tool}", --color=never, -Cstrip=debuginfo, "{flags}", -o, "{binary}", "{main}"]
   extensions: [rs]
   tools: [rustc]
   locate: [--print, sysroot]
@@ -64,7 +73,8 @@
 
 - id: python
   name: Python
-  judge0_ids: [71]
+  judge0_ids: [71, 92, 100, 109, 113]
+  judge0_compile: []
   aliases: [python3, py, cpython, python3numpy]
   extensions: [py, py3]
   tools: [python3]
@@ -114,7 +124,8 @@
 
 - id: java
   name: Java
-  judge0_ids: [62]
+  judge0_ids: [62, 91]
+  judge0_run: [java, -XX:+UseSerialGC, -XX:-UsePerfData, -XX:NewRatio=7, "-Xmx{heap_mib}m", "-Xss{stack_kib}k", -Dfile.encoding=UTF-8, -Djava.io.tmpdir=., -cp, "{program}", Main]
   version: [-version]
   extensions: [java]
   tools: [javac]
@@ -140,7 +151,8 @@
 
 - id: kotlin
   name: Kotlin
-  judge0_ids: [78]
+  judge0_ids: [78, 111]
+  judge0_run: [java, -XX:+UseSerialGC, -XX:-UsePerfData, -XX:NewRatio=7, "-Xmx{heap_mib}m", "-Xss{stack_kib}k", -Dfile.encoding=UTF-8, -Djava.io.tmpdir=., -cp, "{program}/main.jar", "{class}"]
   version: [-version]
   extensions: [kt]
   tools: [kotlinc]
@@ -165,7 +177,8 @@
 
 - id: javascript
   name: JavaScript
-  judge0_ids: [63]
+  judge0_ids: [63, 93, 97, 102]
+  judge0_compile: []
   aliases: [js, node]
   extensions: [js, mjs, cjs]
   tools: [node, nodejs]
@@ -182,9 +195,34 @@
   low_memory_stack_percent: 15
   install: install nodejs
 
+- id: typescript
+  name: TypeScript
+  judge0_ids: [74, 94, 101]
+  judge0_compile: ["{tool}", --strict, "false", --skipLibCheck, --module, commonjs, "{flags}", "{main}"]
+  judge0_file: script
+  aliases: [ts]
+  extensions: [ts]
+  tools: [tsc]
+  needs: [javascript]
+  # Node's own types are seldom installed, so its modules and globals are declared as `any`.
+  compile: [sh, -c, 'echo "declare module \"*\"; declare var require: any, process: any, module: any, Buffer: any;" > .node.d.ts && exec "$@" .node.d.ts', sh, "{tool}", --strict, "false", --skipLibCheck, --target, es2021, --module, commonjs, --moduleDetection, force, "{flags}", "{main}"]
+  run: [node, "--stack-size={stack_kib}", "--max-old-space-size={heap_mib}", --no-memory-reducer, "{program}/{stem}.js"]
+  sample: "let n: number = 0;"
+  out_of_memory: heap out of memory
+  flush: console.log, one line at a time
+  buffer: plain
+  sources:
+    syntax: { line_comments: [//], block_comments: [["/*", "*/"]], strings: ['"', "'"], long_strings: ["`"] }
+    program_lines: ["main(", "solve(", "console.log("]
+    import_lines: ["^import ", "} from ", "require("]
+    skipped_names: ["*.d.ts"]
+  low_memory_stack_percent: 15
+  install: install node-typescript, or run `npm install -g typescript`
+
 - id: go
   name: Go
-  judge0_ids: [60]
+  judge0_ids: [60, 95, 106, 107]
+  judge0_compile: ["{tool}", build, -o, "{binary}", "{flags}", "{files}"]
   version: [version]
   aliases: [golang]
   extensions: [go]
@@ -210,6 +248,7 @@
 - id: ruby
   name: Ruby
   judge0_ids: [72]
+  judge0_compile: []
   extensions: [rb]
   tools: [ruby]
   locate: [-rrbconfig, -e, "puts RbConfig.ruby, Gem.default_dir"]
@@ -230,7 +269,8 @@
 
 - id: php
   name: PHP
-  judge0_ids: [68]
+  judge0_ids: [68, 98]
+  judge0_compile: []
   extensions: [php]
   tools: [php]
   readable: [/etc/php, /etc/php.ini, /etc/php.d, /usr/local/etc/php]
@@ -250,6 +290,7 @@
 - id: perl
   name: Perl
   judge0_ids: [85]
+  judge0_compile: []
   extensions: [pl]
   # Prolog has the same extension.
   never_holds: [":- ", ":-\n", ":-\r"]
@@ -268,6 +309,7 @@
 - id: pascal
   name: Pascal
   judge0_ids: [67]
+  judge0_compile: ["{tool}", -Sgic, -l-, -v0ew, "{flags}", -FE., "-o{binary}", "{main}"]
   version: [-iV]
   extensions: [pas, pp]
   tools: [fpc]
@@ -288,6 +330,7 @@
 - id: csharp
   name: C#
   judge0_ids: [51]
+  judge0_compile: ["{tool}", -codepage:utf8, "{flags}", "-out:{binary}", "{files}"]
   aliases: [c#, cs]
   extensions: [cs]
   tools: [mcs]
@@ -320,6 +363,20 @@
   sources: { calls_tools: true, loads_from_working_folder: true }
   judge0_name: Bash
   install: install bash
+
+- id: sql
+  name: SQL
+  judge0_ids: [82]
+  judge0_run: [sh, -c, 'exec "$0" db.sqlite < "$1"', "{tool}", "{program}/{main}"]
+  aliases: [sqlite]
+  extensions: [sql]
+  # Beside a program in another language, such files are its data.
+  yields: true
+  tools: [sqlite3]
+  # The input is SQL too, which makes the tables that the solution asks about.
+  run: [sh, -c, '{ cat; printf "\n;\n"; cat "$1"; } | "$0" -bail', "{tool}", "{program}/{main}"]
+  buffer: plain
+  install: install sqlite3
 
 - id: ctd
   name: checktestdata

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use judge_model::{Data, Error, ErrorKind, Explain, Result, Source, SourceFile, text};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use crate::conventions::{Conventions, Imports};
@@ -12,8 +13,8 @@ use crate::jvm;
 
 /// The id of anything that runs without a language: a binary, or a folder with a `run` script.
 pub const EXECUTABLE: &str = "executable";
-/// Judge0's ids for an executable, and for a program with scripts.
-const JUDGE0_NON_LANGUAGES: [u32; 2] = [44, 89];
+/// Judge0's ids for plain text, for an executable, and for a program with scripts.
+const JUDGE0_NON_LANGUAGES: [u32; 3] = [43, 44, 89];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -57,6 +58,14 @@ pub struct Language {
     pub judge0_name: Option<String>,
     #[serde(skip_serializing)]
     pub judge0_file: Option<String>,
+    #[serde(skip_serializing)]
+    pub judge0_compile: Option<Vec<String>>,
+    #[serde(skip_serializing)]
+    pub judge0_flags: BTreeMap<u32, Vec<String>>,
+    #[serde(skip_serializing)]
+    pub judge0_optional_flags: Vec<String>,
+    #[serde(skip_serializing)]
+    pub judge0_run: Option<Vec<String>>,
 }
 
 /// How a runtime's start-up is shortened.
@@ -135,6 +144,11 @@ impl Language {
         self.judge0_file = self.judge0_file.take().or(built_in.judge0_file);
     }
 
+    /// Whether the entry does nothing but give a built-in language more of Judge0's ids.
+    fn only_adds_ids(&self) -> bool {
+        self.tools.is_empty()
+    }
+
     /// Its id, its aliases, among which are its ICPC codes, and its standards.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         let others = self.aliases.iter().chain(self.standards.keys());
@@ -207,13 +221,28 @@ impl Languages {
         }
         let built_in =
             parse(include_str!("languages.yaml")).cannot("read the built-in languages")?;
-        let taken = Vec::from_iter(table.iter().flat_map(judge0_ids).copied());
+        let owners = table.iter().flat_map(|own| judge0_ids(own).iter().map(move |id| (*id, own)));
+        let owners = BTreeMap::from_iter(owners.map(|(id, own)| (id, own.id.clone())));
+        let mut additions = Vec::from_iter(table.extract_if(.., |own| own.only_adds_ids()));
         for mut language in built_in {
-            language.judge0_ids.iter_mut().for_each(|ids| ids.retain(|id| !taken.contains(id)));
+            if let Some(ids) = &mut language.judge0_ids {
+                ids.retain(|id| owners.get(id).is_none_or(|owner| *owner == language.id));
+            }
+            if let Some(at) = additions.iter().position(|own| own.id == language.id) {
+                let ids = additions.remove(at).judge0_ids.unwrap_or_default();
+                let known = language.judge0_ids.get_or_insert_default();
+                known.extend(Vec::from_iter(ids.into_iter().filter(|id| !known.contains(id))));
+            }
             match table.iter_mut().find(|own| own.id == language.id) {
                 Some(own) => own.inherit(language),
                 None => table.push(language),
             }
+        }
+        if let Some((Language { id, .. }, path)) = additions.first().zip(own) {
+            let cause = format!(
+                "`{id}` is no built-in language, so it needs `extensions`, `tools` and `run`"
+            );
+            return Err(Error::at(path, cause));
         }
         if cold {
             table.iter_mut().for_each(|language| language.warm = None);
@@ -365,7 +394,13 @@ fn parse(text: &str) -> Result<Vec<Language>, String> {
     let table: Option<Vec<Language>> =
         serde_saphyr::from_str(text).map_err(|error| error.without_snippet().to_string())?;
     let mut table = table.unwrap_or_default();
-    for (position, language) in table.iter_mut().enumerate() {
+    let keys: Option<Vec<BTreeMap<String, IgnoredAny>>> =
+        serde_saphyr::from_str(text).map_err(|error| error.without_snippet().to_string())?;
+    let entries = table.iter_mut().zip(keys.unwrap_or_default());
+    for (position, (language, keys)) in entries.enumerate() {
+        if keys.keys().eq(["id", "judge0_ids"]) {
+            continue;
+        }
         if language.id.is_empty()
             || language.extensions.is_empty()
             || language.tools.is_empty()

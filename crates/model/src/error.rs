@@ -13,6 +13,9 @@ pub struct Error {
     message: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     remedy: Option<Remedy>,
+    /// The kernel refused to start a program's file.
+    #[serde(skip)]
+    cannot_execute: bool,
 }
 
 /// What the user can do about an error. The outermost layer words it, since it knows its own flags.
@@ -58,7 +61,7 @@ impl Error {
 #[doc(hidden)]
 impl Error {
     pub fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string(), remedy: None }
+        Self { kind, message: message.to_string(), remedy: None, cannot_execute: false }
     }
 
     pub fn with_remedy(self, remedy: Remedy) -> Self {
@@ -86,6 +89,16 @@ impl Error {
     #[doc(hidden)]
     pub fn at_line(path: &Path, line: impl Display, cause: impl Display) -> Self {
         Self::input(format!("{}:{line}: {cause}", path.display()))
+    }
+
+    /// The judge's error when the kernel refuses to start a program's file.
+    pub fn of_execution(program: &str, cause: std::io::Error) -> Self {
+        let message = format!("cannot execute {program}: {}", plain(cause));
+        Self { cannot_execute: true, ..Self::judge(message) }
+    }
+
+    pub fn cannot_execute(&self) -> bool {
+        self.cannot_execute
     }
 
     /// The same kind of error, in other words.

@@ -39,6 +39,11 @@ pub struct ExecRequest {
     pub expected: Option<Data>,
     /// How the source and the expected output are read.
     pub text: Text,
+    /// Build and run it as Judge0 does under this language id: with its flags, from the first file
+    /// alone, and in a working folder that holds the program. Without a language, the first file
+    /// is an executable, or else the Bash script `run`, which may have a `compile` beside it.
+    #[serde(default)]
+    pub judge0_id: Option<u32>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -60,6 +65,9 @@ pub struct ExecResult {
     pub exit_code: Option<i32>,
     /// What killed it: 9 if it was stopped at a limit.
     pub signal: Option<i32>,
+    /// The kernel refused to start the program's file. The verdict is then JE.
+    #[serde(default)]
+    pub cannot_execute: bool,
     pub cpu_ms: f64,
     pub wall_ms: f64,
     pub memory_kib: u64,
@@ -81,6 +89,7 @@ impl ExecRequest {
             merge_stderr: false,
             expected: None,
             text: Text::default(),
+            judge0_id: None,
         }
     }
 
@@ -119,6 +128,7 @@ impl ExecResult {
             stderr: Vec::new(),
             exit_code: None,
             signal: None,
+            cannot_execute: false,
             cpu_ms: 0.0,
             wall_ms: 0.0,
             memory_kib: 0,

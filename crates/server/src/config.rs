@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use judge_formats::Overrides;
 
-pub(crate) const MAX_BODY_BYTES: usize = 8 << 20;
 /// A body or an answer up to this size is not counted: the limit on connections bounds those.
 pub(crate) const SMALL_BYTES: usize = 16 << 10;
 pub(crate) const MAX_SOURCE_BYTES: usize = 1 << 20;
@@ -45,9 +44,19 @@ pub struct Config {
     /// The most that a Judge0 submission may ask for.
     pub max_time: Duration,
     pub max_memory_mib: u64,
+    /// What a Judge0 submission may print, unasked and at most; `None` leaves Judge0's own two limits.
+    pub max_output_mib: Option<u64>,
+    /// For the body of any request but a package's upload, and for an answer with several submissions.
+    pub max_body_mib: u64,
+    /// Submissions in one of Judge0's batches.
+    pub max_batch: usize,
 }
 
 impl Config {
+    pub(crate) fn max_body_bytes(&self) -> usize {
+        (self.max_body_mib as usize) << 20
+    }
+
     pub fn is_on_loopback(&self) -> bool {
         self.listen.ip().to_canonical().is_loopback()
     }

@@ -24,6 +24,7 @@ use crate::store::Store;
 use crate::turns::Turns;
 use crate::{judge0, queue, routes};
 
+/// For bodies and answers, beside room for the largest body in the half that one address gets.
 const BUFFER_BYTES: usize = 64 << 20;
 
 pub struct Server {
@@ -59,7 +60,7 @@ impl Server {
             live: Default::default(),
             places: Shares::new(config.queue),
             acceptor,
-            buffers: Shares::new(BUFFER_BYTES),
+            buffers: Shares::new(BUFFER_BYTES + 2 * config.max_body_bytes()),
             turns: Turns::new(backend.width().max(1)),
             request_turns: Turns::new(4),
             callbacks: Default::default(),

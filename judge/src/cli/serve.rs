@@ -100,6 +100,15 @@ struct LoadFlags {
     /// The most memory that a Judge0 submission may ask for
     #[arg(long, value_name = "MIB", value_parser = mebibytes, default_value = "512")]
     max_memory: u64,
+    /// What a Judge0 submission may print [default: 1, and up to 4 if it asks]
+    #[arg(long, value_name = "MIB", value_parser = value_parser!(u64).range(1..=64))]
+    max_output: Option<u64>,
+    /// The most that a request's body may hold, and an answer with several submissions
+    #[arg(long, value_name = "MIB", default_value = "64", value_parser = value_parser!(u64).range(1..=512))]
+    max_body: u64,
+    /// The most submissions in one of Judge0's batches
+    #[arg(long, value_name = "N", default_value = "20", value_parser = value_parser!(u32).range(1..=500))]
+    max_batch: u32,
 }
 
 pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
@@ -150,6 +159,9 @@ fn config(Args { problems, listen, data, reach, load, flags, .. }: Args) -> Resu
         keep_mib: load.keep_size,
         max_time: load.max_time,
         max_memory_mib: load.max_memory,
+        max_output_mib: load.max_output,
+        max_body_mib: load.max_body,
+        max_batch: load.max_batch as usize,
     };
     if config.tokens.iter().any(|token| config.admin_tokens.contains(token)) {
         return Err(Error::input("JUDGE_TOKEN and JUDGE_ADMIN_TOKEN must differ"));

@@ -2,6 +2,7 @@
 
 mod class_archive;
 mod headers;
+pub(crate) mod judge0;
 pub(crate) mod jvm;
 pub(crate) mod outputs;
 mod recipe;

@@ -330,6 +330,7 @@ impl Recipe {
     fn fill(&self, word: &str, main: &str) -> String {
         word.replace("{tool}", &literal(&self.toolchain.tool.to_string_lossy()))
             .replace("{binary}", BINARY)
+            .replace("{stem}", &literal(text::stem(main)))
             .replace("{main}", &literal(main))
     }
 

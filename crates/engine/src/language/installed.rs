@@ -1,5 +1,6 @@
 //! Describes the installed languages, with the versions that their tools report.
 
+use std::io;
 use std::time::Duration;
 
 use futures_util::future::join_all;
@@ -27,9 +28,6 @@ pub struct InstalledLanguage {
     pub judge0_ids: Vec<u32>,
     /// Whether a build may add flags for its compiler.
     pub takes_flags: bool,
-    /// Whether its sources `#include` headers.
-    #[serde(default)]
-    pub has_headers: bool,
     /// What Judge0 calls it, if not by its name.
     #[serde(default)]
     pub judge0_name: Option<String>,
@@ -56,10 +54,36 @@ impl Toolchains {
             version: self.version(language, &toolchain).await,
             judge0_ids: language.judge0_ids.clone().unwrap_or_default(),
             takes_flags: language.takes_flags(),
-            has_headers: language.has_headers(),
             judge0_name: language.judge0_name.clone(),
             judge0_file: language.judge0_file.clone(),
         })
+    }
+
+    /// Those of the flags that the language's compiler knows.
+    pub(crate) async fn known_flags(&self, language: &Language, flags: &[String]) -> Vec<String> {
+        let mut known = Vec::new();
+        for flag in flags {
+            if self.knows(language, flag).await == Some(true) {
+                known.push(flag.clone());
+            }
+        }
+        known
+    }
+
+    async fn knows(&self, language: &Language, flag: &str) -> Option<bool> {
+        let toolchain = self.of(language).await.ok()?;
+        let key = Key::new("flag").add(toolchain.identity).add(flag).finish();
+        if let Some(known) = self.store.read("toolchains", key) {
+            return Some(known);
+        }
+        let args = [flag, "-Werror", "-E", "-xc", "/dev/null"].map(str::to_owned);
+        let is_known = match self.output(&toolchain.tool, &args, VERSION_TIMEOUT).await {
+            Ok(_) => true,
+            Err(error) if error.kind() == io::ErrorKind::Other => false,
+            Err(_) => return None,
+        };
+        self.store.write("toolchains", key, &is_known);
+        Some(is_known)
     }
 
     async fn version(&self, language: &Language, toolchain: &Toolchain) -> Option<String> {

@@ -24,7 +24,7 @@ impl Lease<'_> {
     pub async fn next_event(&mut self) -> Result<judge_sandbox::Event> {
         let name = &self.program.name;
         self.cell()?.next_event().await.or_else(|error| match error.raw_os_error() {
-            Some(_) => Err(error).cannot(&format!("execute {name}")),
+            Some(_) => Err(Error::of_execution(name, error)),
             None => Err(error).cannot(&format!("run {name} in the sandbox")),
         })
     }

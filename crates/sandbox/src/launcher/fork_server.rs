@@ -51,7 +51,11 @@ impl ForkServer {
     pub fn can_serve(run: &Run) -> bool {
         let is_known = match &*Vec::from_iter(run.args.iter().map(String::as_str)) {
             [_, "-I", "-m", "py_compile", _] => true,
-            [_, script, ..] => script.starts_with('/') && Path::new(script).is_file(),
+            [_, script, ..] if script.starts_with('/') => {
+                // The working folder's files are not yet in place.
+                let script = Path::new(script);
+                script.is_file() || run.entries.iter().any(|(path, _)| script.ends_with(path))
+            }
             _ => false,
         };
         let size = run.args.iter().map(|word| word.len() + 1).sum::<usize>();

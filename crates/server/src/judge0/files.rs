@@ -25,24 +25,19 @@ pub(super) fn unzip(zip: &[u8]) -> Result<Vec<SourceFile>, String> {
     Ok(files)
 }
 
-/// Lets the engine, which looks for `build` and `run`, start Judge0's Bash scripts.
-pub(super) fn adapt_scripts(files: &mut Vec<SourceFile>) -> Result<(), String> {
-    if files.iter().any(|file| file.path.split('/').next() == Some("build")) {
-        return Err("may hold nothing called `build`; let the `compile` script make it".into());
+/// Puts a multi-file program's `run` script first, and takes `run.sh` and `compile.sh` for the
+/// scripts of those names, as later releases of Judge0 do.
+pub(super) fn find_scripts(files: &mut Vec<SourceFile>) -> Result<(), String> {
+    for name in ["compile", "run"] {
+        let find = |path: &str| files.iter().find(|file| file.path == path);
+        if let Some(script) = find(&format!("{name}.sh")).or_else(|| find(name)) {
+            let script = SourceFile { path: name.to_owned(), executable: true, ..script.clone() };
+            files.retain(|file| file.path != name);
+            files.insert(0, script);
+        }
     }
-    let find = |files: &[SourceFile], name: &str| {
-        let with = |path: String| files.iter().position(|file| file.path == path);
-        with(format!("{name}.sh")).or_else(|| with(name.to_owned()))
-    };
-    let run = find(files, "run").ok_or("holds no `run` script at its top level")?;
-    let script = |name: &str, first: &str, script: &SourceFile| SourceFile {
-        executable: true,
-        ..SourceFile::new(name, [b"#!/bin/bash\n", first.as_bytes(), &script.contents].concat())
-    };
-    let run = script("run", "", &files[run]);
-    // It gets out of the way of a script that makes a `build` folder.
-    let build = find(files, "compile").map(|at| script("build", "rm -f build; ", &files[at]));
-    files.retain(|file| file.path != "run");
-    files.extend(build.into_iter().chain([run]));
+    if files.first().is_none_or(|file| file.path != "run") {
+        return Err("holds no `run` script at its top level".into());
+    }
     Ok(())
 }

@@ -5,9 +5,10 @@ mod offer;
 mod options;
 mod parse;
 mod request;
+mod toolchains;
 mod view;
 
-pub(crate) use offer::{CALLBACK_TIMEOUT, CALLBACK_TRIES, Language, MAX_BATCH, Offer};
+pub(crate) use offer::{CALLBACK_TIMEOUT, CALLBACK_TRIES, Language, Offer};
 pub(crate) use parse::parse;
 pub(crate) use request::Request;
 pub(crate) use view::{Fields, View, statuses};

@@ -11,17 +11,11 @@ use serde_json::{Value, json};
 use super::files::MAX_EXTRACT_KIB;
 use crate::config::Config;
 
-pub(crate) const MAX_BATCH: usize = 20;
 pub(crate) const CALLBACK_TRIES: u32 = 6;
 pub(crate) const CALLBACK_TIMEOUT: Duration = Duration::from_secs(5);
+pub(super) const PLAIN_TEXT: u32 = 43;
 pub(super) const BINARY: u32 = 44;
 pub(super) const MULTI_FILE: u32 = 89;
-/// Switches that the sandbox cannot honour, and the refusal of each.
-pub(super) const REFUSED: [(&str, &str); 3] = [
-    ("enable_network", "enabling network is not allowed"),
-    ("enable_per_process_and_thread_time_limit", "this option cannot be enabled"),
-    ("enable_per_process_and_thread_memory_limit", "this option cannot be enabled"),
-];
 
 pub(crate) struct Offer {
     pub languages: BTreeMap<u32, Language>,
@@ -29,6 +23,7 @@ pub(crate) struct Offer {
     pub(super) most: Limits,
     callback_hosts: Vec<String>,
     queue: usize,
+    max_batch: usize,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -38,8 +33,6 @@ pub(crate) struct Language {
     /// Its id in the engine's table.
     pub ours: String,
     pub source_file: Option<String>,
-    #[serde(default)]
-    pub extensions: Vec<String>,
     pub takes_flags: bool,
 }
 
@@ -59,6 +52,7 @@ pub(crate) struct Limits {
 impl Offer {
     pub fn new(config: &Config, installed: &[InstalledLanguage]) -> Self {
         let (time, memory) = (config.max_time.as_secs_f64(), config.max_memory_mib << 10);
+        let output = config.max_output_mib.map(|mib| mib << 10);
         let most = Limits {
             cpu_time_limit: time,
             cpu_extra_time: 5.0,
@@ -66,7 +60,7 @@ impl Offer {
             memory_limit: memory,
             stack_limit: 128_000,
             max_processes_and_or_threads: 120,
-            max_file_size: 4096,
+            max_file_size: output.unwrap_or(4096),
             number_of_runs: 20,
         };
         let usual = Limits {
@@ -76,11 +70,14 @@ impl Offer {
             memory_limit: memory.min(128_000),
             stack_limit: 64_000,
             max_processes_and_or_threads: 60,
-            max_file_size: 1024,
+            max_file_size: output.unwrap_or(1024),
             number_of_runs: 1,
         };
-        let bare =
-            [(BINARY, "Executable", Some("a.out")), (MULTI_FILE, "Multi-file program", None)];
+        let bare = [
+            (PLAIN_TEXT, "Plain Text", Some("text.txt")),
+            (BINARY, "Executable", Some("a.out")),
+            (MULTI_FILE, "Multi-file program", None),
+        ];
         let bare = bare.map(|(id, name, file)| Language {
             id,
             name: name.to_owned(),
@@ -92,7 +89,14 @@ impl Offer {
             installed.iter().flat_map(|it| it.judge0_ids.iter().map(|&id| language(it, id)));
         let languages = named.chain(bare).map(|language| (language.id, language)).collect();
         let callback_hosts = config.callback_hosts.clone();
-        Self { languages, usual, most, callback_hosts, queue: config.queue }
+        Self {
+            languages,
+            usual,
+            most,
+            callback_hosts,
+            queue: config.queue,
+            max_batch: config.max_batch,
+        }
     }
 
     /// The URL, if a callback may go there. A host that is listed without a port has the scheme's own.
@@ -131,7 +135,7 @@ impl Offer {
             "redirect_stderr_to_stdout": false,
             "max_extract_size": MAX_EXTRACT_KIB,
             "enable_batched_submissions": true,
-            "max_submission_batch_size": MAX_BATCH,
+            "max_submission_batch_size": self.max_batch,
             "submission_cache_duration": 0.0,
             "use_docs_as_homepage": false,
         });
@@ -140,9 +144,13 @@ impl Offer {
                 info[format!("{prefix}{name}")] = value.clone();
             }
         }
-        for (name, _) in REFUSED {
-            info[name] = false.into();
-            info[format!("allow_{name}")] = false.into();
+        for (switch, is_allowed) in [
+            ("enable_network", false),
+            ("enable_per_process_and_thread_time_limit", true),
+            ("enable_per_process_and_thread_memory_limit", true),
+        ] {
+            info[switch] = false.into();
+            info[format!("allow_{switch}")] = is_allowed.into();
         }
         info
     }
@@ -158,18 +166,22 @@ fn language(installed: &InstalledLanguage, id: u32) -> Language {
         "gcc" | "g++" => "GCC ",
         "clang" | "clang++" => "Clang ",
         "node" | "nodejs" => "Node.js ",
+        "sqlite3" => "SQLite ",
         "fpc" => "FPC ",
         "mcs" => "Mono ",
         _ => "",
     };
+    // The official SDK sends only ids that are listed, so each is, but only the first by this name.
+    let name = match (installed.judge0_ids.first(), version) {
+        (Some(&first), _) if first != id => format!("{name} (id {id}, runs on id {first}'s tools)"),
+        (_, Some(version)) => format!("{name} ({maker}{version})"),
+        (_, None) => name.to_owned(),
+    };
     Language {
         id,
-        name: version
-            .as_ref()
-            .map_or(name.to_owned(), |version| format!("{name} ({maker}{version})")),
+        name,
         ours: installed.id.clone(),
         source_file: installed.extensions.first().map(|extension| format!("{stem}.{extension}")),
-        extensions: installed.extensions.clone(),
         takes_flags: installed.takes_flags,
     }
 }

@@ -1,9 +1,7 @@
 //! Compiler options and arguments, and the sources that the options name.
 
 use globset::{GlobBuilder, GlobSet};
-use judge_model::{ExecRequest, SourceFile};
-
-use super::offer::Language;
+use judge_model::SourceFile;
 
 /// Splits by a shell's quoting rules, but knows no comments.
 pub(super) fn words(text: Option<&str>) -> Result<Vec<String>, &'static str> {
@@ -15,35 +13,24 @@ pub(super) fn words(text: Option<&str>) -> Result<Vec<String>, &'static str> {
     Ok(words.iter().map(|word| word.replace('\0', "#")).collect())
 }
 
-/// In C and C++, has the main file compiled with just the sources that the flags name.
-/// In other languages the engine finds the sources, and must not be given them twice.
-pub(super) fn choose_sources(language: &Language, exec: &mut ExecRequest) {
-    let (files, is_c) = (&exec.source.files, matches!(&*language.ours, "c" | "cpp"));
-    let (mut flags, mut is_named) = (Vec::new(), vec![false; files.len()]);
-    is_named[0] = true;
-    let word_for = |file: &SourceFile| format!("./{}", file.path);
-    for flag in std::mem::take(&mut exec.flags) {
-        let pattern = flag.trim_start_matches("./");
-        let is_source = pattern
-            .rsplit_once('.')
-            .is_some_and(|(_, extension)| language.extensions.iter().any(|own| own == extension));
-        let glob = if is_source { matcher(pattern) } else { None };
-        let fits = |at: &usize| glob.as_ref().is_some_and(|glob| glob.is_match(&files[*at].path));
-        let named = Vec::from_iter((0..files.len()).filter(fits));
-        if flag.starts_with('-') || named.is_empty() {
-            flags.push(flag);
-        } else if is_c {
-            let new = named.into_iter().filter(|&at| !std::mem::replace(&mut is_named[at], true));
-            flags.extend(new.map(|at| word_for(&files[at])));
+/// Puts the files that a word such as `src/*.c` names in its place, as Judge0's shell does. The
+/// first file is left out, since the compiler is given that anyway.
+pub(super) fn with_files(words: Vec<String>, files: &[SourceFile]) -> Vec<String> {
+    let mut expanded = Vec::new();
+    for word in words {
+        let glob = matcher(word.trim_start_matches("./"));
+        let paths = files.iter().map(|file| &file.path);
+        let mut named =
+            Vec::from_iter(paths.filter(|path| glob.as_ref().is_some_and(|it| it.is_match(path))));
+        if word.starts_with('-') || named.is_empty() {
+            expanded.push(word);
+            continue;
         }
+        named.retain(|path| **path != files[0].path);
+        named.sort();
+        expanded.extend(named.iter().map(|path| format!("./{path}")));
     }
-    if is_c && files.len() > 1 {
-        flags.push(word_for(&files[0]));
-        // The engine compiles no file that a header includes, which leaves the choice to the flags.
-        let all = String::from_iter(files.iter().map(|it| format!("#include \"{}\"\n", it.path)));
-        exec.source.overwrite(SourceFile::new(".sources.h", all));
-    }
-    exec.flags = flags;
+    expanded
 }
 
 /// A `*` stands for any part of one name.

@@ -3,7 +3,7 @@
 use judge_model::{Data, text};
 use serde_json::{Map, Value, json};
 
-use super::offer::{BINARY, Language, Limits, MULTI_FILE, Offer, REFUSED};
+use super::offer::{BINARY, Language, Limits, MULTI_FILE, Offer};
 use super::request::{Request, bytes_of};
 use crate::config::MAX_SOURCE_BYTES;
 use crate::input;
@@ -25,12 +25,12 @@ pub(crate) fn parse(offer: &Offer, given: &Value, is_base64: bool) -> Result<Req
         command_line_arguments: form.line("command_line_arguments", 512),
         limits: form.limits(offer),
         redirect_stderr_to_stdout: form.switch("redirect_stderr_to_stdout"),
+        per_process_time_limit: form.switch("enable_per_process_and_thread_time_limit"),
+        per_process_memory_limit: form.switch("enable_per_process_and_thread_memory_limit"),
         callback_url: form.line("callback_url", 2048),
     };
-    for (name, refusal) in REFUSED {
-        if form.switch(name) {
-            form.fault(name, refusal);
-        }
+    if form.switch("enable_network") {
+        form.fault("enable_network", "enabling network is not allowed");
     }
     if let Some(Err(cause)) = request.callback_url.as_ref().map(|url| offer.callback(url)) {
         form.fault("callback_url", cause);
@@ -117,7 +117,7 @@ impl<'a> Form<'a> {
             };
         }
         limits!(
-            cpu_time_limit from 0.001,
+            cpu_time_limit from 0.0,
             cpu_extra_time from 0.0,
             wall_time_limit from 1.0,
             memory_limit from 2048.0,

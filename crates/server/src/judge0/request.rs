@@ -8,9 +8,9 @@ use judge_model::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::files::{adapt_scripts, unzip};
-use super::offer::{BINARY, Language, Limits};
-use super::options;
+use super::files::{find_scripts, unzip};
+use super::offer::{BINARY, Language, Limits, PLAIN_TEXT};
+use super::{options, toolchains};
 use crate::input;
 use judge_engine::Backend;
 
@@ -26,8 +26,18 @@ pub(crate) struct Request {
     pub(super) command_line_arguments: Option<String>,
     pub(super) limits: Limits,
     pub(super) redirect_stderr_to_stdout: bool,
+    /// These two are only shown again: the limits always hold for all processes together.
+    #[serde(default)]
+    pub(super) per_process_time_limit: bool,
+    #[serde(default)]
+    pub(super) per_process_memory_limit: bool,
     pub callback_url: Option<String>,
 }
+
+/// Judge0 bounds each file, and the sandbox all of them together, so it has room for this many.
+const FULL_FILES: u64 = 8;
+/// What a shell exits with when the kernel refuses a file.
+pub(super) const CANNOT_EXECUTE: i32 = 126;
 
 /// A field's name, and what is wrong with it.
 pub(super) type Fault = (&'static str, String);
@@ -51,24 +61,23 @@ impl Request {
         };
         let source = self.source().map_err(|cause| ("additional_files", cause))?;
         let (mut exec, limits) = (ExecRequest::new(source), self.limits);
-        exec.flags = words("compiler_options", &self.compiler_options)?;
-        // Copies can be written to. They would hide what a `compile` script has made or changed.
-        let (files, main) = (&exec.source.files, self.language.source_file.as_deref());
-        if main.is_some() || files.iter().all(|file| file.path != "build") {
-            let others = files.iter().filter(|file| file.path != main.unwrap_or("run"));
-            exec.files = others
-                .map(|file| (file.path.clone(), Data::Bytes(file.contents.clone())))
-                .collect();
-        }
-        options::choose_sources(&self.language, &mut exec);
+        exec.judge0_id = Some(self.language.id);
+        let flags = words("compiler_options", &self.compiler_options)?;
+        exec.flags = options::with_files(flags, &exec.source.files);
         exec.args = words("command_line_arguments", &self.command_line_arguments)?;
         exec.stdin = self.stdin.clone().unwrap_or_else(Data::empty);
         exec.expected = self.expected_output.clone();
         exec.text = Text::Exact;
         exec.merge_stderr = self.redirect_stderr_to_stdout;
-        exec.limits.time = Duration::from_secs_f64(limits.cpu_time_limit);
+        // To Judge0's sandbox, 0 is no limit.
+        let time = if limits.cpu_time_limit > 0.0 {
+            limits.cpu_time_limit
+        } else {
+            limits.wall_time_limit
+        };
+        exec.limits.time = Duration::from_secs_f64(time.max(0.001));
         exec.limits.memory_mib = limits.memory_limit.div_ceil(1024);
-        exec.limits.output_mib = limits.max_file_size.div_ceil(1024).max(1);
+        exec.limits.output_mib = (limits.max_file_size * FULL_FILES).div_ceil(1024).max(1);
         exec.limits.compilation_time = Duration::from_secs(30);
         exec.wall = Some(Duration::from_secs_f64(limits.wall_time_limit));
         exec.stack_kib = Some(limits.stack_limit).filter(|&kib| kib > 0);
@@ -85,14 +94,28 @@ impl Request {
                 files.retain(|file| file.path != *name);
                 files.insert(0, SourceFile { executable: self.language.id == BINARY, ..main });
             }
-            None => adapt_scripts(&mut files)?,
+            None => find_scripts(&mut files)?,
         }
-        let entry = self.language.source_file.clone().filter(|_| files.len() > 1);
+        if let Some(script) = self.run_script() {
+            files.retain(|file| file.path != "run");
+            files.insert(0, SourceFile { executable: true, ..SourceFile::new("run", script) });
+        }
+        toolchains::redirect(&mut files);
         let name = self.language.source_file.as_deref().unwrap_or("the zip");
         let language = Some(self.language.ours.clone());
-        let source = Source { language, entry, ..Source::new(name, files) };
+        let source = Source { language, ..Source::new(name, files) };
         source.check().map_err(|error| error.to_string())?;
         Ok(source)
+    }
+
+    /// For a source that only a shell can start.
+    fn run_script(&self) -> Option<&'static str> {
+        let is_elf = bytes_of(&self.source_code).is_some_and(|it| it.starts_with(b"\x7fELF"));
+        match self.language.id {
+            PLAIN_TEXT => Some("cat text.txt \"$@\""),
+            BINARY if !is_elf => Some("./a.out \"$@\""),
+            _ => None,
+        }
     }
 
     /// Several runs give their mean time and memory, and end at the first that fails.
@@ -111,9 +134,9 @@ impl Request {
                 }
                 result => result?,
             };
-            // The kernel refused the file, which is no fault of the judge.
-            if is_binary && result.message.starts_with("cannot execute ") {
-                result.verdict = Verdict::Rte;
+            // The kernel refused the client's own file, which is no fault of the judge.
+            if is_binary && result.cannot_execute {
+                (result.verdict, result.exit_code) = (Verdict::Rte, Some(CANNOT_EXECUTE));
             }
             hold_to(&limits, &mut result);
             (runs, cpu_ms, memory_kib) =

@@ -2,10 +2,10 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use judge_model::{ExecResult, Verdict, text};
+use rustix::process::Signal;
 use serde_json::{Map, Value, json};
 
-use super::offer::REFUSED;
-use super::request::{Request, bytes_of};
+use super::request::{CANNOT_EXECUTE, Request, bytes_of};
 
 /// In the order of their ids, from 1.
 const STATUSES: [&str; 14] = [
@@ -92,19 +92,13 @@ impl View {
         let Some(result) = &self.result else {
             return if self.has_started { 2 } else { 1 };
         };
-        match (result.verdict, result.signal) {
-            (Verdict::Ac, _) => 3,
-            (Verdict::Wa, _) => 4,
-            (Verdict::Tle, _) => 5,
-            (Verdict::Ce, _) => 6,
-            (Verdict::Je, _) => 13,
-            (Verdict::Ole, _) => 8,
-            (Verdict::Rte, Some(11)) => 7,
-            (Verdict::Rte, Some(8)) => 9,
-            (Verdict::Rte, Some(6)) => 10,
-            (Verdict::Rte, None) if result.exit_code.is_none() => 14,
-            (Verdict::Rte, None) => 11,
-            _ => 12,
+        match result.verdict {
+            Verdict::Ac => 3,
+            Verdict::Wa => 4,
+            Verdict::Tle | Verdict::Ile => 5,
+            Verdict::Ce => 6,
+            Verdict::Rte | Verdict::Mle | Verdict::Ole => 11,
+            _ => 13,
         }
     }
 
@@ -137,8 +131,8 @@ impl View {
             "time" => run.map(|run| seconds(run.cpu_ms)).into(),
             "wall_time" => run.map(|run| seconds(run.wall_ms)).into(),
             "memory" => run.map(|run| run.memory_kib).into(),
-            "exit_code" => run.map(|run| run.exit_code.unwrap_or(0)).into(),
-            "exit_signal" => run.and_then(|run| run.signal).into(),
+            "exit_code" => run.map(exit_code).into(),
+            "exit_signal" => Value::Null,
             "token" => json!(self.token),
             "status" => status(self.status_id()),
             "status_id" => self.status_id().into(),
@@ -150,7 +144,9 @@ impl View {
             "command_line_arguments" => json!(request.command_line_arguments),
             "redirect_stderr_to_stdout" => request.redirect_stderr_to_stdout.into(),
             "callback_url" => json!(request.callback_url),
-            _ if REFUSED.iter().any(|(refused, _)| *refused == name) => false.into(),
+            "enable_per_process_and_thread_time_limit" => request.per_process_time_limit.into(),
+            "enable_per_process_and_thread_memory_limit" => request.per_process_memory_limit.into(),
+            "enable_network" => false.into(),
             limit => match json!(request.limits)[limit].take() {
                 time if time.is_f64() => time.as_f64().map(decimal).into(),
                 count => count,
@@ -170,12 +166,26 @@ fn compile_output(result: &ExecResult) -> &str {
     if is_unexplained { &result.message } else { &result.compiler_output }
 }
 
-/// Judge0's words where clients may look for them, and otherwise ours.
+/// Judge0 starts each program from a shell, which exits with 128 more than the signal that ended it.
+fn exit_code(run: &ExecResult) -> i32 {
+    let signal = match run.verdict {
+        Verdict::Mle => Some(Signal::KILL.as_raw()),
+        Verdict::Ole => Some(Signal::XFSZ.as_raw()),
+        Verdict::Rte => run.signal,
+        _ => return 0,
+    };
+    // A file that could not be started was once stored with neither.
+    signal.map(|signal| 128 + signal).or(run.exit_code).unwrap_or(CANNOT_EXECUTE)
+}
+
+/// Judge0's words, which clients look for, and then the cause if the exit code does not tell it.
 fn message(result: &ExecResult) -> Option<String> {
-    Some(match (result.verdict, result.exit_code) {
-        (Verdict::Ac | Verdict::Wa | Verdict::Ce, _) => return None,
-        (Verdict::Tle, _) => "Time limit exceeded".to_owned(),
-        (Verdict::Rte, Some(code)) => format!("Exited with error status {code}"),
-        _ => result.message.clone(),
-    })
+    let exited = format!("Exited with error status {}", exit_code(result));
+    match result.verdict {
+        Verdict::Ac | Verdict::Wa | Verdict::Ce => None,
+        Verdict::Tle | Verdict::Ile => Some("Time limit exceeded".to_owned()),
+        Verdict::Rte if result.signal.is_none() && !result.cannot_execute => Some(exited),
+        Verdict::Rte | Verdict::Mle | Verdict::Ole => Some(format!("{exited}: {}", result.message)),
+        _ => Some(result.message.clone()),
+    }
 }

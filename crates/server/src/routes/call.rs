@@ -13,7 +13,7 @@ use serde_json::{Map, Value};
 use tokio::time::{Instant, timeout_at};
 
 use super::refusal::Refusal;
-use crate::config::{MAX_BODY_BYTES, SMALL_BYTES};
+use crate::config::SMALL_BYTES;
 use crate::listen::Sender;
 use crate::record::Job;
 use crate::service::Service;
@@ -22,6 +22,8 @@ use crate::{input, queue};
 
 /// A parsed value takes far more memory than its text.
 const MAX_VALUES: usize = 10_000;
+/// A large batch is allowed more.
+const VALUES_A_SUBMISSION: usize = 40;
 /// A body gets a second more for each of these that has come.
 const BYTES_A_SECOND: u64 = 256 << 10;
 
@@ -175,9 +177,10 @@ impl Call {
             let fits = bytes.len() <= SMALL_BYTES || buffer.grow(piece.len());
             fits.then_some(()).ok_or_else(|| Refusal::busy("too many large requests at once"))
         };
-        self.receive(MAX_BODY_BYTES, keep).await?;
+        self.receive(self.service.config.max_body_bytes(), keep).await?;
         let kind = self.header("content-type").unwrap_or_default().to_ascii_lowercase();
-        self.compute(bytes.len() > 64 << 10, move || fields(&kind, &bytes)).await
+        let most_values = MAX_VALUES.max(self.service.config.max_batch * VALUES_A_SUBMISSION);
+        self.compute(bytes.len() > 64 << 10, move || fields(&kind, &bytes, most_values)).await
     }
 
     /// Heavy work takes its turn, and leaves the runtime's thread.
@@ -201,7 +204,7 @@ impl Call {
 }
 
 /// `curl -d` calls JSON a form.
-fn fields(kind: &str, bytes: &[u8]) -> Result<Map<String, Value>, Refusal> {
+fn fields(kind: &str, bytes: &[u8], most_values: usize) -> Result<Map<String, Value>, Refusal> {
     let bytes = judge_model::text::without_bom(bytes).trim_ascii_start();
     if kind.starts_with("multipart/") {
         let cause = "send JSON or a URL-encoded form";
@@ -210,8 +213,8 @@ fn fields(kind: &str, bytes: &[u8]) -> Result<Map<String, Value>, Refusal> {
     if bytes.is_empty() || kind.contains("x-www-form-urlencoded") && !bytes.starts_with(b"{") {
         return form(bytes);
     }
-    if commas(bytes) > MAX_VALUES {
-        return Err(too_many_values());
+    if commas(bytes) > most_values {
+        return Err(too_many_values(most_values));
     }
     let parsed = serde_json::from_slice(bytes);
     parsed.map_err(|cause| {
@@ -242,11 +245,11 @@ fn form(bytes: &[u8]) -> Result<Map<String, Value>, Refusal> {
     }
     let mut pairs = form_urlencoded::parse(bytes).map(|(name, value)| (name.into(), value.into()));
     let fields = pairs.by_ref().take(MAX_VALUES).collect();
-    pairs.next().map_or(Ok(fields), |_| Err(too_many_values()))
+    pairs.next().map_or(Ok(fields), |_| Err(too_many_values(MAX_VALUES)))
 }
 
-fn too_many_values() -> Refusal {
-    let cause = format!("the body may hold at most {MAX_VALUES} values");
+fn too_many_values(most: usize) -> Refusal {
+    let cause = format!("the body may hold at most {most} values");
     Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, cause)
 }
 

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Answer, Call, Refusal};
 use crate::config::SMALL_BYTES;
-use crate::judge0::{self, Fields, Language, MAX_BATCH, View};
+use crate::judge0::{self, Fields, Language, View};
 use crate::monitor::log;
 use crate::queue;
 use crate::record::{Job, Record};
@@ -16,7 +16,6 @@ use crate::store::Listing;
 
 /// The release whose API this is. The official SDK looks its language ids up by it.
 const VERSION: &str = "1.13.1";
-const MAX_ANSWER_BYTES: usize = 32 << 20;
 
 pub(super) async fn create(mut call: Call) -> Answer {
     read_params(&mut call).await?;
@@ -47,7 +46,7 @@ pub(super) async fn create_batch(mut call: Call) -> Answer {
             return Err(Refusal::malformed("a batch must be JSON, with an array of `submissions`"));
         }
     };
-    check_batch(given.len())?;
+    check_batch(&call, given.len())?;
     let mut jobs = Vec::new();
     for given in given {
         jobs.push(parse(&call, given, is_base64(&call)?).await);
@@ -78,7 +77,7 @@ pub(super) async fn show(call: Call) -> Answer {
 pub(super) async fn show_batch(call: Call) -> Answer {
     let tokens = call.header("tokens").or(call.param("tokens")).unwrap_or_default();
     let tokens = Vec::from_iter(tokens.trim().split_terminator(',').map(str::to_owned));
-    check_batch(tokens.len())?;
+    check_batch(&call, tokens.len())?;
     show_several(&call, &tokens, None).await
 }
 
@@ -106,8 +105,8 @@ async fn show_several(call: &Call, tokens: &[String], meta: Option<Value>) -> An
         let needs_base64 = || Refusal::malformed(not_utf8("one or more submissions"));
         let one = one.unwrap_or(Some(Value::Null)).ok_or_else(needs_base64)?.to_string();
         size += one.len();
-        if size > MAX_ANSWER_BYTES {
-            let most = MAX_ANSWER_BYTES >> 20;
+        if size > call.service.config.max_body_bytes() {
+            let most = call.service.config.max_body_mib;
             let cause =
                 format!("the answer is over {most} MiB; ask for fewer submissions or fields");
             return Err(Refusal::malformed(cause));
@@ -191,6 +190,7 @@ pub(super) async fn workers(Call { service, .. }: Call) -> Answer {
         "idle": width.saturating_sub(running),
         "working": running.min(width),
         "paused": 0,
+        "failed": 0,
     });
     Ok(Json([queue]).into_response())
 }
@@ -228,14 +228,17 @@ fn is_base64(call: &Call) -> Result<bool, Refusal> {
     call.switch("base64_encoded")
 }
 
-fn check_batch(size: usize) -> Result<(), Refusal> {
-    Err(Refusal::malformed(match size {
-        0 => "there should be at least one submission in a batch".to_owned(),
-        1..=MAX_BATCH => return Ok(()),
-        _ => {
-            format!("number of submissions in a batch should be less than or equal to {MAX_BATCH}")
-        }
-    }))
+fn check_batch(call: &Call, size: usize) -> Result<(), Refusal> {
+    let most = call.service.config.max_batch;
+    if size == 0 {
+        return Err(Refusal::malformed("there should be at least one submission in a batch"));
+    }
+    if size > most {
+        let cause =
+            format!("number of submissions in a batch should be less than or equal to {most}");
+        return Err(Refusal::malformed(cause));
+    }
+    Ok(())
 }
 
 fn not_found() -> Refusal {

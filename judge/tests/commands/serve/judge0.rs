@@ -1,5 +1,6 @@
 //! Judge0's API.
 
+use std::collections::BTreeSet;
 use std::process::Command;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
@@ -10,11 +11,11 @@ use crate::support::class::{wait_until, zip};
 use crate::support::service::{OPERATOR, Service};
 use crate::support::{Outcome, have, skip};
 
-fn run(service: &Service, submission: Value) -> Value {
+pub(super) fn run(service: &Service, submission: Value) -> Value {
     service.post("/submissions/?wait=true&fields=*", submission).is(201)
 }
 
-fn zipped(files: &[(&str, &[u8])]) -> String {
+pub(super) fn zipped(files: &[(&str, &[u8])]) -> String {
     BASE64_STANDARD.encode(zip(files))
 }
 
@@ -47,25 +48,58 @@ fn the_official_python_sdk_works() {
 fn each_ending_gets_its_status() {
     let (service, _scratch) = start(&[]);
     let hog = "x=$(head -c 40000000 /dev/zero | tr '\\0' a); echo ${#x}";
-    for (script, more, status) in [
-        (SUM, json!({"stdin": "1 2", "expected_output": "3 \r\n\n"}), 3),
-        (SUM, json!({"stdin": "1 2", "expected_output": " 3"}), 4),
-        ("echo 1", json!({"expected_output": ""}), 4),
-        ("while :; do :; done", json!({"cpu_time_limit": "0.1"}), 5),
-        (ENDLESS, json!({"wall_time_limit": 1}), 5),
-        ("kill -SEGV $$", json!({}), 7),
-        ("head -c 5000 /dev/zero", json!({"max_file_size": 4}), 8),
-        ("kill -FPE $$", json!({}), 9),
-        ("kill -ABRT $$", json!({}), 10),
-        ("exit 3", json!({}), 11),
-        (hog, json!({"memory_limit": 16_000}), 12),
-        ("int main( {", json!({"language_id": "50"}), 6),
+    let per_process = json!({
+        "enable_per_process_and_thread_time_limit": true,
+        "enable_per_process_and_thread_memory_limit": "true",
+    });
+    for (script, more, status, message) in [
+        (SUM, json!({"stdin": "1 2", "expected_output": "3 \r\n\n"}), 3, ""),
+        ("true", per_process, 3, ""),
+        ("true", json!({"cpu_time_limit": 0}), 3, ""),
+        // Each stream and each file has the limit to itself.
+        ("head -c 1000000 /dev/zero | tee a b /dev/stderr", json!({}), 3, ""),
+        (SUM, json!({"stdin": "1 2", "expected_output": " 3"}), 4, ""),
+        ("echo 1", json!({"expected_output": ""}), 4, ""),
+        ("while :; do :; done", json!({"cpu_time_limit": "0.1"}), 5, "Time limit exceeded"),
+        (ENDLESS, json!({"wall_time_limit": 1}), 5, "Time limit exceeded"),
+        ("kill -SEGV $$", json!({}), 11, "status 139: was killed by SIGSEGV"),
+        ("head -c 5000 /dev/zero", json!({"max_file_size": 4}), 11, "status 153: printed more"),
+        ("kill -FPE $$", json!({}), 11, "status 136"),
+        ("kill -ABRT $$", json!({}), 11, "status 134"),
+        ("exit 3", json!({}), 11, "Exited with error status 3"),
+        (hog, json!({"memory_limit": 16_000}), 11, "status 137: used"),
+        ("int main( {", json!({"language_id": "50"}), 6, ""),
     ] {
         let result = run(&service, bash(script, more));
-        assert_eq!(result["status"]["id"], status, "{script}: {result}");
+        let said = result["message"].as_str().unwrap_or_default();
+        assert!(result["status"]["id"] == status && said.contains(message), "{script}: {said}");
+        assert_eq!(said.contains(&format!("status {}", result["exit_code"])), status == 11);
+        assert_eq!(result["exit_signal"], Value::Null);
         assert_eq!(result["compile_output"].is_string(), status == 6, "{result}");
         assert_eq!(result["time"].is_string(), status != 6, "{result}");
     }
+    assert_eq!(service.get("/workers").is(200)[0]["failed"], 0);
+}
+
+#[test]
+fn a_batch_of_large_tests_passes_and_flags_raise_the_limits() {
+    let numbers = "999999999 ".repeat(100_000);
+    let batch = |service: &Service, submission: Value, count: usize| {
+        service.post("/submissions/batch", json!({"submissions": vec![submission; count]}))
+    };
+    let (service, _scratch) = start(&[]);
+    let echo = bash("cat", json!({"stdin": numbers, "expected_output": numbers}));
+    let last = batch(&service, echo, 10).is(201)[9]["token"].take();
+    let path = format!("/submissions/{}?fields=status_id", last.as_str().unwrap());
+    wait_until("it is accepted", || service.get(&path).is(200)["status_id"] == 3);
+    let verbose = bash("yes | head -c 5000000", json!({}));
+    assert_eq!(run(&service, verbose.clone())["exit_code"], 153);
+
+    let (service, _scratch) = start(&["--max-output", "5", "--max-batch", "21"]);
+    assert_eq!(run(&service, verbose)["status_id"], 3);
+    batch(&service, bash("true", json!({})), 21).is(201);
+    let info = service.get("/config_info").is(200);
+    assert_eq!([&info["max_file_size"], &info["max_submission_batch_size"]], [5120, 21]);
 }
 
 #[test]
@@ -100,7 +134,11 @@ fn options_and_arguments_are_words_and_files_lie_beside_the_program() {
     let result = service.post("/submissions?wait=true&base64_encoded=true", binary).is(201);
     assert_eq!(result["stdout"], "aGkK");
     let junk = run(&service, bash("\x7fELFjunk", json!({"language_id": 44})));
-    assert_eq!(junk["status"]["id"], 14, "{junk}");
+    assert_eq!([&junk["status_id"], &junk["exit_code"]], [11, 126], "{junk}");
+    for (id, source, stdout) in [(44, "echo no first line", "no first line\n"), (43, "a b", "a b")]
+    {
+        assert_eq!(run(&service, bash(source, json!({"language_id": id})))["stdout"], stdout);
+    }
 }
 
 #[test]
@@ -176,7 +214,7 @@ fn switches_and_forms_are_read_or_refused() {
 fn output_that_is_cut_within_a_character_is_still_text() {
     let (service, _scratch) = start(&[]);
     let result = run(&service, bash("printf '€%.0s' {1..400}", json!({"max_file_size": 1})));
-    assert_eq!([&result["status_id"], &result["stdout"]], [&json!(8), &json!("€".repeat(341))]);
+    assert_eq!([&result["status_id"], &result["stdout"]], [&json!(11), &json!("€".repeat(341))]);
 }
 
 #[test]
@@ -188,7 +226,6 @@ fn what_cannot_be_honoured_is_refused_by_field() {
         ("language_id", json!(150_000), "language with id 150000 doesn't exist"),
         ("source_code", json!(""), "can't be blank"),
         ("enable_network", json!(true), "enabling network is not allowed"),
-        ("enable_per_process_and_thread_time_limit", json!("true"), "cannot be enabled"),
         ("cpu_time_limit", json!(16), "must be less than or equal to 15"),
         ("memory_limit", json!("lots"), "is not a number"),
         ("compiler_options", json!("-O2"), "only allowed for compiled languages"),
@@ -245,7 +282,8 @@ fn batches_forms_bytes_and_deleting() {
 #[test]
 fn every_listed_language_is_installed_and_the_table_can_add_ids() {
     let scratch = with_problem();
-    let table = "- {id: awk, name: AWK, judge0_ids: [100], extensions: [awk], tools: [awk], run: ['{tool}', -f, '{program}/{main}']}\n\
+    let table = "- {id: shell, judge0_ids: [200]}\n\
+        - {id: awk, name: AWK, judge0_ids: [100], extensions: [awk], tools: [awk], run: ['{tool}', -f, '{program}/{main}']}\n\
         - {id: gone, name: Gone, judge0_ids: [101], extensions: [gone], tools: [no-such-tool], run: ['{tool}']}\n";
     scratch.write("table.yaml", table);
     let service =
@@ -255,6 +293,9 @@ fn every_listed_language_is_installed_and_the_table_can_add_ids() {
     let version = Outcome::of(Command::new("bash").args(["-c", "printf %s ${BASH_VERSION%%(*}"]));
     assert_eq!(name(BASH), Some(json!(format!("Bash ({})", version.stdout))));
     assert_eq!(name(101), None);
+    let names = listed.as_array().unwrap().iter().map(|it| it["name"].to_string());
+    assert_eq!(BTreeSet::from_iter(names).len(), listed.as_array().unwrap().len(), "{listed}");
+    assert_eq!(run(&service, bash("echo 1", json!({"language_id": 200})))["stdout"], "1\n");
     service.get("/languages/101").is(404);
     assert_eq!(service.get("/languages/46").is(200)["source_file"], "script.sh");
     let result = run(&service, bash("BEGIN { print 6 * 7 }", json!({"language_id": 100})));

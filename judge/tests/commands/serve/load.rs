@@ -53,7 +53,7 @@ fn one_address_gets_only_its_share_of_the_connections() {
 
 #[test]
 fn large_and_slow_requests_are_refused() {
-    let (service, _scratch) = start(&[]);
+    let (service, _scratch) = start(&["--max-body", "8"]);
     let post = |headers: &[&str], body: &str| service.call("POST /submissions", headers, body);
     post(&["Content-Length: 9000000"], "").refuses(413, "at most 8 MiB");
     post(&[], &format!("{{\"a\": [{}0]}}", "0,".repeat(10_000))).refuses(413, "10000 values");

@@ -3,6 +3,7 @@
 mod access;
 mod api;
 mod judge0;
+mod judge0_languages;
 mod load;
 mod machine_faults;
 mod page;
