@@ -210,6 +210,7 @@ components:
             properties:
               html: { type: string }
               sample: { type: integer, description: An index into `samples` }
+        languages: { type: array, items: { type: string }, description: The ids of the installed languages that it allows }
         samples:
           type: array
           description: Up to 10, each with `input` and `answer` or with `dialogue`, cut at 64 KiB

@@ -18,6 +18,14 @@ pub(crate) fn allows(task: &Task, language: Option<&Language>) -> bool {
     allowed.is_empty() || allowed.iter().any(|code| is_code_of(code, language))
 }
 
+impl Languages {
+    /// Whether the task takes programs in the language of this id.
+    pub fn admits(&self, task: &Task, id: &str) -> bool {
+        let language = self.all().iter().find(|language| language.id == id);
+        language.is_some() && admit(self, task, &Source::new("", Vec::new()), language).is_ok()
+    }
+}
+
 /// The files that the task adds to a program in the language.
 pub(crate) fn included<'a>(task: &'a Task, language: Option<&Language>) -> &'a [SourceFile] {
     let includes = &task.build.includes;

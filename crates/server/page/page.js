@@ -1,55 +1,33 @@
-// The page's address is #PROBLEM or #PROBLEM/SUBMISSION, so a reload finds the same result.
-// openapi.yaml describes the objects that are typed `Json` here.
+// The page's address is #PROBLEM for the draft, or #PROBLEM/SUBMISSION.
+//
+// A verdict is shown only beside the code that earned it. Whatever changes the address or the
+// code calls `leave` first, which ends all that could still put a verdict on the page.
 
-/** @typedef {Record<string, any>} Json */
+import { Refusal, ask } from "./api.js";
+import { page } from "./dom.js";
+import { addressOf, catchUp, noteVerdict, showEarlier } from "./earlier.js";
+import { setText } from "./editor.js";
+import { attached, textOf } from "./files.js";
+import { follow, hideResult, retireResult } from "./result.js";
+import { showStatement } from "./statement.js";
+import * as storage from "./storage.js";
 
-/** @type {Record<string, string>} */
-const MEANINGS = {
-  AC: "Accepted",
-  WA: "Wrong answer",
-  TLE: "Time limit exceeded",
-  MLE: "Memory limit exceeded",
-  OLE: "Output limit exceeded",
-  RTE: "Run-time error",
-  ILE: "Idleness limit exceeded",
-  CE: "Compile error",
-  JE: "Judge error",
-};
-const MAX_SOURCE_BYTES = 1 << 20;
+/** @typedef {import("./dom.js").Json} Json */
+/** @typedef {import("./storage.js").Code} Code */
 
-/** @type {Record<string, any>} */
-const page = Object.fromEntries([...document.querySelectorAll("[id]")].map((it) => [it.id, it]));
+/** The same request so soon after the last is the second half of a double click. */
+const DOUBLE_CLICK_MS = 1000;
+const ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+
 /** @type {Json[]} */
 let languages = [];
 /** @type {Json} */
 let problem = {};
-/** Ends what was being fetched for the address before. */
+/** Ends what was being fetched for the address or the code before. */
 let visit = new AbortController();
-
-/**
- * Strings become text, never markup.
- * @param {string} tag @param {string} className @param {...(Node | string)} children
- */
-function make(tag, className, ...children) {
-  const element = Object.assign(document.createElement(tag), className && { className });
-  element.append(...children);
-  return element;
-}
-
-/** @param {string} path @param {RequestInit} [options] */
-async function api(path, options) {
-  const secret = sessionStorage.getItem("secret");
-  const headers = new Headers(secret ? { Authorization: `Bearer ${secret}` } : {});
-  const response = await fetch(`api/v1/${path}`, { headers, ...options });
-  if (response.ok) return response;
-  if (response.status === 401) {
-    page.unlock.hidden = false;
-    page.secret.select();
-    throw new Error(secret ? "That is not the secret." : "");
-  }
-  const refusal = await response.json().catch(() => ({}));
-  throw new Error(refusal.error ?? `The server answered ${response.status}.`);
-}
+/** Whether the editor holds a submission, and not the draft. */
+let showsSubmission = false;
+let lastSent = { body: "", at: 0 };
 
 /**
  * A listener that shows its failure in `notice`.
@@ -58,226 +36,275 @@ async function api(path, options) {
 function reporting(notice, work) {
   return async (/** @type {Event=} */ event) => {
     event?.preventDefault();
-    notice.textContent = "";
+    page.notice.textContent = page.refusal.textContent = "";
     await work().catch((error) => {
       if (error.name === "AbortError") return;
-      notice.textContent = error instanceof TypeError ? "The server cannot be reached." : error.message;
+      notice.textContent = error.message;
+      notice.scrollIntoView({ block: "nearest" });
     });
   };
 }
 
-/** @param {string} caption @param {string} className @param {...(Node | string)} lines */
-function figure(caption, className, ...lines) {
-  const block = Object.assign(make("pre", className, ...lines), { tabIndex: 0 });
-  return make("figure", "", make("figcaption", "", caption), block);
+function leave() {
+  visit.abort();
+  visit = new AbortController();
+  retireResult();
+  setBusy(false);
+  return visit.signal;
 }
 
-/** @param {string} caption @param {string[]} lines Each starts with `<`, or with `>` if it is the solution's. */
-function dialogue(caption, lines) {
-  const turn = (/** @type {string} */ line) =>
-    make("span", line[0] === ">" ? "yours" : "", line.replace(/^[<>]/, ""));
-  return figure(`${caption}: the judge on the left, you on the right`, "dialogue", ...lines.map(turn));
+/** @param {boolean} isBusy */
+function setBusy(isBusy) {
+  // A button that is `disabled` would lose the keyboard's focus.
+  for (const button of [page.submit, page.run]) button.setAttribute("aria-disabled", String(isBusy));
 }
 
-/** @param {string} verdict */
-function badge(verdict) {
-  return Object.assign(make("span", `badge ${verdict}`, verdict), { title: MEANINGS[verdict] });
+/** @returns {Code} */
+function code() {
+  return { language: page.language.value, source: page.source.value };
 }
 
-/** @param {Json} sample @param {number} index */
-function sampleOf(sample, index) {
-  const parts = sample.dialogue
-    ? [dialogue("Dialogue", sample.dialogue.trimEnd().split("\n"))]
-    : [figure("Input", "", sample.input), figure("Output", "", sample.answer)];
-  return make("section", "", make("h2", "", `Sample ${index + 1}`), make("div", "pair", ...parts));
+/** @param {Code} code */
+function showCode({ language, source }) {
+  const offered = Array.from(page.language.options, (/** @type {HTMLOptionElement} */ it) => it.value);
+  page.language.value = offered.includes(language) ? language : offered[0];
+  setText(source);
+}
+
+function refreshEarlier() {
+  showEarlier(problem.name, languages, (entry) => {
+    replaceDraft(entry);
+    storage.forgetEntry(entry);
+    refreshEarlier();
+  });
+}
+
+/** Moves the draft to the list, if other code is about to replace it and it was never sent. */
+function shelveDraft() {
+  const draft = storage.readDraft(problem.name);
+  const known = [problem.starter_code, ...storage.entriesOf(problem.name).map((entry) => entry.source)];
+  if (!draft?.source.trim() || known.includes(draft.source)) return;
+  const { language, source } = draft;
+  storage.keepEntry({ id: `unsent ${Date.now()}`, problem: problem.name, at: Date.now(), isUnsent: true, language, source });
+  refreshEarlier();
+}
+
+/** What is in the form is now the draft, and has no verdict. */
+function edited() {
+  const signal = leave();
+  if (showsSubmission) {
+    showsSubmission = false;
+    history.pushState(null, "", addressOf(problem.name));
+    shelveDraft();
+    refreshEarlier();
+  }
+  const isKept = storage.keepDraft(problem.name, { ...code(), input: page.input.value });
+  page.refusal.textContent = isKept ? "" : "This browser does not let the page keep your code. Copy it before you leave.";
+  return signal;
+}
+
+/** @param {Code} code */
+function replaceDraft(code) {
+  shelveDraft();
+  page.solution.hidden = false;
+  page.elsewhere.hidden = true;
+  showCode(code);
+  edited();
+  hideResult();
 }
 
 function showProblem() {
-  const { title, time_limit_ms, memory_limit_mib, kind, io_files } = problem;
-  document.title = page.title.textContent = title;
-  page.problem.value = problem.name;
-  const limits = [`${time_limit_ms / 1000} s`, `${memory_limit_mib} MiB`];
-  if (io_files.length) limits.push(`uses ${io_files.join(" and ")}`);
-  page.limits.textContent = limits.concat(kind === "batch" ? [] : kind).join(" · ");
-  page.file.value = "";
-  page.file.multiple = kind === "output-only";
-  page.source.required = page.language.required = !page.file.multiple;
-  // The server has made text of any markup that the author wrote.
-  page.statement.innerHTML = problem.statement_html ?? "<p>This problem has no statement as text.</p>";
-  page.notes.innerHTML = problem.notes_html ?? "";
-  page.samples.replaceChildren(...problem.samples.map(sampleOf));
-  page.work.hidden = false;
+  showStatement(problem);
+  const allowed = languages.filter(({ id }) => problem.languages.includes(id));
+  const options = allowed.map(({ id, name, version }) => new Option(`${name} ${version ?? ""}`, id));
+  page.language.replaceChildren(...(options.length === 1 ? [] : [new Option("Choose a language…", "")]), ...options);
+  page.file.multiple = problem.kind === "output-only";
+  page.open.textContent = page.file.multiple ? "Choose outputs…" : "Open a file…";
+  page.restart.hidden = !problem.starter_code;
+  page.own.hidden = !problem.takes_input;
+  page.meaning.textContent = problem.interactive
+    ? "This is the test as the judge reads it. Your program then talks to the judge."
+    : "This is not a submission: no test is run.";
 }
 
-/** @param {Json} test */
-function showTest(test) {
-  const usage = `${Math.round(test.cpu_ms)} ms · ${(test.memory_kib / 1024).toFixed(1)} MiB`;
-  const parts = [badge(test.verdict), make("span", "name", test.name), make("span", "quiet", usage)];
-  page.tests.append(make("li", "", ...parts));
-  page.tests.scrollTop = page.tests.scrollHeight;
-  page.progress.value = page.tests.children.length;
-  if (test.verdict === "AC") return;
-  // Of the later failures, only those that have something to show.
-  if (page.evidence.children.length === 0 || test.detail) page.evidence.append(...evidence(test));
+/** @param {string} words Why the result has no code beside it. */
+function showNoCode(words) {
+  page.absence.textContent = words;
+  page.resume.href = addressOf(problem.name);
+  page.solution.hidden = true;
+  page.elsewhere.hidden = false;
 }
 
-/** @param {Json} test */
-function* evidence({ name, message, team_message, detail = {} }) {
-  yield make("p", "", make("strong", "", name), `: ${message}`);
-  if (team_message && team_message !== message) yield figure("Message", "dialogue", team_message);
-  if (detail.checker_message) yield figure("Checker", "dialogue", detail.checker_message);
-  if (detail.difference) {
-    const line = (/** @type {Json} */ { number, text, differs }) =>
-      make(differs ? "mark" : "span", "", `${String(number).padStart(3)}  ${text}`);
-    const { expected_context, found_context } = detail.difference;
-    const expected = figure("Expected", "", ...expected_context.map(line));
-    yield make("div", "pair", expected, figure("Your output", "", ...found_context.map(line)));
+function readAddress() {
+  try {
+    const parts = location.hash.slice(1).replace(/\/$/, "").split("/").map(decodeURIComponent);
+    const [name, id] = parts;
+    if (parts.length <= 2) return { name: name || page.problem.options[0].value, id: id?.toLowerCase() };
+  } catch {
+    // It is worded below.
   }
-  const caption = detail.dialogue_skipped ? "The dialogue's end" : "Dialogue";
-  if (detail.dialogue) yield dialogue(caption, detail.dialogue);
-  if (detail.stderr) yield figure("Stderr", "", detail.stderr);
+  throw new Error("This address is malformed. Check that it was copied whole, or choose a problem.");
 }
 
-/** @param {Json} submission */
-function showEnd({ report }) {
-  page.progress.hidden = page.cancel.hidden = true;
-  if (!report) return page.verdict.replaceChildren("Cancelled");
-  const { verdict, score, max_score, groups = [], doubts = [], compiler_output } = report;
-  const points = (/** @type {Json} */ it) =>
-    it.score === null ? "" : `, ${+it.score.toFixed(6)}${it.max_score ? ` of ${it.max_score}` : ""} points`;
-  page.verdict.replaceChildren(badge(verdict), ` ${MEANINGS[verdict]}${points({ score, max_score })}`);
-  if (doubts.length) page.evidence.append(figure("Doubts", "", doubts.join("\n")));
-  if (compiler_output) page.evidence.append(figure("Compiler", "", compiler_output));
-  const lines = groups.map((/** @type {Json} */ it) => `${it.name}: ${it.verdict ?? "not run"}${points(it)}`);
-  if (lines.length) page.evidence.prepend(figure("Groups", "dialogue", lines.join("\n")));
-  // Unless the reader has gone back up to the statement.
-  if (page.result.getBoundingClientRect().top < innerHeight) page.result.scrollIntoView({ block: "nearest" });
-}
-
-/**
- * The names and data of server-sent events. An EventSource could not send the secret in a header.
- * @param {Response} response @returns {AsyncGenerator<[string, Json]>}
- */
-async function* events(response) {
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  for (let text = "", piece; !(piece = await reader.read()).done; ) {
-    const blocks = (text + piece.value).split("\n\n");
-    text = blocks.pop();
-    for (const block of blocks) {
-      const found = block.match(/^event: (\w+)\ndata: (.*)$/s);
-      if (found) yield [found[1], JSON.parse(found[2])];
-    }
-  }
-}
-
-/** Tries again while the server is away: it keeps what it has accepted.
- * @param {string} id @param {AbortSignal} signal */
-async function follow(id, signal) {
-  for (;;) {
-    try {
-      const response = await api(`submissions/${encodeURIComponent(id)}/events`, { signal });
-      for (const part of [page.tests, page.evidence]) part.replaceChildren();
-      page.result.hidden = page.progress.hidden = page.cancel.hidden = false;
-      page.progress.max = problem.tests_total;
-      page.progress.removeAttribute("value");
-      page.result.scrollIntoView({ block: "nearest" });
-      for await (const [name, data] of events(response)) {
-        if (name === "status") page.verdict.textContent = data.status === "queued" ? "Queued…" : "Judging…";
-        if (name === "test") showTest(data);
-        if (name === "done") return showEnd(data);
-      }
-    } catch (error) {
-      if (!(error instanceof TypeError)) throw error;
-    }
-    page.verdict.textContent = "Reconnecting…";
-    await new Promise((resolve) => setTimeout(resolve, 2000));
-  }
-}
-
-function place() {
-  return location.hash.slice(1).split("/").map(decodeURIComponent);
+/** @param {string} name @param {AbortSignal} signal */
+async function openProblem(name, signal) {
+  if (name === problem.name) return;
+  page.work.hidden = true;
+  problem = await ask(`problems/${encodeURIComponent(name)}`, { signal }).catch((error) => {
+    if (!(error instanceof Refusal && error.status === 404)) throw error;
+    throw new Error(`This server has no problem called “${name}”. Choose one from the list.`);
+  });
+  showProblem();
 }
 
 async function navigate() {
-  visit.abort();
-  const { signal } = (visit = new AbortController());
-  const [named, id] = place();
-  const name = named || page.problem.options[0].value;
-  page.result.hidden = page.cancel.hidden = true;
-  if (name !== problem.name) {
-    problem = await (await api(`problems/${encodeURIComponent(name)}`, { signal })).json();
-    showProblem();
-  }
-  if (id) await follow(id, signal);
-}
-
-/** An output, or a zip of them, as it is. @param {File} file */
-async function attached(file) {
-  if (file.size > MAX_SOURCE_BYTES) throw new Error(`${file.name} is over 1 MiB.`);
-  const bytes = Array.from(new Uint8Array(await file.arrayBuffer()), (byte) => String.fromCharCode(byte));
-  return { path: file.name, base64: btoa(bytes.join("")) };
-}
-
-async function submit() {
-  const { language, source, file } = page;
-  const work =
-    file.multiple && file.files.length
-      ? { files: await Promise.all(Array.from(file.files, attached)) }
-      : { language: language.value, source: source.value };
-  const body = JSON.stringify({ problem: problem.name, ...work });
-  const { id } = await (await api("submissions", { method: "POST", body })).json();
-  localStorage.setItem("language", language.value);
-  location.hash = `${encodeURIComponent(problem.name)}/${id}`;
-}
-
-async function readFile() {
-  /** @type {File | undefined} */
-  const file = page.file.files[0];
-  if (!file || page.file.multiple) return;
-  if (file.size > MAX_SOURCE_BYTES) throw new Error(`${file.name} is over 1 MiB.`);
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.slice(0, 2).join()];
+  const signal = leave();
+  hideResult();
+  page.problem.value = page.file.value = page.chosen.textContent = "";
+  let address;
   try {
-    page.source.value = new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    throw new Error(`${file.name} is not text in UTF-8. Save it so, or paste it.`);
+    address = readAddress();
+  } catch (error) {
+    page.work.hidden = true;
+    throw error;
   }
-  const extension = file.name.split(".").pop();
-  const fitting = (/** @type {string} */ it) => languages.filter(({ extensions }) => extensions.includes(it));
-  const ids = [...fitting(extension), ...fitting(extension.toLowerCase())].map((it) => it.id);
-  if (ids.length && !ids.includes(page.language.value)) page.language.value = ids[0];
+  const { name, id } = address;
+  await openProblem(name, signal);
+  page.problem.value = name;
+  page.work.hidden = page.solution.hidden = false;
+  page.elsewhere.hidden = true;
+  const draft = storage.readDraft(name);
+  const entry = id ? storage.readEntry(id) : null;
+  const own = entry?.problem === name ? entry : null;
+  showsSubmission = Boolean(id);
+  page.input.value = draft?.input ?? problem.example_input ?? "";
+  showCode((own?.files ? null : own) ?? draft ?? { language: storage.usualLanguage(), source: problem.starter_code ?? "" });
+  refreshEarlier();
+  if (!id) return;
+
+  if (!ID.test(id)) throw new Error("The submission's part of this address is malformed. Check that it was copied whole.");
+  const submission = await ask(`submissions/${id}`, { signal }).catch((error) => {
+    if (!(error instanceof Refusal && error.status === 404)) throw error;
+    throw new Error("This server has no such submission. It may have been deleted.");
+  });
+  if (submission.problem !== name) return location.replace(addressOf(submission.problem, id));
+  if (!own) showNoCode("This was submitted from another browser, or this one has forgotten it, so its code is not shown.");
+  else if (own.files) showNoCode(`These files were submitted: ${own.files.join(", ")}.`);
+  else if (own.language !== page.language.value) showNoCode("This was submitted in a language that the problem no longer offers.");
+  await watch(submission, signal);
+}
+
+/** @param {Json} submission @param {AbortSignal} signal */
+async function watch(submission, signal) {
+  setBusy(true);
+  try {
+    noteVerdict(await follow(submission, problem, signal));
+    refreshEarlier();
+  } finally {
+    if (!signal.aborted) setBusy(false);
+  }
+}
+
+/** @param {string} [input] With it, the program runs on that alone. */
+async function send(input) {
+  if (page.submit.getAttribute("aria-disabled") === "true") return;
+  const { name } = problem;
+  const sent = code();
+  /** @type {File[]} */
+  const files = page.file.multiple ? [...page.file.files] : [];
+  if (files.length === 0 && !sent.source.trim()) throw new Error("There is no code to send yet.");
+  if (files.length === 0 && !sent.language) throw new Error("Choose the code's language first, above the editor.");
+  const request = JSON.stringify([name, sent, input, files.map((file) => file.name)]);
+  if (request === lastSent.body && Date.now() - lastSent.at < DOUBLE_CLICK_MS) return;
+
+  const signal = edited();
+  hideResult();
+  setBusy(true);
+  let id;
+  try {
+    const work = files.length ? { files: await Promise.all(files.map(attached)) } : sent;
+    // It is not aborted with the visit: the server may have it already, and then the list must too.
+    ({ id } = await ask("submissions", { method: "POST", body: JSON.stringify({ problem: name, ...work, input }) }));
+  } finally {
+    if (!signal.aborted) setBusy(false);
+  }
+  lastSent = { body: request, at: Date.now() };
+  if (input === undefined) {
+    const kept = files.length ? { language: "", source: "", files: files.map((file) => file.name) } : sent;
+    storage.keepEntry({ id, problem: name, at: Date.now(), ...kept });
+    if (signal.aborted) return refreshEarlier();
+    history.pushState(null, "", addressOf(name, id));
+    if (files.length) return navigate();
+    showsSubmission = true;
+    refreshEarlier();
+  }
+  signal.throwIfAborted();
+  await watch({ id, has_input: input !== undefined }, signal);
+}
+
+async function readFiles() {
+  /** @type {File[]} */
+  const files = [...page.file.files];
+  if (files.length === 0) return;
+  const signal = edited();
+  hideResult();
+  if (page.file.multiple) {
+    page.chosen.textContent = `Submit sends ${files.map((file) => file.name).join(", ")}`;
+    return;
+  }
+  const source = await textOf(files[0]);
+  signal.throwIfAborted();
+  const extension = files[0].name.split(".").pop() ?? "";
+  const owners = [extension, extension.toLowerCase()].flatMap((it) => languages.filter(({ extensions }) => extensions.includes(it)));
+  const ids = owners.map(({ id }) => id).filter((id) => problem.languages.includes(id));
+  if (owners.length && ids.length === 0) throw new Error(`${files[0].name} is in ${owners[0].name}, which this problem does not allow.`);
+  const { language } = code();
+  replaceDraft({ language: ids.length === 0 || ids.includes(language) ? language : ids[0], source });
 }
 
 async function start() {
-  const { problems } = await (await api("problems")).json();
-  ({ languages } = await (await api("languages")).json());
-  page.unlock.hidden = true;
+  const { problems } = await ask("problems");
+  ({ languages } = await ask("languages"));
   if (problems.length === 0) throw new Error("This server has no problems yet.");
-  page.problem.replaceChildren(...problems.map((/** @type {Json} */ it) => new Option(it.title, it.name)));
+  for (const { title, name } of problems) page.problem.add(new Option(title, name));
   page.chooser.hidden = false;
-  page.language.length = 1;
-  for (const { id, name, version } of languages) {
-    const isUsual = id === localStorage.getItem("language");
-    page.language.add(new Option(`${name} ${version ?? ""}`, id, isUsual, isUsual));
-  }
   window.onhashchange = reporting(page.notice, navigate);
   await navigate();
 }
 
-page.unlock.onsubmit = reporting(page.notice, () => {
-  sessionStorage.setItem("secret", page.secret.value.trim().replace(/[^ -~]/g, "?"));
-  return start();
-});
-page.problem.onchange = () => (location.hash = encodeURIComponent(page.problem.value));
-page.file.onchange = reporting(page.refusal, readFile);
-// Choosing the same file again, once it is edited, must count as a change.
-page.file.onclick = () => (page.file.value = "");
-page.solution.onsubmit = reporting(page.refusal, submit);
-page.solution.onkeydown = (/** @type {KeyboardEvent} */ event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) page.solution.requestSubmit();
+page.problem.onchange = () => {
+  const address = addressOf(page.problem.value);
+  if (location.hash === address) reporting(page.notice, navigate)();
+  else location.hash = address;
 };
-page.cancel.onclick = reporting(page.refusal, async () => {
-  page.submit.focus();
-  await api(`submissions/${encodeURIComponent(place()[1])}/cancel`, { method: "POST" });
-});
+page.source.oninput = page.language.onchange = page.input.oninput = edited;
+page.restart.onclick = () => replaceDraft({ ...code(), source: problem.starter_code });
+page.open.onclick = () => {
+  // Choosing the same file again, once it is edited, must count as a change.
+  page.file.value = page.chosen.textContent = "";
+  page.file.click();
+};
+page.file.onchange = reporting(page.refusal, readFiles);
+page.solution.onsubmit = reporting(page.refusal, () => send());
+page.run.onclick = reporting(page.refusal, () => send(page.input.value));
+page.solution.onkeydown = (/** @type {KeyboardEvent} */ event) => {
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+  event.preventDefault();
+  if (!event.repeat) (event.target === page.input ? page.run : page.submit).click();
+};
+page.cancel.onclick = (/** @type {MouseEvent} */ event) => {
+  // The page may have scrolled this button under the second click on Submit.
+  if (event.detail > 1) return;
+  page.submit.focus({ preventScroll: true });
+  reporting(page.notice, async () => void (await ask(`submissions/${page.cancel.value}/cancel`, { method: "POST" })))();
+};
+page.earlier.ontoggle = async () => {
+  // The list is of use without the newest verdicts, so a failure is not reported.
+  if (page.earlier.open) await catchUp(problem.name).then(refreshEarlier, () => {});
+};
+page.forget.onclick = () => {
+  if (!confirm("Delete the code of this problem's earlier submissions from this browser?")) return;
+  storage.entriesOf(problem.name).forEach(storage.forgetEntry);
+  refreshEarlier();
+};
 reporting(page.notice, start)();

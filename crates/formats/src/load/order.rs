@@ -23,7 +23,8 @@ pub(super) fn put_samples_first(problem: &mut Problem) {
     for (place, &index) in order.iter().enumerate() {
         places[index] = place;
     }
-    problem.task.tests = Vec::from_iter(order.iter().map(|&index| task.tests[index].clone())).into();
+    problem.task.tests =
+        Vec::from_iter(order.iter().map(|&index| task.tests[index].clone())).into();
 
     let rules = problem.solutions.iter_mut().flat_map(|solution| &mut solution.rules);
     for indices in rules.filter_map(|rule| rule.tests.as_mut()).chain([&mut problem.unanswered]) {
@@ -82,7 +83,11 @@ mod tests {
         problem.task.scoring = Some(Scoring::weighted(&[1.0, 2.0, 3.0, 4.0]));
         problem.unanswered = vec![2];
         let rules = vec![Rule { tests: Some(vec![0, 3]), ..Rule::default() }];
-        problem.solutions.push(Reference { source: Source::file("a.c", ""), rules, is_model: true });
+        problem.solutions.push(Reference {
+            source: Source::file("a.c", ""),
+            rules,
+            is_model: true,
+        });
         put_samples_first(&mut problem);
 
         assert_eq!(names(&problem), ["B", "D", "a", "c"]);

@@ -17,12 +17,21 @@ pub(super) async fn page(_: Call) -> Answer {
     text("html", include_str!("../../page/index.html"))
 }
 
-pub(super) async fn style(_: Call) -> Answer {
-    text("css", include_str!("../../page/page.css"))
-}
-
-pub(super) async fn script(_: Call) -> Answer {
-    text("javascript", include_str!("../../page/page.js"))
+pub(super) async fn page_file(call: Call) -> Answer {
+    let script = match &*call.key {
+        "page.css" => return text("css", include_str!("../../page/page.css")),
+        "api.js" => include_str!("../../page/api.js"),
+        "dom.js" => include_str!("../../page/dom.js"),
+        "earlier.js" => include_str!("../../page/earlier.js"),
+        "editor.js" => include_str!("../../page/editor.js"),
+        "files.js" => include_str!("../../page/files.js"),
+        "page.js" => include_str!("../../page/page.js"),
+        "result.js" => include_str!("../../page/result.js"),
+        "statement.js" => include_str!("../../page/statement.js"),
+        "storage.js" => include_str!("../../page/storage.js"),
+        _ => return Err(Refusal::missing("the page has no such file")),
+    };
+    text("javascript", script)
 }
 
 pub(super) fn openapi_document() -> Result<Value> {

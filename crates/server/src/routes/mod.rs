@@ -36,8 +36,7 @@ fn table() -> Vec<Route> {
         [MethodFilter::GET, MethodFilter::POST, MethodFilter::PUT, MethodFilter::DELETE];
     vec![
         route(get, "/", Anyone, about::page),
-        route(get, "/page.css", Anyone, about::style),
-        route(get, "/page.js", Anyone, about::script),
+        route(get, "/page/{name}", Anyone, about::page_file),
         route(get, "/healthz", Anyone, about::health),
         route(get, "/metrics", Client, about::metrics),
         route(get, "/api/v1/openapi.json", Anyone, about::openapi),

@@ -23,7 +23,13 @@ pub(super) async fn list(call: Call) -> Answer {
 
 pub(super) async fn show(call: Call) -> Answer {
     let offered = call.service.catalog.get(&call.key);
-    Ok(Json(&offered.ok_or_else(|| Refusal::missing(unknown(&call.key)))?.whole).into_response())
+    let offered = offered.ok_or_else(|| Refusal::missing(unknown(&call.key)))?;
+    let installed = call.service.languages.iter().map(|language| &language.id);
+    let mut whole = offered.whole.clone();
+    let allowed =
+        installed.filter(|id| call.service.engine.languages().admits(&offered.session.task, id));
+    whole["languages"] = json!(Vec::from_iter(allowed));
+    Ok(Json(whole).into_response())
 }
 
 pub(super) async fn upload(mut call: Call) -> Answer {

@@ -164,3 +164,20 @@ fn a_program_that_cannot_be_judged_is_refused_at_once() {
     let judged = service.post("/api/v1/submissions?wait=true", saved_on_windows).is(201);
     assert_eq!(judged["report"]["verdict"], "AC");
 }
+
+#[test]
+fn samples_run_first_and_only_allowed_languages_are_offered() {
+    let scratch = with_problem();
+    let settings = scratch.read("sum/problem.yaml") + "languages: [bash, haskell]\n";
+    scratch.write("sum/problem.yaml", settings);
+    for name in ["1", "sample"] {
+        scratch
+            .write(&format!("plain/{name}.in"), "1 2\n")
+            .write(&format!("plain/{name}.ans"), "3\n");
+    }
+    let service = Service::start(&scratch, &["sum", "plain"]);
+    assert_eq!(service.get("/api/v1/problems/sum").is(200)["languages"], json!(["shell"]));
+    let report = service.finished(&service.submit("plain", "echo 4; exit 1"))["report"].take();
+    let first = &report["tests"][0];
+    assert_eq!([&first["name"], &first["detail"]["output"]], ["sample", "4\n"], "{report}");
+}

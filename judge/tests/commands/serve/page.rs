@@ -1,50 +1,136 @@
-//! The page in a real Chromium, at a phone's width and by keyboard.
+//! The page in a real Chromium, at a phone's width and a desk's, by keyboard and by mouse.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{ENDLESS, with_problem};
+use super::{ENDLESS, SUM, with_problem};
 use crate::support::browser::Browser;
 use crate::support::class::wait_until;
-use crate::support::have;
-use crate::support::service::Service;
+use crate::support::service::{OPERATOR, Service};
+use crate::support::{Scratch, have};
 
+const PHONE: u32 = 360;
+const DESK: u32 = 1280;
 const CONTROL: u8 = 2;
+const SHIFT: u8 = 8;
 
-fn press(page: &mut Browser, key: &str, modifiers: u8) {
-    let (code, text) = if key == "Tab" { (9, "") } else { (13, "\r") };
-    for kind in ["keyDown", "keyUp"] {
-        let event = json!({
-            "type": kind, "key": key, "windowsVirtualKeyCode": code, "text": text, "modifiers": modifiers,
-        });
-        page.call("Input.dispatchKeyEvent", event);
+struct Page {
+    browser: Browser,
+    width: u32,
+}
+
+impl Page {
+    fn open(url: &str, width: u32) -> Self {
+        let mut browser = Browser::open(url);
+        let screen = json!({"width": width, "height": 740, "deviceScaleFactor": 1, "mobile": width == PHONE});
+        browser.call("Emulation.setDeviceMetricsOverride", screen);
+        Self { browser, width }
     }
-}
 
-#[track_caller]
-fn tab_to(page: &mut Browser, id: &str) {
-    let is_there = (0..30).any(|_| {
-        press(page, "Tab", 0);
-        page.evaluate("document.activeElement.id") == id
-    });
-    assert!(is_there, "Tab does not reach {id}");
-}
+    fn evaluate(&mut self, script: &str) -> Value {
+        self.browser.evaluate(script)
+    }
 
-fn type_in(page: &mut Browser, text: &str) {
-    page.evaluate("document.activeElement.select()");
-    page.call("Input.insertText", json!({"text": text}));
-}
+    fn press(&mut self, key: &str, modifiers: u8) {
+        let (code, text) = match key {
+            "Tab" => (9, ""),
+            "Escape" => (27, ""),
+            "Enter" => (13, "\r"),
+            _ => (0, key),
+        };
+        for kind in ["keyDown", "keyUp"] {
+            let event = json!({
+                "type": kind, "key": key, "windowsVirtualKeyCode": code, "text": text, "modifiers": modifiers,
+            });
+            self.browser.call("Input.dispatchKeyEvent", event);
+        }
+    }
 
-/// Gives all the text that shows by then.
-#[track_caller]
-fn wait_for(page: &mut Browser, text: &str) -> String {
-    let mut shown = String::new();
-    wait_until(&format!("the page shows {text}"), || {
-        shown =
-            page.evaluate("document.body?.innerText ?? ''").as_str().unwrap_or_default().to_owned();
-        shown.contains(text)
-    });
-    assert_eq!(page.evaluate("document.documentElement.scrollWidth"), 360, "with {text}");
-    shown
+    #[track_caller]
+    fn tab_to(&mut self, id: &str) {
+        let is_there = (0..30).any(|_| {
+            self.press("Escape", 0);
+            self.press("Tab", 0);
+            self.evaluate("document.activeElement.id") == id
+        });
+        assert!(is_there, "Tab does not reach {id}");
+    }
+
+    /// Replaces the field's text.
+    fn type_in(&mut self, id: &str, text: &str) {
+        self.evaluate(&format!(
+            "document.getElementById('{id}').focus(); document.activeElement.select()"
+        ));
+        self.browser.call("Input.insertText", json!({"text": text}));
+    }
+
+    fn choose(&mut self, id: &str, value: &str) {
+        self.evaluate(&format!("{id}.value = '{value}'; {id}.dispatchEvent(new Event('change'))"));
+    }
+
+    fn choose_file(&mut self, scratch: &Scratch, name: &str) {
+        let mut input = self.browser.call("Runtime.evaluate", json!({"expression": "file"}));
+        let files =
+            json!({"objectId": input["result"]["objectId"].take(), "files": [scratch.path(name)]});
+        self.browser.call("DOM.setFileInputFiles", files);
+    }
+
+    fn double_click(&mut self, id: &str) {
+        let corner = self.evaluate(&format!(
+            "{id}.scrollIntoView({{block: 'nearest'}}); {id}.getBoundingClientRect().toJSON()"
+        ));
+        let [x, y] = ["x", "y"].map(|axis| corner[axis].as_f64().unwrap() + 9.0);
+        for count in [1, 2] {
+            for kind in ["mousePressed", "mouseReleased"] {
+                let event =
+                    json!({"type": kind, "x": x, "y": y, "button": "left", "clickCount": count});
+                self.browser.call("Input.dispatchMouseEvent", event);
+            }
+        }
+    }
+
+    fn send(&mut self, script: &str) {
+        self.choose("language", "shell");
+        self.type_in("source", script);
+        self.press("Enter", CONTROL);
+    }
+
+    fn reload(&mut self) {
+        self.evaluate("document.body.remove()");
+        self.browser.call("Page.reload", json!({}));
+    }
+
+    fn go(&mut self, address: &str) {
+        self.evaluate(&format!("location.hash = {}", json!(address)));
+    }
+
+    /// Gives all the text that shows by then.
+    #[track_caller]
+    fn wait_for(&mut self, text: &str) -> String {
+        let mut shown = String::new();
+        wait_until(&format!("the page shows {text}"), || {
+            let all = self.evaluate("document.body?.innerText ?? ''");
+            shown = all.as_str().unwrap_or_default().to_owned();
+            shown.contains(text)
+        });
+        let overflow = self.evaluate("document.documentElement.scrollWidth").as_u64().unwrap();
+        assert!(overflow <= self.width.into(), "{overflow} pixels wide with {text}");
+        shown
+    }
+
+    #[track_caller]
+    fn has_no_verdict_beside(&mut self, code: &str) {
+        wait_until(&format!("the editor holds {code}"), || {
+            self.evaluate("window.source?.value") == code
+        });
+        assert_eq!(self.evaluate("result.hidden"), true);
+    }
+
+    /// Requests that fail are logged too, and the tests cause some.
+    #[track_caller]
+    fn threw_nothing(&mut self) {
+        self.browser.complaints.retain(|it| it["params"]["entry"]["source"] != "network");
+        assert!(self.browser.complaints.is_empty(), "{:?}", self.browser.complaints);
+    }
 }
 
 #[test]
@@ -56,8 +142,9 @@ fn a_solution_is_submitted_and_its_verdicts_arrive() {
     scratch
         .write(
             "talk/problem.yaml",
-            "problem_format_version: 2025-09\ntype: interactive\nlimits: {time_limit: 300}\n",
+            "problem_format_version: 2025-09\ntype: interactive\nlanguages: [bash]\nlimits: {time_limit: 300}\n",
         )
+        .write("talk/statement/problem.en.md", "$$a + b + c = d$$\n")
         .write("talk/data/sample/1.in", "")
         .write("talk/data/sample/1.ans", "")
         .write("talk/data/sample/1.interaction", "<ping\n>pong\n")
@@ -70,63 +157,151 @@ fn a_solution_is_submitted_and_its_verdicts_arrive() {
     let service = Service::of(
         Service::command(&scratch, &["sum", "talk", "upload"]).env("JUDGE_TOKEN", "sesame"),
     );
-    let page = &mut Browser::open(&service.url());
-    let phone = json!({"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": true});
-    page.call("Emulation.setDeviceMetricsOverride", phone);
+    let page = &mut Page::open(&service.url(), PHONE);
 
-    wait_for(page, "This server's secret");
-    page.evaluate("secret.focus()");
-    type_in(page, "sesame");
-    press(page, "Enter", 0);
-    let shown = wait_for(page, "Sample 1");
+    page.wait_for("This server's secret");
+    for (secret, answer) in
+        [(" ", "Type the secret"), ("barley", "not the secret"), ("sesame", "Sample 1")]
+    {
+        page.type_in("secret", secret);
+        page.press("Enter", 0);
+        page.wait_for(answer);
+    }
+    let shown = page.wait_for("Sample 1");
     assert!(shown.contains("Input\n1 2") && shown.contains("That is <b>all</b>."), "{shown}");
-    page.complaints.retain(|it| !it.to_string().contains("401"));
 
-    let choose = |page: &mut Browser, file: &str| {
-        let input =
-            page.call("Runtime.evaluate", json!({"expression": "file"}))["result"]["objectId"]
-                .take();
-        page.call(
-            "DOM.setFileInputFiles",
-            json!({"objectId": input, "files": [scratch.path(file)]}),
-        );
-    };
-    choose(page, "right.SH");
+    page.choose_file(&scratch, "right.SH");
     wait_until("the file is read", || page.evaluate("language.value") == "shell");
-    tab_to(page, "submit");
-    press(page, "Enter", 0);
-    assert!(wait_for(page, "AC Accepted").contains("secret/1"));
+    page.tab_to("submit");
+    page.press("Enter", 0);
+    assert!(page.wait_for("2 of 2 tests passed").contains("secret/1\nAccepted"));
 
-    let send = |page: &mut Browser, script: &str| {
-        tab_to(page, "source");
-        type_in(page, script);
-        press(page, "Enter", CONTROL);
-    };
-    send(page, &format!("echo '<img src=x>{}'", "w".repeat(200)));
-    let shown = wait_for(page, "WA Wrong answer");
-    assert!(shown.contains("Expected") && shown.contains("1  <img src=x>"), "{shown}");
+    page.send(&format!("echo '<img src=x>{}'", "w".repeat(200)));
+    let shown = page.wait_for("0 of 2 tests passed");
+    assert!(shown.contains("Expected") && shown.contains("1 <img src=x>"), "{shown}");
     assert_eq!(page.evaluate("document.images.length"), 0);
+    page.send("echo so far; exit 1");
+    assert!(page.wait_for("0 of 2 tests passed").contains("Your output\nso far"));
 
-    send(page, &format!("read a b; [ $a = 1 ] && echo 3 || {ENDLESS}"));
-    wait_for(page, "Judging…");
-    wait_for(page, "sample/1");
-    tab_to(page, "cancel");
-    press(page, "Enter", 0);
-    wait_for(page, "Cancelled");
+    page.send(&format!("read a b; [ $a = 1 ] && echo 3 || {ENDLESS}"));
+    page.wait_for("1 of 2 tests judged");
+    page.tab_to("cancel");
+    page.press("Enter", 0);
+    page.wait_for("Cancelled");
 
-    page.evaluate("problem.value = 'talk'; problem.dispatchEvent(new Event('change'))");
-    wait_for(page, "ping\npong");
-    send(page, "read said; echo pang");
-    wait_for(page, "ping\npang");
-    page.evaluate("document.body.remove()");
-    page.call("Page.reload", json!({}));
-    wait_for(page, "ping\npang");
+    page.choose("problem", "talk");
+    page.wait_for("ping\npong");
+    assert_eq!(page.evaluate("language.length + language.value"), "1shell");
+    assert_eq!(page.evaluate("document.querySelector('math').clientHeight < 40"), true);
+    page.send("read said; echo pang");
+    page.wait_for("ping\npang");
+    page.reload();
+    page.wait_for("ping\npang");
 
-    page.evaluate("problem.value = 'upload'; problem.dispatchEvent(new Event('change'))");
-    wait_for(page, "output-only");
-    choose(page, "output_0.txt");
-    tab_to(page, "submit");
-    press(page, "Enter", 0);
-    wait_for(page, "100 of 100 points");
-    assert!(page.complaints.is_empty(), "{:?}", page.complaints);
+    page.choose("problem", "upload");
+    page.wait_for("output-only");
+    page.choose_file(&scratch, "output_0.txt");
+    page.tab_to("submit");
+    page.press("Enter", 0);
+    assert!(page.wait_for("100 of 100 points").contains("submitted: output_0.txt"));
+    page.threw_nothing();
+}
+
+#[test]
+fn code_is_kept_and_a_verdict_stands_only_beside_its_own() {
+    if !have(&["chromium"]) {
+        return;
+    }
+    let scratch = with_problem();
+    scratch.write("twin/1.in", "1 2\n").write("twin/1.ans", "3\n").write("junk.sh", b"\xe9\xe9");
+    let service = Service::start(&scratch, &["sum", "twin"]);
+    let page = &mut Page::open(&service.url(), DESK);
+    page.wait_for("Sample 1");
+
+    page.choose("language", "shell");
+    page.type_in("source", SUM);
+    page.reload();
+    page.has_no_verdict_beside(SUM);
+    page.double_click("submit");
+    page.wait_for("2 of 2 tests passed");
+    assert_eq!(service.call("GET /api/v1/submissions", &[OPERATOR], "").is(200)["total"], 1);
+    let address = page.evaluate("location.hash").as_str().unwrap().to_owned();
+
+    page.type_in("source", "echo unsent");
+    page.has_no_verdict_beside("echo unsent");
+    page.evaluate("history.back()");
+    page.wait_for("2 of 2 tests passed");
+    assert_eq!(page.evaluate("source.value"), SUM);
+    page.evaluate("history.forward()");
+    page.has_no_verdict_beside("echo unsent");
+
+    page.go(&address.replace("#sum", "#twin"));
+    page.wait_for("2 of 2 tests passed");
+    assert_eq!(page.evaluate("[location.hash, source.value]"), json!([address, SUM]));
+    page.choose_file(&scratch, "junk.sh");
+    page.wait_for("junk.sh is not text");
+    page.has_no_verdict_beside(SUM);
+    page.evaluate("earlier.open = true");
+    page.wait_for("Unsent draft");
+    page.evaluate("entries.querySelector('button').click()");
+    page.has_no_verdict_beside("echo unsent");
+
+    for (address, complaint) in [
+        ("#%E0", "address is malformed"),
+        ("#sum/..", "part of this address is malformed"),
+        ("#nope", "no problem called “nope”"),
+        ("#sum/00000000-0000-0000-0000-000000000000", "no such submission"),
+    ] {
+        page.go(address);
+        page.wait_for(complaint);
+        assert_eq!(page.evaluate("result.hidden"), true);
+    }
+
+    let other = &mut Page::open(&format!("{}/{address}", service.url()), DESK);
+    assert!(other.wait_for("2 of 2 tests passed").contains("its code is not shown"));
+    assert_eq!(other.evaluate("solution.hidden"), true);
+
+    page.go(&address);
+    page.wait_for("2 of 2 tests passed");
+    let port = service.address.port().to_string();
+    drop(service);
+    page.evaluate("submit.click()");
+    page.wait_for("cannot be reached");
+    page.has_no_verdict_beside(SUM);
+
+    page.evaluate("sessionStorage.setItem('secret', 'old')");
+    let mut command = scratch.command(&["serve", "sum", "--listen", &port, "--data", "data"]);
+    let _service = Service::of(command.env("JUDGE_TOKEN", "new").env_remove("JUDGE_NATS"));
+    page.reload();
+    page.wait_for("The secret has changed");
+    page.type_in("secret", "new");
+    page.press("Enter", 0);
+    page.has_no_verdict_beside(SUM);
+    page.threw_nothing();
+}
+
+#[test]
+fn the_editor_indents_and_numbers_lines() {
+    if !have(&["chromium"]) {
+        return;
+    }
+    let scratch = with_problem();
+    let service = Service::start(&scratch, &["sum"]);
+    let page = &mut Page::open(&service.url(), DESK);
+    page.wait_for("Sample 1");
+    page.tab_to("source");
+    for key in ["f", "{", "Enter", "a", "Enter", "Tab", "b", "Enter", "}"] {
+        page.press(key, 0);
+    }
+    assert_eq!(page.evaluate("source.value"), "f{\n    a\n        b\n    }");
+    assert_eq!(page.evaluate("numbers.innerText"), "1\n2\n3\n4");
+    page.evaluate("source.select()");
+    page.press("Tab", SHIFT);
+    assert_eq!(page.evaluate("source.value"), "f{\na\n    b\n}");
+    page.evaluate("document.execCommand('undo')");
+    assert_eq!(page.evaluate("source.value"), "f{\n    a\n        b\n    }");
+    page.press("Escape", 0);
+    page.press("Tab", 0);
+    assert_eq!(page.evaluate("document.activeElement.id"), "submit");
+    page.threw_nothing();
 }
