@@ -238,7 +238,7 @@ fn a_plain_folder_keeps_its_order_case_and_limits() {
     }
     let outcome = scratch.judge(&["gen", "t", "--out", "out", "--time-limit", "0.5"]);
     outcome.exits(0).says("lacks an input validator");
-    let answers = ["secret/02-2", "secret/03-10", "sample/01-sample__"]
+    let answers = ["secret/02", "secret/03-10", "sample/01-sample__"]
         .map(|name| scratch.read(&format!("out/data/{name}.ans")));
     assert_eq!(answers, ["4\n", "20\n", "6\n"]);
     assert!(scratch.read("out/data/secret/test_group.yaml").contains("case_sensitive"));
