@@ -2,10 +2,9 @@
 
 use judge_model::text::stem;
 
-use super::downloads::{self, Download, Student};
+use super::downloads::{self, Download, Student, canvas};
 use super::names::{self, Split};
 use super::tree::{Kind, Node, Tree};
-use super::{canvas, file};
 
 /// All that one student handed in, or one file that stands by itself.
 pub(super) struct Bundle {
@@ -43,8 +42,8 @@ impl Bundle {
     pub fn plain(tree: &Tree<'_>, node: Node, problem: Option<usize>) -> Self {
         let name = node.stem();
         let has_two_extensions = node.kind == Kind::File
-            && !file::is_named_like_source(tree.languages, &node.name)
-            && (name.ends_with(".tar") || file::is_named_like_source(tree.languages, name));
+            && !names::is_named_like_source(tree.languages, &node.name)
+            && (name.ends_with(".tar") || names::is_named_like_source(tree.languages, name));
         let name = if has_two_extensions { stem(name) } else { name };
         let mut bundle = Self::new(Student::named(name), problem);
         bundle.is_loose = !node.has_children();

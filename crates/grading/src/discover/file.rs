@@ -4,6 +4,7 @@ use judge_languages::{Languages, Outline};
 use judge_model::{Data, SourceFile, text};
 
 use super::downloads;
+use super::names::is_named_like_source;
 use super::tree::{Kind, Node, Review, Tree};
 
 pub(super) const NOT_CODE: &str = "is not a program in a known language";
@@ -63,10 +64,6 @@ impl File {
     pub fn relates(&self, other: &Self, how: fn(&Outline, &Outline) -> bool) -> bool {
         self.code.as_ref().zip(other.code.as_ref()).is_some_and(|(own, other)| how(own, other))
     }
-}
-
-pub(super) fn is_named_like_source(languages: &Languages, name: &str) -> bool {
-    Outline::of(languages, name, b"").is_some_and(|code| !code.is_header())
 }
 
 pub(super) fn is_binary(languages: &Languages, node: &Node) -> bool {

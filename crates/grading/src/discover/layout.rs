@@ -66,7 +66,7 @@ impl Finder<'_> {
     fn may_be_work(&self, node: &Node) -> bool {
         node.kind != Kind::File
             || downloads::is_download(&node.name)
-            || file::is_named_like_source(self.tree.languages, &node.name)
+            || names::is_named_like_source(self.tree.languages, &node.name)
             || file::unread_by_name(self.tree.languages, &node.name).is_some()
             || !node.name.contains('.')
     }

@@ -2,7 +2,6 @@
 //! a stray with a reason, and every guess is written on the submissions that it touches.
 
 mod bundle;
-mod canvas;
 mod downloads;
 mod file;
 mod labels;
@@ -124,7 +123,7 @@ impl Finder<'_> {
     fn drop_old_builds(&mut self, bundles: &mut Vec<Bundle>) {
         let languages = self.tree.languages;
         let has_source = |bundle: &&Bundle| {
-            bundle.is_loose && file::is_named_like_source(languages, &bundle.nodes[0].0)
+            bundle.is_loose && names::is_named_like_source(languages, &bundle.nodes[0].0)
         };
         let key = |bundle: &Bundle| (bundle.student.name.clone(), bundle.problem);
         let with_source: HashSet<_> = bundles.iter().filter(has_source).map(key).collect();
@@ -179,7 +178,7 @@ impl Finder<'_> {
                 self.found.push(one);
             }
         }
-        let by_name = file::is_named_like_source(self.tree.languages, &bundle.nodes[0].0);
+        let by_name = names::is_named_like_source(self.tree.languages, &bundle.nodes[0].0);
         let is_unread = strays.iter().any(|stray| stray.review == Review::Always);
         if self.found.len() > known {
             self.mark(&bundle, known, &strays);

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
+use judge_languages::{Languages, Outline};
 use judge_model::text::{alike, stem};
 
 const SEPARATORS: [char; 4] = ['_', '-', ' ', '.'];
@@ -147,6 +148,10 @@ pub(super) fn split(names: &[&str], problems: &[&str]) -> Vec<Option<Split>> {
         })
     };
     names.iter().zip(&all).map(split).collect()
+}
+
+pub(super) fn is_named_like_source(languages: &Languages, name: &str) -> bool {
+    Outline::of(languages, name, b"").is_some_and(|code| !code.is_header())
 }
 
 #[cfg(test)]

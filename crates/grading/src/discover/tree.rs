@@ -9,7 +9,7 @@ use judge_formats::files::archive::ZipLimits;
 use judge_model::{Error, Explain, Result, litter, text};
 use serde::Serialize;
 
-use super::file;
+use super::names;
 use crate::{folder, journal};
 
 const CLASS_ZIP: ZipLimits = ZipLimits { total_mib: 4096, file_mib: 1024, entries: 250_000 };
@@ -195,7 +195,7 @@ impl Tree<'_> {
             } else if litter::is_hidden_or_litter(&node.name) && !litter::is_tool_folder(&node.name)
             {
                 let is_code = !litter::is_litter(&node.name)
-                    && file::is_named_like_source(self.languages, &node.name);
+                    && names::is_named_like_source(self.languages, &node.name);
                 let review = if is_code { Review::IfPointsAreLost } else { Review::Never };
                 self.leave_out(&node, review, "is hidden");
             } else {

@@ -6,15 +6,10 @@ use std::path::Path;
 use std::{fs, io};
 
 use super::procfs::{self, Process};
-use super::seccomp::MAX_SHARED_MAPPING;
+use super::seccomp::{MAX_SHARED_MAPPING, pipe_capacity};
 
 /// A few pipes, sockets and shared mappings are common, and nearly empty.
 const FREE_OF_CHARGE: u64 = 4 << 20;
-
-/// The most that a pipe can hold.
-pub fn pipe_capacity() -> u64 {
-    16 * rustix::param::page_size() as u64
-}
 
 /// The most that a socket can hold: a send may start while its buffer is not quite full.
 pub fn socket_capacity() -> u64 {

@@ -4,15 +4,16 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::os::fd::{FromRawFd, OwnedFd};
+use std::sync::LazyLock;
 
 use libc::*;
+use rustix::process::Resource;
 use seccompiler::SeccompCmpOp::{self, Eq, Gt, Lt, MaskedEq, Ne};
 use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCondition, SeccompFilter, SeccompRule,
 };
 
-use super::held::pipe_capacity;
-use super::{Doing, checked, spawn};
+use super::{Doing, checked};
 use crate::kernel::{LANDLOCK_SIGNALS, LANDLOCK_TRUNCATES};
 
 /// The largest shared anonymous mapping. Its pages can leave every process's
@@ -20,6 +21,20 @@ use crate::kernel::{LANDLOCK_SIGNALS, LANDLOCK_TRUNCATES};
 pub const MAX_SHARED_MAPPING: u64 = 1 << 20;
 /// Stands for the program's own id until it has one.
 pub const OWN_PID: u32 = 0x7fff_fff1;
+
+/// The most that a pipe can hold.
+pub fn pipe_capacity() -> u64 {
+    16 * rustix::param::page_size() as u64
+}
+
+/// How many files a program may have open. The launcher can have one more, whose number no program can use.
+pub fn max_open_files() -> u64 {
+    static MOST: LazyLock<u64> = LazyLock::new(|| {
+        let ceiling = rustix::process::getrlimit(Resource::Nofile).maximum;
+        (ceiling.unwrap_or(u64::MAX) - 1).min(1024)
+    });
+    *MOST
+}
 
 // The same on every architecture, and newer than the `libc` crate.
 const SYS_FCHMODAT2: c_long = 452;
@@ -147,7 +162,7 @@ fn always_denied() -> io::Result<Calls> {
     calls.when(SYS_setsockopt, &[(1, Eq, SOL_SOCKET as u64), (2, Eq, SO_SNDBUF as u64)])?;
     calls.when(SYS_fcntl, &[(1, Eq, F_SETPIPE_SZ as u64), (2, Gt, pipe_capacity())])?;
     // Descriptors that it cannot see: in flight, in one thread's own table, or in a hidden process.
-    calls.when(SYS_sendmsg, &[(0, Lt, spawn::max_open_files())])?;
+    calls.when(SYS_sendmsg, &[(0, Lt, max_open_files())])?;
     calls.all(&[SYS_sendmmsg]);
     calls.when(
         SYS_clone,

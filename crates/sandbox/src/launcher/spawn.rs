@@ -8,7 +8,6 @@ use std::ffi::{CString, c_char, c_int, c_void};
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::path::Path;
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::time::Duration;
 
@@ -16,7 +15,7 @@ use rustix::mm::{MapFlags, ProtFlags};
 use rustix::process::{Pid, Resource, Rlimit, Signal, WaitOptions};
 use rustix::thread::CpuSet;
 
-use super::seccomp::Filters;
+use super::seccomp::{Filters, max_open_files};
 use super::{Doing, checked};
 use crate::wire::Run;
 use crate::{Layers, Limits};
@@ -212,12 +211,6 @@ pub fn environment(run: &Run, folder: &Path) -> Vec<String> {
 
 pub fn ceiling(resource: Resource) -> u64 {
     rustix::process::getrlimit(resource).maximum.unwrap_or(u64::MAX)
-}
-
-/// How many files a program may have open. The launcher can have one more, whose number no program can use.
-pub fn max_open_files() -> u64 {
-    static MOST: LazyLock<u64> = LazyLock::new(|| (ceiling(Resource::Nofile) - 1).min(1024));
-    *MOST
 }
 
 /// The filter lets descriptors be sent only through a number that programs cannot have.

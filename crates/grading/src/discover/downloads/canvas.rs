@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use judge_model::text::stem;
 
-use super::downloads::{Download, Student, is_digits};
+use super::{Download, Student, is_digits};
 
 /// One assignment's uploads are numbered close together.
 const UPLOADS_WITHIN_FACTOR: u64 = 2;
@@ -51,7 +51,7 @@ fn is_odd(reading: &Download<'_>) -> bool {
 }
 
 /// What each of a folder's names says.
-pub(super) fn read<'a>(names: &[&'a str]) -> Vec<Option<Download<'a>>> {
+pub(in crate::discover) fn read<'a>(names: &[&'a str]) -> Vec<Option<Download<'a>>> {
     let mut all = Vec::from_iter(names.iter().map(|name| readings(name)));
     drop_impossible(&mut all);
     let sure = all.iter().filter(|readings| readings.len() == 1 && !is_odd(&readings[0]));
@@ -108,7 +108,7 @@ fn drop_impossible(all: &mut [Vec<Download<'_>>]) {
 }
 
 /// `Main-2.java` as `Main.java`: Canvas numbers a name that was used before.
-pub(super) fn without_number(name: &str) -> String {
+pub(in crate::discover) fn without_number(name: &str) -> String {
     let stem = stem(name);
     match stem.rsplit_once('-') {
         Some((base, number)) if is_digits(number) && !base.is_empty() => {

@@ -1,6 +1,6 @@
 //! The names that Moodle, Canvas and Blackboard give to what students hand in.
 
-use super::canvas;
+pub(super) mod canvas;
 
 /// Blackboard's time of an attempt, with 0 for any digit.
 const TIME_SHAPE: &str = "0000-00-00-00-00-00";
