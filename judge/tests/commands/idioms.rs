@@ -58,8 +58,18 @@ macro_rules! at_every_level {
     ($($test:ident: $idioms:ident),*) => {
         $(#[test]
         fn $test() {
-            check(&$idioms, &["-", "n", "l", "s", "nl", "ns", "ls", "nls"]);
+            check(&$idioms, &["-"]);
         })*
+
+        mod with_layers_missing {
+            use super::*;
+
+            $(#[test]
+            #[ignore = "slow: .ci/run runs it"]
+            fn $test() {
+                check(&$idioms, &["n", "l", "s", "nl", "ns", "ls", "nls"]);
+            })*
+        }
     };
 }
 

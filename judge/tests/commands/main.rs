@@ -1,6 +1,7 @@
 //! Drives the real `judge` binary with real programs. One binary, so that it is linked once.
 
 mod beginners;
+mod bundled;
 mod cache;
 mod communication;
 mod containment;
