@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::Path;
 
 use judge_model::{Error, Explain, Result};
-use rusqlite::Connection;
+use rusqlite::{Connection, Transaction, TransactionBehavior};
 
 use super::packages;
 
@@ -25,31 +25,29 @@ pub(super) fn migrate(database: &Connection, path: &Path) -> Result<()> {
         return Err(Error::at(path, cause));
     };
     for (index, script) in MIGRATIONS.iter().enumerate().skip(done) {
-        let step =
-            format!("BEGIN IMMEDIATE; {script} PRAGMA user_version = {}; COMMIT;", index + 1);
-        database.execute_batch(&step).at(path)?;
+        let step = Transaction::new_unchecked(database, TransactionBehavior::Immediate).at(path)?;
+        step.execute_batch(script).at(path)?;
+        // Only beside a store that version 1 wrote are these its uploads.
+        if done == 1 && index == 1 {
+            import_packages(&step, &path.with_file_name(PACKAGE_FOLDER))?;
+        }
+        step.pragma_update(None, "user_version", index as i64 + 1).at(path)?;
+        step.commit().at(path)?;
     }
-    import_packages(database, &path.with_file_name(PACKAGE_FOLDER))
+    Ok(())
 }
 
-/// A zip is deleted only once the database has it for good.
+/// The zips stay where they are, since the operator may keep their own there too.
 fn import_packages(database: &Connection, folder: &Path) -> Result<()> {
-    if !folder.exists() {
+    if !folder.is_dir() {
         return Ok(());
     }
     for entry in fs::read_dir(folder).at(folder)? {
         let path = entry.at(folder)?.path();
         let file_name = path.file_name().unwrap_or_default().to_string_lossy();
         if let Some(name) = file_name.strip_suffix(".zip").filter(|_| path.is_file()) {
-            let transaction = database.unchecked_transaction().at(&path)?;
-            packages::put(&transaction, name, File::open(&path).at(&path)?).at(&path)?;
-            transaction.commit().at(&path)?;
-            fs::remove_file(&path).at(&path)?;
+            packages::put(database, name, File::open(&path).at(&path)?).at(&path)?;
         }
     }
-    // A zip that came back after a power cut would replace a later upload.
-    File::open(folder).and_then(|folder| folder.sync_all()).at(folder)?;
-    // It stays if it holds anything else.
-    let _ = fs::remove_dir(folder);
     Ok(())
 }

@@ -92,6 +92,15 @@ fn a_store_of_version_1_opens_whole() {
         let judge0 = answers["unfinished_judge0"].as_str().unwrap();
         wait_until("it is done", || service.get(judge0).is(200)["stdout"] == "7\n");
         service.get("/api/v1/problems/uploaded").is(200);
-        assert!(!scratch.path("data/problems").exists());
+        // It is in the store now, so the second start does without it.
+        scratch.write("data/problems/uploaded.zip", "no longer a zip");
     }
+}
+
+#[test]
+fn a_new_store_leaves_the_zips_beside_it_alone() {
+    let scratch = with_problem();
+    scratch.write("data/problems/mine.zip", "the operator's own");
+    Service::start(&scratch, &["sum"]).get("/api/v1/problems/mine").is(404);
+    assert_eq!(scratch.read("data/problems/mine.zip"), "the operator's own");
 }
