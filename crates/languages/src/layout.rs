@@ -88,7 +88,7 @@ impl Layout {
             is_under_test: true,
             ..Self::default()
         };
-        let own = unit::arrange(&source.files, language, modules, included)?;
+        let own = unit::arrange(source, language, modules, included)?;
         let own = own.into_iter().map(|placed| layout.normalized(placed.file));
         let own = own.collect::<Result<Vec<_>, _>>()?;
         let included = included.iter().map(|file| layout.normalized(file.clone()));
@@ -148,7 +148,8 @@ impl Layout {
             .filter(|entry| source.files.iter().all(|file| file.path != *entry));
         if let Some((driver, task)) = driver.as_ref().zip(task) {
             if let Some(name) = &task.build.module {
-                layout.name_module(name, driver, included);
+                let is_named = source.entry.is_some() && layout.class.is_none();
+                layout.name_module(name, driver, included, is_named);
             }
             layout.driver = Some(Driver { path: driver.path.clone(), files: included.to_vec() });
         }
@@ -214,13 +215,21 @@ impl Layout {
         Ok(())
     }
 
-    /// Gives the submission the name under which the driver imports it.
-    fn name_module(&mut self, name: &str, driver: &Outline, included: &[SourceFile]) {
+    /// Gives the submission the name under which the driver imports it. If the main file `is_named`
+    /// by the user, no neighbour of that name takes its place.
+    fn name_module(
+        &mut self,
+        name: &str,
+        driver: &Outline,
+        included: &[SourceFile],
+        is_named: bool,
+    ) {
         let Some(language) = &self.language else { return };
         let is_free = |path: &String| included.iter().all(|file| file.path != *path);
         let units = || self.units.iter();
         let old = units()
-            .find(|path| text::stem(path) == name)
+            .find(|path| is_named && **path == self.main)
+            .or_else(|| units().find(|path| text::stem(path) == name))
             .or_else(|| units().find(|path| is_free(path)))
             .or_else(|| units().next());
         let Some(old) = old.cloned() else { return };
@@ -232,6 +241,9 @@ impl Layout {
         let name =
             if driver.mentions("solution") && !driver.mentions(name) { "solution" } else { name };
         let path = format!("{name}.{}", language.extensions[0]);
+        if is_named && old != path {
+            self.units.retain(|unit| *unit != path);
+        }
         if !self.units.contains(&path) {
             self.files.retain(|file| file.path != path);
             let paths = self.files.iter_mut().map(|file| &mut file.path).chain(&mut self.units);

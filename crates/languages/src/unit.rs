@@ -1,6 +1,6 @@
 //! Which of a submission's files lie beside a task's unit tests, and where.
 
-use judge_model::{Error, SourceFile, Task, code, litter, text};
+use judge_model::{Error, Source, SourceFile, Task, code, litter, text};
 
 use crate::error::BuildError;
 use crate::outline::Outline;
@@ -25,13 +25,13 @@ pub(crate) struct Placed {
 
 /// The submission's files as the tests must find them, with the main one first.
 pub(crate) fn arrange(
-    handed_in: &[SourceFile],
+    source: &Source,
     language: &Language,
     modules: &[String],
     included: &[SourceFile],
 ) -> Result<Vec<Placed>, BuildError> {
     let mut files = Vec::new();
-    for file in handed_in.iter().filter(|file| !has_no_say(file)) {
+    for file in source.files.iter().filter(|file| !has_no_say(file)) {
         let path = language.respelled(file);
         files.push(Placed { origin: file.path.clone(), file: SourceFile { path, ..file.clone() } });
     }
@@ -71,7 +71,7 @@ pub(crate) fn arrange(
         return Err(BuildError::compile(format!("there is no {} file to test", language.name)));
     }
     if let [module] = modules {
-        name_module(&mut placed, language, module)?;
+        name_module(&mut placed, language, module, source.entry.as_deref())?;
     }
     Ok(placed)
 }
@@ -132,8 +132,19 @@ fn name_module(
     files: &mut Vec<Placed>,
     language: &Language,
     module: &str,
+    entry: Option<&str>,
 ) -> Result<(), BuildError> {
     let (path, package) = (format!("{module}.py"), format!("{module}/"));
+    // The file that was named is judged, and never a neighbour that it happens to import.
+    if let Some(named) = files.iter().position(|one| Some(&*one.origin) == entry)
+        && !files[named].file.path.starts_with(&package)
+    {
+        let mut named = files.remove(named);
+        files.retain(|one| one.file.path != path && !one.file.path.starts_with(&package));
+        named.file.path = path;
+        files.insert(0, named);
+        return Ok(());
+    }
     let is_it = |Placed { file, .. }: &Placed| {
         file.path == path || file.path.starts_with(&package) && language.owns(file)
     };

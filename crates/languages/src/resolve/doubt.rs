@@ -10,6 +10,8 @@ const MAX_LISTED_CHARS: usize = 200;
 pub enum Doubt {
     /// These files could have been meant, and are no part of the program that starts in `main`.
     LeftOut { files: Vec<String>, main: String },
+    /// The driver imports one file, and `main` is taken for it though one of the `others` may be meant.
+    Module { main: String, others: Vec<String> },
     /// Both are in the build, and one is named like a copy of the other.
     TwoVersions { file: String, copy: String },
     /// The `run` script would have started an old build, so the source was built without it.
@@ -27,6 +29,10 @@ impl fmt::Display for Doubt {
             Self::LeftOut { files, main } => {
                 let (main, files) = (shown(main), shown(&files.join(", ")));
                 write!(f, "{main} is taken for the program, which leaves out {files}")
+            }
+            Self::Module { main, others } => {
+                let (main, others) = (shown(main), shown(&others.join(", ")));
+                write!(f, "{main} is taken for the file that the driver imports, and not {others}")
             }
             Self::TwoVersions { file, copy } => {
                 write!(f, "{} may be another version of {}", shown(copy), shown(file))

@@ -85,7 +85,7 @@ fn of_folder<'a>(
     let mut project = Project::default();
     if named.is_none() {
         match scripts::of(source, &outlines, task.is_some()) {
-            Scripts::InCharge => return Ok(scripted(&outlines, task.is_some())),
+            Scripts::InCharge => return Ok(scripted(source, &outlines, task.is_some())),
             Scripts::StartBinary(binary) => {
                 project.doubts.push(Doubt::ScriptStartsBinary { binary });
             }
@@ -105,7 +105,14 @@ fn of_folder<'a>(
     });
     let mut parts = starts.parts(start, driver.as_ref());
     let mut left_out = Vec::from_iter((0..usable.len()).filter(|index| !parts.contains(index)));
-    left_out.retain(|&index| entry.is_none() && starts.may_be_meant(index));
+    // A file named like a test may be the program, if the one that was taken shows no sign of being it.
+    let is_rival = |file: &Outline| file.has_main && !usable[start].has_main && driver.is_none();
+    left_out.retain(|&index| {
+        let file = &usable[index];
+        let only_tries = file.uses(&usable[start]);
+        entry.is_none()
+            && (starts.may_be_meant(index) || file.is_unit_test() && is_rival(file) && !only_tries)
+    });
     if let Some(language) = project.language {
         let conventions = language.conventions();
         let has_functions = |&part: &usize| !usable[part].is_header() && !usable[part].has_main;
@@ -128,13 +135,28 @@ fn of_folder<'a>(
     } else if entry.is_none() && starts.chosen.len() > 1 {
         project.candidates = starts.chosen.iter().map(|&it| usable[it].path.clone()).collect();
     }
-    if !left_out.is_empty() {
-        let files = left_out.iter().map(|&index| usable[index].path.clone()).collect();
+    if entry.is_none() && driver.is_some() {
+        project.doubts.extend(task.and_then(|task| doubt_of_module(&project, task)));
+    }
+    let mut files = Vec::from_iter(left_out.iter().map(|&index| usable[index].path.clone()));
+    files.extend(versions::saved_as_text(source, &project.sources));
+    if !files.is_empty() {
         project.doubts.push(Doubt::LeftOut { files, main: project.sources[0].clone() });
     }
     let paths = outlines.into_iter().map(|file| file.path);
     project.ignored = paths.filter(|path| !project.sources.contains(path)).collect();
     Ok(project)
+}
+
+/// A driver imports one file by a name of its own, and none of several has that name.
+fn doubt_of_module(project: &Project<'_>, task: &Task) -> Option<Doubt> {
+    let name = task.build.module.as_deref()?;
+    let is_it = |path: &String| [name, "solution"].contains(&text::stem(text::leaf(path)));
+    let (main, others) = project.sources.split_first()?;
+    let is_guess = project.language?.conventions().imported_by_name
+        && !others.is_empty()
+        && !project.sources.iter().any(is_it);
+    is_guess.then(|| Doubt::Module { main: main.clone(), others: others.to_vec() })
 }
 
 /// The files that are code; if the language is named, only its own.
@@ -177,7 +199,7 @@ fn usable(
 }
 
 /// A student's scripts must build the source anew, whatever `make` thinks of the files' times.
-fn scripted<'a>(outlines: &[Outline], is_submission: bool) -> Project<'a> {
+fn scripted<'a>(source: &Source, outlines: &[Outline], is_submission: bool) -> Project<'a> {
     let can_build = is_submission && outlines.iter().any(Outline::is_compiled_source);
     let mut project = Project { is_scripted: true, ..Project::default() };
     for file in outlines {
@@ -187,6 +209,10 @@ fn scripted<'a>(outlines: &[Outline], is_submission: bool) -> Project<'a> {
         } else {
             project.sources.push(file.path.clone());
         }
+    }
+    if is_submission {
+        let objects = scripts::old_objects(source, outlines);
+        project.stale.extend(objects.into_iter().map(str::to_owned));
     }
     project.sources.sort_by_key(|path| (path != "run", path != "build"));
     project

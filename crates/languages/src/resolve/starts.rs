@@ -99,9 +99,11 @@ fn is_usual(file: &Outline) -> bool {
     is_named(file, &USUAL_NAMES)
 }
 
-fn is_named_like_tool(file: &Outline) -> bool {
+pub(super) fn is_named_like_tool(file: &Outline) -> bool {
     let first_word = file.stem().split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-    TOOL_NAMES.iter().any(|name| name.eq_ignore_ascii_case(first_word))
+    // `check_sum` and `check_prime` are what beginners are asked to write.
+    let is_exercise = first_word.eq_ignore_ascii_case("check") && first_word != file.stem();
+    !is_exercise && TOOL_NAMES.iter().any(|name| name.eq_ignore_ascii_case(first_word))
 }
 
 /// The files at which a program starts, in order: at least one in each family of the first rank.

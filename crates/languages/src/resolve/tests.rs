@@ -34,6 +34,7 @@ fn summary(languages: &Languages, task: &Task, written: &[&str]) -> String {
     for doubt in &project.doubts {
         summary += &match doubt {
             Doubt::LeftOut { files, .. } => format!(" ?{}", files.join(" ?")),
+            Doubt::Module { others, .. } => format!(" ?{}", others.join(" ?")),
             Doubt::TwoVersions { copy, .. } => format!(" ?{copy}"),
             Doubt::ScriptStartsBinary { binary } => format!(" ?{binary}"),
             Doubt::NoDriver { .. } => " ?driver".to_owned(),
@@ -210,4 +211,57 @@ fn a_table_of_the_last_release_keeps_its_meaning() {
     let written = ["a.c=int a;", "hw.c=int main() {}", "main.lua=print(1)"];
     let found = summary(&languages, &Task::new("sum", Vec::new()), &written);
     assert_eq!(found, "c: hw.c a.c ?main.lua");
+}
+
+#[test]
+fn a_script_starts_no_old_build_of_any_kind() {
+    let java = "Main.java=class Main { public static void main(String[] a) {} }";
+    check(
+        &Task::new("sum", Vec::new()),
+        &[
+            (
+                &["run=java -cp . Main", java, "Main.class=x"],
+                "java: Main.java ?Main.class -Main.class",
+            ),
+            (&["build=cc main.o", MAIN_C, "main.o=ELF"], "scripts: main.c -main.o"),
+            (&["run=./main", "main.py=print(1)", "main=ELF"], "python: main.py ?main"),
+        ],
+    );
+    let written = ["run=./sol", "sol=ELF", "gen.c=int main() {}"];
+    let task = Task::new("sum", Vec::new());
+    let languages = built_in();
+    let project = resolve(&languages, &Source::new("s", files(&written)), Some(&task)).unwrap();
+    assert!(project.is_scripted && project.stale.is_empty(), "{project:?}");
+}
+
+#[test]
+fn a_file_that_may_be_meant_is_never_left_out_in_silence() {
+    check(
+        &Task::new("sum", Vec::new()),
+        &[
+            (&["sum_test.py=print(1)", "util.py=def f(): pass"], "python: util.py ?sum_test.py"),
+            (&["main.py=print(1)", "main.py.txt=print(2)"], "python: main.py ?main.py.txt"),
+            (&["deep.py=import deepcopy", "deepcopy.py=x = 1"], "python: deep.py deepcopy.py"),
+        ],
+    );
+    let mut task = task_with("python3", &["grader.py=import sum"]);
+    task.build.module = Some("sum".to_owned());
+    let tried = ["main.py=import answer", "answer.py=def f(): pass"];
+    check(&task, &[(&tried, "python: main.py answer.py ?answer.py")]);
+}
+
+#[test]
+fn the_named_file_is_judged_and_not_the_neighbour_that_it_imports() {
+    let mut source = Source::new("s", files(&["v2.py=import sum # named", "sum.py=x = 1"]));
+    source.entry = Some("v2.py".to_owned());
+    let mut with_driver = task_with("python3", &["grader.py=import sum"]);
+    with_driver.build.module = Some("sum".to_owned());
+    let mut with_tests = task_with("python3", &["test_sum.py=import sum"]);
+    with_tests.build.languages = vec!["python3".to_owned()];
+    with_tests.kind = Kind::Unit { modules: vec!["sum".to_owned()] };
+    for task in [with_driver, with_tests] {
+        let layout = Layout::new(&built_in(), &source, Some(&task)).unwrap();
+        let module = layout.files.iter().find(|file| file.path == "sum.py").unwrap();
+        assert!(module.contents.starts_with(b"import sum # named"), "{:?}", task.kind);
+    }
 }

@@ -22,7 +22,7 @@ pub(super) fn resolve<'a>(
     // One file leaves no choice, and files that do not fit the tests are refused when they are laid out.
     let placed = match source.files.len() {
         0 | 1 => None,
-        _ => unit::arrange(&source.files, language, modules, included).ok(),
+        _ => unit::arrange(source, language, modules, included).ok(),
     };
     let Some(placed) = placed else {
         project.sources = code.iter().map(|file| file.path.clone()).collect();
@@ -46,8 +46,9 @@ pub(super) fn resolve<'a>(
             .sources
             .iter()
             .any(|path| versions::is_version_of(&file.path, path) || stem(path) == own.stem());
+        let is_named = source.entry.as_ref() == Some(&file.path);
         let is_harmless = own.is_inert() || is_copy || is_teachers || unit::has_no_say(file);
-        if !is_harmless && (is_version || !only_tries) {
+        if is_named || !is_harmless && (is_version || !only_tries) {
             left_out.push(file.path.clone());
         }
         project.ignored.push(file.path.clone());

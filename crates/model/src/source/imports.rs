@@ -62,6 +62,7 @@ fn list(top: &Path, folder: &Path) -> Vec<PathBuf> {
 
 fn python_modules(file: &SourceFile, top: &Path) -> Vec<PathBuf> {
     let code = Lexer::script().bare(&file.contents).replace("\\\r\n", " ").replace("\\\n", " ");
+    let code = code.replace('\t', " ");
     let first_words = |names: &str| {
         let names = names.split(',').filter_map(|name| name.split_whitespace().next());
         Vec::from_iter(names.map(str::to_owned))
