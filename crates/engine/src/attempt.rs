@@ -50,7 +50,9 @@ pub(crate) async fn judge(
         let mut transcript = (dialogue == Dialogue::Whole).then(Transcript::whole);
         let attempt = all_passes(context, test, transcript.as_mut()).await?;
         let fault = attempt.fault.clone();
-        let settled = tries.settle((attempt, transcript), fault);
+        let earlier =
+            if attempt.result.verdict == Verdict::Wa { tries.undo_small_stack() } else { None };
+        let settled = earlier.or_else(|| tries.settle((attempt, transcript), fault));
         context.limits = tries.limits;
         if let Some(settled) = settled {
             break settled;

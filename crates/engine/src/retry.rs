@@ -59,6 +59,14 @@ impl<T> Tries<T> {
         }
         None
     }
+
+    /// Goes back to the try that was over the memory limit, if the last one had a small stack. A
+    /// program that catches the overflow may answer wrongly only because of that stack.
+    pub(crate) fn undo_small_stack(&mut self) -> Option<T> {
+        let (attempt, _, limits) = self.over_memory.take_if(|_| self.limits.has_small_stack)?;
+        self.limits = limits;
+        Some(attempt)
+    }
 }
 
 #[cfg(test)]
@@ -108,6 +116,14 @@ mod tests {
         assert!(!tries.limits.saves_memory && !tries.limits.has_small_stack);
         assert_eq!(standing(true, &[fault(Verdict::Mle), None]).0, 1);
         assert_eq!(standing(true, &[Verdict::Mle, Verdict::Mle, Verdict::Rte].map(fault)).0, 2);
+    }
+
+    #[test]
+    fn only_a_try_with_a_small_stack_can_be_undone() {
+        let (_, mut tries) = standing(true, &[fault(Verdict::Mle), None]);
+        assert_eq!(tries.undo_small_stack(), None);
+        let (_, mut tries) = standing(true, &[fault(Verdict::Mle), fault(Verdict::Mle), None]);
+        assert_eq!(tries.undo_small_stack(), Some(1));
     }
 
     #[test]

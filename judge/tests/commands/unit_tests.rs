@@ -361,3 +361,21 @@ fn a_unit_test_gets_the_larger_heap_that_a_batch_test_gets() {
         assert_eq!(scratch.judge(&[run, limits].concat()).json()["verdict"], verdict);
     }
 }
+
+#[test]
+fn one_tests_endless_recursion_leaves_the_next_its_whole_stack() {
+    if !have(&["javac", "/usr/share/java/junit-jupiter-api.jar"]) {
+        return;
+    }
+    let scratch = Scratch::new();
+    let tests = "import org.junit.jupiter.api.*;\n\
+        class DepthTest { @Test void a() { Depth.of(-1); }\n\
+        @Test void b() { Assertions.assertEquals(500_000, Depth.of(500_000)); } }";
+    let depth =
+        "public class Depth { static int of(long n) { return n == 0 ? 0 : 1 + of(n - 1); } }";
+    scratch.write("DepthTest.java", tests).write("Depth.java", depth);
+    let run = ["run", "DepthTest.java", "Depth.java", "--all", "--json"];
+    let limits = ["--memory-limit", "200", "--time-limit", "60", "--jobs=1"];
+    let report = scratch.judge(&[run, limits].concat()).json();
+    assert_eq!([0, 1].map(|test| report["tests"][test]["verdict"].clone()), ["RTE", "AC"]);
+}

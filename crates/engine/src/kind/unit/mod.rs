@@ -46,6 +46,7 @@ struct State {
     results: Vec<Option<TestResult>>,
     /// Those of the test at which runs die, which is `None` before the first test.
     tries: Tries<(Option<usize>, TestResult)>,
+    retried: Option<usize>,
 }
 
 struct Event<'a> {
@@ -59,7 +60,7 @@ struct Event<'a> {
 impl<'a> Suite<'a> {
     fn new(context: RunContext<'a>, tests: &'a [Test]) -> Self {
         let tries = Tries::new(context.program, context.limits);
-        let state = State { results: vec![None; tests.len()], tries };
+        let state = State { results: vec![None; tests.len()], tries, retried: None };
         Self { context, tests, state: Mutex::new(state) }
     }
 
@@ -90,7 +91,10 @@ impl<'a> Suite<'a> {
         let random = || RandomState::new().hash_one(0);
         let secret = Key::new("secret").add_value([random(), random()]).finish().to_string();
         let mut order = format!("{secret}\n").into_bytes();
-        for (index, test) in self.tests.iter().enumerate().filter(|it| state.is_open(it.0)) {
+        // The limits that save memory are for the one test that needed them.
+        let only = state.retried.take().filter(|_| limits.saves_memory || limits.has_small_stack);
+        let is_asked = |index| state.is_open(index) && only.is_none_or(|only| only == index);
+        for (index, test) in self.tests.iter().enumerate().filter(|it| is_asked(it.0)) {
             let input = test.input.head(u64::MAX)?.into_iter();
             order.extend(format!("{index}\t").bytes());
             order.extend(input.map(|byte| if byte == b'\n' { BREAK } else { byte }));
@@ -134,6 +138,7 @@ impl<'a> Suite<'a> {
         }
         let result = self.result_of(fault.verdict, fault.message.clone(), stderr, &run.usage);
         let Some((started, mut result)) = state.tries.settle((started, result), Some(fault)) else {
+            state.retried = started;
             return Ok(());
         };
         result.unsure |= state.tries.was_repeated;
