@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard};
 
-use judge_engine::{Engine, Session};
+use judge_engine::{Engine, MinSandbox, Session};
 use judge_formats::Problem;
 use judge_model::{Digest, Error, ErrorKind, Key, Origin, Result, Submission, TestResult, Verdict};
 
@@ -51,6 +51,7 @@ pub(crate) struct Work {
     /// One for each submission.
     pub assignments: Vec<Assignment>,
     journal: Mutex<Journal>,
+    min_sandbox: MinSandbox,
     /// Counts of results: missing at the start, settled since, and really run.
     wanted: u64,
     settled: AtomicU64,
@@ -71,6 +72,7 @@ impl Work {
             jobs: Vec::new(),
             assignments: Vec::new(),
             journal: Mutex::new(journal),
+            min_sandbox: settings.min_sandbox(engine),
             wanted: 0,
             settled: AtomicU64::new(0),
             run: AtomicU64::new(0),
@@ -166,6 +168,18 @@ impl Work {
     /// Stores a finding, unless it answers nothing that is open: work that
     /// was done twice counts once.
     pub fn record(&self, job: &Job, origin: &Origin, finding: Finding) -> Result<()> {
+        let is_admitted = self.min_sandbox.admits(&origin.sandbox, &origin.layers);
+        let finding = match finding {
+            Finding::Test(..) if !is_admitted => {
+                let cause = format!(
+                    "a worker judged it at the sandbox level `{}`, which is too weak for this \
+                     grading; give the worker a stronger sandbox, and grade again",
+                    origin.sandbox
+                );
+                Finding::Unrun(Verdict::Je, cause)
+            }
+            finding => finding,
+        };
         let (key, fact, settles) = match finding {
             Finding::Test(test, _) if test >= self.setups[job.setup].tests.len() => return Ok(()),
             Finding::Test(test, result) => {

@@ -297,3 +297,15 @@ fn a_worker_keeps_its_cache_under_the_cap_while_it_runs() {
         assert!((600_000..2 << 20).contains(&size), "{size} bytes in round {round}");
     }
 }
+
+#[test]
+fn a_result_from_a_worker_without_a_sandbox_counts_only_if_that_is_allowed() {
+    let Some(cluster) = sleepy_class(1, 0) else { return };
+    let (home, url) = (Scratch::new(), cluster.url());
+    let args = ["worker", "--nats", &url, "--sandbox", "off"];
+    let mut worker = Background::start(&mut home.command(&args));
+    worker.wait_for("is ready");
+    let grade = with(&GRADE, &["--nats", &url]);
+    cluster.scratch.judge(&grade).exits(3).says("too weak for this grading");
+    cluster.scratch.judge(&with(&grade, &["--sandbox", "any"])).exits(0).says("1 AC");
+}
