@@ -128,35 +128,19 @@ impl Cell {
 
     /// Starts a run. Read its events to the end before starting another.
     pub async fn start(&mut self, launch: Launch) -> io::Result<()> {
-        self.start_with(launch, Vec::new(), false).await
-    }
-
-    /// Like [`start`](Self::start), with FIFOs that other cells may share, under these names in the
-    /// working folder. Give `O_PATH` descriptors: they count as neither end, so that opening and
-    /// closing work as on any FIFO. One may name a pipe, which opens without waiting.
-    pub async fn start_with_fifos(
-        &mut self,
-        launch: Launch,
-        fifos: Vec<(String, OwnedFd)>,
-    ) -> io::Result<()> {
-        self.start_with(launch, fifos, false).await
-    }
-
-    /// Like [`start`](Self::start), where the executable is CPython. A script, or
-    /// `-I -m py_compile FILE`, then runs in a fork of an interpreter that stays in the cell,
-    /// if that one can be forked and the layers keep it out of the program's reach.
-    pub async fn start_python(&mut self, launch: Launch) -> io::Result<()> {
-        self.start_with(launch, Vec::new(), true).await
-    }
-
-    async fn start_with(
-        &mut self,
-        launch: Launch,
-        fifos: Vec<(String, OwnedFd)>,
-        may_fork: bool,
-    ) -> io::Result<()> {
-        let Launch { executable, args, env, stdio, entries, limits, core, dialogue, keep_folder } =
-            launch;
+        let Launch {
+            executable,
+            args,
+            env,
+            stdio,
+            entries,
+            fifos,
+            limits,
+            core,
+            dialogue,
+            keep_folder,
+            may_fork,
+        } = launch;
         let mut owned = Vec::new();
         let mut kind_of = |entry| match entry {
             Entry::File(file) => {
@@ -195,8 +179,7 @@ impl Cell {
     /// [`raw_os_error`](io::Error::raw_os_error).
     pub async fn next_event(&mut self) -> io::Result<Event> {
         match self.receive().await? {
-            (Reply::Still(stillness), _) => Ok(Event::Still(stillness)),
-            (Reply::Fifos(fifos), _) => Ok(Event::Fifos(fifos)),
+            (Reply::Still(stillness, fifos), _) => Ok(Event::Still(stillness, fifos)),
             (Reply::MemoryCopied(is_whole), _) => Ok(Event::MemoryCopied(is_whole)),
             (Reply::Clock(clock), _) => Ok(Event::Clock(clock)),
             (Reply::Ended(usage), folder) => Ok(Event::Ended(usage, folder)),

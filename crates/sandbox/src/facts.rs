@@ -20,10 +20,8 @@ pub struct Layers {
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Event {
-    /// Sent at every poll while a program in a dialogue sleeps.
-    Still(Stillness),
-    /// Comes before each [`Still`](Self::Still) of a program that was given FIFOs.
-    Fifos(FifoUse),
+    /// Sent at every poll while a program in a dialogue sleeps, with its use of any FIFOs.
+    Still(Stillness, Option<FifoUse>),
     /// Answers [`Cell::copy_memory`](crate::Cell::copy_memory), with whether the copy is whole.
     MemoryCopied(bool),
     /// Answers [`Cell::ask_clock`](crate::Cell::ask_clock).
@@ -107,7 +105,7 @@ pub struct Stillness {
 }
 
 /// What a sleeping program does with its FIFOs, by their places in
-/// [`Cell::start_with_fifos`](crate::Cell::start_with_fifos).
+/// [`Launch::fifos`](crate::Launch::fifos).
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FifoUse {

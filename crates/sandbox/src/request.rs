@@ -48,6 +48,10 @@ pub struct Launch {
     pub stdio: [OwnedFd; 3],
     /// What the fresh working folder holds, by relative path.
     pub entries: Vec<(String, Entry)>,
+    /// FIFOs that other cells may share, under these names in the working folder. Give `O_PATH`
+    /// descriptors: they count as neither end, so that opening and closing work as on any FIFO.
+    /// One may name a pipe, which opens without waiting.
+    pub fifos: Vec<(String, OwnedFd)>,
     /// The limits.
     pub limits: Limits,
     /// The one core to run on.
@@ -57,6 +61,9 @@ pub struct Launch {
     pub dialogue: Option<Vec<String>>,
     /// Whether to hand back the working folder.
     pub keep_folder: bool,
+    /// Whether the executable is CPython. A script, or `-I -m py_compile FILE`, then runs in a fork
+    /// of an interpreter that stays in the cell, if the layers keep that one out of its reach.
+    pub may_fork: bool,
 }
 
 /// Something in the working folder.

@@ -134,6 +134,8 @@ impl Sandbox {
             core: None,
             dialogue: None,
             keep_folder: false,
+            fifos: Vec::new(),
+            may_fork: false,
         };
         match cell.run(launch).await {
             Err(error) if error.raw_os_error() == Some(libc::ENOENT) => Ok(cell),

@@ -65,6 +65,8 @@ fn launch(script: &str, limits: Limits, output: &File) -> Launch {
         core: None,
         dialogue: None,
         keep_folder: false,
+        fifos: Vec::new(),
+        may_fork: false,
     }
 }
 

@@ -206,6 +206,8 @@ impl Program {
             core: None,
             dialogue: None,
             keep_folder: job.keep_folder,
+            may_fork: self.is_warm && !job.limits.saves_memory && job.fifos.is_empty(),
+            fifos: job.fifos,
         }
     }
 }

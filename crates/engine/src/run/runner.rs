@@ -120,15 +120,10 @@ impl Runner {
             Some(stdin) => stdin,
             None => private_copy(&Data::empty(), Text::Exact).await?,
         };
-        let (limits, fifos) = (job.limits, std::mem::take(&mut job.fifos));
+        let limits = job.limits;
         let mut launch = program.launch(&cell, job, [stdin, stdout, stderr_end]);
         adjust(&mut launch);
-        match program.is_warm && !limits.saves_memory {
-            _ if !fifos.is_empty() => cell.start_with_fifos(launch, fifos).await,
-            true => cell.start_python(launch).await,
-            false => cell.start(launch).await,
-        }
-        .cannot("use the sandbox")?;
+        cell.start(launch).await.cannot("use the sandbox")?;
         Ok(Lease { program, pool: &self.pool, cell: Some(cell), is_idle: false, limits, stderr })
     }
 }

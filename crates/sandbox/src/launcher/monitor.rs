@@ -153,12 +153,9 @@ impl<'a> Monitor<'a> {
 
         let threads = || processes.iter().flat_map(|process| &process.threads);
         let heard = self.listener.as_mut().and_then(|listener| listener.listen(processes));
-        let (stillness, fifos) = heard.unzip();
-        if let Some(fifos) = fifos.flatten() {
-            wire::send(socket, &Reply::Fifos(fifos), &[])?;
-        }
-        if let Some(stillness) = stillness {
-            wire::send(socket, &Reply::Still(stillness), &[])?;
+        let stillness = heard.as_ref().map(|(stillness, _)| *stillness);
+        if let Some((stillness, fifos)) = heard {
+            wire::send(socket, &Reply::Still(stillness, fifos), &[])?;
         }
         let is_asleep = match self.listener {
             Some(_) => stillness.is_some_and(|stillness| stillness.wait == Wait::Other),

@@ -17,7 +17,6 @@ pub(crate) struct Side<'a> {
     pub still: Option<Stillness>,
     /// What it was doing with its FIFOs at that report.
     pub fifos: FifoUse,
-    next_fifos: FifoUse,
     pub has_fifos: bool,
     is_copy_whole: Option<bool>,
     clock: Option<Clock>,
@@ -31,7 +30,6 @@ impl<'a> Side<'a> {
             ended: None,
             still: None,
             fifos: FifoUse::default(),
-            next_fifos: FifoUse::default(),
             has_fifos: false,
             is_copy_whole: None,
             clock: None,
@@ -44,9 +42,10 @@ impl<'a> Side<'a> {
             return std::future::pending().await;
         };
         match lease.next_event().await? {
-            Event::Fifos(fifos) => (self.next_fifos, self.has_fifos) = (fifos, true),
-            Event::Still(stillness) => {
-                (self.still, self.fifos) = (Some(stillness), std::mem::take(&mut self.next_fifos));
+            Event::Still(stillness, fifos) => {
+                self.still = Some(stillness);
+                self.has_fifos = fifos.is_some();
+                self.fifos = fifos.unwrap_or_default();
             }
             Event::MemoryCopied(is_whole) => self.is_copy_whole = Some(is_whole),
             Event::Clock(clock) => self.clock = Some(clock),
