@@ -31,13 +31,13 @@ pub mod testlib;
 pub mod text;
 mod verdict;
 
-pub use compare::Match;
+pub use compare::{ContextLine, Difference, Match};
 pub use data::Data;
 pub use error::{Error, ErrorKind, Result};
 pub use exec::{ExecRequest, ExecResult};
 pub use mend::Text;
 pub use origin::Origin;
-pub use report::{Award, ContextLine, Detail, Difference, GroupResult, Report, TestResult};
+pub use report::{Award, Detail, GroupResult, Report, TestResult};
 pub use source::{Source, SourceFile, Submission};
 pub use task::{
     BuildRules, Helper, Kind, Limits, Protocol, Task, Test, TestSettings, ValidatorArgs,

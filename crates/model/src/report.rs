@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::compare::Leniency;
+use crate::compare::{Difference, Leniency};
 use crate::verdict::Verdict;
 
 /// The `schema` field of every JSON document.
@@ -132,26 +132,6 @@ pub struct Detail {
 
 fn is_zero(number: &u64) -> bool {
     *number == 0
-}
-
-/// Where the output first differs from the answer.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Difference {
-    /// In the solution's output, from 1.
-    pub line: u64,
-    /// The tokens that differ; `None` is the end of the text.
-    pub expected: Option<String>,
-    pub found: Option<String>,
-    pub expected_context: Vec<ContextLine>,
-    pub found_context: Vec<ContextLine>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ContextLine {
-    pub number: u64,
-    pub text: String,
-    /// Whether the difference is on this line.
-    pub differs: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

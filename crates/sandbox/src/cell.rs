@@ -12,7 +12,7 @@ use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
 use crate::launcher::PROGRAM_FOLDER;
-use crate::pool::Terms;
+use crate::needs::Needs;
 use crate::wire::{self, EntryKind, Load, Reply, Request, Run, Setup};
 use crate::{Entry, Event, Launch, Usage};
 
@@ -36,13 +36,13 @@ struct State {
     /// Whether the launcher still holds the last run's working folder.
     keeps_folder: bool,
     /// Those of its last loan.
-    terms: Option<Arc<Terms>>,
+    needs: Option<Arc<Needs>>,
     has_broker: bool,
 }
 
 impl Idle {
-    pub fn terms(&self) -> Option<&Terms> {
-        self.state.terms.as_deref()
+    pub fn needs(&self) -> Option<&Needs> {
+        self.state.needs.as_deref()
     }
 
     /// `None` if its launcher has ended or failed meanwhile.
@@ -69,7 +69,7 @@ impl Cell {
             },
             working_folder: PathBuf::new(),
             keeps_folder: false,
-            terms: None,
+            needs: None,
             has_broker: false,
         };
         let mut cell = Idle { socket, state }.register()?;
@@ -101,9 +101,9 @@ impl Cell {
         self.send(&Request::Load(load), &Vec::from_iter(files.iter().map(AsFd::as_fd))).await
     }
 
-    /// Notes the terms of a loan, and returns those of the one before.
-    pub(crate) fn lend(&mut self, terms: Arc<Terms>) -> Option<Arc<Terms>> {
-        self.state.terms.replace(terms)
+    /// Notes the needs of the program that it is lent to, and returns those of the one before.
+    pub(crate) fn lend(&mut self, needs: Arc<Needs>) -> Option<Arc<Needs>> {
+        self.state.needs.replace(needs)
     }
 
     /// Where programs see [`View::program`](crate::View::program).

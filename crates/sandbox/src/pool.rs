@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::io;
 use std::os::fd::OwnedFd;
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::cell::Idle;
+use crate::needs::{Needs, Stamp};
 use crate::wire::{self, EntryKind, Load};
 use crate::{Cell, Sandbox, View};
 
@@ -29,34 +29,19 @@ pub struct Pool {
 }
 
 /// A program that borrows cells. Its folder must not change while this lives.
-pub struct Tenant {
+pub struct PooledProgram {
     view: View,
-    terms: Arc<Terms>,
+    needs: Arc<Needs>,
     /// What its folder holds, unless that is too much to copy.
     entries: Option<Vec<(String, EntryKind)>>,
 }
 
-/// What a cell was lent for.
-pub(crate) struct Terms {
-    kind: Vec<u8>,
-    readable: Vec<Option<Stamp>>,
-    library_index: Option<Stamp>,
-    program: Option<Stamp>,
-    /// Tells apart programs that have no folder.
-    serial: u64,
-    is_large: bool,
-}
-
-/// Tells a file from another that has taken its name.
-#[derive(PartialEq)]
-struct Stamp(PathBuf, u64, i64, i64);
-
-impl Tenant {
+impl PooledProgram {
     /// It shares cells only with programs of the same `kind` that may read the same paths.
     pub fn new(view: View, kind: &[u8]) -> Self {
         static SERIAL: AtomicU64 = AtomicU64::new(0);
         let entries = view.program.as_deref().map_or(Some(Vec::new()), small_tree);
-        let terms = Terms {
+        let needs = Needs {
             kind: kind.to_owned(),
             readable: view.readable.iter().map(|path| Stamp::of(path)).collect(),
             library_index: Stamp::of(Path::new(LIBRARY_INDEX)),
@@ -64,7 +49,7 @@ impl Tenant {
             serial: SERIAL.fetch_add(1, Ordering::Relaxed),
             is_large: entries.is_none(),
         };
-        Self { view, terms: terms.into(), entries }
+        Self { view, needs: needs.into(), entries }
     }
 
     fn open_files(&self) -> io::Result<Vec<OwnedFd>> {
@@ -87,23 +72,23 @@ impl Pool {
     }
 
     /// A cell that shows this program, and nothing of any before it.
-    pub async fn lend(&self, tenant: &Tenant) -> io::Result<Cell> {
-        let is_private = self.is_private(&tenant.terms);
-        let warm = std::iter::from_fn(|| self.take(&tenant.terms)).find_map(Idle::wake);
+    pub async fn lend(&self, pooled: &PooledProgram) -> io::Result<Cell> {
+        let is_private = self.is_private(&pooled.needs);
+        let warm = std::iter::from_fn(|| self.take(&pooled.needs)).find_map(Idle::wake);
         let mut cell = match warm {
             Some(cell) => cell,
-            None if is_private => self.sandbox.cell(&tenant.view).await?,
-            None => self.sandbox.cell(&View { program: None, ..tenant.view.clone() }).await?,
+            None if is_private => self.sandbox.cell(&pooled.view).await?,
+            None => self.sandbox.cell(&View { program: None, ..pooled.view.clone() }).await?,
         };
-        let before = cell.lend(tenant.terms.clone());
+        let before = cell.lend(pooled.needs.clone());
         if is_private
-            || before.as_ref().and_then(|it| it.program.as_ref()) == tenant.terms.program.as_ref()
+            || before.as_ref().and_then(|it| it.program.as_ref()) == pooled.needs.program.as_ref()
         {
             return Ok(cell);
         }
-        match tenant.entries.clone().filter(|_| self.sandbox.layers().namespaces) {
-            Some(entries) => cell.load(Load::Copy(entries), &tenant.open_files()?).await?,
-            None => cell.load(Load::InPlace(tenant.view.program.clone()), &[]).await?,
+        match pooled.entries.clone().filter(|_| self.sandbox.layers().namespaces) {
+            Some(entries) => cell.load(Load::Copy(entries), &pooled.open_files()?).await?,
+            None => cell.load(Load::InPlace(pooled.view.program.clone()), &[]).await?,
         }
         Ok(cell)
     }
@@ -118,14 +103,14 @@ impl Pool {
     }
 
     /// Without seccomp a program can change its launcher, and so reach whatever runs next.
-    fn is_private(&self, terms: &Terms) -> bool {
+    fn is_private(&self, needs: &Needs) -> bool {
         let layers = self.sandbox.layers();
-        !layers.seccomp || layers.namespaces && terms.is_large
+        !layers.seccomp || layers.namespaces && needs.is_large
     }
 
     /// The cell used last among those that hold the program, or else among those that could.
-    fn take(&self, wanted: &Terms) -> Option<Idle> {
-        let fits = |cell: &Idle| match cell.terms() {
+    fn take(&self, wanted: &Needs) -> Option<Idle> {
+        let fits = |cell: &Idle| match cell.needs() {
             None => {
                 wanted.readable.is_empty()
                     && wanted.library_index == self.first_library_index
@@ -139,7 +124,7 @@ impl Pool {
                     && (is_same || !self.is_private(last) && !self.is_private(wanted))
             }
         };
-        let holds = |cell: &Idle| cell.terms().is_some_and(|last| last.program == wanted.program);
+        let holds = |cell: &Idle| cell.needs().is_some_and(|last| last.program == wanted.program);
         let mut idle = self.idle();
         let fitting = idle.iter().enumerate().filter(|(_, cell)| fits(cell));
         let (best, _) = fitting.max_by_key(|(_, cell)| holds(cell))?;
@@ -148,13 +133,6 @@ impl Pool {
 
     fn idle(&self) -> MutexGuard<'_, VecDeque<Idle>> {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Stamp {
-    fn of(path: &Path) -> Option<Self> {
-        let file = path.metadata().ok()?;
-        Some(Self(path.to_owned(), file.ino(), file.ctime(), file.ctime_nsec()))
     }
 }
 

@@ -5,7 +5,7 @@ use std::io::{Seek, Write, read_to_string};
 use std::time::Duration;
 
 use judge_sandbox::{
-    Cell, Entry, Event, Exit, Launch, Limits, Pool, Sandbox, Stop, Tenant, Usage, View,
+    Cell, Entry, Event, Exit, Launch, Limits, Pool, PooledProgram, Sandbox, Stop, Usage, View,
 };
 use libtest_mimic::{Arguments, Trial};
 
@@ -146,7 +146,7 @@ async fn a_pool_lends_a_cell_to_programs_of_one_kind() {
     // Returns what the program sees in its folder, and what tells its cell from the others.
     let visit = async |index: usize, kind: &str| {
         let view = View { program: Some(folders[index].path().to_owned()), readable: Vec::new() };
-        let mut cell = pool.lend(&Tenant::new(view, kind.as_bytes())).await.unwrap();
+        let mut cell = pool.lend(&PooledProgram::new(view, kind.as_bytes())).await.unwrap();
         let script = format!("ls {}; stat -c %y /etc/passwd; pwd", cell.program_folder().display());
         let said = run(&mut cell, &script, |_| {}).await.1;
         pool.take_back(cell);

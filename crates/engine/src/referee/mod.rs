@@ -3,6 +3,8 @@
 mod protocols;
 mod without_checker;
 
+use std::fmt;
+
 use futures_util::future::join_all;
 use judge_model::compare::Leniency;
 use judge_model::decide::{CheckerVerdict, Facts, decide};
@@ -30,12 +32,28 @@ pub(crate) struct Referees {
     pub checkers: Vec<Referee>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Role {
+    Checker,
+    Interactor,
+    Manager,
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Checker => "checker",
+            Self::Interactor => "interactor",
+            Self::Manager => "manager",
+        })
+    }
+}
+
 /// A built checker or interactor.
 pub(crate) struct Referee {
     pub program: Program,
     pub protocol: Protocol,
-    /// "checker", "interactor" or "manager".
-    pub role: &'static str,
+    pub role: Role,
     /// Whether the problem has scores.
     is_scored: bool,
     /// What a manager prints is then the output for the checkers.
@@ -90,9 +108,9 @@ impl<'a> PassInput<'a> {
 impl Referees {
     pub async fn build(engine: &Engine, task: &Task) -> Result<Self> {
         let is_manager = matches!(task.kind, Kind::Communication { .. });
-        let partner = if is_manager { "manager" } else { "interactor" };
+        let partner = if is_manager { Role::Manager } else { Role::Interactor };
         let roles =
-            task.interactor().map(|_| partner).into_iter().chain(std::iter::repeat("checker"));
+            task.interactor().map(|_| partner).into_iter().chain(std::iter::repeat(Role::Checker));
         let mut builds = Vec::new();
         for (helper, role) in task.referees().zip(roles) {
             builds.push(Referee::build(engine, task, helper, role));
@@ -137,18 +155,13 @@ impl Referees {
 }
 
 impl Referee {
-    async fn build(
-        engine: &Engine,
-        task: &Task,
-        helper: &Helper,
-        role: &'static str,
-    ) -> Result<Self> {
+    async fn build(engine: &Engine, task: &Task, helper: &Helper, role: Role) -> Result<Self> {
         let blame =
             |error: BuildError| error.of_helper(&format!("the {role} {}", helper.source.name));
         let program = build(engine, &helper.source).await.map_err(blame)?;
         let (is_scored, limits) = (task.scoring.is_some(), task.limits);
         let expected_messages = task.expected_messages.clone();
-        let leaves_verdict_to_checker = role == "manager" && !task.checkers.is_empty();
+        let leaves_verdict_to_checker = role == Role::Manager && !task.checkers.is_empty();
         Ok(Self {
             program,
             protocol: helper.protocol,
@@ -169,7 +182,7 @@ impl Referee {
             limits.validation_memory_mib,
             output_mib,
         ));
-        if self.role == "manager" {
+        if self.role == Role::Manager {
             job.place(MANAGERS_INPUT, &input.data, input.data_as).await?;
             job.stdin = Some(private_copy(&input.data, input.data_as).await?);
             return Ok(job);
@@ -177,7 +190,7 @@ impl Referee {
         job.place(INPUT, &input.data, input.data_as).await?;
         job.place(ANSWER, &input.test.answer, input.answer_as).await?;
         // testlib's interactor would take a further argument for a file to report to.
-        if self.protocol == Protocol::Icpc || self.role == "checker" {
+        if self.protocol == Protocol::Icpc || self.role == Role::Checker {
             job.args.clone_from(&input.test.settings.checker_args);
         }
         job.keep_folder = true;

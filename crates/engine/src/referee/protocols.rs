@@ -101,7 +101,7 @@ pub(super) fn read_testlib(
     report: &mut CheckerReport,
 ) -> Result<Said> {
     report.whole_message = run.stderr().trim().to_owned();
-    if referee.role == "interactor" {
+    if referee.role == super::Role::Interactor {
         report.output = Some(
             run.files(|path| path == OUTPUT)?.pop().map_or_else(Data::empty, |(_, data)| data),
         );

@@ -9,7 +9,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use judge_model::{Data, Digest, Explain, Key, Result, SourceFile, Text, Verdict, text};
-use judge_sandbox::{Cell, Entry, Launch, Tenant, View};
+use judge_sandbox::{Cell, Entry, Launch, PooledProgram, View};
 
 use super::descriptors::{memory_file, private_copy};
 use super::host;
@@ -45,7 +45,7 @@ pub struct Program {
     pub(crate) is_warm: bool,
     /// By test, if it is no program but the outputs of one.
     pub(crate) outputs: Option<BTreeMap<String, Data>>,
-    tenant: OnceLock<Tenant>,
+    pooled: OnceLock<PooledProgram>,
     /// Keeps its files from being evicted.
     pub(crate) stored: Vec<Stored>,
 }
@@ -81,7 +81,7 @@ impl Program {
             cell_kind: digest,
             is_warm: false,
             outputs: None,
-            tenant: OnceLock::new(),
+            pooled: OnceLock::new(),
             copies: Vec::new(),
             stored: Vec::new(),
             may_reopen_streams: false,
@@ -140,9 +140,10 @@ impl Program {
         self.missing_layer.as_deref().filter(|_| matches!(verdict, Verdict::Wa | Verdict::Rte))
     }
 
-    pub(super) fn tenant(&self) -> &Tenant {
-        self.tenant
-            .get_or_init(|| Tenant::new(self.view.clone(), self.cell_kind.to_string().as_bytes()))
+    pub(super) fn pooled(&self) -> &PooledProgram {
+        self.pooled.get_or_init(|| {
+            PooledProgram::new(self.view.clone(), self.cell_kind.to_string().as_bytes())
+        })
     }
 
     pub(super) fn launch(&self, cell: &Cell, job: Invocation, stdio: [OwnedFd; 3]) -> Launch {

@@ -107,7 +107,7 @@ impl Runner {
         adjust: impl FnOnce(&mut Launch),
     ) -> Result<Lease<'a>> {
         let mut job = job.with_sources(&program.copies)?;
-        let mut cell = self.pool.lend(program.tenant()).await.cannot("start the sandbox")?;
+        let mut cell = self.pool.lend(program.pooled()).await.cannot("start the sandbox")?;
         let (stderr_end, stderr) = match job.stderr.take() {
             Some(pipe) => (pipe, Data::empty()),
             None => {

@@ -3,8 +3,8 @@
 use std::io;
 use std::io::Read;
 
+use super::difference::ContextLine;
 use super::tokens::Token;
-use crate::report::ContextLine;
 use crate::text;
 
 const WINDOW: u64 = 4096;

@@ -8,6 +8,7 @@
 mod arguments;
 mod context;
 mod data_sets;
+mod difference;
 mod leniency;
 mod lines;
 mod loose;
@@ -16,6 +17,7 @@ mod tokens;
 mod values;
 
 pub use arguments::{IGNORE_CASE, Match};
+pub use difference::{ContextLine, Difference};
 pub use leniency::{Leniency, looser};
 use tokens::{Mismatch, Token};
 use values::Decimal;
@@ -23,7 +25,6 @@ use values::Decimal;
 use crate::data::Data;
 use crate::error::{Error, Explain, Result};
 use crate::mend::{Flaws, Text};
-use crate::report::Difference;
 use crate::text;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
