@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Holds the crates below the command line to docs/architecture.md.
+"""Holds the crates to docs/architecture.md.
 
-Each may use only the crates below it, none of the command line's libraries,
-and no modules that import each other in a circle.
+Each may use only the crates below it, stays under a size, and has no modules
+that import each other in a circle. Only `judge` knows the command line.
 """
 
 import graphlib
@@ -15,16 +15,28 @@ from pathlib import Path
 Module = tuple[str, ...]
 
 ROOT = Path(__file__).resolve().parent.parent
-BUNDLED = {"judge-problems", "judge-interactor", "judge-solutions", "judge-testgen"}
+BUNDLED = {"problems", "interactor", "solutions", "testgen"}
+ENGINE = {"model", "sandbox", "languages", "engine"}
+FORMATS = ENGINE | BUNDLED | {"formats"}
 MAY_USE = {
     "sandbox": set(),
     "model": set(),
-    "engine": {"judge-model", "judge-sandbox"},
-    "formats": {"judge-model", "judge-sandbox", "judge-engine"} | BUNDLED,
-    "server": {"judge-model", "judge-sandbox", "judge-engine", "judge-formats"} | BUNDLED,
+    "languages": {"model"},
+    "report": {"model"},
+    "engine": ENGINE,
+    "queue": ENGINE,
+    "formats": FORMATS,
+    "export": FORMATS,
+    "grading": FORMATS | {"queue", "report"},
+    "server": FORMATS | {"export"},
+    "authoring": FORMATS | {"export"},
+    "interactor": set(),
+    "testgen": {"interactor"},
+    "solutions": BUNDLED,
+    "problems": BUNDLED,
 }
-COMMAND_LINE_ONLY = ("clap", "async-nats", "tree-sitter", "askama", "indicatif")
-ACYCLIC = ("model", "engine", "formats", "server")
+COMMAND_LINE_ONLY = ("clap", "indicatif", "anstream")
+MAX_LINES = 13_000
 
 
 def forbidden_crates(crate: str) -> set[str]:
@@ -32,7 +44,7 @@ def forbidden_crates(crate: str) -> set[str]:
     tree = subprocess.check_output(command.split(), cwd=ROOT, text=True)
     used = {line.split()[0] for line in tree.splitlines()[1:] if line}
     banned = {name for name in used if name.startswith((*COMMAND_LINE_ONLY, "judge"))}
-    return banned - MAY_USE[crate]
+    return banned - {f"judge-{name}" for name in MAY_USE[crate]}
 
 
 def paths(code: str) -> Iterator[Module]:
@@ -50,13 +62,12 @@ def paths(code: str) -> Iterator[Module]:
         yield tuple(path.split("::"))
 
 
-def cycle(crate: str) -> list[str]:
+def cycles(source: Path) -> list[list[str]]:
     """Modules that lie side by side and need each other, themselves or through their parts."""
-    source = ROOT / "crates" / crate / "src"
     uses: dict[Module, list[Module]] = {}
     for file in source.rglob("*.rs"):
         parts = file.relative_to(source).with_suffix("").parts
-        if parts[-1] != "tests":
+        if parts[-1] not in ("tests", "main"):
             code = file.read_text().split("#[cfg(test)]\nmod tests {")[0]
             module = parts[:-1] if parts[-1] in ("mod", "lib") else parts
             uses[module] = list(paths(re.sub(r"//.*", "", code)))
@@ -84,26 +95,32 @@ def cycle(crate: str) -> list[str]:
                     needs = graph.setdefault("::".join(module[:depth]), set())
                     needs.add("::".join(target[:depth]))
                     break
-    if not graph:
-        sys.exit(f"{crate}: found no imports to check")
-    try:
-        graphlib.TopologicalSorter(graph).prepare()
-    except graphlib.CycleError as error:
-        return list(reversed(error.args[1]))
-    return []
+    if not graph and len(uses) > 2:
+        sys.exit(f"{source}: found no imports to check")
+    found = []
+    while True:
+        try:
+            graphlib.TopologicalSorter(graph).prepare()
+        except graphlib.CycleError as error:
+            circle = list(reversed(error.args[1]))
+            found.append(circle)
+            graph[circle[0]].remove(circle[1])
+        else:
+            return found
 
 
 def main() -> None:
-    faults = [
-        f"{crate} must not depend on {name}"
-        for crate in MAY_USE
-        for name in sorted(forbidden_crates(crate))
-    ]
-    faults += [
-        f"{crate} has an import cycle: {' -> '.join(found)}"
-        for crate in ACYCLIC
-        if (found := cycle(crate))
-    ]
+    faults = []
+    for source in sorted([*ROOT.glob("*/src"), *ROOT.glob("crates/*/src")]):
+        crate = source.parent.name
+        if crate != "judge":
+            names = sorted(forbidden_crates(crate))
+            faults += [f"{crate} must not depend on {name}" for name in names]
+        for cycle in cycles(source):
+            faults.append(f"{crate} has an import cycle: {' -> '.join(cycle)}")
+        lines = sum(file.read_text().count("\n") for file in source.rglob("*.rs"))
+        if lines > MAX_LINES:
+            faults.append(f"{crate} has {lines} lines; split it below {MAX_LINES}")
     if faults:
         sys.exit("\n".join(faults))
 
