@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use judge_model::testlib::{self, Outcome};
 use judge_model::{Award, Data, Explain, Result, text};
 
-use super::{CheckerReport, FEEDBACK, OUTPUT, Referee};
+use super::{CheckerReport, FEEDBACK, OUTPUT, Referee, Role};
 use crate::run::FinishedRun;
 
 /// How much of a long message is kept from its start, and from its end.
@@ -101,7 +101,7 @@ pub(super) fn read_testlib(
     report: &mut CheckerReport,
 ) -> Result<Said> {
     report.whole_message = run.stderr().trim().to_owned();
-    if referee.role == super::Role::Interactor {
+    if referee.role == Role::Interactor {
         report.output = Some(
             run.files(|path| path == OUTPUT)?.pop().map_or_else(Data::empty, |(_, data)| data),
         );
