@@ -64,11 +64,13 @@ pub async fn search(
     let (mut tally, mut found) = (Tally::default(), None);
     let mut first_passed = None;
     let mut repeats_in_a_row = 0;
+    let mut is_seeding_checked = false;
     // The run under way when the time is up gets to finish: it may be the timeout that is sought.
     while found.is_none()
         && let Some(trial) = trials.next().await
     {
         let trial = trial?;
+        let follows_repeats = repeats_in_a_row > 0;
         if matches!(&trial, Trial::Passed { input, .. } if !lock(&passed).insert(*input)) {
             tally.repeated_inputs += 1;
             repeats_in_a_row += 1;
@@ -96,6 +98,18 @@ pub async fn search(
                 }
                 tally.skipped_inputs += 1;
             }
+        }
+        // Equal inputs and then a new one are what a seed from the clock gives, so say so early.
+        if follows_repeats
+            && repeats_in_a_row == 0
+            && !is_seeding_checked
+            && bench.inputs.is_users
+            && let Some((recipe, input)) = &first_passed
+        {
+            // This frees the slots of the runs under way.
+            trials = start_at(tally.attempts());
+            check_seeding(bench, recipe, *input).await?;
+            is_seeding_checked = true;
         }
         tally.search_seconds = started.elapsed().as_secs_f64();
         tally.runs_per_second = tally.runs as f64 / tally.search_seconds.max(1e-6);

@@ -278,10 +278,15 @@ impl<'a> Modern<'a> {
             stated += own.flatten().unwrap_or(0.0);
             others += u32::from(own.is_none());
             if own.is_none() && self.scoring.style == Style::Strict {
-                self.package.reader.warn(format!(
+                let cause = format!(
                     "data/{}: with no `max_score`, it gets an equal part of what is left",
                     child.name
-                ));
+                );
+                // A generated group has no folder, but its settings have a place.
+                let is_generated =
+                    !self.package.reader.path(&format!("data/{}", child.name)).exists();
+                let place = child.yaml.as_ref().filter(|_| is_generated);
+                self.package.reader.warn(place.map_or(cause.clone(), |yaml| yaml.note(&cause)));
             }
         }
         if stated > most || (others == 0 && stated < most) {
