@@ -25,6 +25,7 @@ pub(crate) fn bundle(source: &Source) -> Result<Bundle> {
         used: BTreeSet::new(),
         missing: BTreeSet::new(),
         defined: vec![HashSet::new()],
+        certain: Vec::new(),
     };
     let main = &source.files[0];
     bundler.used.insert(main.path.clone());
@@ -122,6 +123,8 @@ struct Bundler<'a> {
     /// The macros that are sure to be defined here: first those outside any `#if`, then those of
     /// each open one. A header that came under an `#if` may have to come again after it.
     defined: Vec<HashSet<String>>,
+    /// The depths of the open `#if`s that are known to hold.
+    certain: Vec<usize>,
 }
 
 impl<'a> Bundler<'a> {
@@ -137,11 +140,17 @@ impl<'a> Bundler<'a> {
                         self.missing.insert(operand.trim_matches('"').to_owned());
                     }
                 }
-                ("if" | "ifdef" | "ifndef", _) => self.defined.push(HashSet::new()),
+                ("if" | "ifdef" | "ifndef", condition) => {
+                    self.defined.push(HashSet::new());
+                    if self.with_known_headers(condition, file) == "1" {
+                        self.certain.push(self.defined.len());
+                    }
+                }
                 ("else" | "elif" | "elifdef" | "elifndef", _) if self.defined.len() > 1 => {
-                    self.innermost().clear();
+                    self.end_branch();
                 }
                 ("endif", _) if self.defined.len() > 1 => {
+                    self.end_branch();
                     self.defined.pop();
                 }
                 ("undef", name) => {
@@ -224,6 +233,15 @@ impl<'a> Bundler<'a> {
         include.places(&file.path).find_map(|place| files.iter().find(|it| it.path == place))
     }
 
+    /// What a branch defined still holds after it only if the branch was sure to be taken.
+    fn end_branch(&mut self) {
+        let depth = self.defined.len();
+        let macros = std::mem::take(self.innermost());
+        if self.certain.pop_if(|certain| *certain == depth).is_some() {
+            self.defined[depth - 2].extend(macros);
+        }
+    }
+
     fn is_defined(&self, name: &str) -> bool {
         self.defined.iter().any(|macros| macros.contains(name))
     }
@@ -270,6 +288,8 @@ mod tests {
         let source =
             "#ifdef LOCAL\n#include \"once.h\"\n#endif\n#include \"once.h\"\n#include \"once.h\"\n";
         assert_eq!(bundled(source).unwrap(), format!("#ifdef LOCAL\n{guarded}#endif\n{guarded}"));
+        let sure = "#if __has_include(<once.h>)\n#include <once.h>\n#endif\n#include <once.h>\n";
+        assert_eq!(bundled(sure).unwrap(), format!("#if 1\n{guarded}#endif\n"));
         let tested = bundled("#if __has_include(<bare.h>) && __has_include(<set>)\n#endif\n");
         assert_eq!(tested.unwrap(), "#if 1 && __has_include(<set>)\n#endif\n");
     }
