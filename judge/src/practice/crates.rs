@@ -120,7 +120,7 @@ impl Crates {
             if source.files.iter().any(|known| known.path == place(file)) {
                 continue;
             }
-            let library = SourceFile { executable: false, ..SourceFile::read(file, &place(file))? };
+            let library = SourceFile { executable: false, ..SourceFile::read(file, place(file))? };
             // A library's metadata spells out the name and the hash of each crate that it needs.
             let holds =
                 |word: &str| memchr::memmem::find(&library.contents, word.as_bytes()).is_some();
