@@ -288,9 +288,7 @@ impl Languages {
         if let Some(name) = source.language.as_deref().filter(|name| *name != EXECUTABLE) {
             return match self.named(name) {
                 Some(language) => Ok(Some(language)),
-                None => unavailable(&format!(
-                    "the language `{name}` is not known; `judge doctor` lists those that are"
-                )),
+                None => unavailable(&self.why_not_named(name)),
             };
         }
         let is_binary = |file: &SourceFile| file.contents.starts_with(b"\x7fELF");
@@ -313,6 +311,24 @@ impl Languages {
                 (None, [file]) => unavailable(&self.why_unknown(file)),
                 (None, _) => unavailable("no file in the folder is in a known language"),
             },
+        }
+    }
+
+    /// `c++20` is taken for an attempt at one of a language's standards.
+    fn why_not_named(&self, name: &str) -> String {
+        let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit()).replace("gnu", "c");
+        match self.named(&unversioned).filter(|language| !language.standards.is_empty()) {
+            Some(language) => {
+                let standards =
+                    Vec::from_iter(language.standards.keys().map(String::as_str)).join(", ");
+                format!(
+                    "the language `{name}` is not known; the standards of {} are {standards}",
+                    language.name
+                )
+            }
+            None => {
+                format!("the language `{name}` is not known; `judge doctor` lists those that are")
+            }
         }
     }
 
