@@ -170,20 +170,16 @@ fn read_folder(engine: &Engine, root: &Path, overrides: &Overrides) -> Result<Co
     if !is_icpc(root) || is_flat() {
         marks::check_whole(root)?;
     }
-    Ok(match is_icpc(root) {
-        true if is_flat() => {
-            Contents::Plain(icpc::with_side_files(engine, plain::load(root, overrides)?)?.into())
-        }
-        true => Contents::Icpc(icpc::Contents::read(engine, root, overrides)?.into()),
-        false if root.join(marks::POLYGON).exists() => {
-            Contents::Polygon(polygon::Contents::read(root, overrides)?.into())
-        }
-        false => match marks::olympiad_format(root) {
-            Some(format) => {
-                Contents::Olympiad(olympiad::Contents::read(root, format, overrides)?.into())
-            }
-            None => Contents::Plain(plain::load(root, overrides)?.into()),
-        },
+    Ok(if is_icpc(root) && is_flat() {
+        Contents::Plain(icpc::with_side_files(engine, plain::load(root, overrides)?)?.into())
+    } else if is_icpc(root) {
+        Contents::Icpc(icpc::Contents::read(engine, root, overrides)?.into())
+    } else if root.join(marks::POLYGON).exists() {
+        Contents::Polygon(polygon::Contents::read(root, overrides)?.into())
+    } else if let Some(format) = marks::olympiad_format(root) {
+        Contents::Olympiad(olympiad::Contents::read(root, format, overrides)?.into())
+    } else {
+        Contents::Plain(plain::load(root, overrides)?.into())
     })
 }
 
