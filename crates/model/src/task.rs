@@ -33,6 +33,9 @@ pub struct Task {
     /// Whether the output of a program that ends by itself is judged, whatever its exit status.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub ignores_exit_status: bool,
+    /// Whether a batch task's named files replace stdin and stdout, and do not only stand beside them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub uses_only_files: bool,
     /// In judging order. Shared, so that a copy of the task under other limits costs little.
     pub tests: Arc<Vec<Test>>,
     /// `None` on a pass-fail problem.
@@ -305,6 +308,9 @@ impl Task {
             key.add(message);
         }
         key.add_value(self.ignores_exit_status);
+        if self.uses_only_files {
+            key.add("only files");
+        }
         key.add_value((self.passes, self.limits, self.text, self.scoring.is_some())).finish()
     }
 

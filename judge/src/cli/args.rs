@@ -79,6 +79,9 @@ pub(super) struct ProblemFlags {
     /// The solution may write its output to a file of this name
     #[arg(long, value_name = "NAME")]
     output_file: Option<String>,
+    /// The solution must use those files, and gets nothing on stdin
+    #[arg(long)]
+    files_only: bool,
     /// What sources and tests were saved in, if not UTF-8 and without a byte-order mark, such as windows-1252
     #[arg(long, value_name = "LABEL", value_parser = encoding)]
     encoding: Option<String>,
@@ -109,6 +112,7 @@ impl ProblemFlags {
             omits_prompts: self.omit_prompts,
             input_file: self.input_file.clone(),
             output_file: self.output_file.clone(),
+            uses_only_files: self.files_only,
             text: if self.exact_bytes {
                 Text::Exact
             } else {

@@ -135,6 +135,7 @@ impl Sent {
             ),
             ("input_file", input_file.into()),
             ("output_file", output_file.into()),
+            ("files_only", input_file.or(output_file).map(|_| true).into()),
             ("interactive", self.interactive.unwrap_or(false).into()),
         ];
         let stated = lines.into_iter().filter(|(_, value)| !value.is_null());

@@ -1,6 +1,6 @@
 //! A submission that reads an input and writes an output.
 
-use judge_model::Result;
+use judge_model::{Data, Result};
 
 use super::pass::{Pass, RunContext};
 use crate::referee::PassInput;
@@ -13,7 +13,9 @@ pub(super) async fn run(
     output_file: Option<&str>,
 ) -> Result<Pass> {
     let mut job = context.invocation(input.test).await?;
-    job.stdin = Some(private_copy(&input.data, input.data_as).await?);
+    let uses_only_files = context.task.uses_only_files;
+    let stdin = if uses_only_files && input_file.is_some() { &Data::empty() } else { &input.data };
+    job.stdin = Some(private_copy(stdin, input.data_as).await?);
     if let Some(name) = input_file {
         job.place(name, &input.data, input.data_as).await?;
     }
@@ -22,6 +24,9 @@ pub(super) async fn run(
     let run = context.runner.run(context.program, job).await?;
     let named = run.files(|path| Some(path) == output_file)?.pop();
     let written = run.files(|path| outputs.iter().any(|(wanted, _)| wanted == path))?;
-    let pass = Pass::of_run(&run);
+    let mut pass = Pass::of_run(&run);
+    if uses_only_files && output_file.is_some() {
+        pass.output = Data::empty();
+    }
     Ok(Pass { output: named.map_or(pass.output, |(_, data)| data), written, ..pass })
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use judge_model::{Data, text};
+use judge_model::{Data, Task, text};
 
 use super::Found;
 use super::naming::{self, Role};
@@ -108,6 +108,28 @@ impl Solution {
             "{path} is no answer, since {} writes it; add a test with its answer",
             self.name
         ))
+    }
+
+    /// A warning if the problem names files that the code does not seem to open.
+    pub fn unused_files(&self, task: &Task) -> Option<String> {
+        // A name may be put together, as in `name + ".in"`.
+        let is_named = |file: &&str| {
+            let ending = file.rfind('.').map_or(*file, |dot| &file[dot..]);
+            self.code.contains(file) || self.names(ending)
+        };
+        if task.io_files().iter().all(is_named) {
+            return None;
+        }
+        let (name, files) = (&self.name, text::one_line(task.io_files().join(" and "), 200));
+        Some(if task.uses_only_files {
+            format!(
+                "this problem takes {files} in place of stdin and stdout, which {name} does not seem to open"
+            )
+        } else {
+            format!(
+                "{name} does not seem to open {files}, and would fail on a judge that demands them; to fail here too, write `files_only: true` in tests.yaml"
+            )
+        })
     }
 
     /// Whether the code has the file's name as a string.

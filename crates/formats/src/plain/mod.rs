@@ -73,7 +73,8 @@ pub(crate) fn load(root: &Path, overrides: &Overrides) -> Result<Problem> {
         drop_data_files(&mut files, &per_test::paths(tests)?);
     }
     let mut from_cph = cph::Saved::default();
-    if let Some(solution) = overrides.solution.as_ref().and_then(|it| Solution::beside(root, it)) {
+    let solution = overrides.solution.as_ref().and_then(|it| Solution::beside(root, it));
+    if let Some(solution) = &solution {
         from_cph = cph::read(root, &solution.name)?;
         problem.notes.extend(solution.keep_own_tests(&mut files));
         let has_other_tests = !from_cph.tests.is_empty() || !problem.notes.is_empty();
@@ -113,7 +114,9 @@ pub(crate) fn load(root: &Path, overrides: &Overrides) -> Result<Problem> {
     if let Some(tests) = key("tests") {
         per_test::apply(&mut problem, tests, !compares_tokens)?;
     }
-    rules.apply(&mut problem).map(|()| problem)
+    rules.apply(&mut problem)?;
+    problem.warnings.extend(solution.and_then(|it| it.unused_files(&problem.task)));
+    Ok(problem)
 }
 
 /// Leaves out the files that `tests.yaml` names as data. A test's own input may be one too, and stays.

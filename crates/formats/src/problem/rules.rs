@@ -36,13 +36,15 @@ pub struct Rules {
     /// Files that a solution may use in place of stdin and stdout.
     pub input_file: Option<String>,
     pub output_file: Option<String>,
+    /// The solution must use those files, as on USACO.
+    pub uses_only_files: bool,
     /// How the bytes of sources and tests are read.
     pub text: Text,
 }
 
 impl Rules {
     /// The keys that [`read`](Self::read) understands.
-    pub(crate) const KEYS: [&str; 10] = [
+    pub(crate) const KEYS: [&str; 11] = [
         "time_limit",
         "memory_limit",
         "output_limit",
@@ -53,6 +55,7 @@ impl Rules {
         "omit_prompts",
         "input_file",
         "output_file",
+        "files_only",
     ];
 
     /// The rules that a map states, apart from those that name a program.
@@ -74,6 +77,7 @@ impl Rules {
             omits_prompts: switch("omit_prompts")?,
             input_file: name("input_file")?,
             output_file: name("output_file")?,
+            uses_only_files: switch("files_only")?,
             text: Text::default(),
         })
     }
@@ -97,6 +101,7 @@ impl Rules {
             omits_prompts: self.omits_prompts || others.omits_prompts,
             input_file: self.input_file.or(others.input_file),
             output_file: self.output_file.or(others.output_file),
+            uses_only_files: self.uses_only_files || others.uses_only_files,
             text: self.text,
         }
     }
@@ -125,6 +130,7 @@ impl Rules {
         }
         self.replace_helpers(problem)?;
         self.name_files(problem)?;
+        problem.task.uses_only_files |= self.uses_only_files;
         self.set_leniency(problem)?;
         self.set_comparison(problem)
     }

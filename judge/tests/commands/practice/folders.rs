@@ -80,3 +80,21 @@ fn the_settings_take_the_everyday_switches() {
     scratch.write("judge.yaml", "checker: check.py\n");
     scratch.judge(&["run", "sol.sh"]).exits(2).says("put it in that folder's tests.yaml");
 }
+
+#[test]
+fn a_problem_that_demands_files_fails_a_solution_that_uses_stdin() {
+    let scratch = sum();
+    let files = "input_file: milk.in\noutput_file: milk.out\n";
+    scratch.write("piped.sh", "read a b; echo $((a + b))").write("tests.yaml", files);
+    scratch.write("filed.sh", "read a b < milk.in; echo $((a + b)) > milk.out");
+    scratch.write("half.sh", "read a b < milk.in; echo $((a + b))");
+    scratch.judge(&["run", "piped.sh"]).exits(0).says("files_only: true");
+    scratch.write("tests.yaml", format!("{files}files_only: true\n"));
+    for wrong in ["piped.sh", "half.sh"] {
+        scratch
+            .judge(&["run", wrong])
+            .exits(1)
+            .says("takes milk.in and milk.out in place of stdin");
+    }
+    scratch.judge(&["run", "filed.sh"]).exits(0);
+}
