@@ -18,6 +18,9 @@ pub struct Plan {
     /// Take results from the cache, and store new ones there.
     pub reuse: bool,
     pub dialogue: Dialogue,
+    /// Keep up to a mebibyte of each test's output, and its stderr, whatever its verdict.
+    #[serde(default)]
+    pub keeps_output: bool,
 }
 
 /// How much of an interactive test's dialogue to record.

@@ -50,7 +50,8 @@ async fn one_job(work: &Work, backend: &dyn Backend, job: &Job) -> Result<()> {
             return work.record(job, &origin, Finding::Unrun(Verdict::Je, error.to_string()));
         }
     };
-    let plan = Plan { tests: Some(tests), all: true, reuse: false, dialogue: Dialogue::OnFailure };
+    let plan =
+        Plan { tests: Some(tests), all: true, dialogue: Dialogue::OnFailure, ..Plan::default() };
     let mut judgement = backend.judge(&work.setups[job.setup].session, source, plan);
     let (verdict, words) = loop {
         match judgement.next().await {

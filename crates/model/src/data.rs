@@ -47,6 +47,15 @@ impl Data {
         }
     }
 
+    /// Its first mebibyte as escaped text, with a note of how much more there is.
+    #[doc(hidden)]
+    pub fn shown(&self) -> Result<String> {
+        const MOST: u64 = 1 << 20;
+        let cut = self.size()?.saturating_sub(MOST);
+        let mark = if cut > 0 { format!("\n… {cut} more bytes") } else { String::new() };
+        Ok(crate::text::printable(self.head(MOST)?) + &mark)
+    }
+
     pub fn size(&self) -> Result<u64> {
         match self {
             Self::File(path) => path.metadata().map(|metadata| metadata.len()),

@@ -48,13 +48,18 @@ pub struct Report {
     pub groups: Vec<GroupResult>,
     /// In test order.
     pub tests: Vec<TestResult>,
+    /// What the solution printed on an input of the user's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stdout: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stderr: Option<String>,
 }
 
 /// One solution on one test.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TestResult {
-    /// Such as `secret/007-wolf-last`.
+    /// Such as `secret/007`.
     pub name: String,
     /// The verdict on this test.
     pub verdict: Verdict,
@@ -167,6 +172,8 @@ impl Report {
             tests_total: 0,
             groups: Vec::new(),
             tests: Vec::new(),
+            stdout: None,
+            stderr: None,
         }
     }
 }

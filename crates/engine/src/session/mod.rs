@@ -217,6 +217,12 @@ impl Session {
         if matches!(self.task.kind, Kind::Unit { .. }) {
             return kind::unit::judge(self.context(program, &NO_REFEREES), plan, show).await;
         }
+        if plan.keeps_output {
+            let judge = |index: usize| {
+                Box::pin(self.test_keeping_output(program, &self.task.tests[index], plan.dialogue))
+            };
+            return schedule::in_order(&self.task, plan, self.engine.jobs(), judge, show).await;
+        }
         let judge =
             |index: usize| self.recall(memo, program, &self.task.tests[index], plan.dialogue);
         schedule::in_order(&self.task, plan, self.engine.jobs(), judge, show).await
@@ -269,6 +275,20 @@ impl Session {
             result.detail.get_or_insert_default().stderr = stderr;
         }
         (result, output)
+    }
+
+    async fn test_keeping_output(
+        &self,
+        program: &Program,
+        test: &Test,
+        dialogue: Dialogue,
+    ) -> TestResult {
+        let (mut result, output) = self.test_with_output(program, test, dialogue).await;
+        match output.shown() {
+            Ok(output) => result.detail.get_or_insert_default().output = output,
+            Err(error) => result = TestResult::unrun(&test.name, Verdict::Je, error.to_string()),
+        }
+        result
     }
 
     async fn attempt(&self, program: &Program, test: &Test, dialogue: Dialogue) -> Attempt {

@@ -9,7 +9,7 @@ pub mod validate;
 use std::time::Duration;
 
 use judge_engine::{Dialogue, Engine, Program, Session};
-use judge_model::{Digest, Error, Key, Result, Source, Test, Verdict};
+use judge_model::{Data, Digest, Error, Key, Result, Source, Test, Verdict, text};
 use tokio::sync::OnceCell;
 
 use crate::jury::validate::{ValidateAs, Validation, Validators};
@@ -33,6 +33,22 @@ impl<'a> Jury<'a> {
     /// Runs every input validator that can be built here.
     pub async fn validate(&self, test: &Test, how: ValidateAs) -> Result<Validation> {
         self.validators().await?.run(&self.session.engine, &self.session.task, test, how).await
+    }
+
+    /// A test on an input that a user typed, unless the validators refuse it. Extra blanks and
+    /// empty lines are dropped if they object.
+    pub async fn typed_test(&self, mut test: Test) -> Result<Test> {
+        let Some(refusal) = self.validate(&test, ValidateAs::default()).await?.refusal else {
+            return Ok(test);
+        };
+        let text = self.session.task.text.read(&test.input)?;
+        let lines = String::from_utf8_lossy(&text);
+        let lines =
+            lines.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ") + "\n");
+        test.input = Data::bytes(lines.filter(|line| line != "\n").collect::<String>());
+        let cause = format!("not a valid input: {}", text::one_line(&refusal.message, 300));
+        let refusal = self.validate(&test, ValidateAs::default()).await?.refusal;
+        if refusal.is_none() { Ok(test) } else { Err(Error::at(&test.name, cause)) }
     }
 
     /// Covers the validators that can be built here, and the test's input and arguments.

@@ -93,11 +93,6 @@ struct Document {
     /// The command that reruns the first failing test alone.
     #[serde(skip_serializing_if = "Option::is_none")]
     rerun: Option<String>,
-    /// What the solution printed, under `--input`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    stdout: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    stderr: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     unanswered: Vec<Unanswered>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -112,8 +107,6 @@ impl From<Report> for Document {
         Self {
             report,
             rerun: None,
-            stdout: None,
-            stderr: None,
             unanswered: Vec::new(),
             hints: Vec::new(),
             evidence: Vec::new(),
@@ -283,7 +276,7 @@ impl<'a> Run<'a> {
             .partition(|test| jury.problem.unanswered.binary_search(test).is_ok());
         let (total, mut done) = (selected.len() as u64, 0);
         let dialogue = if self.shows_transcript { Dialogue::Whole } else { Dialogue::OnFailure };
-        let plan = Plan { tests: Some(selected), all: self.runs_all, reuse: false, dialogue };
+        let plan = Plan { tests: Some(selected), all: self.runs_all, dialogue, ..Plan::default() };
         let on_result = |_, result: TestResult| {
             done += 1;
             console.progress(&source.name, done, total);

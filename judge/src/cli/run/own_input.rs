@@ -4,8 +4,7 @@ use std::path::Path;
 
 use judge_engine::{BuildError, Dialogue};
 use judge_formats::jury::Jury;
-use judge_formats::jury::validate::ValidateAs;
-use judge_model::{Data, Error, Result, Source, Test, Verdict, text};
+use judge_model::{Data, Result, Source, Test, Verdict};
 
 use super::print::{explain, test_line};
 use super::{Document, unanswered};
@@ -21,7 +20,8 @@ pub(super) async fn try_input(
     console: &Console,
 ) -> Result<Document> {
     let name = if input == Path::new("-") { "stdin".into() } else { input.to_string_lossy() };
-    let mut test = valid_test(jury, &name, read_input(input).await?).await?;
+    let mut test =
+        jury.typed_test(jury.problem.extra_test(&name, read_input(input).await?)).await?;
     let program = match jury.session.build(source).await {
         Ok(program) => program,
         Err(BuildError::Compile(error)) => {
@@ -34,7 +34,7 @@ pub(super) async fn try_input(
         let mut document = Document::from(unanswered::blank_report(jury, source));
         unanswered::run(jury, source, [&test].into_iter(), &mut document, console, 0).await?;
         document.report.tests.iter().for_each(|failure| explain(console, failure, None, false));
-        (document.stdout, document.stderr) =
+        (document.report.stdout, document.report.stderr) =
             document.unanswered.first().map(|run| (run.stdout.clone(), run.stderr.clone())).unzip();
         return Ok(document);
     };
@@ -49,7 +49,7 @@ pub(super) async fn try_input(
         stdout = printed.map(|line| format!("{line}\n")).collect();
         render::block(console, "dialogue (< to you, > from you)", detail.dialogue.join("\n"));
     } else {
-        stdout = unanswered::shown(&output)?;
+        stdout = output.shown()?;
         render::block(console, "stdout", if stdout.is_empty() { "(nothing)" } else { &stdout });
     }
     render::stderr(console, &detail.stderr);
@@ -66,23 +66,9 @@ pub(super) async fn try_input(
         jury.session.unrun_report(&source.name, result.verdict, result.message.clone());
     (report.language, report.tests_total, report.tests) =
         (Some(program.language.clone()), 1, vec![result]);
-    Ok(Document { stdout: Some(stdout), stderr: Some(detail.stderr), ..report.into() })
-}
-
-/// Extra blanks and empty lines, as people type them, are dropped if the validators object.
-async fn valid_test(jury: &Jury<'_>, name: &str, input: Data) -> Result<Test> {
-    let mut test = jury.problem.extra_test(name, input);
-    let Some(refusal) = jury.validate(&test, ValidateAs::default()).await?.refusal else {
-        return Ok(test);
-    };
-    let text = jury.session.task.text.read(&test.input)?;
-    let lines = String::from_utf8_lossy(&text);
-    let lines =
-        lines.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ") + "\n");
-    test.input = Data::bytes(lines.filter(|line| line != "\n").collect::<String>());
-    let cause = format!("not a valid input: {}", text::one_line(&refusal.message, 300));
-    let refusal = jury.validate(&test, ValidateAs::default()).await?.refusal;
-    if refusal.is_none() { Ok(test) } else { Err(Error::at(name, cause)) }
+    report.stdout = Some(stdout);
+    report.stderr = Some(detail.stderr);
+    Ok(report.into())
 }
 
 /// From the reference, or where the problem has none, from a file beside the input.

@@ -2,7 +2,7 @@
 
 use judge_engine::{BuildError, Dialogue};
 use judge_formats::jury::Jury;
-use judge_model::{Data, Report, Result, Source, Test, Verdict, text};
+use judge_model::{Report, Result, Source, Test, Verdict};
 use serde::Serialize;
 
 use super::Document;
@@ -10,7 +10,6 @@ use super::print::{test_line, unjudged_line};
 use crate::cli::console::Console;
 use crate::cli::render;
 
-const MAX_SHOWN_OUTPUT: u64 = 1 << 20;
 /// In a terminal, more would push the other tests off the screen.
 const MAX_SHOWN_LINES: usize = 40;
 
@@ -28,12 +27,6 @@ pub(super) fn blank_report(jury: &Jury<'_>, source: &Source) -> Report {
     let mut report = jury.session.unrun_report(&source.name, Verdict::Ac, String::new());
     (report.language, report.tests_total) = (jury.session.language_of(source).ok(), 0);
     report
-}
-
-pub(super) fn shown(output: &Data) -> Result<String> {
-    let cut = output.size()?.saturating_sub(MAX_SHOWN_OUTPUT);
-    let mark = if cut > 0 { format!("\n… {cut} more bytes") } else { String::new() };
-    Ok(text::printable(output.head(MAX_SHOWN_OUTPUT)?) + &mark)
 }
 
 /// A run that crashes or breaks a limit joins the report's tests.
@@ -68,7 +61,7 @@ pub(super) async fn run(
         } else {
             unjudged_line(console, &result, width)
         }
-        let stdout = shown(&output)?;
+        let stdout = output.shown()?;
         let most = if is_alone { usize::MAX } else { MAX_SHOWN_LINES };
         let mut head = String::from_iter(stdout.split_inclusive('\n').take(most));
         if head.len() < stdout.len() {
