@@ -71,14 +71,19 @@ fn java_starts_at_main_and_is_not_told_of_a_judge() {
 }
 
 #[test]
-fn sql_is_built_in() {
-    if !have(&["sqlite3"]) {
+fn typescript_and_sql_are_built_in() {
+    if !have(&["tsc", "node", "sqlite3"]) {
         return;
     }
     let (service, scratch) = start(&[]);
     let table = "create table t(a); insert into t values ('ok'); select a from t;";
-    check(&service, &[(82, table, 3), (82, "select a from b;", 11)]);
+    let typed = "const word: string = 'ok'; console.log(word);";
+    check(&service, &[(74, typed, 3), (82, table, 3), (82, "select a from b;", 11)]);
 
+    let sum = "import * as fs from 'fs';\n\
+        const [a, b]: number[] = fs.readFileSync(0, 'utf8').split(' ').map(Number);\n\
+        process.stdout.write(`${a + b}\\n`);\n";
+    scratch.write("sum.ts", sum).judge(&["run", "sum", "sum.ts"]).exits(0);
     scratch
         .write("query/1.in", "create table t(a); insert into t values (2), (5)")
         .write("query/1.ans", "7\n")
