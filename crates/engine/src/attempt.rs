@@ -90,6 +90,7 @@ async fn all_passes(
     mut transcript: Option<&mut Transcript>,
 ) -> Result<Attempt> {
     let mut pass_input = PassInput::first(test, context.task.text);
+    pass_input.submitted = &context.program.submitted;
     let mut result = TestResult::unrun(&test.name, Verdict::Ac, String::new());
     let mut number = 0;
     loop {

@@ -36,6 +36,9 @@ pub struct Task {
     /// Whether a batch task's named files replace stdin and stdout, and do not only stand beside them.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub uses_only_files: bool,
+    /// Whether the checkers and the interactor find the submitted files in their working folder.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub shows_submission: bool,
     /// In judging order. Shared, so that a copy of the task under other limits costs little.
     pub tests: Arc<Vec<Test>>,
     /// `None` on a pass-fail problem.
@@ -308,6 +311,9 @@ impl Task {
             key.add(message);
         }
         key.add_value(self.ignores_exit_status);
+        if self.shows_submission {
+            key.add("submission shown");
+        }
         if self.uses_only_files {
             key.add("only files");
         }

@@ -265,3 +265,15 @@ fn tests_may_lie_beside_a_domjudge_ini_file() {
     p.files(&[("domjudge-problem.ini", "timelimit=7\n"), ("1.in", "1\n"), ("1.out", "1\n")]);
     assert_eq!(p.run(ECHO, &[]).exits(0).json()["time_limit_ms"], 7000.0);
 }
+
+#[test]
+fn an_output_validator_finds_the_submitted_files_but_keeps_its_own() {
+    let scratch = Scratch::new();
+    scratch.write("p/problem.yaml", "problem_format_version: 2025-09\nlimits: {time_limit: 20}\n");
+    scratch.write("p/data/secret/1.in", "1\n").write("p/data/secret/1.ans", "right\n");
+    let validator = "grep -q golf main.sh && grep -q right \"$2\" && exit 42; exit 43";
+    scratch.write("p/output_validator/check.sh", validator);
+    scratch.write("mine/main.sh", "echo golf").write("mine/testcase.ans", "forged\n");
+    scratch.judge(&["run", "p", "mine"]).exits(0);
+    scratch.write("mine/main.sh", "echo chess").judge(&["run", "p", "mine"]).exits(1);
+}

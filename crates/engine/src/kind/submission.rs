@@ -26,6 +26,7 @@ pub(crate) async fn build(
         layout.language.as_ref().is_some_and(|it| it.owns(file)) || is_header(file.path.as_ref())
     };
     let foreign_source = encoding::foreign_source(task.text, source.files.iter().filter(is_code));
+    let submitted = if task.shows_submission { layout.files.clone() } else { Vec::new() };
     let built = match task.kind {
         Kind::Unit { .. } => unit::build(engine, task, source, layout).await,
         _ => build::submission(engine, task, source, layout).await,
@@ -33,6 +34,7 @@ pub(crate) async fn build(
     match (built, foreign_source) {
         (Ok(mut program), foreign_source) => {
             program.foreign_source = foreign_source;
+            program.submitted = submitted;
             if task.build.preloads_python {
                 sealed::preload_usual_modules(&mut program);
             }

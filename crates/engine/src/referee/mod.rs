@@ -4,13 +4,14 @@ mod protocols;
 mod without_checker;
 
 use std::fmt;
+use std::path::Path;
 
 use futures_util::future::join_all;
 use judge_model::compare::Leniency;
 use judge_model::decide::{CheckerVerdict, Facts, decide};
 use judge_model::{
-    Award, Data, Detail, Difference, Helper, Kind, Limits, Protocol, Result, Task, Test,
-    TestResult, Text, Verdict, text,
+    Award, Data, Detail, Difference, Helper, Kind, Limits, Protocol, Result, SourceFile, Task,
+    Test, TestResult, Text, Verdict, text,
 };
 use judge_sandbox::{Entry, Stop};
 use protocols::{read_cms, read_icpc, read_testlib};
@@ -90,6 +91,7 @@ pub(crate) struct PassInput<'a> {
     pub data: Data,
     pub data_as: Text,
     pub answer_as: Text,
+    pub submitted: &'a [SourceFile],
     pub feedback: Vec<(String, Data)>,
 }
 
@@ -100,6 +102,7 @@ impl<'a> PassInput<'a> {
             data: test.input.clone(),
             data_as: text,
             answer_as: text,
+            submitted: &[],
             feedback: Vec::new(),
         }
     }
@@ -201,6 +204,13 @@ impl Referee {
         };
         job.paths = paths.map(str::to_owned).into();
         job.entries.push((FEEDBACK.to_owned(), Entry::Folder));
+        // No submitted file may stand in for the test's data or for what the referee reports.
+        let own_names = [INPUT, ANSWER, OUTPUT, FEEDBACK];
+        for file in input.submitted {
+            if !own_names.iter().any(|name| Path::new(&file.path).starts_with(name)) {
+                job.place(&file.path, &Data::Bytes(file.contents.clone()), Text::Exact).await?;
+            }
+        }
         for (path, data) in &input.feedback {
             job.place(path, data, Text::Exact).await?;
         }

@@ -32,6 +32,8 @@ pub struct Program {
     /// The same for small files, which are copied, so that the program can write to them.
     pub(crate) copies: Vec<SourceFile>,
     pub(crate) source_names: Vec<String>,
+    /// What the task's referees find in their working folder.
+    pub(crate) submitted: Vec<SourceFile>,
     /// Whether it may open `/dev/stdout` or the like, and so needs pipes.
     pub(crate) may_reopen_streams: bool,
     /// The name of a source that is not UTF-8.
@@ -77,6 +79,7 @@ impl Program {
             view,
             links: Vec::new(),
             source_names: Vec::new(),
+            submitted: Vec::new(),
             runtime: Language::default(),
             cell_kind: digest,
             is_warm: false,

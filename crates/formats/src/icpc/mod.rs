@@ -41,6 +41,8 @@ impl Contents {
         let package = Package::open(engine, root, overrides)?;
         let (mut problem, data) = (without_tests(&package)?, Folder::of_data(&package)?);
         problem.task.text = overrides.rules.text;
+        problem.task.shows_submission = problem.format == crate::problem::Format::Icpc2025
+            && problem.task.referees().next().is_some();
         problem.timing.derived &= overrides.rules.time_limit.is_none();
         Ok(Self { recipe: Recipe::read(&package)?, package, problem, data })
     }
