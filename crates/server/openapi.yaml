@@ -194,7 +194,7 @@ components:
       properties:
         name: { type: string }
         title: { type: string }
-        kind: { type: string, description: "batch, interactive, communication, two-steps, output-only or unit-tests" }
+        kind: { type: string, description: "batch, interactive, communication, two-steps, output-only, unit-tests or sealed-tests" }
         interactive: { type: boolean, description: Whether a solution talks to an interactor or a manager }
         io_files: { type: array, items: { type: string }, description: The files that stand for stdin and stdout }
         time_limit_ms: { type: number }
@@ -229,7 +229,11 @@ components:
       required: [problem]
       additionalProperties: false
       properties:
-        problem: { type: string }
+        problem:
+          type: [string, integer, object]
+          description: A problem's name, or a data set's row or its id. A row takes `source`, by default in Python.
+        extract: { type: boolean, description: "On a row: take the code out of a model's whole reply" }
+        fail_fast: { type: boolean, description: "On a row: stop at the first failing test" }
         language: { type: string, description: "An id or alias, or a standard such as `cpp17`" }
         source: { type: string }
         files: { type: array, items: { $ref: "#/components/schemas/File" } }
@@ -279,9 +283,11 @@ components:
         language: { type: [string, "null"] }
         sandbox: { type: string }
         sandbox_layers: { type: array, items: { type: string } }
+        sealed: { type: boolean, description: "Where the tests are code: the submission could not see or change them" }
         time_limit_ms: { type: number }
         memory_limit_mib: { type: integer }
         compiler_output: { type: string }
+        doubts: { type: array, items: { type: string } }
         tests_total: { type: integer }
         groups:
           type: array
@@ -325,5 +331,7 @@ components:
             dialogue_skipped: { type: integer }
             stderr: { type: string }
             checker_message: { type: string }
+            input: { type: string }
+            expected: { type: string }
             output: { type: string }
             passes_with: { type: string }

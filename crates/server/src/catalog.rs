@@ -7,9 +7,10 @@ use std::sync::{Arc, Mutex};
 
 use judge_engine::{Engine, Session, blocking};
 use judge_export::statement::{self, Rendered};
+use judge_formats::Overrides;
+use judge_formats::dataset::is_named_like_one;
 use judge_formats::load::contest;
 use judge_formats::problem::redaction::Redaction;
-use judge_formats::{Overrides, Problem};
 use judge_model::{Error, Explain, Result, lock};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -17,7 +18,9 @@ use tempfile::TempDir;
 use crate::config::Config;
 use crate::disks;
 use crate::monitor::log;
+use crate::rows::Rows;
 use crate::store::Store;
+use crate::summary::summary;
 
 pub(crate) struct Catalog {
     engine: Engine,
@@ -30,6 +33,7 @@ pub(crate) struct Catalog {
     broken: Mutex<BTreeSet<String>>,
     /// Held while a problem is replaced or deleted, so that the store and `problems` agree.
     changing: tokio::sync::Mutex<()>,
+    pub rows: Rows,
 }
 
 /// A zip on its way into the catalog. Dropping it deletes it.
@@ -51,6 +55,8 @@ pub(crate) struct Offered {
 
 impl Catalog {
     pub async fn open(engine: &Engine, store: &Arc<Store>, config: &Config) -> Result<Self> {
+        let (files, packages): (Vec<_>, Vec<_>) =
+            config.problems.iter().partition(|path| is_named_like_one(path));
         let catalog = Self {
             engine: engine.clone(),
             store: store.clone(),
@@ -59,12 +65,13 @@ impl Catalog {
             problems: Mutex::default(),
             broken: Mutex::default(),
             changing: Default::default(),
+            rows: Rows::open(engine, &files, config)?,
         };
         // A server that was killed may have left some.
         let _ = fs::remove_dir_all(&catalog.drafts);
         let bundled = judge_problems::all().iter().map(|problem| problem.name().into());
         let mut paths = Vec::from_iter(bundled.filter(|_| config.problems.is_empty()));
-        for path in &config.problems {
+        for path in packages {
             let members = contest::packages(&catalog.engine, path)?;
             paths.extend(if members.is_empty() { vec![path.clone()] } else { members });
         }
@@ -72,7 +79,7 @@ impl Catalog {
             log("preparing", json!({"problem": path.to_string_lossy()}));
             let offered = catalog.load(&path, None).await?;
             let name = offered.session.task.name.clone();
-            if catalog.add(offered).is_some() {
+            if catalog.add(offered).is_some() || catalog.rows.has(&name) {
                 return Err(Error::at(path, format!("another problem is called {name} too")));
             }
         }
@@ -83,7 +90,7 @@ impl Catalog {
     /// One that no longer loads must not keep the server, and so its deletion, out of reach.
     async fn load_uploads(&self) -> Result<()> {
         for name in self.store.package_names().await? {
-            if self.get(&name).is_some() {
+            if self.get(&name).is_some() || self.rows.has(&name) {
                 self.engine.warn(&format!("the command line's {name} hides the uploaded one"));
                 continue;
             }
@@ -103,7 +110,13 @@ impl Catalog {
     }
 
     pub fn summaries(&self) -> Vec<Value> {
-        lock(&self.problems).values().map(|offered| offered.summary.clone()).collect()
+        let problems = lock(&self.problems);
+        problems
+            .values()
+            .map(|offered| &offered.summary)
+            .chain(&self.rows.summaries)
+            .cloned()
+            .collect()
     }
 
     pub fn broken(&self) -> Vec<String> {
@@ -200,7 +213,7 @@ impl Catalog {
             problem.task.check()?;
             let session = Session::new(&engine, problem.task.clone());
             session.prepare().await?;
-            let summary = summary(&problem);
+            let summary = summary(&problem.task, problem.title.as_deref());
             let mut whole = summary.clone();
             let bundled = judge_formats::load::bundled_name(&path, &overrides);
             let statement = statement::Text::of(&problem, bundled)?;
@@ -220,17 +233,4 @@ impl Catalog {
         };
         blocking(move || runtime.block_on(load)).await
     }
-}
-
-fn summary(problem: &Problem) -> Value {
-    json!({
-        "name": problem.task.name,
-        "title": problem.title.as_ref().unwrap_or(&problem.task.name),
-        "kind": problem.task.kind.name(),
-        "interactive": problem.task.interactor().is_some(),
-        "io_files": problem.task.io_files(),
-        "time_limit_ms": problem.task.limits.time.as_secs_f64() * 1000.0,
-        "memory_limit_mib": problem.task.limits.memory_mib,
-        "tests_total": problem.task.tests.len(),
-    })
 }

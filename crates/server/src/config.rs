@@ -57,6 +57,11 @@ impl Config {
         (self.max_body_mib as usize) << 20
     }
 
+    /// What a data set's row or a request to `/run_code` may ask for. EvalPlus's own limit must fit.
+    pub(crate) fn max_sample_memory_mib(&self) -> u64 {
+        self.max_memory_mib.max(4096)
+    }
+
     pub fn is_on_loopback(&self) -> bool {
         self.listen.ip().to_canonical().is_loopback()
     }

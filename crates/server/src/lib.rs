@@ -22,11 +22,13 @@ mod monitor;
 mod queue;
 mod record;
 mod routes;
+mod rows;
 mod server;
 mod service;
 mod shares;
 mod store;
 mod submitted;
+mod summary;
 mod turns;
 mod work;
 

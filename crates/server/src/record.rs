@@ -20,7 +20,18 @@ pub(crate) enum Job {
         /// Set by the store when it is reopened.
         #[serde(default)]
         is_rejudge: bool,
+        /// Where the problem is a data set's row.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        on_row: Option<OnRow>,
     },
+}
+
+/// How a submission on a row is judged. Its JSON is part of the store's format.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct OnRow {
+    /// The row's JSON, if the client sent it.
+    pub row: Option<String>,
+    pub fails_fast: bool,
 }
 
 /// Its JSON is part of the store's format.
@@ -82,8 +93,9 @@ impl Job {
     pub fn places(&self) -> usize {
         let bytes = match self {
             Self::Exec(request) => request.size(),
-            Self::Judge { submission, .. } => {
-                submission.files.iter().map(|file| file.contents.len()).sum()
+            Self::Judge { submission, on_row, .. } => {
+                let files: usize = submission.files.iter().map(|file| file.contents.len()).sum();
+                files + on_row.as_ref().and_then(|it| it.row.as_ref()).map_or(0, String::len)
             }
         };
         1 + bytes / (256 << 10)

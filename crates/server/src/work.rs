@@ -1,6 +1,7 @@
 //! Hands a job to the backend.
 
-use judge_engine::{Dialogue, Plan};
+use judge_engine::{Dialogue, Plan, Session};
+use judge_formats::problem::redaction::Redaction;
 use judge_model::{Error, ErrorKind, Result, Submission, TestResult, Verdict};
 use tokio::sync::watch;
 
@@ -14,22 +15,33 @@ pub(crate) async fn perform(
 ) -> Result<Outcome> {
     match job {
         Job::Exec(request) => request.run(&*service.backend).await.map(Outcome::Ran),
+        Job::Judge { problem, submission, on_row: Some(on_row), .. } => {
+            let task = service.catalog.rows.task_of(&problem, &on_row, &service.config)?;
+            let mut redaction = Redaction::new(&task);
+            // Whoever sent the row has its tests.
+            redaction.shows_secret_tests = on_row.row.is_some();
+            let plan = Plan { all: !on_row.fails_fast, ..Plan::default() };
+            let session = Session::new(&service.engine, task);
+            judge(service, &session, &redaction, plan, submission, progress).await
+        }
         Job::Judge { problem, submission, .. } => {
-            judge(service, &problem, submission, progress).await
+            let gone = || Error::judge(format!("the problem {problem} is no longer served"));
+            let offered = service.catalog.get(&problem).ok_or_else(gone)?;
+            let plan = Plan { dialogue: Dialogue::OnFailure, ..Plan::default() };
+            judge(service, &offered.session, &offered.redaction, plan, submission, progress).await
         }
     }
 }
 
 async fn judge(
     service: &Service,
-    problem: &str,
+    session: &Session,
+    redaction: &Redaction,
+    plan: Plan,
     submission: Submission,
     progress: &watch::Sender<Progress>,
 ) -> Result<Outcome> {
-    let gone = || Error::judge(format!("the problem {problem} is no longer served"));
-    let offered = service.catalog.get(problem).ok_or_else(gone)?;
-    let (session, redaction, name) =
-        (&offered.session, &offered.redaction, submission.name.clone());
+    let name = submission.name.clone();
     let mut position = 0;
     // A JE may go away in another try, so it and all after it are held back until the end.
     let show = |_, result: TestResult| {
@@ -40,7 +52,6 @@ async fn judge(
             progress.send_modify(|progress| progress.tests.push(result));
         }
     };
-    let plan = Plan { dialogue: Dialogue::OnFailure, ..Plan::default() };
     let report = match service.backend.judge(session, submission, plan).follow(show).await {
         Err(error) if error.kind() == ErrorKind::BadSubmission => {
             session.unrun_report(&name, Verdict::Ce, error.to_string())

@@ -31,7 +31,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// Bundled names, packages, or folders of packages [default: the bundled problems]
+    /// Bundled names, packages, folders of packages, or a data set's problems in JSONL [default: the bundled problems]
     #[arg(value_name = "PROBLEM")]
     problems: Vec<PathBuf>,
     /// HOST:PORT, or a port of 127.0.0.1; port 0 takes a free one

@@ -6,6 +6,7 @@ mod ids;
 pub mod json;
 mod layouts;
 mod problems;
+mod request;
 mod rows;
 mod samples;
 
@@ -14,6 +15,7 @@ use std::path::Path;
 pub use entry::{Code, Entry, Form};
 pub use ids::Id;
 pub use problems::Problems;
+pub use request::{Request, Wanted};
 pub use samples::{Sample, SampleError, Samples};
 
 pub fn is_named_like_one(path: &Path) -> bool {

@@ -171,6 +171,11 @@ impl Call {
 
     /// The body, which is a JSON object or a form.
     pub async fn fields(&mut self) -> Result<Map<String, Value>, Refusal> {
+        let bytes = self.body().await?;
+        self.fields_in(bytes).await
+    }
+
+    pub async fn body(&mut self) -> Result<Vec<u8>, Refusal> {
         let mut bytes = Vec::new();
         let keep = |buffer: &mut Share, piece: Bytes| {
             bytes.extend_from_slice(&piece);
@@ -178,6 +183,10 @@ impl Call {
             fits.then_some(()).ok_or_else(|| Refusal::busy("too many large requests at once"))
         };
         self.receive(self.service.config.max_body_bytes(), keep).await?;
+        Ok(bytes)
+    }
+
+    pub async fn fields_in(&self, bytes: Vec<u8>) -> Result<Map<String, Value>, Refusal> {
         let kind = self.header("content-type").unwrap_or_default().to_ascii_lowercase();
         let most_values = MAX_VALUES.max(self.service.config.max_batch * VALUES_A_SUBMISSION);
         self.compute(bytes.len() > 64 << 10, move || fields(&kind, &bytes, most_values)).await

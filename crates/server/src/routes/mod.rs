@@ -7,6 +7,7 @@ mod guard;
 mod judge0;
 mod problems;
 mod refusal;
+mod run_code;
 mod submissions;
 
 use std::sync::Arc;
@@ -52,6 +53,7 @@ fn table() -> Vec<Route> {
         route(get, "/api/v1/submissions/{id}/events", Client, events::follow),
         route(post, "/api/v1/submissions/{id}/cancel", Client, submissions::cancel),
         route(post, "/api/v1/submissions/{id}/rejudge", Operator, submissions::rejudge),
+        route(post, "/run_code", Client, run_code::run),
         route(get, "/submissions", Operator, judge0::list),
         route(post, "/submissions", Client, judge0::create),
         route(get, "/submissions/batch", Client, judge0::show_batch),

@@ -22,12 +22,12 @@ pub(super) async fn list(call: Call) -> Answer {
 }
 
 pub(super) async fn show(call: Call) -> Answer {
-    let offered = call.service.catalog.get(&call.key);
-    let offered = offered.ok_or_else(|| Refusal::missing(unknown(&call.key)))?;
+    let catalog = &call.service.catalog;
+    let offered = catalog.get(&call.key).map(|it| (it.whole.clone(), it.session.task.clone()));
+    let found = offered.or_else(|| catalog.rows.whole(&call.key));
+    let (mut whole, task) = found.ok_or_else(|| Refusal::missing(unknown(&call.key)))?;
     let installed = call.service.languages.iter().map(|language| &language.id);
-    let mut whole = offered.whole.clone();
-    let allowed =
-        installed.filter(|id| call.service.engine.languages().admits(&offered.session.task, id));
+    let allowed = installed.filter(|id| call.service.engine.languages().admits(&task, id));
     whole["languages"] = json!(Vec::from_iter(allowed));
     Ok(Json(whole).into_response())
 }
@@ -73,12 +73,11 @@ async fn to_the_end<T: Send + 'static>(
 
 /// False if there is no such problem.
 fn is_upload(Call { service, key, .. }: &Call) -> Result<bool, Refusal> {
-    match service.catalog.get(key) {
-        Some(offered) if offered.path.is_some() => {
-            Err(Refusal::conflict(format!("{key} comes from the server's command line")))
-        }
-        offered => Ok(offered.is_some()),
+    let offered = service.catalog.get(key);
+    if service.catalog.rows.has(key) || offered.as_ref().is_some_and(|it| it.path.is_some()) {
+        return Err(Refusal::conflict(format!("{key} comes from the server's command line")));
     }
+    Ok(offered.is_some())
 }
 
 /// It becomes a file's name.

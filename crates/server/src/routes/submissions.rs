@@ -36,15 +36,13 @@ pub(super) async fn list(call: Call) -> Answer {
 
 pub(super) async fn create(mut call: Call) -> Answer {
     let waits = call.switch("wait")?;
-    let submitted = serde_json::from_value(Value::Object(call.fields().await?));
-    let submitted: Submitted = submitted
-        .map_err(|cause| Refusal::invalid(judge_model::text::one_line(cause.to_string(), 300)))?;
-    let (service, problem) = (call.service.clone(), submitted.problem.clone());
-    let offered = service.catalog.get(&problem);
-    let offered = offered.ok_or_else(|| Refusal::invalid(problems::unknown(&problem)))?;
-    let check = move || submitted.check(&offered.session, &service.languages);
-    let submission = call.compute(true, check).await?;
-    let job = Job::Judge { problem, submission, is_rejudge: false };
+    let (body, service) = (call.body().await?, call.service.clone());
+    let is_heavy = body.len() > 64 << 10;
+    let read = move || (service.catalog.rows.job_for(&body, &service.config), body);
+    let job = match call.compute(is_heavy, read).await {
+        (Some(job), _) => job?,
+        (None, body) => job_on_package(&call, body).await?,
+    };
     let id = call.submit(job).await?;
     let mut body = json!({"id": id});
     if waits {
@@ -53,6 +51,18 @@ pub(super) async fn create(mut call: Call) -> Answer {
     }
     let location = [(header::LOCATION, format!("submissions/{id}"))];
     Ok((StatusCode::CREATED, location, Json(body)).into_response())
+}
+
+async fn job_on_package(call: &Call, body: Vec<u8>) -> Result<Job, Refusal> {
+    let submitted = serde_json::from_value(Value::Object(call.fields_in(body).await?));
+    let submitted: Submitted = submitted
+        .map_err(|cause| Refusal::invalid(judge_model::text::one_line(cause.to_string(), 300)))?;
+    let (service, problem) = (call.service.clone(), submitted.problem.clone());
+    let offered = service.catalog.get(&problem);
+    let offered = offered.ok_or_else(|| Refusal::invalid(problems::unknown(&problem)))?;
+    let check = move || submitted.check(&offered.session, &service.languages);
+    let submission = call.compute(true, check).await?;
+    Ok(Job::Judge { problem, submission, is_rejudge: false, on_row: None })
 }
 
 pub(super) async fn cancel(call: Call) -> Answer {
@@ -69,7 +79,8 @@ pub(super) async fn cancel(call: Call) -> Answer {
 pub(super) async fn rejudge(call: Call) -> Answer {
     let job = find(&call, &call.key).await?.job;
     let problem = job.problem().unwrap_or_default();
-    if call.service.catalog.get(problem).is_none() {
+    let is_on_row = matches!(job, Job::Judge { on_row: Some(_), .. });
+    if !is_on_row && call.service.catalog.get(problem).is_none() {
         return Err(Refusal::conflict(problems::unknown(problem)));
     }
     let places = call.reserve(&[&job]).await?;
