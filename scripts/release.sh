@@ -32,6 +32,11 @@ try() (
     grep -q '"verdict":"WA"' <<<"$verdict"
 )
 try "$work/installed/bin/judge"
+env -i -C "$work" HOME="$work" PATH=/usr/bin:/bin "$work/installed/bin/python" -c '
+import judge
+with judge.Judge() as j:
+    assert j.run({"fn_name": "f", "inputs": [[1]], "outputs": [2]}, "f = lambda n: n + 1").passed
+'
 try "$work/unpacked/$name/judge"
 
 mkdir -p dist

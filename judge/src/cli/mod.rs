@@ -15,6 +15,7 @@ mod list;
 mod listen;
 mod mutate;
 mod new;
+mod pipe;
 mod play;
 mod preferences;
 mod remedy;
@@ -122,6 +123,9 @@ enum Command {
     Worker(worker::Args),
     /// Judge over HTTP, with Judge0's API, one for whole problems, and a page
     Serve(serve::Args),
+    /// The child of the Python module
+    #[command(hide = true)]
+    Pipe(pipe::Args),
     /// List the bundled problems
     List,
     /// Print a statement with its limits and samples, or write it as a page
@@ -295,6 +299,7 @@ async fn dispatch(command: Command, context: &Context) -> Result<Status> {
         Command::Grade(args) => grade::main(args, context).await,
         Command::Worker(args) => worker::main(args, context).await,
         Command::Serve(args) => serve::main(args, context).await,
+        Command::Pipe(args) => pipe::main(args, context).await,
         Command::List => Ok(list::main(&context.console)),
         Command::Show(args) => show::main(args, context).await,
         Command::New(args) => new::main(args, context).await,
