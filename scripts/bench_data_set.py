@@ -1,55 +1,40 @@
 #!/usr/bin/env python3
-"""Measures `judge grade` on HumanEval beside that repository's harness, and prints a table.
+"""Measures `judge grade` on real samples beside the data sets' own harnesses, and prints a table.
 
-Needs a checkout of openai/human-eval, and numpy and tqdm for its harness. That harness has no
-sandbox, and is given only the canonical solutions. Every run of `judge` starts with an empty cache.
+Run it with a Python that has `.ci/requirements.txt` and `.ci/harnesses.txt`, and that is first on
+PATH. The harnesses have no sandbox. Both sides get the same cores, and a worker for each.
 """
 
 import argparse
-import gzip
 import json
 import os
-import statistics
-import subprocess
 import sys
 import tempfile
 import time
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from bench_grade import peak_mib, started
-
-HARNESS = """
-import sys
-from human_eval.evaluation import evaluate_functional_correctness as evaluate
-found = evaluate(sys.argv[1], [1], int(sys.argv[3]), problem_file=sys.argv[2])
-sys.exit(int(found["pass@1"] != 1))
-"""
+from real_samples import Material, Work, sample
 
 
 class Bench:
-    def __init__(self, judge: Path, checkout: Path, root: Path) -> None:
-        self.judge, self.checkout, self.root = str(judge.resolve()), checkout.resolve(), root
-        self.problems = str(self.checkout / "data/HumanEval.jsonl.gz")
-        with gzip.open(self.problems) as lines:
-            self.entries = [json.loads(line) for line in lines]
+    def __init__(self, judge: Path, material: Material, root: Path) -> None:
+        self.judge, self.material, self.root = str(judge.resolve()), material, root
         self.runs = 0
 
-    def samples(self, count: int, body: str = "") -> str:
-        """No two are equal, so that each is built and run."""
-        path = self.root / f"samples-{count}-{len(body)}.jsonl"
-        with path.open("w") as file:
-            for number in range(count):
-                entry = self.entries[number % len(self.entries)]
-                code = f"{body or entry['canonical_solution']}\n# {number}\n"
-                print(json.dumps({"task_id": entry["task_id"], "completion": code}), file=file)
-        return str(path)
-
-    def grade(self, samples: str, passed: int) -> tuple[float, float]:
-        """The seconds, and the peak memory in MiB."""
+    def folder(self) -> Path:
         self.runs += 1
-        home, peak = self.root / f"run-{self.runs}", 0.0
+        return self.root / f"run-{self.runs}"
+
+    def grade(
+        self, work: Work, *flags: str, home: "Path | None" = None
+    ) -> tuple[float, float, list[Any]]:
+        """The seconds, the peak memory in MiB and the verdicts. A new `home` has an empty cache."""
+        paths, home, peak = work.write(self.folder()), home or self.folder(), 0.0
         start = time.monotonic()
-        command = [self.judge, "grade", self.problems, samples, "--out", "out"]
+        command = [self.judge, "grade", *paths, "--out", f"out-{self.runs}", *flags]
         with started(command, home) as process:
             while process.poll() is None:
                 peak = max(peak, peak_mib(process.pid))
@@ -57,44 +42,109 @@ class Bench:
         seconds = time.monotonic() - start
         if process.returncode != 0:
             sys.exit((home / "log").read_text())
-        verdicts = json.loads((home / "out/summary.json").read_text())["verdicts"]
-        if verdicts.get("AC", 0) != passed:
-            sys.exit(f"expected {passed} samples to pass, but got {verdicts}")
-        return seconds, peak
+        lines = (home / f"out-{self.runs}/results.jsonl").read_bytes().splitlines()
+        return seconds, peak, [json.loads(line)["verdict"] for line in lines]
 
-    def harness(self, samples: str, workers: int) -> float:
-        command = [sys.executable, "-c", HARNESS, samples, self.problems, str(workers)]
+    def beside(
+        self, name: str, work: Work, target: str, *flags: str, home: "Path | None" = None
+    ) -> list[Any]:
+        """Prints both times, and gives the verdicts. A `home` keeps both sides' caches."""
+        home = home or self.folder()
+        ours, _, verdicts = self.grade(work, *flags, home=home)
+        paths, start = work.write(self.folder()), time.monotonic()
+        passed = self.material.official(work, paths, "--cache", str(home / "official"))
+        theirs = time.monotonic() - start
+        differ = sum(
+            (own == "AC") != (it in (True, [True, True])) for own, it in zip(verdicts, passed)
+        )
+        counts = f"{len(verdicts):,} samples, {verdicts.count('TLE')} TLE, {differ} differ"
+        row(f"{name}: {counts}", f"{ours:.2f} s", f"{theirs:.2f} s, {theirs / ours:.1f}×", target)
+        return verdicts
+
+    def twice(self, name: str, work: Work, target: str, *flags: str) -> Work:
+        """A sample that runs out of time costs both sides its limit, so the rest are timed too."""
+        home = self.folder()
+        verdicts = self.beside(name, work, target, *flags, home=home)
+        rest = work.without([verdict == "TLE" for verdict in verdicts])
+        self.beside(f"{name} again, without TLE", rest, target, *flags, home=home)
+        return rest
+
+    def calls(self, count: int) -> None:
+        numbers, seconds = list(range(count)), []
+        calls: dict[str, Any] = {
+            "fn_name": "same",
+            "inputs": [[it] for it in numbers],
+            "outputs": numbers,
+        }
+        streams: dict[str, Any] = {side: list(map(str, numbers)) for side in ("inputs", "outputs")}
+        for tests, code in [(calls, "def same(n): return n"), (streams, "print(input())")]:
+            problem = {"task_id": 1, **tests}
+            took, _, verdicts = self.grade(Work("", [problem], [sample(problem, code)]))
+            assert verdicts == ["AC"], verdicts
+            seconds.append(took)
+        other = f"as stdin tests {seconds[1]:.2f} s, {seconds[1] / seconds[0]:.1f}×"
+        row(f"{count:,} function calls", f"{seconds[0]:.2f} s", other, "1×")
+
+    def module(self, work: Work) -> None:
+        sys.path.insert(0, str(Path(__file__).parents[1] / "python"))
+        work = distinct(work, 2000, 2000)
+        graded, _, verdicts = self.grade(work)
+        problems = {problem["task_id"]: problem for problem in work.problems}
+        pairs = [(problems[it["task_id"]], it["completion"]) for it in work.samples]
+        os.environ["JUDGE_CACHE_DIR"] = str(self.folder())
         start = time.monotonic()
-        subprocess.run(command, cwd=self.checkout, capture_output=True, check=True)
-        return time.monotonic() - start
+        with import_module("judge").Judge(binary=self.judge) as judge:
+            results = judge.map(pairs)
+        mapped = time.monotonic() - start
+        assert [result.passed for result in results] == [it == "AC" for it in verdicts]
+        other = f"`grade` {graded:.2f} s, {graded / mapped:.0%} of its rate"
+        row(f"`j.map` on {len(pairs):,} samples", f"{mapped:.2f} s", other, "90%")
+
+    def memory(self, work: Work, count: int, different: int) -> None:
+        seconds, peak, _ = self.grade(distinct(work, count, different))
+        name = f"{count:,} samples, {different:,} of them different"
+        row(name, f"{seconds:.0f} s, {peak:.0f} MiB", "", "200 MiB")
+
+
+def distinct(work: Work, count: int, different: int) -> Work:
+    """Equal samples share a result, so a comment sets them apart."""
+    numbers = (number % different for number in range(count))
+    chosen = ((work.samples[number % len(work.samples)], number) for number in numbers)
+    samples = [sample(own, f"{own['completion']}\n# {number}\n") for own, number in chosen]
+    return Work(work.harness, work.problems, samples)
+
+
+def every(work: Work, step: int) -> Work:
+    """Only the samples of every so many problems."""
+    kept = {problem["task_id"] for problem in work.problems[::step]}
+    return work.without([it["task_id"] not in kept for it in work.samples])
+
+
+def row(*cells: str) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("judge", type=Path, help="the judge binary")
-    parser.add_argument("checkout", type=Path, help="the folder of openai/human-eval")
-    parser.add_argument("--samples", type=int, default=100_000, help="0 leaves the long runs out")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("material", type=Path, help="the folder of the checkouts")
+    parser.add_argument("--different", type=int, default=2000, help="among the 100,000 samples")
     args = parser.parse_args()
-    print("| work | result |\n| --- | --- |")
+    row("work", "`judge`", "beside", "target")
+    row(*["---"] * 4)
     with tempfile.TemporaryDirectory(prefix="bench-data-set-") as root:
-        bench = Bench(args.judge, args.checkout, Path(root))
-        size, cores = len(bench.entries), len(os.sched_getaffinity(0))
-        bench.grade(bench.samples(size, "    pass"), passed=0)
-        print(f"| {size} empty bodies | all fail |")
-        for count in (size, 10 * size):
-            samples = bench.samples(count)
-            turns = [
-                (bench.grade(samples, count)[0], *(bench.harness(samples, n) for n in (cores, 4)))
-                for _ in range(args.repeats)
-            ]
-            ours, *theirs = map(statistics.median, zip(*turns))
-            times = f"{ours:.2f} s; the harness {min(theirs):.2f} s, {min(theirs) / ours:.1f}×"
-            print(f"| {count:,} canonical solutions | all pass in {times} |", flush=True)
-        for count in (args.samples // 10, args.samples) if args.samples else ():
-            seconds, peak = bench.grade(bench.samples(count), count)
-            each = f"{1000 * seconds / count:.1f} ms each"
-            print(f"| {count:,} of them | {seconds:.0f} s, {each}, {peak:.0f} MiB |", flush=True)
+        material = Material(args.material)
+        bench = Bench(args.judge, material, Path(root))
+        work = material.human_eval(4)
+        quick = bench.twice("HumanEval", distinct(work, *[len(work.samples)] * 2), "2×")
+        work = every(material.human_eval_plus(8), 4)
+        bench.twice("HumanEval+", distinct(work, *[len(work.samples)] * 2), "2×")
+        # LiveCodeBench's harness stops at the first failing test.
+        work = every(material.live_code_bench_functions(), 2)
+        bench.twice("LiveCodeBench's functions", work, "1×", "--fail-fast")
+        bench.calls(1000)
+        bench.module(quick)
+        bench.memory(quick, 100_000, args.different)
 
 
 if __name__ == "__main__":

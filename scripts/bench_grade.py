@@ -52,7 +52,7 @@ def cpu_seconds(pid: int) -> float:
 @contextmanager
 def started(command: list[str], home: Path) -> Iterator[subprocess.Popen[bytes]]:
     """Runs the command in a new folder, which also holds its cache and its log."""
-    home.mkdir()
+    home.mkdir(exist_ok=True)
     environment = {**os.environ, "JUDGE_CACHE_DIR": str(home / "cache")}
     with (home / "log").open("wb") as log:
         process = subprocess.Popen(command, cwd=home, env=environment, stdout=log, stderr=log)
