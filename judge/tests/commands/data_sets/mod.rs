@@ -1,8 +1,11 @@
 //! Problems and samples in JSONL.
 
+mod doors;
+mod official;
 mod sealed;
 
 use std::io::Write;
+use std::process::Command;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use flate2::Compression;
@@ -11,7 +14,7 @@ use serde_json::{Value, json};
 
 use crate::support::class::with;
 use crate::support::cluster::Cluster;
-use crate::support::{Scratch, have};
+use crate::support::{Scratch, have, skip};
 
 const GRADE: [&str; 7] =
     ["grade", "problems.jsonl.gz", "samples.jsonl", "--out", "out", "--time-limit", "30"];
@@ -36,6 +39,20 @@ fn results(scratch: &Scratch) -> Vec<Value> {
 
 fn verdicts(scratch: &Scratch) -> Vec<String> {
     results(scratch).iter().map(|row| row["verdict"].as_str().unwrap().to_owned()).collect()
+}
+
+/// A `python3` on `PATH` that has these modules.
+fn python_with(modules: &str) -> Option<std::path::PathBuf> {
+    let path = std::env::var_os("PATH").unwrap();
+    let has_them = |python: &std::path::PathBuf| {
+        let import = Command::new(python).args(["-c", &format!("import {modules}")]).output();
+        import.is_ok_and(|it| it.status.success())
+    };
+    let found = std::env::split_paths(&path).map(|folder| folder.join("python3")).find(has_them);
+    if found.is_none() {
+        skip(&format!("no python3 has {modules}"));
+    }
+    found
 }
 
 fn add() -> Value {
