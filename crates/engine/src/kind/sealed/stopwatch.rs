@@ -15,6 +15,8 @@ use judge_sandbox::Clock;
 const MAX_ALLOWANCE: u32 = 4;
 /// After this multiple of its limit in real time, a program that neither runs nor sleeps is stopped.
 const MAX_REAL_TIME: u32 = 30;
+/// Sleep is sampled, and the clocks are not read at one moment, so this much of it may be none.
+const SLEEP_NOISE: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy)]
 pub(super) struct Reading {
@@ -41,13 +43,13 @@ impl Reading {
         let allowed =
             limit.saturating_add((testers * 3 / 2).min(limit.saturating_mul(MAX_ALLOWANCE)));
         let patience = limit.saturating_add(testers_limit).saturating_mul(MAX_REAL_TIME);
-        let message = if cpu + idle > allowed && idle > cpu {
+        let message = if cpu <= allowed && cpu + idle > allowed && idle > SLEEP_NOISE {
             format!(
                 "passed the limit of {} while sleeping, with {} of CPU time",
                 time(limit),
                 time(cpu)
             )
-        } else if cpu + idle > allowed {
+        } else if cpu > allowed {
             format!(
                 "was stopped after {} of CPU time, over the limit of {}",
                 time(cpu),
