@@ -31,7 +31,8 @@ struct Conversation<'a> {
     tester: Side<'a>,
     limits: &'a Limits,
     log: Log,
-    is_awaiting_clocks: bool,
+    /// When the clocks were last asked for.
+    asked: Option<Instant>,
     /// The first readings that surely lie within the current step, and within the current test.
     step_start: Option<Reading>,
     test_start: Option<Reading>,
@@ -73,7 +74,7 @@ pub(super) async fn hold<'a>(
         submission: Side::new(submission?),
         tester: Side::new(tester),
         limits,
-        is_awaiting_clocks: false,
+        asked: None,
         step_start: None,
         test_start: None,
         cpu: Duration::ZERO,
@@ -104,15 +105,16 @@ impl Conversation<'_> {
     /// The clocks are asked between two readings of the log. If those agree, the step lasted throughout.
     async fn look(&mut self) -> Result<()> {
         let clocks = self.submission.clock().zip(self.tester.clock());
-        if self.is_awaiting_clocks && clocks.is_none() {
+        if self.asked.is_some() && clocks.is_none() {
             return Ok(());
         }
         self.cpu = clocks.map_or(self.cpu, |(submission, _)| submission.cpu);
         let is_same_step = self.read_log()?;
-        if is_same_step && let Some((submission, tester)) = clocks {
-            self.check_time(Reading { submission, tester, at: Instant::now() }).await?;
+        if is_same_step && let Some(((submission, tester), asked)) = clocks.zip(self.asked) {
+            self.check_time(Reading { submission, tester, asked, answered: Instant::now() })
+                .await?;
         }
-        self.is_awaiting_clocks = true;
+        self.asked = Some(Instant::now());
         self.submission.ask_clock().await?;
         self.tester.ask_clock().await
     }

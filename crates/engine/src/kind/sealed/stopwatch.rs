@@ -22,7 +22,9 @@ const SLEEP_NOISE: Duration = Duration::from_millis(250);
 pub(super) struct Reading {
     pub submission: Clock,
     pub tester: Clock,
-    pub at: Instant,
+    /// The clocks were read between these two moments, which are far apart while a side starts.
+    pub asked: Instant,
+    pub answered: Instant,
 }
 
 impl Reading {
@@ -34,7 +36,7 @@ impl Reading {
         testers_limit: Duration,
     ) -> Option<Fault> {
         let time = |duration: Duration| text::millis(duration.as_secs_f64() * 1000.0);
-        let real = self.at - start.at;
+        let real = self.answered - start.asked;
         let cpu = self.submission.cpu.saturating_sub(start.submission.cpu);
         let testers = self.tester.cpu.saturating_sub(start.tester.cpu);
         let asleep = |reading: &Self| reading.submission.asleep + reading.tester.asleep;
@@ -88,16 +90,32 @@ mod tests {
         ];
         let (seconds, now) = (Duration::from_secs, Instant::now());
         let clock = |[cpu, asleep]: [u64; 2]| Clock { cpu: seconds(cpu), asleep: seconds(asleep) };
-        let start = Reading { submission: Clock::default(), tester: Clock::default(), at: now };
+        let start = Reading {
+            submission: Clock::default(),
+            tester: Clock::default(),
+            asked: now,
+            answered: now,
+        };
         for (real, submission, tester, expected) in table {
             let end = Reading {
                 submission: clock(submission),
                 tester: clock(tester),
-                at: now + seconds(real),
+                asked: now,
+                answered: now + seconds(real),
             };
             let said = end.fault_since(&start, seconds(3), seconds(20)).map(|fault| fault.message);
             assert_eq!(said.is_some(), expected.is_some(), "{real}: {said:?}");
             assert!(said.unwrap_or_default().starts_with(expected.unwrap_or_default()), "{real}");
         }
+    }
+
+    #[test]
+    fn the_testers_wait_for_a_slow_start_is_no_common_sleep() {
+        let (seconds, now, none) = (Duration::from_secs, Instant::now(), Clock::default());
+        let started = now + seconds(5);
+        let start = Reading { submission: none, tester: none, asked: now, answered: started };
+        let tester = Clock { asleep: seconds(5), ..none };
+        let end = Reading { submission: none, tester, asked: started, answered: started };
+        assert!(end.fault_since(&start, seconds(1), seconds(20)).is_none());
     }
 }
