@@ -63,13 +63,15 @@ function* evidence({ name, message, team_message, detail = {} }, sample) {
   yield make("p", "", make("strong", "", name), `: ${message}`);
   if (team_message && team_message !== message) yield figure("Message", "wrapped", team_message);
   if (detail.checker_message) yield figure("Checker", "wrapped", detail.checker_message);
-  if (sample) yield figure("Input", "", sample.input);
+  if (sample || detail.input) yield figure("Input", "", detail.input || sample?.input);
   if (detail.difference) {
     const line = (/** @type {Json} */ { number, text, differs }) =>
       make(differs ? "mark" : "span", "", make("span", "number", String(number).padStart(3)), ` ${text}`);
     const { expected_context, found_context } = detail.difference;
     const expected = figure("Expected", "", ...expected_context.map(line));
     yield make("div", "pair", expected, output(...found_context.map(line)));
+  } else if (detail.expected) {
+    yield make("div", "pair", figure("Expected", "", detail.expected), output(detail.output));
   } else if (sample) {
     yield make("div", "pair", figure("The sample's output", "", sample.answer), output(detail.output));
   } else if (detail.output) {

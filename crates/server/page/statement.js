@@ -26,13 +26,15 @@ function prose(html) {
 }
 
 /** @param {Json} problem */
-export function showStatement({ title, time_limit_ms, memory_limit_mib, kind, io_files, samples, statement_parts }) {
+export function showStatement(problem) {
+  const { title, time_limit_ms, memory_limit_mib, kind, io_files, samples, statement_parts, statement_text } = problem;
   document.title = page.title.textContent = title;
   const limits = [`${time_limit_ms / 1000} s`, `${memory_limit_mib} MiB`];
   if (io_files.length) limits.push(`uses ${io_files.join(" and ")}`);
-  if (kind !== "batch") limits.push(kind);
+  if (kind !== "batch") limits.push(kind === "sealed-tests" ? "the tests call your function" : kind);
   page.limits.textContent = limits.join(" · ");
   const shown = samples.map(sampleOf);
   const placed = statement_parts?.map((/** @type {Json} */ part) => ("html" in part ? prose(part.html) : shown[part.sample]));
-  page.statement.replaceChildren(...(placed ?? [make("p", "", "This problem has no statement as text."), ...shown]));
+  const absence = problem.starter_code ? "Complete the starter code." : "This problem has no statement as text.";
+  page.statement.replaceChildren(...(placed ?? [make("p", "wrapped", statement_text || absence), ...shown]));
 }

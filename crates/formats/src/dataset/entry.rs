@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use judge_model::{Digest, Error, Key, Kind, Result, Submission, Task, text};
 
+use super::description::Description;
 use super::extract;
 use super::ids::Id;
 use super::json::Object;
@@ -18,6 +19,7 @@ pub struct Entry {
     pub digest: Digest,
     /// Whether its tests are `base` and `plus`, of which the first has a score of its own.
     pub has_base_score: bool,
+    pub description: Description,
     prompt: Prompt,
 }
 
@@ -60,7 +62,8 @@ impl Entry {
         key.add(bytes.trim_ascii()).add(task.rules_digest());
         key.add_value((&task.build, &task.tests[0].settings.checker_args));
         let has_base_score = matches!(layout, Layout::EvalPlus | Layout::MbppPlusAsCode);
-        Ok(Self { task: task.into(), digest: key.finish(), has_base_score, prompt })
+        let description = Description::of(&row, &prompt);
+        Ok(Self { task: task.into(), digest: key.finish(), has_base_score, description, prompt })
     }
 
     pub fn submission(&self, code: &Code) -> Submission {

@@ -1,5 +1,6 @@
 //! Problems and samples as evaluations of models hold them: rows of JSON.
 
+mod description;
 mod entry;
 mod extract;
 mod ids;
@@ -12,6 +13,7 @@ mod samples;
 
 use std::path::Path;
 
+pub use description::Description;
 pub use entry::{Code, Entry, Form};
 pub use ids::Id;
 pub use problems::Problems;

@@ -46,7 +46,7 @@ pub(super) fn live_code_bench(row: &Object<'_>, task: &mut Task, rules: &Rules) 
     for name in ["public_test_cases", "private_test_cases"] {
         lists.extend(row.get(name).map(unpacked).transpose()?.map(|list| (name, list)));
     }
-    let mut cases = Vec::new();
+    let (mut cases, mut samples) = (Vec::new(), 0);
     for (name, list) in &lists {
         let unreadable = |cause: String| format!("`{name}` cannot be read: {cause}");
         for case in Json(list).tests().map_err(unreadable)? {
@@ -57,8 +57,15 @@ pub(super) fn live_code_bench(row: &Object<'_>, task: &mut Task, rules: &Rules) 
             let pair = case.get("input").zip(case.field("output"));
             cases.push(pair.ok_or_else(|| unreadable("a case lacks `input` or `output`".into()))?);
         }
+        if *name == "public_test_cases" {
+            samples = cases.len();
+        }
     }
-    Harness::LiveCodeBench.add(&cases, &function, task, rules)
+    let prompt = Harness::LiveCodeBench.add(&cases, &function, task, rules)?;
+    for test in &mut task.tests_mut()[..samples] {
+        Arc::make_mut(&mut test.settings).public = true;
+    }
+    Ok(prompt)
 }
 
 impl Harness {

@@ -18,10 +18,13 @@ struct Seconds {
 
 pub(super) fn fill(row: &Object<'_>, task: &mut Task) -> Parsed<()> {
     let checker_args = ["equal_decimals", "float_absolute_tolerance", "1e-5"].map(str::to_owned);
-    let settings =
-        Arc::new(TestSettings { checker_args: checker_args.into(), ..TestSettings::default() });
     for group in ["public", "private", "generated"] {
         let Some(columns) = row.get(&format!("{group}_tests")) else { continue };
+        let settings = Arc::new(TestSettings {
+            public: group == "public",
+            checker_args: checker_args.to_vec(),
+            ..TestSettings::default()
+        });
         let unreadable = |cause| format!("`{group}_tests` cannot be read: {cause}");
         let columns = columns.unquoted("{}");
         let columns = Json(&columns).object().map_err(unreadable)?;
