@@ -211,6 +211,10 @@ components:
               html: { type: string }
               sample: { type: integer, description: An index into `samples` }
         languages: { type: array, items: { type: string }, description: The ids of the installed languages that it allows }
+        statement_text: { type: string, description: "A row's statement, as plain text" }
+        starter_code: { type: string, description: "A row's code to start from; it may be empty" }
+        takes_input: { type: boolean, description: "Whether a submission may bring its own `input`" }
+        example_input: { type: [string, "null"], description: "A sample's input to start from, as the judge reads it" }
         samples:
           type: array
           description: Up to 10, each with `input` and `answer` or with `dialogue`, cut at 64 KiB
@@ -238,6 +242,11 @@ components:
         source: { type: string }
         files: { type: array, items: { $ref: "#/components/schemas/File" } }
         entry: { type: string, description: "The main file or class, where the files leave a doubt" }
+        input:
+          type: string
+          description: >-
+            Run on this alone, in place of the problem's tests. At most 8 MiB, and the problem's
+            validators must accept it.
 
     File:
       type: object
@@ -255,6 +264,8 @@ components:
       properties:
         id: { type: string, format: uuid }
         problem: { type: string }
+        has_input: { type: boolean, description: "It ran on its own `input`, so its verdict does not solve the problem" }
+        input: { type: string, description: Only for the operator }
         status: { type: string, enum: [queued, running, done, cancelled] }
         verdict: &maybe_verdict { type: [string, "null"], enum: [AC, WA, TLE, MLE, OLE, RTE, ILE, CE, JE, null] }
         score: &maybe_number { type: [number, "null"] }
@@ -296,6 +307,8 @@ components:
             required: [name]
             properties: { name: { type: string }, verdict: *maybe_verdict, score: *maybe_number, max_score: *maybe_number }
         tests: { type: array, items: { $ref: "#/components/schemas/TestResult" } }
+        stdout: { type: string, description: "What the program printed on its own `input`, up to 1 MiB" }
+        stderr: { type: string }
 
     TestResult:
       type: object

@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex};
 
 use judge_engine::{Engine, Session, blocking};
 use judge_export::statement::{self, Rendered};
-use judge_formats::Overrides;
 use judge_formats::dataset::is_named_like_one;
 use judge_formats::load::contest;
 use judge_formats::problem::redaction::Redaction;
+use judge_formats::{Overrides, Problem};
 use judge_model::{Error, Explain, Result, lock};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -18,6 +18,7 @@ use tempfile::TempDir;
 use crate::config::Config;
 use crate::disks;
 use crate::monitor::log;
+use crate::own_input;
 use crate::rows::Rows;
 use crate::store::Store;
 use crate::summary::summary;
@@ -43,6 +44,7 @@ pub(crate) struct Draft {
 }
 
 pub(crate) struct Offered {
+    pub problem: Problem,
     pub session: Session,
     pub redaction: Redaction,
     /// What a list shows of it.
@@ -223,12 +225,15 @@ impl Catalog {
             [whole["statement_html"], whole["notes_html"]] = html.map(Value::from);
             whole["statement_parts"] = json!(rendered.map(|rendered| rendered.parts));
             whole["samples"] = json!(samples);
+            whole["takes_input"] = own_input::is_taken(&problem.task).into();
+            whole["example_input"] = own_input::example(&problem.task)?.into();
             Ok(Arc::new(Offered {
                 session,
                 redaction: Redaction::new(&problem.task),
                 summary,
                 whole,
                 path: (!is_uploaded).then_some(path),
+                problem,
             }))
         };
         blocking(move || runtime.block_on(load)).await

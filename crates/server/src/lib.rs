@@ -19,6 +19,7 @@ mod input;
 mod judge0;
 mod listen;
 mod monitor;
+mod own_input;
 mod queue;
 mod record;
 mod routes;

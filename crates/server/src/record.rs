@@ -23,6 +23,9 @@ pub(crate) enum Job {
         /// Where the problem is a data set's row.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         on_row: Option<OnRow>,
+        /// The client's own, in place of the problem's tests.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        input: Option<String>,
     },
 }
 
@@ -93,9 +96,10 @@ impl Job {
     pub fn places(&self) -> usize {
         let bytes = match self {
             Self::Exec(request) => request.size(),
-            Self::Judge { submission, on_row, .. } => {
+            Self::Judge { submission, on_row, input, .. } => {
                 let files: usize = submission.files.iter().map(|file| file.contents.len()).sum();
-                files + on_row.as_ref().and_then(|it| it.row.as_ref()).map_or(0, String::len)
+                let row = on_row.as_ref().and_then(|it| it.row.as_ref());
+                files + row.map_or(0, String::len) + input.as_ref().map_or(0, String::len)
             }
         };
         1 + bytes / (256 << 10)
@@ -144,6 +148,7 @@ impl Record {
         json!({
             "id": self.id,
             "problem": self.job.problem(),
+            "has_input": matches!(self.job, Job::Judge { input: Some(_), .. }),
             "status": status,
             "verdict": self.outcome.as_ref().and_then(Outcome::verdict),
             "score": score,
@@ -156,7 +161,7 @@ impl Record {
     /// The summary with the report, and for the operator with the files.
     pub fn whole(&self, is_operator: bool) -> Value {
         let mut whole = self.summary();
-        let Job::Judge { problem, submission, .. } = &self.job else { return whole };
+        let Job::Judge { problem, submission, input, .. } = &self.job else { return whole };
         match &self.outcome {
             Some(Outcome::Judged(report)) => whole["report"] = json!(report.seen_by(is_operator)),
             Some(Outcome::Failed(cause)) => {
@@ -174,6 +179,9 @@ impl Record {
                 }
             };
             whole["files"] = submission.files.iter().map(file).collect();
+            if let Some(input) = input {
+                whole["input"] = json!(input);
+            }
         }
         whole
     }

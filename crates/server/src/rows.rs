@@ -5,14 +5,18 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use judge_engine::Engine;
-use judge_formats::dataset::json::Object;
+use judge_formats::dataset::json::{Json, Object};
 use judge_formats::dataset::{Entry, Problems, Request, Wanted};
-use judge_model::{Error, Result, Task, lock, text};
+use judge_model::{Data, Error, Result, Task, lock, text};
 use serde_json::{Value, json};
 
 use crate::config::{Config, MAX_SOURCE_BYTES};
+use crate::own_input;
 use crate::record::{Job, OnRow};
 use crate::summary::summary;
+
+const MAX_SAMPLES: usize = 10;
+const MAX_SAMPLE_BYTES: u64 = 64 << 10;
 
 /// A row is read again when it is needed, since a file may be larger than the memory.
 pub(crate) struct Rows {
@@ -52,7 +56,7 @@ impl Rows {
                             format!("another problem is called {name} too"),
                         ));
                     }
-                    self.summaries.push(summary(&entry.task, None));
+                    self.summaries.push(summary(&entry.task, title(&entry)));
                 }
                 Err(error) => errors.push(error),
             }
@@ -74,27 +78,45 @@ impl Rows {
         lock(&self.files[file]).get(place).ok()
     }
 
-    /// Its summary and its task. A row shows no statement and no sample.
+    /// Its summary with what a person needs to solve it, and its task.
     pub fn whole(&self, name: &str) -> Option<(Value, Arc<Task>)> {
-        let task = self.get(name)?.task.clone();
-        let mut whole = summary(&task, None);
+        let entry = self.get(name)?;
+        let (task, description) = (entry.task.clone(), &entry.description);
+        let mut whole = summary(&task, title(&entry));
         whole["statement_html"] = json!("");
         whole["notes_html"] = json!("");
-        whole["samples"] = json!([]);
+        whole["statement_text"] = json!(description.statement);
+        whole["starter_code"] = json!(description.starter_code);
+        whole["samples"] = samples(&task).collect();
+        whole["takes_input"] = own_input::is_taken(&task).into();
+        whole["example_input"] = own_input::example(&task).ok().flatten().into();
         Some((whole, task))
     }
 
     /// `None` unless the body has a row as its problem, or the id of one.
     pub fn job_for(&self, body: &[u8], config: &Config) -> Option<Result<Job>> {
-        let body = Object::parse(text::without_bom(body)).ok()?;
+        let mut body = Object::parse(text::without_bom(body)).ok()?;
+        let input = body.get("input");
+        body.0.retain(|(name, _)| name != "input");
         let (entry, row) = match Wanted::of(&body)? {
             Wanted::Id(name) => (Ok(self.get(&name)?), None),
             Wanted::Row(row) => (read_sent(row, config).map(Arc::new), Some(row.to_owned())),
         };
-        Some(entry.and_then(|entry| self.job(&entry, &body, row)))
+        Some(entry.and_then(|entry| self.job(&entry, &body, row, input)))
     }
 
-    fn job(&self, entry: &Entry, body: &Object<'_>, row: Option<String>) -> Result<Job> {
+    fn job(
+        &self,
+        entry: &Entry,
+        body: &Object<'_>,
+        row: Option<String>,
+        input: Option<Json<'_>>,
+    ) -> Result<Job> {
+        let input = input.map(|it| it.text().ok_or_else(|| Error::input("`input` must be text")));
+        let input = input.transpose()?;
+        if let Some(input) = &input {
+            own_input::admit(&entry.task, input)?;
+        }
         let request = Request::of(body).map_err(Error::input)?;
         let submission = entry.submission(&request.code);
         if submission.files.iter().any(|file| file.contents.len() > MAX_SOURCE_BYTES) {
@@ -104,7 +126,7 @@ impl Rows {
         judge_engine::Session::new(&self.engine, entry.task.clone()).language_of(&submission)?;
         let (problem, on_row) =
             (entry.task.name.clone(), OnRow { row, fails_fast: request.fails_fast });
-        Ok(Job::Judge { problem, submission, is_rejudge: false, on_row: Some(on_row) })
+        Ok(Job::Judge { problem, submission, is_rejudge: false, on_row: Some(on_row), input })
     }
 
     pub fn task_of(&self, name: &str, on_row: &OnRow, config: &Config) -> Result<Arc<Task>> {
@@ -114,6 +136,18 @@ impl Rows {
         let gone = || Error::judge(format!("the problem {name} is no longer served"));
         Ok(self.get(name).ok_or_else(gone)?.task.clone())
     }
+}
+
+fn title(entry: &Entry) -> Option<&str> {
+    Some(entry.description.title.as_str()).filter(|title| !title.is_empty())
+}
+
+fn samples(task: &Task) -> impl Iterator<Item = Value> {
+    let shown = |data: &Data| text::printable(data.head(MAX_SAMPLE_BYTES).unwrap_or_default());
+    let public = task.tests.iter().filter(|test| test.settings.public).take(MAX_SAMPLES);
+    public.map(
+        move |it| json!({"name": it.name, "input": shown(&it.input), "answer": shown(&it.answer)}),
+    )
 }
 
 /// A client's own row, which may not ask for more than the operator allows.

@@ -15,6 +15,7 @@ pub(crate) struct Submitted {
     source: Option<String>,
     files: Option<Vec<File>>,
     entry: Option<String>,
+    pub input: Option<String>,
 }
 
 #[derive(Deserialize)]

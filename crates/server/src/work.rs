@@ -5,6 +5,7 @@ use judge_formats::problem::redaction::Redaction;
 use judge_model::{Error, ErrorKind, Result, Submission, TestResult, Verdict};
 use tokio::sync::watch;
 
+use crate::own_input;
 use crate::record::{Guarded, Job, Outcome};
 use crate::service::{Progress, Service};
 
@@ -13,10 +14,21 @@ pub(crate) async fn perform(
     job: Job,
     progress: &watch::Sender<Progress>,
 ) -> Result<Outcome> {
+    let (engine, backend) = (&service.engine, &*service.backend);
     match job {
-        Job::Exec(request) => request.run(&*service.backend).await.map(Outcome::Ran),
-        Job::Judge { problem, submission, on_row: Some(on_row), .. } => {
+        Job::Exec(request) => request.run(backend).await.map(Outcome::Ran),
+        Job::Judge { problem, submission, on_row: Some(on_row), input, .. } => {
             let task = service.catalog.rows.task_of(&problem, &on_row, &service.config)?;
+            if let Some(input) = input {
+                return own_input::run(
+                    engine,
+                    backend,
+                    &own_input::problem_of_row(&task),
+                    submission,
+                    input,
+                )
+                .await;
+            }
             let mut redaction = Redaction::new(&task);
             // Whoever sent the row has its tests.
             redaction.shows_secret_tests = on_row.row.is_some();
@@ -24,9 +36,12 @@ pub(crate) async fn perform(
             let session = Session::new(&service.engine, task);
             judge(service, &session, &redaction, plan, submission, progress).await
         }
-        Job::Judge { problem, submission, .. } => {
+        Job::Judge { problem, submission, input, .. } => {
             let gone = || Error::judge(format!("the problem {problem} is no longer served"));
             let offered = service.catalog.get(&problem).ok_or_else(gone)?;
+            if let Some(input) = input {
+                return own_input::run(engine, backend, &offered.problem, submission, input).await;
+            }
             let plan = Plan { dialogue: Dialogue::OnFailure, ..Plan::default() };
             judge(service, &offered.session, &offered.redaction, plan, submission, progress).await
         }

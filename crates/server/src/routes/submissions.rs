@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use super::{Answer, Call, Refusal, problems};
 use crate::monitor::log;
-use crate::queue;
 use crate::record::{Job, Record};
 use crate::store::Listing;
 use crate::submitted::Submitted;
+use crate::{own_input, queue};
 
 /// Judge0's tokens are no ids here.
 pub(super) async fn find(call: &Call, id: &str) -> Result<Record, Refusal> {
@@ -55,14 +55,20 @@ pub(super) async fn create(mut call: Call) -> Answer {
 
 async fn job_on_package(call: &Call, body: Vec<u8>) -> Result<Job, Refusal> {
     let submitted = serde_json::from_value(Value::Object(call.fields_in(body).await?));
-    let submitted: Submitted = submitted
+    let mut submitted: Submitted = submitted
         .map_err(|cause| Refusal::invalid(judge_model::text::one_line(cause.to_string(), 300)))?;
     let (service, problem) = (call.service.clone(), submitted.problem.clone());
     let offered = service.catalog.get(&problem);
     let offered = offered.ok_or_else(|| Refusal::invalid(problems::unknown(&problem)))?;
-    let check = move || submitted.check(&offered.session, &service.languages);
+    let (mut input, session) = (submitted.input.take(), offered.session.clone());
+    let check = move || submitted.check(&session, &service.languages);
     let submission = call.compute(true, check).await?;
-    Ok(Job::Judge { problem, submission, is_rejudge: false, on_row: None })
+    if let Some(typed) = input.take() {
+        // Validators are programs too, and take their turn with the submissions.
+        let _turn = call.service.turns.wait(call.client).await;
+        input = Some(own_input::check(&call.service.engine, &offered.problem, typed).await?);
+    }
+    Ok(Job::Judge { problem, submission, is_rejudge: false, on_row: None, input })
 }
 
 pub(super) async fn cancel(call: Call) -> Answer {

@@ -6,6 +6,7 @@ mod judge0;
 mod judge0_languages;
 mod load;
 mod machine_faults;
+mod own_input;
 mod page;
 mod recovery;
 mod storage;

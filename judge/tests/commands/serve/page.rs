@@ -189,6 +189,12 @@ fn a_solution_is_submitted_and_its_verdicts_arrive() {
     page.press("Enter", 0);
     page.wait_for("Cancelled");
 
+    page.type_in("source", SUM);
+    page.evaluate("own.open = true");
+    page.type_in("input", "20 22");
+    page.press("Enter", CONTROL);
+    assert!(page.wait_for("Ran on your input").contains("Your output\n42"));
+
     page.choose("problem", "talk");
     page.wait_for("ping\npong");
     assert_eq!(page.evaluate("language.length + language.value"), "1shell");
@@ -304,4 +310,40 @@ fn the_editor_indents_and_numbers_lines() {
     page.press("Tab", 0);
     assert_eq!(page.evaluate("document.activeElement.id"), "submit");
     page.threw_nothing();
+}
+
+#[test]
+fn a_rows_function_is_solved_from_its_starter_code() {
+    if !have(&["chromium", "python3"]) {
+        return;
+    }
+    let case = |input, output| json!([{"input": input, "output": output}]).to_string();
+    let starter = "class Solution:\n    def add(self, a, b):\n        ";
+    let function = json!({
+        "question_id": "sums/1", "question_title": "Add", "question_content": "Give a + b, if a<b.",
+        "starter_code": starter, "metadata": r#"{"func_name": "add"}"#,
+        "public_test_cases": case("1\n2", "3"), "private_test_cases": case("7654321\n9", "7654330"),
+    });
+    let program = json!({"question_id": "echo", "public_test_cases": case("a", "a")});
+    let scratch = Scratch::new();
+    scratch.write("rows.jsonl", format!("{function}\n{program}\n"));
+    let service = Service::start(&scratch, &["rows.jsonl"]);
+    let page = &mut Page::open(&service.url(), DESK);
+    page.wait_for("Give a + b, if a<b.");
+    page.has_no_verdict_beside(starter);
+    page.choose("language", "python");
+    for (body, outcome) in [
+        ("print(a, file=sys.stderr); return a * b", "Expected\n3"),
+        ("print(a); return a + b", "2 of 2 tests passed"),
+    ] {
+        page.type_in("source", &format!("{starter}{body}"));
+        page.press("Enter", CONTROL);
+        page.wait_for("tests passed");
+        assert!(!page.wait_for(outcome).contains("7654321"));
+    }
+    page.threw_nothing();
+
+    let own = json!({"problem": "echo", "source": "print(input() * 2)", "input": "ab"});
+    let done = service.post("/api/v1/submissions?wait=true", own).is(201);
+    assert_eq!(done["report"]["stdout"], "abab\n");
 }
