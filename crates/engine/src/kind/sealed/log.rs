@@ -20,7 +20,7 @@ enum Event {
     Loaded(()),
     /// The time limit starts anew, and is at least so many seconds.
     Step(f64),
-    Result(Said),
+    Result(Box<Said>),
     Lost(Loss),
     Broken(String),
     Crashed(String),
