@@ -298,7 +298,10 @@ components:
         time_limit_ms: { type: number }
         memory_limit_mib: { type: integer }
         compiler_output: { type: string }
-        doubts: { type: array, items: { type: string } }
+        doubts:
+          description: A sentence for each guess that could have changed the verdict.
+          type: array
+          items: { type: string }
         tests_total: { type: integer }
         groups:
           type: array
@@ -325,6 +328,7 @@ components:
         award: { type: object, properties: { score: { type: number }, multiplier: { type: number } } }
         cached: { type: boolean }
         unsure: { type: boolean, description: Another run might differ }
+        not_utf8: { type: boolean, description: "The test failed, and its input or answer is not UTF-8" }
         detail:
           type: object
           properties:

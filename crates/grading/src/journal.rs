@@ -49,6 +49,9 @@ pub(crate) enum Fact {
     Unrun {
         verdict: Verdict,
         words: String,
+        /// A CE's cause in one line. Older journals lack it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        message: Option<String>,
     },
     /// How the last whole grading ended.
     Standings(Vec<Standing>),
@@ -295,7 +298,9 @@ mod tests {
                     let found = result.detail.and_then(|detail| detail.difference?.found);
                     format!("{} {}", result.verdict, found.unwrap_or_default())
                 }
-                Fact::Unrun { verdict, words } => format!("{verdict} {}", words.contains("error")),
+                Fact::Unrun { verdict, words, .. } => {
+                    format!("{verdict} {}", words.contains("error"))
+                }
                 Fact::Standings(all) => format!("{:?} {}", all[0].score, all[1].label),
                 Fact::Sample(outcome) => outcome.message,
             });

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use judge_engine::{Backend, Dialogue, Event, Plan};
+use judge_languages::CompileError;
 use judge_model::{ErrorKind, Result, Verdict};
 
 use super::work::{Finding, Job, Work, unrun};
@@ -61,6 +62,11 @@ async fn one_job(work: &Work, backend: &dyn Backend, job: &Job) -> Result<()> {
                 if test == last {
                     return Ok(());
                 }
+            }
+            Some(Event::Done(Ok(report))) if report.verdict == Verdict::Ce => {
+                let error =
+                    CompileError { message: report.message, output: report.compiler_output };
+                return work.record(job, &origin, Finding::CompileError(error));
             }
             Some(Event::Done(Ok(report))) if report.compiler_output.is_empty() => {
                 break (report.verdict, report.message);

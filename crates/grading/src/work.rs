@@ -6,6 +6,7 @@ use std::sync::{Mutex, MutexGuard};
 
 use judge_engine::{Engine, MinSandbox, Session};
 use judge_formats::Problem;
+use judge_languages::CompileError;
 use judge_model::{Digest, Error, ErrorKind, Key, Origin, Result, Submission, TestResult, Verdict};
 
 use super::discover::{HandIn, Program};
@@ -42,6 +43,7 @@ pub(crate) type Assignment = (usize, Result<usize, (Verdict, String)>);
 pub(crate) enum Finding {
     Test(usize, TestResult),
     Unrun(Verdict, String),
+    CompileError(CompileError),
 }
 
 pub(crate) struct Work {
@@ -190,7 +192,12 @@ impl Work {
             }
             Finding::Unrun(verdict, words) => {
                 let open = self.missing(job).len() as u64;
-                (job.key, Fact::Unrun { verdict, words }, open)
+                (job.key, Fact::Unrun { verdict, words, message: None }, open)
+            }
+            Finding::CompileError(CompileError { message, output }) => {
+                let open = self.missing(job).len() as u64;
+                let message = Some(message);
+                (job.key, Fact::Unrun { verdict: Verdict::Ce, words: output, message }, open)
             }
         };
         if settles > 0 {

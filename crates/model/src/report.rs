@@ -40,7 +40,7 @@ pub struct Report {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub compiler_output: String,
     /// A sentence for each guess that could have changed the verdict.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default)]
     pub doubts: Vec<String>,
     /// How many tests were selected; `tests` holds those that were judged.
     pub tests_total: usize,

@@ -1,6 +1,10 @@
 //! Each language inside the sandbox, and how sources are built and cached.
 
+use serde_json::json;
+
+use crate::support::cluster::Cluster;
 use crate::support::programs::Judged;
+use crate::support::service::Service;
 use crate::support::{Outcome, Scratch, have};
 
 const ROOMY: [&str; 4] = ["--memory-limit", "256", "--time-limit", "20"];
@@ -270,5 +274,23 @@ fn the_solutions_that_no_pack_carries_are_accepted() {
                 .judge(&[&["run", problem, &solution], &every_tenth[..]].concat())
                 .exits(0);
         }
+    }
+}
+
+#[test]
+fn a_client_sees_the_doubts_of_the_service_and_of_a_worker() {
+    let scratch = Scratch::new();
+    scratch.batch();
+    let doubts = |scratch: &Scratch, args: &[&str]| {
+        let file = |path| json!({"path": path, "text": "echo ok"});
+        let program = json!({"problem": "p", "files": [file("a.sh"), file("b.sh")]});
+        let service = Service::start(scratch, args);
+        service.post("/api/v1/submissions?wait=true", program).is(201)["report"]["doubts"].take()
+    };
+    let expected = json!(["a.sh is taken for the program, which leaves out b.sh"]);
+    assert_eq!(doubts(&scratch, &["p"]), expected);
+    if let Some(cluster) = Cluster::start(scratch, &[]) {
+        let _worker = cluster.worker();
+        assert_eq!(doubts(&cluster.scratch, &["p", "--nats", &cluster.url()]), expected);
     }
 }

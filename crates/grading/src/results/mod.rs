@@ -266,10 +266,12 @@ async fn report(work: &Work, submission: &HandIn, (setup, job): &Assignment) -> 
             report
         }
         Ok(job) => match work.journal().get(job.key)?.map(|record| record.fact) {
-            Some(Fact::Unrun { verdict: Verdict::Ce, words }) => {
-                session.compile_error_report(name, CompileError::new(words))
+            Some(Fact::Unrun { verdict: Verdict::Ce, words, message }) => {
+                let mut error = CompileError::new(words);
+                error.message = message.unwrap_or(error.message);
+                session.compile_error_report(name, error)
             }
-            Some(Fact::Unrun { verdict, words }) => session.unrun_report(name, verdict, words),
+            Some(Fact::Unrun { verdict, words, .. }) => session.unrun_report(name, verdict, words),
             _ => return Err(missing_result()),
         },
         Err((verdict, why)) => {
