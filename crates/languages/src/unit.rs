@@ -1,6 +1,6 @@
 //! Which of a submission's files lie beside a task's unit tests, and where.
 
-use judge_model::{Error, Source, SourceFile, Task, code, litter, text};
+use judge_model::{Error, Source, SourceFile, Task, code, ignored_files, text};
 
 use crate::error::BuildError;
 use crate::outline::Outline;
@@ -80,7 +80,9 @@ pub(crate) fn arrange(
 pub(crate) fn has_no_say(file: &SourceFile) -> bool {
     let name = text::leaf(&file.path);
     let is_built = |part: &str| {
-        litter::is_tool_folder(part) || litter::is_hidden_or_litter(part) || part == "META-INF"
+        ignored_files::is_tool_folder(part)
+            || ignored_files::is_hidden_or_litter(part)
+            || part == "META-INF"
     };
     let stands_in_junits_way = || {
         let code = code::bare(&file.contents);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::{Data, as_base64};
 use crate::error::{Error, ErrorKind, Result};
-use crate::mend::Text;
+use crate::normalize::Text;
 use crate::path::check_paths;
 use crate::source::Source;
 use crate::task::{Limits, check_words};

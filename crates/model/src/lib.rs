@@ -15,10 +15,10 @@ mod digest;
 mod error;
 mod exec;
 #[doc(hidden)]
-pub mod links;
+pub mod ignored_files;
 #[doc(hidden)]
-pub mod litter;
-mod mend;
+pub mod links;
+mod normalize;
 mod origin;
 mod path;
 mod report;
@@ -35,7 +35,7 @@ pub use compare::{ContextLine, Difference, Match};
 pub use data::Data;
 pub use error::{Error, ErrorKind, Result};
 pub use exec::{ExecRequest, ExecResult};
-pub use mend::Text;
+pub use normalize::Text;
 pub use origin::Origin;
 pub use report::{Award, Detail, GroupResult, Report, TestResult};
 pub use source::{Source, SourceFile, Submission};
@@ -47,7 +47,7 @@ pub use verdict::Verdict;
 pub use {
     digest::{Digest, Key},
     error::{Explain, Remedy},
-    mend::Flaws,
+    normalize::Flaws,
     path::inside,
     report::SCHEMA,
     source::is_header,

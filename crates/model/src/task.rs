@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::data::Data;
 use crate::digest::{Digest, Key};
 use crate::error::{Error, Result};
-use crate::mend::Text;
+use crate::normalize::Text;
 use crate::path::check_paths;
 use crate::scoring::Scoring;
 use crate::source::{Source, SourceFile};

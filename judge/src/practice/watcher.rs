@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use judge_model::{Explain, Result, litter};
+use judge_model::{Explain, Result, ignored_files};
 use notify::event::{AccessKind, AccessMode, CreateKind, ModifyKind, RemoveKind};
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
@@ -136,5 +136,5 @@ fn is_save(event: &Event) -> bool {
 
 fn is_litter(name: &OsStr) -> bool {
     let name = name.to_string_lossy();
-    litter::is_hidden_or_litter(&name) || litter::is_tool_folder(&name)
+    ignored_files::is_hidden_or_litter(&name) || ignored_files::is_tool_folder(&name)
 }

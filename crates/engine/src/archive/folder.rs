@@ -6,7 +6,7 @@ use std::os::unix::fs::{OpenOptionsExt, symlink};
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
-use judge_model::{Data, Error, Explain, Key, Result, litter};
+use judge_model::{Data, Error, Explain, Key, Result, ignored_files};
 use zip::ZipArchive;
 
 use super::members::{self, Kind, Listing, Member, OUTSIDE};
@@ -71,7 +71,7 @@ fn unpack_with(
     }
     let open = || File::open(zip).map(BufReader::new);
     let Listing { mut archive, members: entries, skipped } =
-        members::list(open, limits, litter::is_litter).at(zip)?;
+        members::list(open, limits, ignored_files::is_litter).at(zip)?;
     let mut unpacking = Unpacking { zip, on_bad, skipped: Vec::new() };
     for entry in skipped {
         unpacking.reject(entry)?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use judge_languages::{BuildError, resolve};
-use judge_model::{Data, Key, Kind, Source, SourceFile, Task, Test, litter, text};
+use judge_model::{Data, Key, Kind, Source, SourceFile, Task, Test, ignored_files, text};
 use judge_sandbox::View;
 
 use crate::archive::{ZipLimits, unpack_in_memory};
@@ -121,7 +121,7 @@ fn unpacked(handed_in: Vec<SourceFile>) -> Result<Vec<SourceFile>, String> {
         handed_in.into_iter().partition(|file| file.extension().eq_ignore_ascii_case("zip"));
     let mut limits = ZIP_LIMITS;
     for zip in zips {
-        let unpacked = unpack_in_memory(&zip.contents, limits, litter::is_litter);
+        let unpacked = unpack_in_memory(&zip.contents, limits, ignored_files::is_litter);
         let unpacked =
             unpacked.map_err(|cause| text::one_line(format!("{}: {cause}", zip.path), 300))?.files;
         // The limits hold for all the zips together.

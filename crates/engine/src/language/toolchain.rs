@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use futures_util::future::join_all;
-use judge_model::{Data, Digest, Key, litter, lock};
+use judge_model::{Data, Digest, Key, ignored_files, lock};
 use serde::{Deserialize, Serialize};
 
 use super::probe::{self, Output};
@@ -294,7 +294,7 @@ fn identity(tool: &Path, libraries: &[PathBuf]) -> Option<Digest> {
         for entry in entries.flatten() {
             let name = entry.file_name();
             stamps.extend(match entry.file_type() {
-                _ if litter::is_litter(&name.to_string_lossy()) => None,
+                _ if ignored_files::is_litter(&name.to_string_lossy()) => None,
                 // Running a package adds to its folder, so only a folder's name counts.
                 Ok(kind) if kind.is_dir() => Some(Digest::of(name.as_encoded_bytes())),
                 _ => file_stamp(&entry.path()),

@@ -9,7 +9,7 @@ use std::{fs, io};
 
 use judge_languages::crash;
 use judge_model::decide::Fault;
-use judge_model::{Data, Explain, Result, Verdict, litter, text};
+use judge_model::{Data, Explain, Result, Verdict, ignored_files, text};
 use judge_sandbox::{Exit, Stop, Usage};
 
 use super::descriptors::memory_file;
@@ -171,7 +171,7 @@ impl<'a> FinishedRun<'a> {
     pub fn copy_folder(&self, to: &Path) -> Result<()> {
         let is_hidden = |path: &Path| {
             let mut folders = path.parent().into_iter().flatten();
-            folders.any(|name| litter::is_hidden_or_litter(&name.to_string_lossy()))
+            folders.any(|name| ignored_files::is_hidden_or_litter(&name.to_string_lossy()))
         };
         let copy = |(path, entry): (PathBuf, walkdir::DirEntry)| -> io::Result<()> {
             let target = to.join(&path);

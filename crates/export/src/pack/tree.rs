@@ -7,7 +7,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use judge_model::links::{Visits, script_for_run_link};
-use judge_model::{Data, Error, Explain, Result, SourceFile, Text, litter};
+use judge_model::{Data, Error, Explain, Result, SourceFile, Text, ignored_files};
 use walkdir::{DirEntry, WalkDir};
 
 use judge_formats::files::boundary::Boundary;
@@ -153,7 +153,7 @@ fn belongs(entry: &DirEntry) -> bool {
     let is_pack = || entry.file_type().is_dir() && entry.path().join(manifest::FILE_NAME).exists();
     let is_input_file = entry.path().to_string_lossy().contains(".files/");
     let is_hidden = name.starts_with('.') && name != ".timelimit" && !is_input_file;
-    !(is_hidden || litter::is_litter(&name) || name == manifest::FILE_NAME || is_pack())
+    !(is_hidden || ignored_files::is_litter(&name) || name == manifest::FILE_NAME || is_pack())
 }
 
 fn is_test_data(path: &str) -> bool {

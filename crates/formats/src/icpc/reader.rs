@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use judge_engine::Engine;
-use judge_model::{Data, Error, Explain, Result, litter, text};
+use judge_model::{Data, Error, Explain, Result, ignored_files, text};
 
 use crate::files::boundary::Boundary;
 use crate::files::yaml;
@@ -139,7 +139,7 @@ impl Reader {
 
 /// Whether a file or folder is part of the package, and no leftover of a tool.
 pub(super) fn counts(name: &str) -> bool {
-    !(name.starts_with(['-', '#']) || litter::is_hidden_or_litter(name))
+    !(name.starts_with(['-', '#']) || ignored_files::is_hidden_or_litter(name))
 }
 
 /// Refuses `Problem.yml` for `problem.yaml`, whose settings would otherwise be lost without a word.

@@ -5,8 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use judge_model::{
-    Data, Error, Explain, Helper, Protocol, Result, Source, SourceFile, code, is_header, litter,
-    text,
+    Data, Error, Explain, Helper, Protocol, Result, Source, SourceFile, code, ignored_files,
+    is_header, text,
 };
 use serde::de::DeserializeOwned;
 
@@ -77,7 +77,9 @@ impl Folder {
         let mut paths = Vec::new();
         for entry in fs::read_dir(self.boundary.check(&full)?).at(&full)? {
             let name = entry.at(&full)?.file_name().to_string_lossy().into_owned();
-            paths.extend((!litter::is_hidden_or_litter(&name)).then(|| format!("{folder}/{name}")));
+            paths.extend(
+                (!ignored_files::is_hidden_or_litter(&name)).then(|| format!("{folder}/{name}")),
+            );
         }
         paths.sort();
         Ok(paths)

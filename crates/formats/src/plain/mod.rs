@@ -12,7 +12,9 @@ use std::sync::Arc;
 
 use beside::Solution;
 use judge_model::links::Visits;
-use judge_model::{Data, Error, Explain, Remedy, Result, Task, Test, TestSettings, litter, text};
+use judge_model::{
+    Data, Error, Explain, Remedy, Result, Task, Test, TestSettings, ignored_files, text,
+};
 use naming::{Role, natural_order};
 use walkdir::{DirEntry, WalkDir};
 
@@ -275,7 +277,8 @@ fn classify(root: &Path, file: &Path, warnings: &mut Vec<String>) -> Result<Opti
 /// Leaves out hidden files, editors' leftovers and build folders.
 fn is_wanted(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
-    entry.depth() == 0 || !(litter::is_hidden_or_litter(&name) || litter::is_tool_folder(&name))
+    entry.depth() == 0
+        || !(ignored_files::is_hidden_or_litter(&name) || ignored_files::is_tool_folder(&name))
 }
 
 fn is_compiled_program(file: &Path) -> bool {

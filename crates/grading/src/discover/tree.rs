@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use judge_engine::{Languages, Store};
 use judge_formats::files::archive;
 use judge_formats::files::archive::ZipLimits;
-use judge_model::{Error, Explain, Result, litter, text};
+use judge_model::{Error, Explain, Result, ignored_files, text};
 use serde::Serialize;
 
 use super::names;
@@ -192,9 +192,10 @@ impl Tree<'_> {
             };
             if self.excluded.contains(&node.path) || holds_results(&node) {
                 self.stray(&node, "holds a problem or the results");
-            } else if litter::is_hidden_or_litter(&node.name) && !litter::is_tool_folder(&node.name)
+            } else if ignored_files::is_hidden_or_litter(&node.name)
+                && !ignored_files::is_tool_folder(&node.name)
             {
-                let is_code = !litter::is_litter(&node.name)
+                let is_code = !ignored_files::is_litter(&node.name)
                     && names::is_named_like_source(self.languages, &node.name);
                 let review = if is_code { Review::IfPointsAreLost } else { Review::Never };
                 self.leave_out(&node, review, "is hidden");
@@ -220,7 +221,7 @@ impl Tree<'_> {
 
 /// A virtual environment may have any name.
 fn is_tools(folder: &Node) -> bool {
-    litter::is_tool_folder(&folder.name) || folder.path.join("pyvenv.cfg").is_file()
+    ignored_files::is_tool_folder(&folder.name) || folder.path.join("pyvenv.cfg").is_file()
 }
 
 fn holds_results(node: &Node) -> bool {

@@ -12,7 +12,7 @@ mod versions;
 use std::collections::HashSet;
 
 pub use doubt::Doubt;
-use judge_model::{Kind, Result, Source, SourceFile, Task, litter, text};
+use judge_model::{Kind, Result, Source, SourceFile, Task, ignored_files, text};
 use scripts::Scripts;
 use starts::Starts;
 
@@ -168,7 +168,8 @@ fn outlines(languages: &Languages, source: &Source, named: Option<&Language>) ->
         _ => Outline::of(languages, &file.path, &file.contents)
             .filter(|outline| named.is_none() || outline.is_header()),
     };
-    let own = source.files.iter().filter(|file| !file.path.split('/').any(litter::is_tool_folder));
+    let own =
+        source.files.iter().filter(|file| !file.path.split('/').any(ignored_files::is_tool_folder));
     own.filter_map(outline).collect()
 }
 

@@ -24,7 +24,7 @@ use values::Decimal;
 
 use crate::data::Data;
 use crate::error::{Error, Explain, Result};
-use crate::mend::{Flaws, Text};
+use crate::normalize::{Flaws, Text};
 use crate::text;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -15,7 +15,7 @@ use crate::digest::{Digest, Key};
 use crate::error::{Error, ErrorKind, Explain, Result};
 use crate::links::{Visits, script_for_run_link};
 use crate::path::check_paths;
-use crate::{code, litter};
+use crate::{code, ignored_files};
 
 const MAX_BYTES: u64 = 256 << 20;
 const MAX_FILES: usize = 2000;
@@ -199,7 +199,8 @@ fn passes_for_header(file: &Path) -> bool {
 
 fn read_folder(folder: &Path) -> Result<Vec<SourceFile>> {
     let visible = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !litter::is_hidden_or_litter(&entry.file_name().to_string_lossy())
+        entry.depth() == 0
+            || !ignored_files::is_hidden_or_litter(&entry.file_name().to_string_lossy())
     };
     let run = folder.join("run");
     let script = script_for_run_link(&run);
