@@ -123,7 +123,7 @@ impl Engine {
     }
 
     /// The same engine, whose events also go to `listener`.
-    pub fn overheard(&self, listener: impl Fn(Event) + Send + Sync + 'static) -> Self {
+    pub fn with_listener(&self, listener: impl Fn(Event) + Send + Sync + 'static) -> Self {
         let first = self.on_event.clone();
         let both = move |event: Event| {
             first(event.clone());

@@ -81,7 +81,7 @@ pub(crate) fn has_no_say(file: &SourceFile) -> bool {
     let name = text::leaf(&file.path);
     let is_built = |part: &str| {
         ignored_files::is_tool_folder(part)
-            || ignored_files::is_hidden_or_litter(part)
+            || ignored_files::is_hidden_or_ignored(part)
             || part == "META-INF"
     };
     let stands_in_junits_way = || {

@@ -20,7 +20,9 @@ pub enum Text {
     /// Programs get UTF-8 with Unix line ends. A byte-order mark is honoured, and
     /// other bytes pass through. Data with a NUL is not text, and stays as it is.
     #[default]
-    Mended,
+    // Keys of stored results are made from this name.
+    #[serde(rename = "mended")]
+    Normalized,
     /// The same, and what is not UTF-8 and has no byte-order mark is in this encoding. See [`Text::saved_in`].
     SavedIn(&'static Encoding),
     /// Every byte stays as it is.
@@ -40,7 +42,7 @@ impl Text {
     /// For a label of the WHATWG Encoding Standard, such as `windows-1252` or `shift_jis`.
     pub fn saved_in(label: &str) -> Option<Self> {
         let encoding = Encoding::for_label_no_replacement(label.as_bytes())?;
-        Some(if encoding == UTF_8 { Self::Mended } else { Self::SavedIn(encoding) })
+        Some(if encoding == UTF_8 { Self::Normalized } else { Self::SavedIn(encoding) })
     }
 }
 
@@ -65,7 +67,7 @@ impl Text {
             let copied = io::copy(&mut buffered(data, data.reader()?)?, to);
             return copied.map(|_| Flaws::default()).at(data.location());
         };
-        let flaws = mend(self.decoded(data)?, line_end, to).at(data.location())?;
+        let flaws = normalize(self.decoded(data)?, line_end, to).at(data.location())?;
         Ok(Flaws { bom: has_bom(data)?, ..flaws })
     }
 
@@ -74,19 +76,19 @@ impl Text {
         self.write(data, &mut bytes).map(|_| bytes)
     }
 
-    /// Mends data that will be read as this text again, and so keeps its encoding.
+    /// Normalizes data that will be read as this text again, and so keeps its encoding.
     pub fn tidy(self, data: &Data) -> Result<Vec<u8>> {
-        if self == Self::Exact { self } else { Self::Mended }.read(data)
+        if self == Self::Exact { self } else { Self::Normalized }.read(data)
     }
 
     /// Whether programs get other characters than the data's bytes spell, line ends aside.
     pub(crate) fn recodes(self, data: &Data) -> Result<bool> {
-        Ok(self != Self::Exact && (self != Self::Mended || has_bom(data)?))
+        Ok(self != Self::Exact && (self != Self::Normalized || has_bom(data)?))
     }
 
     /// Whether the data is text that is not UTF-8, and for which nobody has named an encoding.
     pub fn lacks_encoding(self, data: &Data) -> bool {
-        if self != Self::Mended {
+        if self != Self::Normalized {
             return false;
         }
         let head = data.head(SEARCHED_BYTES).unwrap_or_default();
@@ -111,10 +113,10 @@ impl Text {
 }
 
 impl Data {
-    /// As mended text: for a file of settings, to which no flag applies.
+    /// As normalized text: for a file of settings, to which no flag applies.
     #[doc(hidden)]
     pub fn read_clean(&self) -> Result<Vec<u8>> {
-        Text::Mended.read(self)
+        Text::Normalized.read(self)
     }
 }
 
@@ -150,7 +152,7 @@ fn line_end(mut text: impl BufRead) -> io::Result<Option<u8>> {
     }
 }
 
-fn mend(mut text: impl Read, line_end: u8, to: &mut impl Write) -> io::Result<Flaws> {
+fn normalize(mut text: impl Read, line_end: u8, to: &mut impl Write) -> io::Result<Flaws> {
     let (mut flaws, mut chunk, mut last) = (Flaws::default(), Vec::new(), b'\n');
     loop {
         let at_end = text.by_ref().take(CHUNK).read_to_end(&mut chunk)? < CHUNK as usize;
@@ -195,7 +197,8 @@ mod tests {
     #[test]
     fn windows_text_reads_like_unix_text() {
         let mut out = Vec::new();
-        let flaws = Text::Mended.write(&Data::bytes(b"\xef\xbb\xbf1\r\n2\r3"), &mut out).unwrap();
+        let flaws =
+            Text::Normalized.write(&Data::bytes(b"\xef\xbb\xbf1\r\n2\r3"), &mut out).unwrap();
         assert_eq!(out, b"1\n2\r3\n");
         assert_eq!(flaws, Flaws { bom: true, crlf: true, no_last_newline: true });
     }
@@ -206,7 +209,7 @@ mod tests {
             let line = "x".repeat(padding as usize);
             for end in ["\r\n", "\r"] {
                 assert!(
-                    read(Text::Mended, format!("{line}{end}y{end}"))
+                    read(Text::Normalized, format!("{line}{end}y{end}"))
                         == format!("{line}\ny\n").as_bytes()
                 );
             }
@@ -217,9 +220,9 @@ mod tests {
     fn what_is_not_text_stays_as_it_is() {
         let late_nul = [b"\xef\xbb\xbf", &b"1\r\n".repeat(100_000)[..], b"\0"].concat();
         for bytes in [&b""[..], b"\0\r\n1", b"\xff\xfe\0\0", &late_nul] {
-            assert!(read(Text::Mended, bytes) == bytes);
+            assert!(read(Text::Normalized, bytes) == bytes);
         }
-        assert_eq!(read(Text::Mended, b"caf\xe9\r\n"), b"caf\xe9\n");
+        assert_eq!(read(Text::Normalized, b"caf\xe9\r\n"), b"caf\xe9\n");
         assert_eq!(read(Text::Exact, b"\xef\xbb\xbf1\r\n2"), b"\xef\xbb\xbf1\r\n2");
     }
 
@@ -227,7 +230,7 @@ mod tests {
     fn an_input_gets_no_newline() {
         for (saved, given) in [("abc", "abc"), ("\u{feff}a\r\nb", "a\nb"), ("a\r\n", "a\n")] {
             let mut out = Vec::new();
-            Text::Mended.write_input(&Data::bytes(saved), &mut out).unwrap();
+            Text::Normalized.write_input(&Data::bytes(saved), &mut out).unwrap();
             assert_eq!(out, given.as_bytes());
         }
     }
@@ -235,8 +238,8 @@ mod tests {
     #[test]
     fn only_text_that_is_not_utf8_lacks_an_encoding() {
         let lacks = |text: Text, bytes: &[u8]| text.lacks_encoding(&Data::bytes(bytes));
-        assert!(lacks(Text::Mended, b"caf\xe9"));
-        assert!(!lacks(Text::Mended, "café".as_bytes()) && !lacks(Text::Mended, b"\xe9\0"));
+        assert!(lacks(Text::Normalized, b"caf\xe9"));
+        assert!(!lacks(Text::Normalized, "café".as_bytes()) && !lacks(Text::Normalized, b"\xe9\0"));
         assert!(!lacks(Text::saved_in("cp1252").unwrap(), b"caf\xe9"));
         assert!(!lacks(Text::Exact, b"\xe9"));
     }
@@ -257,10 +260,10 @@ mod tests {
             let marked = format!("\u{feff}{saved}");
             let wide = |order: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(order).collect();
             for bytes in [marked.clone().into_bytes(), wide(u16::to_le_bytes), wide(u16::to_be_bytes)] {
-                prop_assert_eq!(read(Text::Mended, &bytes), clean.as_bytes());
+                prop_assert_eq!(read(Text::Normalized, &bytes), clean.as_bytes());
                 prop_assert_eq!(read(latin, &bytes), clean.as_bytes());
             }
-            prop_assert_eq!(read(Text::Mended, &saved), clean.as_bytes());
+            prop_assert_eq!(read(Text::Normalized, &saved), clean.as_bytes());
             let narrow = encoding_rs::WINDOWS_1252.encode(&saved).0;
             prop_assert_eq!(read(latin, narrow), clean.as_bytes());
         }

@@ -22,9 +22,9 @@ const AT_ONCE: usize = 32;
 
 /// It follows no redirect, and knows no proxy.
 #[derive(Clone)]
-pub(crate) struct Courier(Client<HttpsConnector<HttpConnector>, Body>);
+pub(crate) struct CallbackSender(Client<HttpsConnector<HttpConnector>, Body>);
 
-impl Courier {
+impl CallbackSender {
     pub fn new() -> Result<Self> {
         #[expect(
             deprecated,

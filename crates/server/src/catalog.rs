@@ -29,7 +29,7 @@ pub(crate) struct Catalog {
     overrides: Overrides,
     /// Holds the zips that are being uploaded or unpacked.
     drafts: PathBuf,
-    problems: Mutex<BTreeMap<String, Arc<Offered>>>,
+    problems: Mutex<BTreeMap<String, Arc<ServedProblem>>>,
     /// Those that were damaged in the cache, and could not be loaded again.
     broken: Mutex<BTreeSet<String>>,
     /// Held while a problem is replaced or deleted, so that the store and `problems` agree.
@@ -43,7 +43,7 @@ pub(crate) struct Draft {
     _folder: TempDir,
 }
 
-pub(crate) struct Offered {
+pub(crate) struct ServedProblem {
     pub problem: Problem,
     pub session: Session,
     pub redaction: Redaction,
@@ -107,7 +107,7 @@ impl Catalog {
         Ok(())
     }
 
-    pub fn get(&self, name: &str) -> Option<Arc<Offered>> {
+    pub fn get(&self, name: &str) -> Option<Arc<ServedProblem>> {
         lock(&self.problems).get(name).cloned()
     }
 
@@ -135,13 +135,13 @@ impl Catalog {
     }
 
     /// Fails if the zip cannot be judged on.
-    pub async fn load_draft(&self, name: &str, draft: &Draft) -> Result<Arc<Offered>> {
+    pub async fn load_draft(&self, name: &str, draft: &Draft) -> Result<Arc<ServedProblem>> {
         let as_sent = |message: String| message.replace(&*draft.zip.to_string_lossy(), name);
         self.load(&draft.zip, Some(name)).await.map_err(|error| error.map(as_sent))
     }
 
     /// Stores the zip that the problem was loaded from, and offers it in place of any other.
-    pub async fn adopt(&self, offered: Arc<Offered>, draft: Draft) -> Result<()> {
+    pub async fn adopt(&self, offered: Arc<ServedProblem>, draft: Draft) -> Result<()> {
         let zip = File::open(&draft.zip).cannot("keep the package")?;
         let _changing = self.changing.lock().await;
         self.store.put_package(&offered.session.task.name, zip).await?;
@@ -179,7 +179,7 @@ impl Catalog {
         }
     }
 
-    async fn reload(&self, name: &str, old: &Offered) -> Result<Arc<Offered>> {
+    async fn reload(&self, name: &str, old: &ServedProblem) -> Result<Arc<ServedProblem>> {
         let Some(path) = &old.path else {
             return self.load_draft(name, &self.stored_draft(name).await?).await;
         };
@@ -196,13 +196,13 @@ impl Catalog {
         Ok(draft)
     }
 
-    fn add(&self, offered: Arc<Offered>) -> Option<Arc<Offered>> {
+    fn add(&self, offered: Arc<ServedProblem>) -> Option<Arc<ServedProblem>> {
         let name = offered.session.task.name.clone();
         lock(&self.broken).remove(&name);
         lock(&self.problems).insert(name, offered)
     }
 
-    async fn load(&self, path: &Path, upload: Option<&str>) -> Result<Arc<Offered>> {
+    async fn load(&self, path: &Path, upload: Option<&str>) -> Result<Arc<ServedProblem>> {
         let (engine, path, overrides) =
             (self.engine.clone(), path.to_owned(), self.overrides.clone());
         let upload = upload.map(str::to_owned);
@@ -227,7 +227,7 @@ impl Catalog {
             whole["samples"] = json!(samples);
             whole["takes_input"] = own_input::is_taken(&problem.task).into();
             whole["example_input"] = own_input::example(&problem.task)?.into();
-            Ok(Arc::new(Offered {
+            Ok(Arc::new(ServedProblem {
                 session,
                 redaction: Redaction::new(&problem.task),
                 summary,

@@ -12,7 +12,7 @@ use serde_json::json;
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::sync::watch;
 
-use crate::callbacks::Courier;
+use crate::callbacks::CallbackSender;
 use crate::catalog::Catalog;
 use crate::config::Config;
 use crate::listen::Acceptor;
@@ -30,7 +30,7 @@ const BUFFER_BYTES: usize = 64 << 20;
 pub struct Server {
     service: Arc<Service>,
     listener: TcpListener,
-    courier: Option<Courier>,
+    callback_sender: Option<CallbackSender>,
 }
 
 impl Server {
@@ -46,7 +46,8 @@ impl Server {
         })?;
         config.listen = address;
         let store = Arc::new(Store::open(&config.data, config.keep_mib)?);
-        let courier = (!config.callback_hosts.is_empty()).then(Courier::new).transpose()?;
+        let callback_sender =
+            (!config.callback_hosts.is_empty()).then(CallbackSender::new).transpose()?;
         let (catalog, languages) =
             tokio::try_join!(Catalog::open(engine, &store, &config), backend.languages().map(Ok))?;
         // Connections must leave descriptors for the sandboxes.
@@ -75,7 +76,7 @@ impl Server {
         let resumed = queue::resume(&service).await?;
         let sandbox = engine.sandbox_level();
         log("started", json!({"address": address, "sandbox": sandbox, "resumed": resumed}));
-        Ok(Self { service, listener, courier })
+        Ok(Self { service, listener, callback_sender })
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -85,7 +86,7 @@ impl Server {
     /// Serves until `stop` first gives way, and then drains: until all is done, the time for
     /// that is over, or `stop` gives way again.
     pub async fn run(self, stop: impl AsyncFn()) {
-        let Self { service, listener, courier } = self;
+        let Self { service, listener, callback_sender } = self;
         let router = routes::router(&service);
         let own = service.clone();
         let draining = async move { own.reaches(Phase::Draining).await };
@@ -96,8 +97,8 @@ impl Server {
             let _ = service.live.subscribe().wait_for(|live| live.is_empty()).await;
         };
         let work = async {
-            match &courier {
-                Some(courier) => courier.run(&service, idle).await,
+            match &callback_sender {
+                Some(callback_sender) => callback_sender.run(&service, idle).await,
                 None => idle.await,
             }
         };

@@ -54,7 +54,7 @@ pub(super) async fn main(args: Args, console: &Console) -> Result<Status> {
         if is_typed {
             console.note(prompt);
         }
-        Text::Mended.tidy(&read_input(file).await?)
+        Text::Normalized.tidy(&read_input(file).await?)
     };
     let input = read(&args.input, "type the input, and then Ctrl-D on a new line").await?;
     if input.is_empty() {

@@ -85,7 +85,7 @@ pub(super) struct ProblemFlags {
     /// What sources and tests were saved in, if not UTF-8 and without a byte-order mark, such as windows-1252
     #[arg(long, value_name = "LABEL", value_parser = encoding)]
     encoding: Option<String>,
-    /// Mend nothing in sources and tests: no line end, byte-order mark or last newline
+    /// Do not normalize line endings or byte-order marks in sources and tests
     #[arg(long, conflicts_with = "encoding")]
     exact_bytes: bool,
 }

@@ -80,7 +80,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
             spinner.end_progress()
         }
     };
-    let engine = context.engine_for_untrusted().await?.overheard(end_spinner);
+    let engine = context.engine_for_untrusted().await?.with_listener(end_spinner);
     let languages = languages(&engine, &args.languages).await?;
     let server = args.access.server(args.nats);
     let announce = || {

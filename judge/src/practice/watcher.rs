@@ -75,7 +75,7 @@ impl Watcher {
             let entries = level.iter().flat_map(fs::read_dir).flatten().flatten();
             let folders = entries.filter(|entry| entry.file_type().is_ok_and(|it| it.is_dir()));
             level = folders
-                .filter(|entry| !is_litter(&entry.file_name()))
+                .filter(|entry| !is_ignored(&entry.file_name()))
                 .map(|entry| entry.path())
                 .collect();
         }
@@ -115,7 +115,7 @@ impl Watcher {
     fn matters(&self, path: &Path, is_folder: bool) -> bool {
         let mut trees = self.trees.iter();
         let is_in_tree = trees.any(|(top, matters)| {
-            let rest = path.strip_prefix(top).ok().filter(|rest| !rest.iter().any(is_litter));
+            let rest = path.strip_prefix(top).ok().filter(|rest| !rest.iter().any(is_ignored));
             rest.is_some_and(|rest| is_folder || matters(&rest.to_string_lossy()))
         });
         is_in_tree || self.files.contains(path) || self.folders.contains(path)
@@ -134,7 +134,7 @@ fn is_save(event: &Event) -> bool {
     }
 }
 
-fn is_litter(name: &OsStr) -> bool {
+fn is_ignored(name: &OsStr) -> bool {
     let name = name.to_string_lossy();
-    ignored_files::is_hidden_or_litter(&name) || ignored_files::is_tool_folder(&name)
+    ignored_files::is_hidden_or_ignored(&name) || ignored_files::is_tool_folder(&name)
 }

@@ -52,7 +52,7 @@ async fn compare_with_manifest(audit: &Audit<'_>) {
     audit.found(Finding::new(Kind::ChangedPack, manifest::FILE_NAME, message));
 }
 
-/// The hash of the data as programs get it, and what had to be mended for that.
+/// The hash of the data as programs get it, and what had to be normalized for that.
 async fn scan(audit: &Audit<'_>, memo: &Memo, data: &Data) -> Result<(Digest, Flaws)> {
     let (raw, text) = (audit.engine.store().digest(data)?, audit.problem.task.text);
     let work = async || {

@@ -71,7 +71,7 @@ fn unpack_with(
     }
     let open = || File::open(zip).map(BufReader::new);
     let Listing { mut archive, members: entries, skipped } =
-        members::list(open, limits, ignored_files::is_litter).at(zip)?;
+        members::list(open, limits, ignored_files::is_ignored).at(zip)?;
     let mut unpacking = Unpacking { zip, on_bad, skipped: Vec::new() };
     for entry in skipped {
         unpacking.reject(entry)?;

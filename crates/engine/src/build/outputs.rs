@@ -121,7 +121,7 @@ fn unpacked(handed_in: Vec<SourceFile>) -> Result<Vec<SourceFile>, String> {
         handed_in.into_iter().partition(|file| file.extension().eq_ignore_ascii_case("zip"));
     let mut limits = ZIP_LIMITS;
     for zip in zips {
-        let unpacked = unpack_in_memory(&zip.contents, limits, ignored_files::is_litter);
+        let unpacked = unpack_in_memory(&zip.contents, limits, ignored_files::is_ignored);
         let unpacked =
             unpacked.map_err(|cause| text::one_line(format!("{}: {cause}", zip.path), 300))?.files;
         // The limits hold for all the zips together.

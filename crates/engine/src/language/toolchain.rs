@@ -294,7 +294,7 @@ fn identity(tool: &Path, libraries: &[PathBuf]) -> Option<Digest> {
         for entry in entries.flatten() {
             let name = entry.file_name();
             stamps.extend(match entry.file_type() {
-                _ if ignored_files::is_litter(&name.to_string_lossy()) => None,
+                _ if ignored_files::is_ignored(&name.to_string_lossy()) => None,
                 // Running a package adds to its folder, so only a folder's name counts.
                 Ok(kind) if kind.is_dir() => Some(Digest::of(name.as_encoded_bytes())),
                 _ => file_stamp(&entry.path()),

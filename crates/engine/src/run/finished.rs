@@ -171,7 +171,7 @@ impl<'a> FinishedRun<'a> {
     pub fn copy_folder(&self, to: &Path) -> Result<()> {
         let is_hidden = |path: &Path| {
             let mut folders = path.parent().into_iter().flatten();
-            folders.any(|name| ignored_files::is_hidden_or_litter(&name.to_string_lossy()))
+            folders.any(|name| ignored_files::is_hidden_or_ignored(&name.to_string_lossy()))
         };
         let copy = |(path, entry): (PathBuf, walkdir::DirEntry)| -> io::Result<()> {
             let target = to.join(&path);

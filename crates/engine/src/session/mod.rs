@@ -61,7 +61,7 @@ impl Session {
                     let _ = events.send(event);
                 }
             };
-            let session = Self { engine: self.engine.overheard(pass_on), ..self.clone() };
+            let session = Self { engine: self.engine.with_listener(pass_on), ..self.clone() };
             async move {
                 let show = |index, result: &TestResult| {
                     drop(events.send(Event::Test(index, result.clone())))

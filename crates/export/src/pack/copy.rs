@@ -1,4 +1,4 @@
-//! Mends the copy of a package that keeps its version, where only this judge would take it as it is.
+//! Fixes the copy of a package that keeps its version, where only this judge would take it as it is.
 
 use judge_engine::Engine;
 use judge_model::scoring::Style;

@@ -126,7 +126,9 @@ impl PackFile {
         let is_recoded = matches!(text, Text::SavedIn(_)) && path.starts_with("submissions/");
         let text = match text {
             _ if is_test_data(path) || is_recoded => text,
-            Text::Mended | Text::SavedIn(_) if !is_exact(path) && self.is_text()? => Text::Mended,
+            Text::Normalized | Text::SavedIn(_) if !is_exact(path) && self.is_text()? => {
+                Text::Normalized
+            }
             _ => Text::Exact,
         };
         // A newline more in an input could change a verdict.
@@ -153,7 +155,7 @@ fn belongs(entry: &DirEntry) -> bool {
     let is_pack = || entry.file_type().is_dir() && entry.path().join(manifest::FILE_NAME).exists();
     let is_input_file = entry.path().to_string_lossy().contains(".files/");
     let is_hidden = name.starts_with('.') && name != ".timelimit" && !is_input_file;
-    !(is_hidden || ignored_files::is_litter(&name) || name == manifest::FILE_NAME || is_pack())
+    !(is_hidden || ignored_files::is_ignored(&name) || name == manifest::FILE_NAME || is_pack())
 }
 
 fn is_test_data(path: &str) -> bool {

@@ -139,7 +139,7 @@ impl Reader {
 
 /// Whether a file or folder is part of the package, and no leftover of a tool.
 pub(super) fn counts(name: &str) -> bool {
-    !(name.starts_with(['-', '#']) || ignored_files::is_hidden_or_litter(name))
+    !(name.starts_with(['-', '#']) || ignored_files::is_hidden_or_ignored(name))
 }
 
 /// Refuses `Problem.yml` for `problem.yaml`, whose settings would otherwise be lost without a word.

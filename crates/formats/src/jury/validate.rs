@@ -36,7 +36,7 @@ pub struct Bound {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ValidateAs {
-    /// Do not mend CRLF, a BOM or the last newline: for inputs that are meant to be invalid.
+    /// Do not normalize CRLF, a BOM or the last newline: for inputs that are meant to be invalid.
     pub raw: bool,
     pub with_bounds: bool,
 }

@@ -78,7 +78,7 @@ impl Folder {
         for entry in fs::read_dir(self.boundary.check(&full)?).at(&full)? {
             let name = entry.at(&full)?.file_name().to_string_lossy().into_owned();
             paths.extend(
-                (!ignored_files::is_hidden_or_litter(&name)).then(|| format!("{folder}/{name}")),
+                (!ignored_files::is_hidden_or_ignored(&name)).then(|| format!("{folder}/{name}")),
             );
         }
         paths.sort();

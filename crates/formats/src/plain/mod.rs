@@ -278,7 +278,7 @@ fn classify(root: &Path, file: &Path, warnings: &mut Vec<String>) -> Result<Opti
 fn is_wanted(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
     entry.depth() == 0
-        || !(ignored_files::is_hidden_or_litter(&name) || ignored_files::is_tool_folder(&name))
+        || !(ignored_files::is_hidden_or_ignored(&name) || ignored_files::is_tool_folder(&name))
 }
 
 fn is_compiled_program(file: &Path) -> bool {

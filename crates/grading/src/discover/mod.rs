@@ -23,7 +23,7 @@ use file::File;
 use judge_engine::{Languages, Store};
 use judge_model::{Result, SourceFile, Task, Verdict, text};
 pub(crate) use programs::Program;
-pub use tree::Stray;
+pub use tree::UngradedFile;
 use tree::{Node, Review, Tree};
 
 /// One program of one student for one problem.
@@ -52,7 +52,7 @@ pub struct Class {
     /// By student and problem, once they are labelled.
     pub hand_ins: Vec<HandIn>,
     /// By path.
-    pub strays: Vec<Stray>,
+    pub strays: Vec<UngradedFile>,
     /// What may change a score, and belongs to no one submission.
     pub warnings: Vec<String>,
     /// Whether some work could not be read, or put down to a student.
@@ -81,8 +81,8 @@ struct Finder<'a> {
     tasks: &'a [&'a Task],
     tree: Tree<'a>,
     found: Vec<HandIn>,
-    /// Strays that matter, from before it was known whose they are: a zip's damaged entries.
-    unclaimed: Vec<Stray>,
+    /// Ungraded files that matter, from before it was known whose they are: a zip's damaged entries.
+    unclaimed: Vec<UngradedFile>,
     naming: Naming,
 }
 
@@ -204,7 +204,7 @@ impl Finder<'_> {
 
     /// Writes each stray that matters on the submissions from `first` on: on those for its problem,
     /// if there are any. If there are none, it may be the missing work, whatever it is.
-    fn mark(&mut self, bundle: &Bundle, first: usize, strays: &[Stray]) {
+    fn mark(&mut self, bundle: &Bundle, first: usize, strays: &[UngradedFile]) {
         let own = &mut self.found[first..];
         for stray in strays {
             let named = names::problem_on_path(text::leaf(&stray.path), self.problems);
@@ -224,7 +224,7 @@ impl Finder<'_> {
         }
     }
 
-    fn add_without_program(&mut self, bundle: &Bundle, strays: &[Stray]) {
+    fn add_without_program(&mut self, bundle: &Bundle, strays: &[UngradedFile]) {
         let has_unreadable = strays.iter().any(|stray| stray.unreadable);
         let verdict = if has_unreadable { Verdict::Je } else { Verdict::Ce };
         let likeliest = strays.iter().min_by_key(|stray| stray.review);
@@ -279,6 +279,6 @@ impl HandIn {
     }
 }
 
-fn reasons(strays: &[Stray], review: Review) -> impl Iterator<Item = String> {
-    strays.iter().filter(move |stray| stray.review == review).map(Stray::to_string)
+fn reasons(strays: &[UngradedFile], review: Review) -> impl Iterator<Item = String> {
+    strays.iter().filter(move |stray| stray.review == review).map(UngradedFile::to_string)
 }

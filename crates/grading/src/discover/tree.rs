@@ -38,7 +38,7 @@ pub enum Kind {
 
 /// Something among the submissions that is not graded.
 #[derive(Clone, Debug, Serialize)]
-pub struct Stray {
+pub struct UngradedFile {
     pub path: String,
     pub reason: String,
     /// The fault is this machine's, not the student's.
@@ -61,11 +61,11 @@ pub(super) struct Tree<'a> {
     pub store: &'a Store,
     /// Canonical paths that hold no submission: the problems and the results.
     pub excluded: Vec<PathBuf>,
-    pub strays: Vec<Stray>,
+    pub strays: Vec<UngradedFile>,
     pub warnings: Vec<String>,
 }
 
-impl std::fmt::Display for Stray {
+impl std::fmt::Display for UngradedFile {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{} {}", self.path, self.reason)
     }
@@ -108,14 +108,14 @@ impl Tree<'_> {
 
     pub fn leave_out(&mut self, node: &Node, review: Review, reason: impl Into<String>) {
         let (path, reason) = (node.shown.clone(), reason.into());
-        self.strays.push(Stray { path, reason, unreadable: false, review });
+        self.strays.push(UngradedFile { path, reason, unreadable: false, review });
     }
 
     pub fn unreadable(&mut self, node: &Node, error: &Error) {
         let message = error.to_string();
         let place = format!("{}: ", node.path.display());
         let cause = text::one_line(message.strip_prefix(&place).unwrap_or(&message), 200);
-        self.strays.push(Stray {
+        self.strays.push(UngradedFile {
             path: node.shown.clone(),
             reason: format!("cannot be read: {cause}"),
             unreadable: node.kind != Kind::Zip || fs::File::open(&node.path).is_err(),
@@ -192,10 +192,10 @@ impl Tree<'_> {
             };
             if self.excluded.contains(&node.path) || holds_results(&node) {
                 self.stray(&node, "holds a problem or the results");
-            } else if ignored_files::is_hidden_or_litter(&node.name)
+            } else if ignored_files::is_hidden_or_ignored(&node.name)
                 && !ignored_files::is_tool_folder(&node.name)
             {
-                let is_code = !ignored_files::is_litter(&node.name)
+                let is_code = !ignored_files::is_ignored(&node.name)
                     && names::is_named_like_source(self.languages, &node.name);
                 let review = if is_code { Review::IfPointsAreLost } else { Review::Never };
                 self.leave_out(&node, review, "is hidden");
@@ -208,7 +208,7 @@ impl Tree<'_> {
 
     fn unzip(&mut self, zip: &Node, limits: ZipLimits) -> Result<PathBuf> {
         let unpacked = archive::unpack_leniently(self.store, &zip.path, limits)?;
-        let skipped = unpacked.skipped.into_iter().map(|skipped| Stray {
+        let skipped = unpacked.skipped.into_iter().map(|skipped| UngradedFile {
             path: zip.below(&text::one_line(&skipped.name, MAX_NAME_CHARS)),
             reason: skipped.cause,
             unreadable: false,

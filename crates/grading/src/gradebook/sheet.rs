@@ -43,7 +43,7 @@ impl Sheet {
         if matches!(&start[..], b"PK\x03\x04" | b"\xd0\xcf\x11\xe0") {
             return Err(Error::at(path, "is a workbook or a zip; save the table as CSV"));
         }
-        let saved_as = if saved_as == Text::Exact { Text::Mended } else { saved_as };
+        let saved_as = if saved_as == Text::Exact { Text::Normalized } else { saved_as };
         let contents = String::from_utf8(saved_as.read(&data).at(path)?).map_err(|_| {
             Error::at(
                 path,
@@ -156,7 +156,7 @@ mod tests {
 
     fn read(path: &Path) -> Result<usize> {
         let is_header = |row: &[String], _: &[String]| row[0] == "id";
-        Sheet::read(path, Text::Mended, is_header, "`id`").map(|sheet| sheet.rows.len())
+        Sheet::read(path, Text::Normalized, is_header, "`id`").map(|sheet| sheet.rows.len())
     }
 
     #[test]

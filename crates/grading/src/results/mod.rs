@@ -15,7 +15,7 @@ use serde::ser::{Error as _, SerializeSeq};
 
 use self::changes::{Change, Gone, changes, gone, standing};
 use self::identical::Identical;
-use crate::discover::{Class, HandIn, Stray};
+use crate::discover::{Class, HandIn, UngradedFile};
 use crate::journal::Fact;
 use crate::work::{Assignment, Job, Work};
 
@@ -42,7 +42,7 @@ pub struct Results<'a> {
     pub changes: Vec<Change>,
     pub gone: Vec<Gone>,
     pub warnings: Vec<String>,
-    pub strays: Vec<Stray>,
+    pub strays: Vec<UngradedFile>,
     pub identical: Vec<Identical>,
     /// What was written to the gradebook.
     #[serde(skip)]

@@ -123,9 +123,12 @@ pub fn compare(
         return Ok(None);
     }
     let is_spacing_free = !comparison.space_sensitive && comparison.unit == Unit::Tokens;
-    let needs_mending = !is_spacing_free || text.recodes(answer)?;
-    let (answer, flaws) =
-        if needs_mending { mended(answer, text)? } else { (answer.clone(), Flaws::default()) };
+    let needs_normalizing = !is_spacing_free || text.recodes(answer)?;
+    let (answer, flaws) = if needs_normalizing {
+        normalized(answer, text)?
+    } else {
+        (answer.clone(), Flaws::default())
+    };
     let answer = &answer;
     // An answer without a last newline is met by an output without one too.
     if flaws.no_last_newline
@@ -231,7 +234,7 @@ fn remark(expected: &str, found: &str, comparison: Comparison) -> String {
     }
 }
 
-fn mended(answer: &Data, text: Text) -> Result<(Data, Flaws)> {
+fn normalized(answer: &Data, text: Text) -> Result<(Data, Flaws)> {
     let mut file = tempfile::tempfile().cannot("make a temporary file")?;
     let flaws = text.write(answer, &mut file)?;
     Ok((Data::Open(file.into()), flaws))

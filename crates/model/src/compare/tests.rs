@@ -13,7 +13,7 @@ fn outcome(
         &Data::bytes(answer),
         &Data::bytes(output),
         Comparison::from_args(&args).unwrap(),
-        Text::Mended,
+        Text::Normalized,
     )
     .unwrap()
 }

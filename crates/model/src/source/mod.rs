@@ -200,7 +200,7 @@ fn passes_for_header(file: &Path) -> bool {
 fn read_folder(folder: &Path) -> Result<Vec<SourceFile>> {
     let visible = |entry: &walkdir::DirEntry| {
         entry.depth() == 0
-            || !ignored_files::is_hidden_or_litter(&entry.file_name().to_string_lossy())
+            || !ignored_files::is_hidden_or_ignored(&entry.file_name().to_string_lossy())
     };
     let run = folder.join("run");
     let script = script_for_run_link(&run);

@@ -105,7 +105,7 @@ impl<'a> Monitor<'a> {
             if reaped.exit.is_some() {
                 break;
             } else if asked {
-                stop = obey(socket, first, reaper, self.clock)?;
+                stop = serve_request(socket, first, reaper, self.clock)?;
             } else if self.last_poll.elapsed() >= POLL {
                 let processes = reaper.processes();
                 self.check_seen(first, &processes)?;
@@ -226,7 +226,7 @@ impl<'a> Monitor<'a> {
 }
 
 /// Serves a request that arrives during a run.
-fn obey(
+fn serve_request(
     socket: BorrowedFd<'_>,
     first: Pid,
     reaper: &Reaper,

@@ -102,7 +102,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
         warnings.extend(engine.sandbox_shortfall());
     }
     let warnings = Arc::new(Mutex::new(warnings));
-    let engine = engine.overheard(keep_warnings(Arc::clone(&warnings)));
+    let engine = engine.with_listener(keep_warnings(Arc::clone(&warnings)));
     let console = &context.console;
     let settings = Settings {
         time_factors: by_language_id(&engine, args.time_factor)?,
@@ -121,7 +121,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     let overrides = args.flags.overrides()?;
     let logged = |engine: Engine| match std::io::stderr().is_terminal() {
         true => engine,
-        false => engine.overheard(log_progress(console.clone())),
+        false => engine.with_listener(log_progress(console.clone())),
     };
     if args.problems.iter().any(|path| is_named_like_one(path)) {
         let is_for_class = settings.roster.is_some() || !settings.also.is_empty();
@@ -155,7 +155,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
         open => {
             let open = text::count(open, "submission");
             console.warn(&format!(
-                "a judge error left {open} without a score; mend its cause and grade again"
+                "a judge error left {open} without a score; fix its cause and grade again"
             ));
             Ok(Status::JudgeError)
         }

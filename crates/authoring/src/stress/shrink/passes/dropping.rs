@@ -5,7 +5,7 @@ use std::iter;
 use super::{Edits, FEW, MAX_FIXES, chunks, edit};
 use crate::stress::shape::{Axis, Fix, Line, Token, View};
 
-/// Drops so many test cases, lines, values or characters, and mends the counts.
+/// Drops so many test cases, lines, values or characters, and updates the counts.
 pub fn drop_chunks<'a>(view: &'a View<'a>, chunk: usize) -> Edits<'a> {
     let parts =
         view.axes().iter().flat_map(move |axis| iter::repeat(axis).zip(chunks(axis.len, chunk)));
