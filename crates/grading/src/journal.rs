@@ -15,7 +15,7 @@ use judge_engine::MinSandbox;
 use judge_model::{Digest, Error, Explain, Key, Origin, Result, TestResult, Verdict};
 use serde::{Deserialize, Serialize};
 
-use crate::dataset::Outcome;
+use crate::sample::SampleResult;
 
 pub(crate) const FILE: &str = "journal.jsonl";
 const FORMAT: &str = "judge-journal";
@@ -55,7 +55,7 @@ pub(crate) enum Fact {
     },
     /// How the last whole grading ended.
     Standings(Vec<Standing>),
-    Sample(Box<Outcome>),
+    Sample(Box<SampleResult>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

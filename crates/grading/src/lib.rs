@@ -18,6 +18,7 @@ mod output;
 pub mod problems;
 mod results;
 mod run;
+mod sample;
 mod settings;
 mod work;
 

@@ -15,10 +15,10 @@ use judge_formats::Overrides;
 use judge_formats::dataset::{Code, Entry, Problems, Sample, SampleError, Samples};
 use judge_model::{Digest, Error, Explain, Key, Origin, Result, Verdict, lock};
 use judge_queue::Workers;
-pub use outcome::Outcome;
 pub use summary::Summary;
 
 use crate::journal::{Fact, Journal};
+use crate::sample::SampleResult;
 use crate::settings::Settings;
 
 pub const PROGRESS: &str = "samples";
@@ -108,10 +108,10 @@ impl Grading<'_> {
         let entry = found.map(|place| lock(&self.problems).get(place?));
         let key = match (code, entry) {
             (Err(SampleError::Unclear(error)), _) | (_, Some(Err(error))) => {
-                self.store_unrun(Outcome::unrun(Verdict::Je, error.to_string(), None))?
+                self.store_unrun(SampleResult::unrun(Verdict::Je, error.to_string(), None))?
             }
             (Err(SampleError::Unreadable(cause)), Some(Ok(entry))) => {
-                self.store_unrun(Outcome::unrun(Verdict::Ce, cause, Some(&entry)))?
+                self.store_unrun(SampleResult::unrun(Verdict::Ce, cause, Some(&entry)))?
             }
             (Ok(code), Some(Ok(entry))) => self.judge(&entry, &code).await?,
             (_, None) => return Err(Error::judge("a sample without an id was read")),
@@ -142,12 +142,12 @@ impl Grading<'_> {
             origin.sandbox.clone_from(&report.sandbox);
             origin.layers.clone_from(&report.sandbox_layers);
         }
-        let outcome = Outcome::of(report, entry);
+        let outcome = SampleResult::of(report, entry);
         lock(&self.journal).put(key, &origin, Fact::Sample(outcome.into()))?;
         Ok(key)
     }
 
-    fn store_unrun(&self, outcome: Outcome) -> Result<Digest> {
+    fn store_unrun(&self, outcome: SampleResult) -> Result<Digest> {
         let key = Key::new("unrun sample").add_value(&outcome).finish();
         lock(&self.journal).put(key, &Origin::default(), Fact::Sample(outcome.into()))?;
         Ok(key)

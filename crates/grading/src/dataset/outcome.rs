@@ -1,49 +1,12 @@
-//! What is kept of a report on one sample.
+//! Cuts a report on one sample down to what is kept of it.
 
 use judge_formats::dataset::Entry;
 use judge_model::{Data, Kind, Report, Result, TestResult, Verdict, text};
-use serde::{Deserialize, Serialize};
 
 use crate::results::passed;
+use crate::sample::{Failure, SampleResult};
 
-/// How one sample of a data set did. Its JSON is part of the journal's format.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Outcome {
-    pub verdict: Verdict,
-    pub message: String,
-    pub tests_passed: usize,
-    pub tests_total: usize,
-    pub cpu_ms: f64,
-    pub memory_kib: u64,
-    /// Where the base tests have a score of their own.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub base_passed: Option<bool>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub sealed: Option<bool>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub unsure: bool,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub doubts: Vec<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub failure: Option<Failure>,
-}
-
-/// The evidence on the first test that failed.
-#[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Failure {
-    test: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    input: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    expected: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    output: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    stderr: String,
-}
-
-impl Outcome {
+impl SampleResult {
     pub fn of(report: Result<Report>, entry: &Entry) -> Self {
         let report = match report {
             Ok(report) => report,

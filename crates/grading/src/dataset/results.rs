@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::summary::Tally;
-use super::{Judged, Outcome, RESULTS};
+use super::{Judged, RESULTS, SampleResult};
 use crate::folder::replace;
 use crate::journal::{Fact, Journal};
 
@@ -37,7 +37,7 @@ struct Row<'a> {
     line: Option<u64>,
     passed: bool,
     #[serde(flatten)]
-    outcome: &'a Outcome,
+    outcome: &'a SampleResult,
 }
 
 /// `judged` is in the samples' order.
@@ -60,7 +60,7 @@ pub(super) fn write(
             tally.add_sample(judged.problem, &outcome);
         }
         for error in &problems.errors {
-            let outcome = Outcome::unrun(Verdict::Je, error.to_string(), None);
+            let outcome = SampleResult::unrun(Verdict::Je, error.to_string(), None);
             write_row(file, None, None, &outcome, &[])?;
             tally.add_error(&outcome.message);
         }
@@ -73,7 +73,7 @@ fn write_row(
     file: &mut (impl Write + ?Sized),
     task_id: Option<&Value>,
     line: Option<u64>,
-    outcome: &Outcome,
+    outcome: &SampleResult,
     fields: &[(String, String)],
 ) -> io::Result<()> {
     let passed = outcome.verdict == Verdict::Ac;

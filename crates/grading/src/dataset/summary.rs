@@ -8,8 +8,8 @@ use judge_formats::dataset::Problems;
 use judge_model::{Result, SCHEMA, Verdict, text};
 use serde::Serialize;
 
-use super::Outcome;
 use crate::folder::replace;
+use crate::sample::SampleResult;
 
 const USUAL_KS: [u64; 4] = [1, 5, 10, 100];
 const MAX_LISTED_ERRORS: usize = 10;
@@ -52,7 +52,7 @@ struct Counts {
 }
 
 impl Tally {
-    pub fn add_sample(&mut self, problem: Option<usize>, outcome: &Outcome) {
+    pub fn add_sample(&mut self, problem: Option<usize>, outcome: &SampleResult) {
         self.summary.samples += 1;
         *self.summary.verdicts.entry(outcome.verdict).or_default() += 1;
         let Some(problem) = problem.filter(|_| outcome.verdict != Verdict::Je) else {
