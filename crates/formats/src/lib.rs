@@ -7,9 +7,8 @@
 //! change in any release.
 #![forbid(unsafe_code)]
 
-pub mod dataset;
 pub mod files;
-mod harness;
+pub mod harness;
 pub mod icpc;
 pub mod jury;
 pub mod load;

@@ -5,9 +5,9 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use judge_datasets::is_named_like_one;
 use judge_engine::{Engine, Session, blocking};
 use judge_export::statement::{self, Rendered};
-use judge_formats::dataset::is_named_like_one;
 use judge_formats::load::contest;
 use judge_formats::problem::redaction::Redaction;
 use judge_formats::{Overrides, Problem};
@@ -16,12 +16,11 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::config::Config;
-use crate::disks;
 use crate::monitor::log;
-use crate::own_input;
 use crate::rows::Rows;
 use crate::store::Store;
 use crate::summary::summary;
+use crate::{disks, own_input};
 
 pub(crate) struct Catalog {
     engine: Engine,

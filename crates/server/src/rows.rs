@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use judge_datasets::json::{Json, Object};
+use judge_datasets::{Entry, Problems, Request, Wanted};
 use judge_engine::Engine;
-use judge_formats::dataset::json::{Json, Object};
-use judge_formats::dataset::{Entry, Problems, Request, Wanted};
 use judge_model::{Data, Error, Result, Task, lock, text};
 use serde_json::{Value, json};
 

@@ -10,10 +10,10 @@ use std::sync::Arc;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
+use judge_datasets::json::Object;
+use judge_datasets::{Entry, Request, Wanted};
 use judge_engine::{Engine, Plan, Session};
 use judge_formats::Overrides;
-use judge_formats::dataset::json::Object;
-use judge_formats::dataset::{Entry, Request, Wanted};
 use judge_grading::dataset::Outcome;
 use judge_model::{Digest, Error, Explain, Result};
 use serde_json::{Value, json};

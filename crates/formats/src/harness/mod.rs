@@ -4,21 +4,13 @@ use judge_model::SourceFile;
 
 pub(crate) const PYTHON_NAME: &str = "__judge__.py";
 
-fn python(code: &str) -> SourceFile {
+/// The script that starts a Python submission.
+pub fn python(code: &str) -> SourceFile {
     SourceFile::new(PYTHON_NAME, code)
 }
 
 pub(crate) fn without_prompts() -> SourceFile {
     python(include_str!("prompts.py"))
-}
-
-/// `scope` holds only texts, numbers and objects, which are the same in JSON and in Python.
-pub(crate) fn in_scope(scope: &serde_json::Value, omits_prompts: bool) -> SourceFile {
-    python(&format!(
-        "{}\nmain({scope}, {})\n",
-        include_str!("in_scope.py"),
-        u8::from(omits_prompts)
-    ))
 }
 
 /// Calls one of its functions, with arguments that are the same in JSON and in Python.

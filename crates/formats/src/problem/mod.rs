@@ -4,7 +4,7 @@ pub mod expectation;
 pub mod marks;
 pub(crate) mod overrides;
 pub mod redaction;
-pub(crate) mod rules;
+pub mod rules;
 pub mod settings;
 pub(crate) mod warnings;
 

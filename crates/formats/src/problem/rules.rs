@@ -118,7 +118,7 @@ impl Rules {
         self.checker.is_some() || self.interactor.is_some()
     }
 
-    pub(crate) fn apply(&self, problem: &mut Problem) -> Result<()> {
+    pub fn apply(&self, problem: &mut Problem) -> Result<()> {
         let limits = &mut problem.task.limits;
         limits.time = self.time_limit.unwrap_or(limits.time);
         limits.memory_mib = self.memory_limit_mib.unwrap_or(limits.memory_mib);

@@ -10,9 +10,9 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
+use judge_datasets::{Code, Entry, Problems, Sample, SampleError, Samples};
 use judge_engine::{Backend, Engine, Plan, Session};
 use judge_formats::Overrides;
-use judge_formats::dataset::{Code, Entry, Problems, Sample, SampleError, Samples};
 use judge_model::{Digest, Error, Explain, Key, Origin, Result, Verdict, lock};
 use judge_queue::Workers;
 pub use summary::Summary;

@@ -1,6 +1,6 @@
 //! Cuts a report on one sample down to what is kept of it.
 
-use judge_formats::dataset::Entry;
+use judge_datasets::Entry;
 use judge_model::{Data, Kind, Report, Result, TestResult, Verdict, text};
 
 use crate::results::passed;

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use judge_formats::dataset::{Problems, Samples};
+use judge_datasets::{Problems, Samples};
 use judge_model::{Result, Verdict};
 use serde::Serialize;
 use serde_json::Value;

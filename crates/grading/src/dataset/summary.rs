@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
-use judge_formats::dataset::Problems;
+use judge_datasets::Problems;
 use judge_model::{Result, SCHEMA, Verdict, text};
 use serde::Serialize;
 

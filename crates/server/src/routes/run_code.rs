@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use axum::Json;
 use axum::response::IntoResponse;
-use judge_formats::dataset::json::Object;
+use judge_datasets::json::Object;
 use judge_model::{
     Data, ErrorKind, ExecRequest, ExecResult, Source, SourceFile, Text, Verdict, text,
 };

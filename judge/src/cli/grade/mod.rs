@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
+use judge_datasets::is_named_like_one;
 use judge_engine::{Engine, Event};
-use judge_formats::dataset::is_named_like_one;
 use judge_model::{Error, Result, text};
 
 use super::args::ProblemFlags;

@@ -4,7 +4,7 @@ use judge_model::{Data, Task, Test};
 use serde_json::json;
 
 use super::{Prompt, Way, seal};
-use crate::dataset::json::{Object, Parsed};
+use crate::json::{Object, Parsed};
 
 const MEMORY_MIB: u64 = 4096;
 

@@ -4,13 +4,13 @@ use std::io::Read;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use judge_model::{Data, Task, Test, TestSettings};
+use judge_model::{Data, SourceFile, Task, Test, TestSettings};
 use serde_json::{Value, json};
 
 use super::{Prompt, Way, paired, refuse_other_judges, seal};
-use crate::dataset::json::{Json, Object, Parsed};
-use crate::harness;
-use crate::problem::rules::Rules;
+use crate::json::{Json, Object, Parsed};
+use judge_formats::harness;
+use judge_formats::problem::rules::Rules;
 
 const MAX_UNPACKED_MIB: u64 = 1024;
 
@@ -81,7 +81,7 @@ impl Harness {
             let comparison =
                 if self == Self::Apps { "match_apps" } else { "match_live_code_bench" };
             settings.checker_args = vec![comparison.to_owned(), "equal_decimals".to_owned()];
-            task.build.python_harness = Some(harness::in_scope(&self.scope(), rules.omits_prompts));
+            task.build.python_harness = Some(in_scope(&self.scope(), rules.omits_prompts));
             task.build.preloads_python = true;
         } else {
             let setup = json!({"function": function, "scope": self.scope(), "options": self.options(cases)});
@@ -182,4 +182,13 @@ fn unpacked(list: Json<'_>) -> Parsed<String> {
         Some(Ok(cases)) if read.is_ok() => Ok(cases.trim().to_owned()),
         _ => Err(format!("its packed test cases are damaged, or over {MAX_UNPACKED_MIB} MiB")),
     }
+}
+
+/// `scope` holds only texts, numbers and objects, which are the same in JSON and in Python.
+fn in_scope(scope: &serde_json::Value, omits_prompts: bool) -> SourceFile {
+    harness::python(&format!(
+        "{}\nmain({scope}, {})\n",
+        include_str!("in_scope.py"),
+        u8::from(omits_prompts)
+    ))
 }

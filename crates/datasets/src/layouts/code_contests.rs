@@ -7,7 +7,7 @@ use judge_model::{Data, Kind, Task, Test, TestSettings};
 use serde::Deserialize;
 
 use super::paired;
-use crate::dataset::json::{Json, Object, Parsed};
+use crate::json::{Json, Object, Parsed};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

@@ -9,9 +9,8 @@ use super::extract;
 use super::ids::Id;
 use super::json::Object;
 use super::layouts::{Layout, Prompt};
-use crate::problem::Problem;
-use crate::problem::overrides::Overrides;
-use crate::problem::rules::Rules;
+use judge_formats::problem::rules::Rules;
+use judge_formats::{Overrides, Problem};
 
 pub struct Entry {
     pub task: Arc<Task>,

@@ -1,4 +1,7 @@
 //! Problems and samples as evaluations of models hold them: rows of JSON.
+//!
+//! It serves the `judge` command, and may change in any release.
+#![forbid(unsafe_code)]
 
 mod description;
 mod entry;

@@ -11,7 +11,7 @@ use super::ids::{self, Id};
 use super::json::Object;
 use super::layouts::Layout;
 use super::rows::Rows;
-use crate::problem::overrides::Overrides;
+use judge_formats::Overrides;
 
 const MAX_PROBLEM_MIB: u64 = 512;
 /// How much of the problems' rows is kept as tasks.

@@ -4,7 +4,7 @@ use judge_model::{Data, Task, Test, text};
 use serde_json::json;
 
 use super::{Layout, Prompt, Way, seal};
-use crate::dataset::json::{Object, Parsed};
+use crate::json::{Object, Parsed};
 
 /// That of a row with a `test`, which must define `check`.
 pub(super) fn layout_of_check(row: &Object<'_>) -> Parsed<Layout> {
