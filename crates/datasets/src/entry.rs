@@ -53,7 +53,8 @@ impl Entry {
         task.limits.output_mib = 64;
         let prompt = layout.fill(&row, &mut task, &overrides.rules).map_err(Error::input)?;
         refuse_unfit_rules(layout, &task, &overrides.rules)?;
-        let mut problem = Problem { task, ..Problem::default() };
+        let mut problem = Problem::default();
+        problem.task = task;
         overrides.rules.apply(&mut problem)?;
         let task = problem.task;
         task.check()?;

@@ -146,7 +146,7 @@ pub(super) struct Strings {
 
 impl Strings {
     /// A quote counts as inside.
-    pub fn is_outside(&mut self, byte: u8) -> bool {
+    pub(crate) fn is_outside(&mut self, byte: u8) -> bool {
         if self.is_escaped {
             self.is_escaped = false;
         } else if byte == b'"' {

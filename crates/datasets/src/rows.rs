@@ -48,7 +48,7 @@ struct Splitter {
 }
 
 impl Rows {
-    pub fn open(path: &Path, scratch: &Path, max_row_mib: u64) -> Result<Self> {
+    pub(crate) fn open(path: &Path, scratch: &Path, max_row_mib: u64) -> Result<Self> {
         let mut file = BufReader::new(File::open(path).at(path)?);
         let is_packed = file.fill_buf().at(path)?.starts_with(b"\x1f\x8b");
         let bytes: Box<dyn Read> =
@@ -79,25 +79,25 @@ impl Rows {
         Ok(Self { path: path.to_owned(), copy, max_row_mib, is_list, all: splitter.rows })
     }
 
-    pub fn bytes(&self, row: Row) -> Result<Vec<u8>> {
+    pub(crate) fn bytes(&self, row: Row) -> Result<Vec<u8>> {
         if row.length > self.max_row_mib << 20 {
             return Err(self.error(row, format!("the row is over {} MiB", self.max_row_mib)));
         }
         self.head(row, row.length)
     }
 
-    pub fn head(&self, row: Row, most: u64) -> Result<Vec<u8>> {
+    pub(crate) fn head(&self, row: Row, most: u64) -> Result<Vec<u8>> {
         let mut bytes = vec![0; row.length.min(most) as usize];
         self.copy.read_exact_at(&mut bytes, row.offset).at(&self.path)?;
         Ok(bytes)
     }
 
     /// What a message calls it.
-    pub fn place(&self, row: Row) -> String {
+    pub(crate) fn place(&self, row: Row) -> String {
         format!("{} {}", if self.is_list { "item" } else { "line" }, row.number)
     }
 
-    pub fn error(&self, row: Row, cause: impl std::fmt::Display) -> Error {
+    pub(crate) fn error(&self, row: Row, cause: impl std::fmt::Display) -> Error {
         if self.is_list {
             return Error::at(&self.path, format!("{}: {cause}", self.place(row)));
         }

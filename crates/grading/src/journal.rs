@@ -95,7 +95,7 @@ struct Place {
 
 impl Journal {
     /// Opens or starts the journal of a results folder, and keeps other processes out.
-    pub fn open(folder: &Path, reuse: bool, min_sandbox: MinSandbox) -> Result<Self> {
+    pub(crate) fn open(folder: &Path, reuse: bool, min_sandbox: MinSandbox) -> Result<Self> {
         let path = folder.join(FILE);
         let options = File::options().read(true).append(true).create(true).clone();
         let file = options.open(&path).at(&path)?;
@@ -123,14 +123,14 @@ impl Journal {
     }
 
     /// Stays the same across restarts, and differs between gradings and copies of one.
-    pub fn identity(&self) -> Digest {
+    pub(crate) fn identity(&self) -> Digest {
         let place = std::fs::canonicalize(&self.path).unwrap_or_default();
         Key::new("grading").add(&self.id).add(place.as_os_str().as_encoded_bytes()).finish()
     }
 
     /// Whether there is a result to go by: one of this run, or a sure one
     /// from before that was made with `toolchain`, if that is given.
-    pub fn has(&self, key: Digest, toolchain: Option<&str>) -> bool {
+    pub(crate) fn has(&self, key: Digest, toolchain: Option<&str>) -> bool {
         self.index.get(&slot(&key.to_string())).is_some_and(|place| {
             let same_tools = toolchain.is_none_or(|toolchain| slot(toolchain) == place.toolchain);
             let still_holds = !place.unsure && !place.is_weaker && same_tools;
@@ -138,22 +138,22 @@ impl Journal {
         })
     }
 
-    pub fn get(&self, key: Digest) -> Result<Option<Record>> {
+    pub(crate) fn get(&self, key: Digest) -> Result<Option<Record>> {
         self.read(&key.to_string())
     }
 
-    pub fn put(&mut self, key: Digest, origin: &Origin, fact: Fact) -> Result<()> {
+    pub(crate) fn put(&mut self, key: Digest, origin: &Origin, fact: Fact) -> Result<()> {
         self.append(key.to_string(), origin.clone(), fact)
     }
 
-    pub fn standings(&self) -> Result<Vec<Standing>> {
+    pub(crate) fn standings(&self) -> Result<Vec<Standing>> {
         Ok(match self.read(STANDINGS_KEY)?.map(|record| record.fact) {
             Some(Fact::Standings(standings)) => standings,
             _ => Vec::new(),
         })
     }
 
-    pub fn set_standings(&mut self, standings: Vec<Standing>) -> Result<()> {
+    pub(crate) fn set_standings(&mut self, standings: Vec<Standing>) -> Result<()> {
         if standings != self.standings()? {
             let fact = Fact::Standings(standings);
             self.append(STANDINGS_KEY.to_owned(), Origin::default(), fact)?;
@@ -161,7 +161,7 @@ impl Journal {
         self.sync()
     }
 
-    pub fn sync(&mut self) -> Result<()> {
+    pub(crate) fn sync(&mut self) -> Result<()> {
         self.file.sync_data().at(&self.path)?;
         self.synced = Instant::now();
         Ok(())

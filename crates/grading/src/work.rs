@@ -61,7 +61,7 @@ pub(crate) struct Work {
 }
 
 impl Work {
-    pub async fn plan(
+    pub(crate) async fn plan(
         engine: &Engine,
         problems: &[Problem],
         submissions: &[HandIn],
@@ -131,7 +131,7 @@ impl Work {
         Ok(self.setups.len() - 1)
     }
 
-    pub fn journal(&self) -> MutexGuard<'_, Journal> {
+    pub(crate) fn journal(&self) -> MutexGuard<'_, Journal> {
         judge_model::lock(&self.journal)
     }
 
@@ -145,13 +145,13 @@ impl Work {
         key.finish()
     }
 
-    pub fn result_key(&self, job: &Job, test: usize) -> Digest {
+    pub(crate) fn result_key(&self, job: &Job, test: usize) -> Digest {
         let test = self.setups[job.setup].tests[test];
         Key::new("result").add(job.key).add(test).finish()
     }
 
     /// The tests without a result; of identical tests, the first.
-    pub fn unjudged(&self, job: &Job) -> Vec<usize> {
+    pub(crate) fn unjudged(&self, job: &Job) -> Vec<usize> {
         let journal = self.journal();
         let mut seen = HashSet::new();
         let lacks = |&test: &usize| {
@@ -162,14 +162,14 @@ impl Work {
     }
 
     /// The tests that are still to run: none if the program is known not to build.
-    pub fn missing(&self, job: &Job) -> Vec<usize> {
+    pub(crate) fn missing(&self, job: &Job) -> Vec<usize> {
         let is_unrun = self.journal().has(job.key, job.toolchain.as_deref());
         if is_unrun { Vec::new() } else { self.unjudged(job) }
     }
 
     /// Stores a finding, unless it answers nothing that is open: work that
     /// was done twice counts once.
-    pub fn record(&self, job: &Job, origin: &Origin, finding: Finding) -> Result<()> {
+    pub(crate) fn record(&self, job: &Job, origin: &Origin, finding: Finding) -> Result<()> {
         let is_admitted = self.min_sandbox.admits(&origin.sandbox, &origin.layers);
         let finding = match finding {
             Finding::Test(..) if !is_admitted => {
@@ -212,14 +212,14 @@ impl Work {
         self.engine.progress(PROGRESS, done.min(self.wanted), self.wanted);
     }
 
-    pub fn tests_run(&self) -> u64 {
+    pub(crate) fn tests_run(&self) -> u64 {
         self.run.load(Ordering::Relaxed)
     }
 }
 
 impl Job {
     /// The source that the key was made from.
-    pub fn source(&self) -> Result<Submission> {
+    pub(crate) fn source(&self) -> Result<Submission> {
         let source = self.program.read()?;
         if source.digest() != self.source {
             let path = &self.program.main_file().shown;

@@ -99,11 +99,11 @@ impl Serialize for Data {
 pub(crate) mod as_base64 {
     use super::*;
 
-    pub fn serialize<S: Serializer>(bytes: &[u8], to: S) -> Result<S::Ok, S::Error> {
+    pub(crate) fn serialize<S: Serializer>(bytes: &[u8], to: S) -> Result<S::Ok, S::Error> {
         BASE64_STANDARD.encode(bytes).serialize(to)
     }
 
-    pub fn deserialize<'de, D: Deserializer<'de>, T: From<Vec<u8>>>(
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>, T: From<Vec<u8>>>(
         from: D,
     ) -> Result<T, D::Error> {
         let bytes = BASE64_STANDARD.decode(String::deserialize(from)?);

@@ -367,8 +367,9 @@ pub(crate) fn check_words(owner: &str, what: &str, words: &[String]) -> Result<(
             format!("the {what} are over {MAX_WORDS} words or {kib} KiB"),
         ));
     }
-    match words.iter().any(|word| word.contains('\0')) {
-        true => Err(Error::at(owner, format!("the {what} hold a NUL"))),
-        false => Ok(()),
+    if words.iter().any(|word| word.contains('\0')) {
+        Err(Error::at(owner, format!("the {what} hold a NUL")))
+    } else {
+        Ok(())
     }
 }

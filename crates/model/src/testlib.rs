@@ -28,9 +28,12 @@ pub fn outcome(code: i32, stderr: &str) -> Option<Outcome> {
         3 => (Some(Outcome::Failed), &["FAIL "]),
         _ => (None, &[]),
     };
-    let at_start = |line: &str| match openings.iter().any(|opening| line.starts_with(opening)) {
-        true => plain,
-        false => award(code, line),
+    let at_start = |line: &str| {
+        if openings.iter().any(|opening| line.starts_with(opening)) {
+            plain
+        } else {
+            award(code, line)
+        }
     };
     // Debugging output may lack its newline. A rejection may quote the solution, so it is not searched.
     let within = |line: &str| {

@@ -75,9 +75,12 @@ pub fn shell_word(word: &str) -> String {
     }
     // Older shells such as dash lack `$'…'`, but only it can end a word with a line break.
     let start = word.trim_end_matches('\n');
-    let spell = |byte: u8| match byte.is_ascii_alphanumeric() || b"._/ ".contains(&byte) {
-        true => char::from(byte).to_string(),
-        false => format!("\\{byte:03o}"),
+    let spell = |byte: u8| {
+        if byte.is_ascii_alphanumeric() || b"._/ ".contains(&byte) {
+            char::from(byte).to_string()
+        } else {
+            format!("\\{byte:03o}")
+        }
     };
     let end = r"$'\n'".repeat(word.len() - start.len());
     format!("\"$(printf '{}')\"{end}", String::from_iter(start.bytes().map(spell)))

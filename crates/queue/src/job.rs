@@ -40,7 +40,7 @@ pub(crate) fn deliveries(message: &Message) -> i64 {
 }
 
 impl Worker<'_> {
-    pub async fn carry_out(&self, message: Message) {
+    pub(crate) async fn carry_out(&self, message: Message) {
         let (id, tries) =
             (message.subject.rsplit('.').next().unwrap_or_default(), deliveries(&message));
         lock(&self.held).insert(message.subject.to_string(), message.clone());
@@ -70,7 +70,7 @@ impl Worker<'_> {
 
     /// Takes the unfinished jobs off the queue, so that they are sent afresh.
     /// Handing them back would count against them, as if they had killed this worker.
-    pub async fn give_up_all(&self) {
+    pub(crate) async fn give_up_all(&self) {
         let held = std::mem::take(&mut *lock(&self.held));
         join_all(held.values().map(|message| message.double_ack())).await;
     }

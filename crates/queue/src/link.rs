@@ -40,7 +40,7 @@ fn max_failures(client: &Client) -> u32 {
 
 impl Queue {
     /// Waits for a cluster to elect its leaders, but not for servers that are down.
-    pub async fn open(server: &Server, engine: &Engine) -> Result<Self> {
+    pub(crate) async fn open(server: &Server, engine: &Engine) -> Result<Self> {
         let client = server.connect(engine).await?;
         let (started, patience) = (Instant::now(), 2 * RETRY_AFTER * max_failures(&client));
         loop {
@@ -72,12 +72,12 @@ impl Queue {
         })
     }
 
-    pub fn is_connected(&self) -> bool {
+    pub(crate) fn is_connected(&self) -> bool {
         self.client.connection_state() == State::Connected
     }
 
     /// Whether the job of this subject is in the queue. It stays there until a worker has finished it.
-    pub async fn holds(&self, subject: &str) -> Result<bool> {
+    pub(crate) async fn holds(&self, subject: &str) -> Result<bool> {
         Ok(self.sequence_of(subject).await?.is_some())
     }
 
@@ -90,7 +90,7 @@ impl Queue {
 
     /// Takes a job off the queue. It is deleted, since after a purge by subject the consumers of
     /// NATS 2.9 may skip other jobs for good.
-    pub async fn withdraw(&self, subject: &str) -> Result<()> {
+    pub(crate) async fn withdraw(&self, subject: &str) -> Result<()> {
         if let Some(sequence) = self.sequence_of(subject).await? {
             let deleted = self.jobs.delete_message(sequence).await;
             // A worker may have finished it meanwhile.
@@ -101,7 +101,7 @@ impl Queue {
         Ok(())
     }
 
-    pub async fn withdraw_all(&self, pattern: &str) -> Result<()> {
+    pub(crate) async fn withdraw_all(&self, pattern: &str) -> Result<()> {
         const ACTION: &str = "look at the queue";
         let listed = self.jobs.info_with_subjects(pattern).await.cannot(ACTION)?;
         let subjects: Vec<(String, usize)> = listed.try_collect().await.cannot(ACTION)?;
@@ -111,12 +111,12 @@ impl Queue {
         Ok(())
     }
 
-    pub async fn remove_replies(&self, pattern: &str) -> Result<()> {
+    pub(crate) async fn remove_replies(&self, pattern: &str) -> Result<()> {
         self.results.purge().filter(pattern).await.map(drop).cannot("remove results")
     }
 
     /// Queues a job, unless the server holds it already.
-    pub async fn submit(&self, subject: &str, job: &Job) -> Result<()> {
+    pub(crate) async fn submit(&self, subject: &str, job: &Job) -> Result<()> {
         const ACTION: &str = "queue a job";
         let mut json = serde_json::to_vec(&Envelope::Job(job.clone().into())).cannot(ACTION)?;
         if json.len() > pieces::room(&self.client) {
@@ -133,7 +133,7 @@ impl Queue {
     }
 
     /// Tries until it works. An outage is waited out, however long it lasts.
-    pub async fn persist<T, F: Future<Output = Result<T>>>(
+    pub(crate) async fn persist<T, F: Future<Output = Result<T>>>(
         &self,
         attempt: impl Fn() -> F,
     ) -> Result<T> {

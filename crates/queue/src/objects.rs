@@ -39,7 +39,7 @@ pub(crate) struct Objects {
 }
 
 impl Objects {
-    pub async fn open(jetstream: &jetstream::Context, room: usize) -> Result<Self> {
+    pub(crate) async fn open(jetstream: &jetstream::Context, room: usize) -> Result<Self> {
         const ACTION: &str = "open the object store";
         let chunks = jetstream.get_stream_no_info(format!("OBJ_{}", bucket())).await;
         let store = jetstream.get_object_store(bucket()).await.cannot(ACTION)?;
@@ -47,7 +47,7 @@ impl Objects {
     }
 
     /// Sends the value as JSON, and gives its name.
-    pub async fn put_value(&self, value: &impl Serialize) -> Result<Digest> {
+    pub(crate) async fn put_value(&self, value: &impl Serialize) -> Result<Digest> {
         let json = serde_json::to_vec(value).cannot("encode a job")?;
         let digest = Digest::of(&json);
         self.put(digest, &Data::bytes(json)).await.map(|()| digest)
@@ -60,18 +60,18 @@ impl Objects {
     }
 
     /// Reads an object past the cache, for the one job that needs it.
-    pub async fn read(&self, digest: Digest) -> Result<Vec<u8>> {
+    pub(crate) async fn read(&self, digest: Digest) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.download(digest, &mut bytes).await.map(|()| bytes)
     }
 
     /// What this misses expires in time.
-    pub async fn remove(&self, digest: Digest) {
+    pub(crate) async fn remove(&self, digest: Digest) {
         let _ = self.store.delete(digest.to_string()).await;
     }
 
     /// Sends each test's data by itself, so that a changed test costs only its own bytes.
-    pub async fn put_task(&self, store: &Store, mut task: Task) -> Result<Digest> {
+    pub(crate) async fn put_task(&self, store: &Store, mut task: Task) -> Result<Digest> {
         let mut files = BTreeMap::new();
         for data in task.data_mut() {
             let digest = store.digest(data)?;
@@ -83,7 +83,7 @@ impl Objects {
     }
 
     /// The task's files stay in the cache for as long as it lives.
-    pub async fn get_task(&self, store: &Store, digest: Digest) -> Result<Task> {
+    pub(crate) async fn get_task(&self, store: &Store, digest: Digest) -> Result<Task> {
         let mut task: Task = self.get_value(store, digest).await?;
         let fetch = async |data: &mut Data| {
             let Data::Absent(digest) = *data else { return Ok(None) };
@@ -97,7 +97,7 @@ impl Objects {
     }
 
     /// Whether the server has it, and will keep it for long enough.
-    pub async fn has(&self, digest: Digest) -> bool {
+    pub(crate) async fn has(&self, digest: Digest) -> bool {
         let stored = self.store.info(digest.to_string()).await.ok().filter(|info| !info.deleted);
         let age = stored
             .and_then(|info| info.modified)
@@ -133,9 +133,10 @@ impl Objects {
     }
 
     async fn download(&self, digest: Digest, to: &mut impl Write) -> Result<()> {
-        match self.copy(digest, to).await.cannot("fetch a file from the NATS server")? == digest {
-            true => Ok(()),
-            false => Err(Error::judge(format!("the file {digest} on the NATS server is damaged"))),
+        if self.copy(digest, to).await.cannot("fetch a file from the NATS server")? == digest {
+            Ok(())
+        } else {
+            Err(Error::judge(format!("the file {digest} on the NATS server is damaged")))
         }
     }
 

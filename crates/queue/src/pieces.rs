@@ -36,7 +36,7 @@ fn cut_json(name: &str, json: &[u8], room: usize) -> Vec<Vec<u8>> {
 
 impl Pieces {
     /// Gives the value that this piece completes. One that comes twice or after a gap is ignored.
-    pub fn add<T: DeserializeOwned>(&mut self, piece: &[u8]) -> Option<T> {
+    pub(crate) fn add<T: DeserializeOwned>(&mut self, piece: &[u8]) -> Option<T> {
         let (line, part) = piece.split_at(memchr::memchr(b'\n', piece)? + 1);
         let mut words = str::from_utf8(line).ok()?.split_whitespace();
         let name = words.next()?;

@@ -54,7 +54,7 @@ pub(crate) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub async fn open(queue: &'a Queue, job: &Job) -> Result<Self> {
+    pub(crate) async fn open(queue: &'a Queue, job: &Job) -> Result<Self> {
         let notices = queue.client.subscribe(notice_subject(job)).await;
         let wanted = match &job.request {
             Request::Judge { plan, .. } if !job.is_live => plan.tests.clone().unwrap_or_default(),
@@ -72,18 +72,21 @@ impl<'a> Reader<'a> {
     }
 
     /// Starts again, as the stream may be a new one on a server that lost its store.
-    pub fn rewind(&mut self) {
+    pub(crate) fn rewind(&mut self) {
         self.sequence = 1;
         self.pieces = Pieces::default();
     }
 
-    pub async fn wait_for_notice(&mut self) -> Result<()> {
+    pub(crate) async fn wait_for_notice(&mut self) -> Result<()> {
         let notice = self.notices.next().await.ok_or("the connection is closed");
         notice.map(drop).cannot("listen to the NATS server")
     }
 
     /// Shows the replies that are stored by now, and gives the last one if it is among them.
-    pub async fn read(&mut self, show: &mut impl FnMut(Event)) -> Result<Option<Result<Finished>>> {
+    pub(crate) async fn read(
+        &mut self,
+        show: &mut impl FnMut(Event),
+    ) -> Result<Option<Result<Finished>>> {
         while let Some(piece) = self.next_piece().await? {
             let replies: Vec<Reply> = self.pieces.add(&piece).unwrap_or_default();
             if lacks_a_test(&replies, &self.wanted) {

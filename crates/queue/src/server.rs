@@ -37,9 +37,10 @@ impl Server {
         let client = connecting.await.map_err(|error| {
             Error::input(match error.kind() {
                 ConnectErrorKind::Authentication | ConnectErrorKind::AuthorizationViolation => {
-                    let remedy = match self.credentials.is_some() || addresses[0].has_user_pass() {
-                        true => "check the credentials",
-                        false => "put USER:PASSWORD@ or TOKEN@ in the URL, or give --nats-creds",
+                    let remedy = if self.credentials.is_some() || addresses[0].has_user_pass() {
+                        "check the credentials"
+                    } else {
+                        "put USER:PASSWORD@ or TOKEN@ in the URL, or give --nats-creds"
                     };
                     format!("the NATS server at {place} refused the login; {remedy}")
                 }

@@ -61,19 +61,19 @@ fn code(error: &CreateStreamError) -> Option<ErrorCode> {
 }
 
 impl Streams {
-    pub fn is_cluster(&self) -> bool {
+    pub(crate) fn is_cluster(&self) -> bool {
         self.jetstream.client().server_info().cluster.is_some()
     }
 
     /// Creates those that are missing. A judge fault may pass by itself.
-    pub async fn ensure(&self) -> Result<()> {
+    pub(crate) async fn ensure(&self) -> Result<()> {
         let all = wanted().map(|(config, share)| self.get_or_create(config, share));
         try_join_all(all).await.map(drop)
     }
 
     /// Also gives those that were there the size that is asked for, and in a cluster their replicas.
     /// One after another, since one may have to shrink before the next can be made.
-    pub async fn set_up(&self, engine: &Engine) -> Result<()> {
+    pub(crate) async fn set_up(&self, engine: &Engine) -> Result<()> {
         for (config, share) in wanted() {
             let Info { mut config, cluster, .. } = self.get_or_create(config, share).await?;
             let size = self.storage_mib.map_or(config.max_bytes, |mib| bytes(mib, share));

@@ -34,12 +34,15 @@ pub(super) struct Tick {
 
 impl Plot {
     /// `None` if no test was run.
-    pub fn new(reports: &[&Report], names: &[&str], places: &HashMap<&str, usize>) -> Option<Self> {
+    pub(crate) fn new(
+        reports: &[&Report],
+        names: &[&str],
+        places: &HashMap<&str, usize>,
+    ) -> Option<Self> {
         let limit_ms = reports.first().filter(|_| !places.is_empty())?.time_limit_ms;
         let one_limit = reports.iter().all(|report| report.time_limit_ms == limit_ms);
-        let label = |share: f64| match one_limit {
-            true => text::millis(share * limit_ms),
-            false => format!("{}%", share * 100.0),
+        let label = |share: f64| {
+            if one_limit { text::millis(share * limit_ms) } else { format!("{}%", share * 100.0) }
         };
         let tick = |share| Tick { y: height_of(share), label: label(share) };
         Some(Self {

@@ -67,7 +67,7 @@ struct Listed<'a> {
 }
 
 impl<'a> Document<'a> {
-    pub fn new(page: &'a Page<'a>) -> Self {
+    pub(crate) fn new(page: &'a Page<'a>) -> Self {
         let mut seen = HashSet::new();
         let problems = page.rows.iter().map(|row| &*row.report.problem);
         let sections = problems.filter(|it| seen.insert(*it)).map(|it| Section::new(page, it));
@@ -218,9 +218,10 @@ fn label(name: &str) -> String {
 fn facts(reports: &[&Report]) -> String {
     let limits = || reports.iter().map(|report| report.time_limit_ms);
     let (low, high) = (limits().fold(f64::MAX, f64::min), limits().fold(0.0, f64::max));
-    let time = match low < high {
-        true => format!("{} to {}", text::millis(low), text::millis(high)),
-        false => text::millis(high),
+    let time = if low < high {
+        format!("{} to {}", text::millis(low), text::millis(high))
+    } else {
+        text::millis(high)
     };
     let tests = reports.iter().map(|report| report.tests_total).max();
     let memory = reports.iter().map(|report| report.memory_limit_mib).max();

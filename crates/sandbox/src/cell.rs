@@ -41,12 +41,12 @@ struct State {
 }
 
 impl Idle {
-    pub fn needs(&self) -> Option<&Needs> {
+    pub(crate) fn needs(&self) -> Option<&Needs> {
         self.state.needs.as_deref()
     }
 
     /// `None` if its launcher has ended or failed meanwhile.
-    pub fn wake(self) -> Option<Cell> {
+    pub(crate) fn wake(self) -> Option<Cell> {
         let news = rustix::net::recv(&self.socket, &mut [0], RecvFlags::empty());
         (news == Err(rustix::io::Errno::AGAIN)).then(|| self.register().ok())?
     }

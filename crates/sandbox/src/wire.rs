@@ -15,12 +15,12 @@ use serde::{Deserialize, Serialize};
 use crate::{Clock, FifoUse, Layers, Limits, Stillness, Usage, View};
 
 /// Below the kernel's limit of 253 a packet.
-pub const MAX_DESCRIPTORS: usize = 128;
-pub const MAX_REQUEST: usize = 192 << 10;
-pub const MAX_REPLY: usize = 8 << 10;
+pub(crate) const MAX_DESCRIPTORS: usize = 128;
+pub(crate) const MAX_REQUEST: usize = 192 << 10;
+pub(crate) const MAX_REPLY: usize = 8 << 10;
 
 #[derive(Serialize, Deserialize)]
-pub struct Setup {
+pub(crate) struct Setup {
     pub layers: Layers,
     pub landlock_version: u32,
     pub view: View,
@@ -28,7 +28,7 @@ pub struct Setup {
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Request {
+pub(crate) enum Request {
     /// Only descriptors, for the next run.
     Hold,
     /// Its descriptors, after those held, are one for each file, one for each FIFO, and the standard streams.
@@ -45,14 +45,14 @@ pub enum Request {
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Load {
+pub(crate) enum Load {
     /// In namespaces, where no more of the host can be shown.
     Copy(Vec<(String, EntryKind)>),
     InPlace(Option<PathBuf>),
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Run {
+pub(crate) struct Run {
     pub executable: String,
     pub args: Vec<String>,
     pub env: Vec<String>,
@@ -68,14 +68,14 @@ pub struct Run {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub enum EntryKind {
+pub(crate) enum EntryKind {
     File,
     Folder,
     Link(PathBuf),
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Reply {
+pub(crate) enum Reply {
     Ready {
         working_folder: PathBuf,
         has_broker: bool,
@@ -91,7 +91,7 @@ pub enum Reply {
 
 /// A step that the launcher could not take, and lived to report.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Failure {
+pub(crate) struct Failure {
     pub message: String,
     /// The machine was out of processes or memory, which says nothing of what it allows.
     pub is_shortage: bool,
@@ -105,7 +105,7 @@ impl std::fmt::Display for Failure {
 
 impl std::error::Error for Failure {}
 
-pub fn send(
+pub(crate) fn send(
     socket: impl AsFd,
     message: &impl Serialize,
     descriptors: &[BorrowedFd<'_>],
@@ -117,7 +117,7 @@ pub fn send(
     send_bytes(socket, &bytes, descriptors)
 }
 
-pub fn send_bytes(
+pub(crate) fn send_bytes(
     socket: impl AsFd,
     bytes: &[u8],
     descriptors: &[BorrowedFd<'_>],
@@ -136,13 +136,13 @@ pub fn send_bytes(
     Ok(())
 }
 
-pub fn socket_pair() -> io::Result<(OwnedFd, OwnedFd)> {
+pub(crate) fn socket_pair() -> io::Result<(OwnedFd, OwnedFd)> {
     let (family, kind) = (AddressFamily::UNIX, SocketType::SEQPACKET);
     Ok(rustix::net::socketpair(family, kind, SocketFlags::CLOEXEC, None)?)
 }
 
 /// Fails with `UnexpectedEof` once the other side is gone.
-pub fn receive<T: DeserializeOwned>(
+pub(crate) fn receive<T: DeserializeOwned>(
     socket: impl AsFd,
     buffer: &mut [u8],
     descriptors: &mut Vec<OwnedFd>,

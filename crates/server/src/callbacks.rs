@@ -25,7 +25,7 @@ const AT_ONCE: usize = 32;
 pub(crate) struct CallbackSender(Client<HttpsConnector<HttpConnector>, Body>);
 
 impl CallbackSender {
-    pub fn new() -> Result<Self> {
+    pub(crate) fn new() -> Result<Self> {
         #[expect(
             deprecated,
             reason = "it uses ring, as the NATS client does; aws-lc is slow to build"
@@ -39,7 +39,7 @@ impl CallbackSender {
     }
 
     /// Goes on until `end` has come and nothing is due.
-    pub async fn run(&self, service: &Arc<Service>, end: impl Future<Output = ()>) {
+    pub(crate) async fn run(&self, service: &Arc<Service>, end: impl Future<Output = ()>) {
         let (mut sending, mut end, mut is_ending) = (JoinSet::new(), std::pin::pin!(end), false);
         let lease_ms = CALLBACK_TIMEOUT.as_millis() as i64 + 2000;
         loop {

@@ -55,7 +55,7 @@ pub(crate) struct ServedProblem {
 }
 
 impl Catalog {
-    pub async fn open(engine: &Engine, store: &Arc<Store>, config: &Config) -> Result<Self> {
+    pub(crate) async fn open(engine: &Engine, store: &Arc<Store>, config: &Config) -> Result<Self> {
         let (files, packages): (Vec<_>, Vec<_>) =
             config.problems.iter().partition(|path| is_named_like_one(path));
         let catalog = Self {
@@ -106,11 +106,11 @@ impl Catalog {
         Ok(())
     }
 
-    pub fn get(&self, name: &str) -> Option<Arc<ServedProblem>> {
+    pub(crate) fn get(&self, name: &str) -> Option<Arc<ServedProblem>> {
         lock(&self.problems).get(name).cloned()
     }
 
-    pub fn summaries(&self) -> Vec<Value> {
+    pub(crate) fn summaries(&self) -> Vec<Value> {
         let problems = lock(&self.problems);
         problems
             .values()
@@ -120,12 +120,12 @@ impl Catalog {
             .collect()
     }
 
-    pub fn broken(&self) -> Vec<String> {
+    pub(crate) fn broken(&self) -> Vec<String> {
         lock(&self.broken).iter().cloned().collect()
     }
 
     /// An empty zip for a problem of this name, and the way to fill it.
-    pub fn draft(&self, name: &str) -> Result<(Draft, File)> {
+    pub(crate) fn draft(&self, name: &str) -> Result<(Draft, File)> {
         let folder = fs::create_dir_all(&self.drafts).and_then(|()| TempDir::new_in(&self.drafts));
         let folder = folder.cannot("keep the package")?;
         let zip = folder.path().join(format!("{name}.zip"));
@@ -134,13 +134,13 @@ impl Catalog {
     }
 
     /// Fails if the zip cannot be judged on.
-    pub async fn load_draft(&self, name: &str, draft: &Draft) -> Result<Arc<ServedProblem>> {
+    pub(crate) async fn load_draft(&self, name: &str, draft: &Draft) -> Result<Arc<ServedProblem>> {
         let as_sent = |message: String| message.replace(&*draft.zip.to_string_lossy(), name);
         self.load(&draft.zip, Some(name)).await.map_err(|error| error.map(as_sent))
     }
 
     /// Stores the zip that the problem was loaded from, and offers it in place of any other.
-    pub async fn adopt(&self, offered: Arc<ServedProblem>, draft: Draft) -> Result<()> {
+    pub(crate) async fn adopt(&self, offered: Arc<ServedProblem>, draft: Draft) -> Result<()> {
         let zip = File::open(&draft.zip).cannot("keep the package")?;
         let _changing = self.changing.lock().await;
         self.store.put_package(&offered.session.task.name, zip).await?;
@@ -149,7 +149,7 @@ impl Catalog {
     }
 
     /// Deletes an upload, and says whether there was one.
-    pub async fn remove(&self, name: &str) -> Result<bool> {
+    pub(crate) async fn remove(&self, name: &str) -> Result<bool> {
         let _changing = self.changing.lock().await;
         let was_there = self.store.delete_package(name).await?;
         if was_there {
@@ -160,7 +160,7 @@ impl Catalog {
     }
 
     /// Loads the problem again, if its files in the cache were changed or deleted.
-    pub async fn repair(&self, name: &str) {
+    pub(crate) async fn repair(&self, name: &str) {
         let _changing = self.changing.lock().await;
         let Some(old) = self.get(name) else { return };
         let session = old.session.clone();

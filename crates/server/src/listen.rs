@@ -27,7 +27,7 @@ const BUSY: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nRetry-After: 1\r\nConn
 pub(crate) struct Sender(pub IpAddr);
 
 impl Sender {
-    pub fn of(extensions: &axum::http::Extensions) -> Self {
+    pub(crate) fn of(extensions: &axum::http::Extensions) -> Self {
         extensions.get().copied().unwrap_or(Self([0; 4].into()))
     }
 }

@@ -41,12 +41,12 @@ pub(crate) struct Counters(Mutex<BTreeMap<Counter, BTreeMap<String, f64>>>);
 
 impl Counters {
     /// `value` is one of a few words of ours, never a client's.
-    pub fn add(&self, counter: Counter, value: &str, amount: f64) {
+    pub(crate) fn add(&self, counter: Counter, value: &str, amount: f64) {
         *lock(&self.0).entry(counter).or_default().entry(value.to_owned()).or_default() += amount;
     }
 
     /// In Prometheus's text format. A gauge is a name, its help and its value.
-    pub fn render(&self, gauges: &[(&str, &str, usize)]) -> String {
+    pub(crate) fn render(&self, gauges: &[(&str, &str, usize)]) -> String {
         let mut text = String::new();
         for (name, help, value) in gauges {
             let name = format!("judge_{name}");

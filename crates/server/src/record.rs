@@ -56,13 +56,13 @@ pub(crate) struct Guarded<T> {
 }
 
 impl<T: Clone> Guarded<T> {
-    pub fn new(full: T, hide_secrets: impl FnOnce(&mut T)) -> Self {
+    pub(crate) fn new(full: T, hide_secrets: impl FnOnce(&mut T)) -> Self {
         let mut public = full.clone();
         hide_secrets(&mut public);
         Self { full, public }
     }
 
-    pub fn seen_by(&self, is_operator: bool) -> &T {
+    pub(crate) fn seen_by(&self, is_operator: bool) -> &T {
         if is_operator { &self.full } else { &self.public }
     }
 }
@@ -78,14 +78,14 @@ pub(crate) struct Record {
 }
 
 impl Job {
-    pub fn problem(&self) -> Option<&str> {
+    pub(crate) fn problem(&self) -> Option<&str> {
         match self {
             Self::Exec(_) => None,
             Self::Judge { problem, .. } => Some(problem),
         }
     }
 
-    pub fn callback_url(&self) -> Option<&str> {
+    pub(crate) fn callback_url(&self) -> Option<&str> {
         match self {
             Self::Exec(request) => request.callback_url.as_deref(),
             Self::Judge { .. } => None,
@@ -93,7 +93,7 @@ impl Job {
     }
 
     /// A large one takes several places in the queue, which so bounds the disk too.
-    pub fn places(&self) -> usize {
+    pub(crate) fn places(&self) -> usize {
         let bytes = match self {
             Self::Exec(request) => request.size(),
             Self::Judge { submission, on_row, input, .. } => {
@@ -107,7 +107,7 @@ impl Job {
 }
 
 impl Outcome {
-    pub fn verdict(&self) -> Option<Verdict> {
+    pub(crate) fn verdict(&self) -> Option<Verdict> {
         match self {
             Self::Ran(result) => Some(result.verdict),
             Self::Judged(report) => Some(report.full.verdict),
@@ -117,7 +117,7 @@ impl Outcome {
     }
 
     /// The cause, if its verdict or a test's is JE.
-    pub fn judge_error(&self) -> Option<&str> {
+    pub(crate) fn judge_error(&self) -> Option<&str> {
         let cause = match self {
             Self::Ran(result) => &result.message,
             Self::Judged(report) if report.full.verdict != Verdict::Je => {
@@ -134,7 +134,7 @@ impl Outcome {
 
 impl Record {
     /// What a list shows of it.
-    pub fn summary(&self) -> Value {
+    pub(crate) fn summary(&self) -> Value {
         let status = match (&self.outcome, self.started) {
             (Some(Outcome::Cancelled), _) => "cancelled",
             (Some(_), _) => "done",
@@ -159,7 +159,7 @@ impl Record {
     }
 
     /// The summary with the report, and for the operator with the files.
-    pub fn whole(&self, is_operator: bool) -> Value {
+    pub(crate) fn whole(&self, is_operator: bool) -> Value {
         let mut whole = self.summary();
         let Job::Judge { problem, submission, input, .. } = &self.job else { return whole };
         match &self.outcome {
@@ -187,7 +187,7 @@ impl Record {
     }
 
     /// `None` unless it came through Judge0's API.
-    pub fn into_judge0(self) -> Option<judge0::View> {
+    pub(crate) fn into_judge0(self) -> Option<judge0::View> {
         let Job::Exec(request) = self.job else { return None };
         let result = self.outcome.and_then(|outcome| match outcome {
             Outcome::Ran(result) => Some(result),

@@ -29,7 +29,7 @@ pub(crate) struct Rows {
 }
 
 impl Rows {
-    pub fn open(engine: &Engine, paths: &[&PathBuf], config: &Config) -> Result<Self> {
+    pub(crate) fn open(engine: &Engine, paths: &[&PathBuf], config: &Config) -> Result<Self> {
         let mut rows = Self {
             engine: engine.clone(),
             files: Vec::new(),
@@ -69,7 +69,7 @@ impl Rows {
         Ok(())
     }
 
-    pub fn has(&self, name: &str) -> bool {
+    pub(crate) fn has(&self, name: &str) -> bool {
         self.places.contains_key(name)
     }
 
@@ -79,7 +79,7 @@ impl Rows {
     }
 
     /// Its summary with what a person needs to solve it, and its task.
-    pub fn whole(&self, name: &str) -> Option<(Value, Arc<Task>)> {
+    pub(crate) fn whole(&self, name: &str) -> Option<(Value, Arc<Task>)> {
         let entry = self.get(name)?;
         let (task, description) = (entry.task.clone(), &entry.description);
         let mut whole = summary(&task, title(&entry));
@@ -94,7 +94,7 @@ impl Rows {
     }
 
     /// `None` unless the body has a row as its problem, or the id of one.
-    pub fn job_for(&self, body: &[u8], config: &Config) -> Option<Result<Job>> {
+    pub(crate) fn job_for(&self, body: &[u8], config: &Config) -> Option<Result<Job>> {
         let mut body = Object::parse(text::without_bom(body)).ok()?;
         let input = body.get("input");
         body.0.retain(|(name, _)| name != "input");
@@ -129,7 +129,7 @@ impl Rows {
         Ok(Job::Judge { problem, submission, is_rejudge: false, on_row: Some(on_row), input })
     }
 
-    pub fn task_of(&self, name: &str, on_row: &OnRow, config: &Config) -> Result<Arc<Task>> {
+    pub(crate) fn task_of(&self, name: &str, on_row: &OnRow, config: &Config) -> Result<Arc<Task>> {
         if let Some(row) = &on_row.row {
             return Ok(read_sent(row, config)?.task);
         }

@@ -63,23 +63,23 @@ pub(crate) struct Progress {
 }
 
 impl Service {
-    pub async fn reaches(&self, phase: Phase) {
+    pub(crate) async fn reaches(&self, phase: Phase) {
         let _ = self.phase.subscribe().wait_for(|now| *now >= phase).await;
     }
 
-    pub fn progress(&self, id: &str) -> Option<watch::Receiver<Progress>> {
+    pub(crate) fn progress(&self, id: &str) -> Option<watch::Receiver<Progress>> {
         self.live.borrow().get(id).map(watch::Sender::subscribe)
     }
 
     /// Waits until its result is stored, or the server stops.
-    pub async fn settled(&self, id: &str) {
+    pub(crate) async fn settled(&self, id: &str) {
         if let Some(mut progress) = self.progress(id) {
             let _ = progress.wait_for(|_| false).await;
         }
     }
 
     /// The submission as it stands.
-    pub async fn record(&self, client: IpAddr, id: &str) -> Result<Option<Record>> {
+    pub(crate) async fn record(&self, client: IpAddr, id: &str) -> Result<Option<Record>> {
         let _turn = self.request_turns.wait(client).await;
         let started = self.progress(id).and_then(|progress| progress.borrow().started);
         let record = self.store.get(id).await?;

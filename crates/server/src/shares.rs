@@ -35,26 +35,26 @@ pub(crate) struct Share {
 }
 
 impl Shares {
-    pub fn new(capacity: usize) -> Self {
+    pub(crate) fn new(capacity: usize) -> Self {
         Self { capacity, ledger: Arc::default() }
     }
 
-    pub fn used(&self) -> usize {
+    pub(crate) fn used(&self) -> usize {
         lock(&self.ledger).used
     }
 
     /// A share of nothing, which can grow.
-    pub fn open(&self, client: IpAddr) -> Share {
+    pub(crate) fn open(&self, client: IpAddr) -> Share {
         Share { shares: self.clone(), client, amount: 0 }
     }
 
-    pub fn take(&self, client: IpAddr, amount: usize) -> Option<Share> {
+    pub(crate) fn take(&self, client: IpAddr, amount: usize) -> Option<Share> {
         let mut share = self.open(client);
         share.grow(amount).then_some(share)
     }
 
     /// For what was promised before, whether there is room or not.
-    pub fn force(&self, client: IpAddr, amount: usize) -> Share {
+    pub(crate) fn force(&self, client: IpAddr, amount: usize) -> Share {
         let mut share = self.open(client);
         share.add(&mut lock(&self.ledger), amount);
         share
@@ -63,7 +63,7 @@ impl Shares {
 
 impl Share {
     /// Whether there was room. More than there could ever be counts as everything.
-    pub fn grow(&mut self, amount: usize) -> bool {
+    pub(crate) fn grow(&mut self, amount: usize) -> bool {
         let Shares { capacity, ledger } = self.shares.clone();
         let (mut ledger, amount) = (lock(&ledger), amount.min(capacity));
         let free = capacity.saturating_sub(ledger.used);

@@ -28,7 +28,11 @@ struct File {
 
 impl Submitted {
     /// The submission, if it can be built here.
-    pub fn check(self, session: &Session, installed: &[InstalledLanguage]) -> Result<Submission> {
+    pub(crate) fn check(
+        self,
+        session: &Session,
+        installed: &[InstalledLanguage],
+    ) -> Result<Submission> {
         let find = |name: &str| {
             let id = session.engine.languages().id_for(name.trim());
             installed.iter().find(|it| Some(&it.id) == id.as_ref()).ok_or_else(|| {

@@ -26,16 +26,16 @@ struct Lane {
 pub(crate) struct Turn(Turns, IpAddr);
 
 impl Turns {
-    pub fn new(width: usize) -> Self {
+    pub(crate) fn new(width: usize) -> Self {
         Self { width, lanes: Arc::default() }
     }
 
-    pub fn running(&self) -> usize {
+    pub(crate) fn running(&self) -> usize {
         lock(&self.lanes).iter().map(|lane| lane.running).sum()
     }
 
     /// Joins the line at once, not when first polled.
-    pub fn wait(&self, client: IpAddr) -> oneshot::Receiver<Turn> {
+    pub(crate) fn wait(&self, client: IpAddr) -> oneshot::Receiver<Turn> {
         let (sender, turn) = oneshot::channel();
         self.change(client, |lane| lane.waiting.push_back(sender));
         turn

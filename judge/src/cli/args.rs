@@ -91,11 +91,11 @@ pub(super) struct ProblemFlags {
 }
 
 impl ProblemFlags {
-    pub fn overrides(&self) -> Result<Overrides> {
+    pub(super) fn overrides(&self) -> Result<Overrides> {
         self.rules().map(Overrides::from)
     }
 
-    pub fn rules(&self) -> Result<Rules> {
+    pub(super) fn rules(&self) -> Result<Rules> {
         let helper =
             |path: &Option<PathBuf>| path.as_deref().map(|path| self.helper(path)).transpose();
         Ok(Rules {
@@ -121,12 +121,12 @@ impl ProblemFlags {
         })
     }
 
-    pub async fn load(&self, engine: &Engine, problem: &Path) -> Result<Problem> {
+    pub(super) async fn load(&self, engine: &Engine, problem: &Path) -> Result<Problem> {
         judge_formats::load(engine, problem, &self.overrides()?).await
     }
 
     /// Each flag that was given, with its value unless it is a switch.
-    pub fn given(&self) -> Vec<(String, Option<String>)> {
+    pub(super) fn given(&self) -> Vec<(String, Option<String>)> {
         let Ok(Value::Object(fields)) = serde_json::to_value(self) else { return Vec::new() };
         let given = fields.into_iter().filter_map(|(name, value)| {
             let value = match value {
@@ -141,12 +141,12 @@ impl ProblemFlags {
     }
 
     /// The flags as they could be typed again.
-    pub fn words(&self) -> Vec<String> {
+    pub(super) fn words(&self) -> Vec<String> {
         self.given().into_iter().flat_map(|(flag, value)| [Some(flag), value]).flatten().collect()
     }
 
     /// Reads a checker, interactor or validator that the user named.
-    pub fn helper(&self, path: &Path) -> Result<Helper> {
+    pub(super) fn helper(&self, path: &Path) -> Result<Helper> {
         let source = Source::read(path)?;
         let found = judge_formats::jury::testlib::protocol(&source);
         Ok(Helper { source, protocol: self.protocol.unwrap_or(found) })

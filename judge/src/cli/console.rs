@@ -24,13 +24,13 @@ pub(super) struct Console {
 }
 
 impl Console {
-    pub fn new(json: bool) -> Self {
+    pub(super) fn new(json: bool) -> Self {
         Self { json, shows_progress: io::stderr().is_terminal(), ..Self::default() }
     }
 
     /// Prints a line of results, except under `--json`. Text from programs,
     /// packages and file names must have gone through [`text::printable`].
-    pub fn line(&self, line: impl Display) {
+    pub(super) fn line(&self, line: impl Display) {
         if !self.json {
             let line = format!("{line}\n");
             self.above_bar(|| self.note_failure(anstream::stdout().write_all(line.as_bytes())));
@@ -38,7 +38,7 @@ impl Console {
     }
 
     /// Prints the command's one document, only under `--json`.
-    pub fn document(&self, document: &impl Serialize) {
+    pub(super) fn document(&self, document: &impl Serialize) {
         if self.json {
             self.end_progress();
             let mut out = std::io::BufWriter::new(std::io::stdout().lock());
@@ -48,7 +48,7 @@ impl Console {
     }
 
     /// Passes on what a program wrote: the very bytes, but escaped for a terminal.
-    pub fn relay(&self, stdout: &[u8], stderr: &[u8]) {
+    pub(super) fn relay(&self, stdout: &[u8], stderr: &[u8]) {
         fn relay(bytes: &[u8], mut to: impl Write + IsTerminal) -> io::Result<()> {
             if !to.is_terminal() {
                 return to.write_all(bytes).and_then(|()| to.flush());
@@ -61,7 +61,7 @@ impl Console {
     }
 
     /// Why results were lost on their way to stdout, if any were.
-    pub fn stdout_failure(&self) -> Option<io::Error> {
+    pub(super) fn stdout_failure(&self) -> Option<io::Error> {
         lock(&self.stdout_failure).take()
     }
 
@@ -74,28 +74,28 @@ impl Console {
     }
 
     /// A line on stderr that is neither a result nor a warning.
-    pub fn note(&self, message: &str) {
+    pub(super) fn note(&self, message: &str) {
         self.above_bar(|| drop(writeln!(anstream::stderr(), "{}", text::printable(message))));
     }
 
-    pub fn warn(&self, message: &str) {
+    pub(super) fn warn(&self, message: &str) {
         if lock(&self.warned).insert(message.to_owned()) {
             self.labelled("warning", AnsiColor::Yellow, message);
         }
     }
 
     /// Lets each warning be shown once more.
-    pub fn forget_warnings(&self) {
+    pub(super) fn forget_warnings(&self) {
         lock(&self.warned).clear();
     }
 
-    pub fn error(&self, message: &str) {
+    pub(super) fn error(&self, message: &str) {
         self.end_progress();
         self.labelled("error", AnsiColor::Red, message);
     }
 
     /// Shows a bar with the time left on a terminal, or a spinner if `total` is 0.
-    pub fn progress(&self, label: &str, done: u64, total: u64) {
+    pub(super) fn progress(&self, label: &str, done: u64, total: u64) {
         if !self.shows_progress {
             return;
         }
@@ -125,13 +125,13 @@ impl Console {
         bar.set_position(done);
     }
 
-    pub fn end_progress(&self) {
+    pub(super) fn end_progress(&self) {
         if let Some(bar) = lock(&self.bar).take() {
             bar.finish_and_clear();
         }
     }
 
-    pub fn event(&self, event: Event) {
+    pub(super) fn event(&self, event: Event) {
         match event {
             Event::Warning(message) => self.warn(&message),
             Event::Note(line) => self.note(&line),

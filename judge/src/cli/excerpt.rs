@@ -22,28 +22,28 @@ pub(in crate::cli) struct Excerpt {
 }
 
 impl Excerpt {
-    pub fn of(data: &Data) -> Result<Self> {
+    pub(super) fn of(data: &Data) -> Result<Self> {
         let text = String::from_utf8_lossy(&data.head(MAX_BYTES)?).into_owned();
         Ok(Self { text, bytes: data.size()? })
     }
 
     /// The start of a test's file, decoded as the task says.
-    pub fn of_test_data(data: &Data, reading: Text) -> Result<Self> {
+    pub(super) fn of_test_data(data: &Data, reading: Text) -> Result<Self> {
         let head = reading.read(&Data::bytes(data.head(MAX_BYTES)?))?;
         Ok(Self { text: String::from_utf8_lossy(&head).into_owned(), bytes: data.size()? })
     }
 
     /// Whether `show` leaves nothing out.
-    pub fn fits(&self) -> bool {
+    pub(super) fn fits(&self) -> bool {
         self.bytes <= WHOLE_BYTES && self.text.lines().count() <= WHOLE_LINES
     }
 
-    pub fn show(&self, console: &Console, heading: &str) {
+    pub(super) fn show(&self, console: &Console, heading: &str) {
         self.show_with(console, heading, |_, line| line);
     }
 
     /// The same with the lines' numbers, and a mark at the one that differs.
-    pub fn show_numbered(&self, console: &Console, heading: &str, differing: Option<u64>) {
+    pub(super) fn show_numbered(&self, console: &Console, heading: &str, differing: Option<u64>) {
         let width = self.shown_lines().len().to_string().len();
         self.show_with(console, heading, |number, line| {
             render::numbered(number, width, differing == Some(number), &line)
@@ -51,7 +51,7 @@ impl Excerpt {
     }
 
     /// Says that what was shown is not all.
-    pub fn cut_note(&self) -> String {
+    pub(super) fn cut_note(&self) -> String {
         format!("… cut; {} bytes in all", self.bytes)
     }
 

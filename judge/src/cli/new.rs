@@ -128,9 +128,10 @@ pub(super) struct Args {
 impl Args {
     /// The plain package, with the files that each option lays over it.
     fn files(&self) -> Vec<(&'static str, String)> {
-        let [plain, subtasks, testlib] = match self.interactive {
-            true => [INTERACTIVE, INTERACTIVE_SUBTASKS, INTERACTIVE_TESTLIB],
-            false => [BATCH, BATCH_SUBTASKS, BATCH_TESTLIB],
+        let [plain, subtasks, testlib] = if self.interactive {
+            [INTERACTIVE, INTERACTIVE_SUBTASKS, INTERACTIVE_TESTLIB]
+        } else {
+            [BATCH, BATCH_SUBTASKS, BATCH_TESTLIB]
         };
         let mut files = plain.to_vec();
         let uuid = format!("uuid: {}", uuid::Uuid::new_v4());
@@ -189,9 +190,10 @@ fn short_name(folder: &Path) -> Result<String> {
         return Ok(allowed);
     }
     let rule = "a problem's name must be lower-case letters a-z and digits";
-    Err(match allowed.is_empty() {
-        true => Error::at(folder, rule),
-        false => Error::at(folder, format!("{rule}; try {allowed}")),
+    Err(if allowed.is_empty() {
+        Error::at(folder, rule)
+    } else {
+        Error::at(folder, format!("{rule}; try {allowed}"))
     })
 }
 

@@ -14,7 +14,7 @@ use judge_datasets::json::Object;
 use judge_datasets::{Entry, Request, Wanted};
 use judge_engine::{Engine, Plan, Session};
 use judge_formats::Overrides;
-use judge_grading::dataset::Outcome;
+use judge_grading::dataset::SampleResult;
 use judge_model::{Digest, Error, Explain, Result};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
@@ -71,7 +71,7 @@ impl Judge {
         }
     }
 
-    async fn judge(&self, line: &[u8]) -> Result<Outcome> {
+    async fn judge(&self, line: &[u8]) -> Result<SampleResult> {
         let request = Object::parse(line).and_then(|it| Request::of(&it)).map_err(Error::input)?;
         let Wanted::Row(row) = request.problem else {
             return Err(Error::input("only a server knows problems by their ids; give the row"));
@@ -81,7 +81,7 @@ impl Judge {
         let submission = entry.submission(&request.code);
         session.language_of(&submission)?;
         let plan = Plan { all: !request.fails_fast, ..Plan::default() };
-        Ok(Outcome::of(session.judge(submission, plan).report().await, &entry))
+        Ok(SampleResult::of(session.judge(submission, plan).report().await, &entry))
     }
 
     fn entry(&self, row: &[u8]) -> Result<Arc<Entry>> {

@@ -47,13 +47,13 @@ pub(super) struct Prepared {
 
 impl BuildFlags {
     /// The user's file and the current folder's.
-    pub fn files(&self) -> [Option<PathBuf>; 2] {
+    pub(super) fn files(&self) -> [Option<PathBuf>; 2] {
         let here = std::env::current_dir().ok().and_then(|folder| nearest_file(&folder));
         [environment::user_settings(), here].map(|file| file.filter(|_| !self.no_settings))
     }
 
     /// `problem` is the path that was typed for it.
-    pub fn read(
+    pub(super) fn read(
         &self,
         engine: &Engine,
         console: &Console,
@@ -115,7 +115,7 @@ impl BuildFlags {
     }
 
     /// The flags as they could be typed again.
-    pub fn words(&self) -> Vec<String> {
+    pub(super) fn words(&self) -> Vec<String> {
         let flags = self.compile_flags.iter().map(|flags| format!("--compile-flags={flags}"));
         let flags =
             flags.chain(self.crates.iter().map(|folder| format!("--crates={}", folder.display())));
@@ -136,14 +136,14 @@ pub(super) fn template() -> Result<Option<PathBuf>> {
 
 impl Preferences {
     /// How a contestant's problem is loaded: with the settings under the given rules.
-    pub fn under(&self, rules: Rules) -> Overrides {
+    pub(super) fn under(&self, rules: Rules) -> Overrides {
         let defaults = self.settings.rules.clone();
         let purpose = Purpose { allows_unanswered: true, ..Purpose::default() };
         Overrides { rules, defaults, purpose, ..Overrides::default() }
     }
 
     /// Reads a program with what it takes from the library.
-    pub fn source(
+    pub(super) fn source(
         &self,
         engine: &Engine,
         path: &Path,
@@ -197,16 +197,16 @@ impl Preferences {
         Ok(())
     }
 
-    pub fn switches(&self) -> Switches {
+    pub(super) fn switches(&self) -> Switches {
         self.settings.switches
     }
 
-    pub fn has_flags(&self) -> bool {
+    pub(super) fn has_flags(&self) -> bool {
         !(self.flags.is_empty() && self.settings.compile_flags.is_empty())
     }
 
     /// The problem's task, with the user's flags for this program after its own.
-    pub fn task(&self, problem: &Problem, program: &Prepared) -> Task {
+    pub(super) fn task(&self, problem: &Problem, program: &Prepared) -> Task {
         let mut task = problem.task.clone();
         // Those for Rust are among the program's, with the crates that they name copied in.
         for (language, flags) in self.settings.compile_flags.iter().filter(|(id, _)| *id != RUST) {

@@ -54,7 +54,7 @@ pub(super) struct AccessFlags {
 }
 
 impl AccessFlags {
-    pub fn server(self, url: String) -> Server {
+    pub(super) fn server(self, url: String) -> Server {
         // Another `judge` on this machine may run programs without namespaces.
         if url.contains('@') {
             super::hide_arguments();

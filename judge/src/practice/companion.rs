@@ -48,7 +48,7 @@ struct IoChannel {
 }
 
 impl Sent {
-    pub fn parse(body: &[u8]) -> Result<Self> {
+    pub(crate) fn parse(body: &[u8]) -> Result<Self> {
         let refusal = |cause| {
             Error::input(text::one_line(
                 format!("not a problem from Competitive Companion: {cause}"),
@@ -78,7 +78,7 @@ impl Sent {
     }
 
     /// Adds what its folder lacks, and changes no file that is there.
-    pub fn write(&self, top: &Path, template: Option<&Path>) -> Result<PathBuf> {
+    pub(crate) fn write(&self, top: &Path, template: Option<&Path>) -> Result<PathBuf> {
         let folder = self.folder(top)?;
         if let Some(template) = template {
             start_source(&folder, template)?;

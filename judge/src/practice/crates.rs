@@ -27,7 +27,7 @@ pub(crate) struct Crates {
 
 impl Crates {
     /// Takes `--extern NAME=FILE` and the folders of `-L` out of rustc's flags.
-    pub fn take_from(
+    pub(crate) fn take_from(
         &mut self,
         flags: &mut Vec<String>,
         expand: impl Fn(&str) -> PathBuf,
@@ -67,7 +67,12 @@ impl Crates {
 
     /// Adds the project's dependencies that the source names. Only if `may_build` is Cargo run, since
     /// it runs their build scripts outside the sandbox.
-    pub fn add_project(&mut self, folder: &Path, source: &Source, may_build: bool) -> Result<()> {
+    pub(crate) fn add_project(
+        &mut self,
+        folder: &Path,
+        source: &Source,
+        may_build: bool,
+    ) -> Result<()> {
         let project = Project::read(folder)?;
         let words = words_of(source);
         let mut wanted = project.dependencies();
@@ -102,12 +107,12 @@ impl Crates {
     }
 
     /// The files whose change may change the program.
-    pub fn places(&self) -> impl Iterator<Item = PathBuf> {
+    pub(crate) fn places(&self) -> impl Iterator<Item = PathBuf> {
         self.direct.values().cloned()
     }
 
     /// Copies in the crates that the source names, with all that they need. Returns rustc's flags.
-    pub fn attach(&self, source: &mut Source) -> Result<Vec<String>> {
+    pub(crate) fn attach(&self, source: &mut Source) -> Result<Vec<String>> {
         let words = words_of(source);
         let place =
             |file: &Path| format!("{FOLDER}/{}", file.file_name().unwrap_or_default().display());

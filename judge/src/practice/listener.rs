@@ -32,7 +32,7 @@ pub(crate) struct Listener {
 
 impl Listener {
     /// `localhost` is either address, as the browser likes. Port 0 takes a free one.
-    pub async fn bind(port: u16) -> Result<Self> {
+    pub(crate) async fn bind(port: u16) -> Result<Self> {
         let refusal = |address: SocketAddr, error| {
             Error::input(format!(
                 "cannot listen on {address}: {error}; choose another --port, and add it to the extension"
@@ -61,7 +61,10 @@ impl Listener {
     }
 
     /// Gives `take` each body, or why it was refused. Never ends.
-    pub async fn serve(self, take: impl Fn(Result<&[u8]>) -> Result<()> + Send + Sync + 'static) {
+    pub(crate) async fn serve(
+        self,
+        take: impl Fn(Result<&[u8]>) -> Result<()> + Send + Sync + 'static,
+    ) {
         let routes = Router::new().fallback(answer).with_state(Arc::new(take) as Take);
         let acceptor = Acceptor::new(MAX_CONNECTIONS, CLIENT_TIMEOUT);
         let serve = |socket| acceptor.clone().serve(socket, routes.clone(), pending());

@@ -26,7 +26,7 @@ pub(crate) struct Watcher {
 }
 
 impl Watcher {
-    pub fn new() -> Result<Self> {
+    pub(crate) fn new() -> Result<Self> {
         let (sender, events) = unbounded_channel();
         let pass_on = move |event: notify::Result<Event>| {
             if let Ok(event) = event
@@ -47,7 +47,7 @@ impl Watcher {
     }
 
     /// Neither it nor its folder need exist yet. A link is watched together with what it leads to.
-    pub fn add_file(&mut self, file: &Path) -> Result<()> {
+    pub(crate) fn add_file(&mut self, file: &Path) -> Result<()> {
         let file = std::path::absolute(file).at(file)?;
         let nearest = file
             .ancestors()
@@ -60,14 +60,14 @@ impl Watcher {
     }
 
     /// Watches the files that the folder holds now, which a tree would pass over if they are hidden.
-    pub fn add_hidden_files(&mut self, folder: &Path) -> Result<()> {
+    pub(crate) fn add_hidden_files(&mut self, folder: &Path) -> Result<()> {
         fs::read_dir(folder)
             .at(folder)?
             .flatten()
             .try_for_each(|entry| self.add_file(&entry.path()))
     }
 
-    pub fn add_tree(&mut self, top: &Path, matters: fn(&str) -> bool) -> Result<()> {
+    pub(crate) fn add_tree(&mut self, top: &Path, matters: fn(&str) -> bool) -> Result<()> {
         let top = top.canonicalize().at(top)?;
         let mut level = vec![top.clone()];
         for _ in 0..MAX_DEPTH {
@@ -98,7 +98,7 @@ impl Watcher {
         Ok(())
     }
 
-    pub async fn next_save(&mut self) -> Result<()> {
+    pub(crate) async fn next_save(&mut self) -> Result<()> {
         loop {
             let event =
                 self.events.recv().await.ok_or("the watcher ended").cannot("watch files")?;

@@ -22,7 +22,7 @@ int main(int argc, char **argv) {
 const WAYS: [&str; 2] = ["fifo_io", "std_io"];
 
 /// A task `p` with two processes, and a test for each input.
-pub fn task(scratch: &Scratch, way: &str, inputs: &[&str]) {
+pub(crate) fn task(scratch: &Scratch, way: &str, inputs: &[&str]) {
     let yaml =
         format!("name: p\ntime_limit: 1\nmemory_limit: 256\nnum_processes: 2\nuser_io: {way}\n");
     scratch
@@ -33,7 +33,7 @@ pub fn task(scratch: &Scratch, way: &str, inputs: &[&str]) {
     }
 }
 
-pub fn solution(body: &str) -> String {
+pub(crate) fn solution(body: &str) -> String {
     AROUND.replace("BODY", body)
 }
 

@@ -24,7 +24,7 @@ fn assert_all_accepted_once(cluster: &Cluster, students: usize) {
     assert_eq!(journaled(&cluster.scratch), 4 * students);
 }
 
-pub fn without_measurements(mut value: Value) -> Value {
+pub(crate) fn without_measurements(mut value: Value) -> Value {
     for submission in value["submissions"].as_array_mut().unwrap() {
         for test in submission["tests"].as_array_mut().unwrap() {
             for measured in ["cpu_ms", "wall_ms", "memory_kib"] {

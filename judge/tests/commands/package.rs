@@ -4,10 +4,10 @@ use serde_json::Value;
 
 use crate::support::Scratch;
 
-pub const METADATA: &str = "problem_format_version: 2025-09\nname: Sum\nuuid: 3f0c2b1e-7a54-4c1d-9e66-0d5b8a2f4c10\nlimits:\n  time_limit: 1\n";
+pub(crate) const METADATA: &str = "problem_format_version: 2025-09\nname: Sum\nuuid: 3f0c2b1e-7a54-4c1d-9e66-0d5b8a2f4c10\nlimits:\n  time_limit: 1\n";
 
 /// Accepts exactly two numbers from 0 to 99, written plainly.
-pub const VALIDATOR: &str = r#"#include <stdio.h>
+pub(crate) const VALIDATOR: &str = r#"#include <stdio.h>
 #include <string.h>
 int main(void) {
     char text[64] = "", plain[64];
@@ -22,7 +22,7 @@ int main(void) {
 "#;
 
 /// A solution that reads `a` and `b` and prints the expression.
-pub fn printing(expression: &str) -> String {
+pub(crate) fn printing(expression: &str) -> String {
     format!(
         "#include <stdio.h>\n#include <stdlib.h>\nint main(void) {{\n    int a, b;\n    scanf(\"%d %d\", &a, &b);\n    printf(\"%d\\n\", {expression});\n}}\n"
     )
@@ -30,7 +30,7 @@ pub fn printing(expression: &str) -> String {
 
 /// A checker that returns the expression, with `a`, `b` and `answer` from the
 /// test, `got` from the output, and `clean` if that was one number and no more.
-pub fn checker(expression: &str) -> String {
+pub(crate) fn checker(expression: &str) -> String {
     format!(
         r#"#include <stdio.h>
 #include <stdlib.h>
@@ -46,12 +46,12 @@ int main(int argc, char **argv) {{
     )
 }
 
-pub fn add_test(scratch: &Scratch, name: &str, a: u32, b: u32) {
+pub(crate) fn add_test(scratch: &Scratch, name: &str, a: u32, b: u32) {
     scratch.write(&format!("{name}.in"), format!("{a} {b}\n"));
     scratch.write(&format!("{name}.ans"), format!("{}\n", a + b));
 }
 
-pub fn write(scratch: &Scratch, folder: &str) {
+pub(crate) fn write(scratch: &Scratch, folder: &str) {
     let write = |path: &str, text: &str| scratch.write(&format!("{folder}/{path}"), text);
     write("problem.yaml", METADATA);
     write("statement/problem.en.md", "Add two numbers.\n");
@@ -66,7 +66,7 @@ pub fn write(scratch: &Scratch, folder: &str) {
 }
 
 /// A scratch folder with the package in `sum`.
-pub fn sum() -> Scratch {
+pub(crate) fn sum() -> Scratch {
     let scratch = Scratch::new();
     write(&scratch, "sum");
     scratch
@@ -74,19 +74,19 @@ pub fn sum() -> Scratch {
 
 /// The JSON of `judge verify sum`, which must exit with the code.
 #[track_caller]
-pub fn verified(scratch: &Scratch, code: i32) -> Value {
+pub(crate) fn verified(scratch: &Scratch, code: i32) -> Value {
     scratch.judge(&["verify", "sum", "--json"]).exits(code).json()
 }
 
 /// Each finding as `KIND CULPRIT`.
-pub fn found(findings: &Value) -> Vec<String> {
+pub(crate) fn found(findings: &Value) -> Vec<String> {
     let text = |value: &Value| value.as_str().unwrap().to_owned();
     let findings = findings.as_array().unwrap().iter();
     findings.map(|finding| text(&finding["kind"]) + " " + &text(&finding["culprit"])).collect()
 }
 
 #[track_caller]
-pub fn solution<'a>(document: &'a Value, name: &str) -> &'a Value {
+pub(crate) fn solution<'a>(document: &'a Value, name: &str) -> &'a Value {
     let mut solutions = document["solutions"].as_array().unwrap().iter();
     solutions.find(|solution| solution["name"] == name).unwrap()
 }

@@ -4,11 +4,11 @@ use serde_json::Value;
 
 use crate::support::{Outcome, Scratch};
 
-pub const CURRENT: &str = "problem_format_version: 2025-09\nlimits: {time_limit: 5}\n";
+pub(crate) const CURRENT: &str = "problem_format_version: 2025-09\nlimits: {time_limit: 5}\n";
 /// The right solution of every package here.
-pub const ECHO: &str = "read n; echo $n\n";
+pub(crate) const ECHO: &str = "read n; echo $n\n";
 
-pub trait Package {
+pub(crate) trait Package {
     /// Writes files by their paths in the package.
     fn files(&self, files: &[(&str, &str)]) -> &Self;
     /// Adds tests whose answer is their input.
@@ -49,7 +49,7 @@ impl Package for Scratch {
 }
 
 /// A package with this `problem.yaml`, and a time limit unless that speaks of time.
-pub fn package(problem_yaml: &str) -> Scratch {
+pub(crate) fn package(problem_yaml: &str) -> Scratch {
     let scratch = Scratch::new();
     scratch.files(&[("problem.yaml", problem_yaml)]);
     if !problem_yaml.contains("time_") {
@@ -59,12 +59,12 @@ pub fn package(problem_yaml: &str) -> Scratch {
 }
 
 /// A solution that is wrong on the inputs that match a `case` pattern.
-pub fn wrong_on(pattern: &str) -> String {
+pub(crate) fn wrong_on(pattern: &str) -> String {
     format!("read n; case $n in {pattern}) echo wrong;; *) echo $n;; esac\n")
 }
 
 /// One field of each item of a list.
-pub fn column(list: &Value, field: &str) -> Vec<String> {
+pub(crate) fn column(list: &Value, field: &str) -> Vec<String> {
     let text =
         |item: &Value| item[field].as_str().map_or_else(|| item[field].to_string(), str::to_owned);
     list.as_array().unwrap().iter().map(text).collect()

@@ -3,7 +3,7 @@
 use crate::package::{METADATA, found, printing, solution, sum, verified};
 use crate::support::{Outcome, Scratch, have};
 
-pub const HEADER: &str = include_str!("../programs/small_testlib.h");
+pub(crate) const HEADER: &str = include_str!("../programs/small_testlib.h");
 
 fn program(include: &str, body: &str) -> String {
     format!("#include {include}\nint main(int argc, char** argv) {{ {body} }}\n")

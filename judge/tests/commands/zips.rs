@@ -13,7 +13,7 @@ const TEST: [(&str, &str); 2] = [("1.in", ""), ("1.ans", "1\n")];
 const SIZE_FIELDS: [(&[u8], usize); 2] = [(b"PK\x03\x04", 22), (b"PK\x01\x02", 24)];
 
 /// Contents that start with `-> ` make a link, and with `#!` an executable.
-pub fn zip(entries: &[(&str, &str)]) -> Vec<u8> {
+pub(crate) fn zip(entries: &[(&str, &str)]) -> Vec<u8> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, contents) in entries {
         let mode = if contents.starts_with("#!") { 0o755 } else { 0o644 };

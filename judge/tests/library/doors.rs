@@ -33,7 +33,7 @@ fn queue_url() -> Option<String> {
     queue.as_ref().map(|(cluster, _)| cluster.url())
 }
 
-pub fn stop_queue() {
+pub(crate) fn stop_queue() {
     *QUEUE.lock().unwrap_or_else(std::sync::PoisonError::into_inner) = None;
 }
 
@@ -43,7 +43,7 @@ struct Class<'a> {
     is_scored: bool,
 }
 
-pub fn agree_on(fixture: &Fixture) {
+pub(crate) fn agree_on(fixture: &Fixture) {
     if !have(fixture.tools) {
         return;
     }

@@ -15,9 +15,9 @@ use crate::block_on;
 use crate::support::programs::{processes_named, unique_name, wait_until};
 use crate::support::{Outcome, Scratch};
 
-pub const FORGET_HOOK: &str = "JUDGE_TEST_FORGET_HOOK";
+pub(crate) const FORGET_HOOK: &str = "JUDGE_TEST_FORGET_HOOK";
 
-pub const TESTS: &[(&str, fn())] = &[
+pub(crate) const TESTS: &[(&str, fn())] = &[
     ("a_file_is_judged_on_a_bundled_problem", a_file_is_judged_on_a_bundled_problem),
     ("events_come_in_order_and_end_in_the_report", events_come_in_order_and_end_in_the_report),
     ("dropping_a_judgement_kills_its_program", dropping_a_judgement_kills_its_program),
@@ -155,7 +155,7 @@ fn errors_tell_their_kind() {
     });
 }
 
-pub fn start_without_hook() -> ExitCode {
+pub(crate) fn start_without_hook() -> ExitCode {
     println!("{}", block_on(Engine::start(Config::default())).err().unwrap());
     ExitCode::SUCCESS
 }

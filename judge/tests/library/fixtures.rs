@@ -8,7 +8,7 @@ const C_DRIVER: &str = "#include <stdio.h>\nint add(int, int);\nint main(void) {
 const PY_SUM: &str = "print(sum(map(int, input().split())))\n";
 const PY_ADD: &str = "def add(a, b): return a + b\n";
 
-pub struct Fixture {
+pub(crate) struct Fixture {
     pub name: &'static str,
     /// What the problem is given as. It is called `p` all the same.
     pub path: &'static str,
@@ -26,15 +26,15 @@ impl Fixture {
         Self::empty(name, tools).problem(&[("problem.yaml", HEAD)]).problem(&test)
     }
 
-    pub fn empty(name: &'static str, tools: &'static [&'static str]) -> Self {
+    pub(crate) fn empty(name: &'static str, tools: &'static [&'static str]) -> Self {
         Self { name, path: "p", tools, files: Vec::new(), expected: Vec::new(), refuses: false }
     }
 
-    pub fn problem(self, files: &[(&str, &str)]) -> Self {
+    pub(crate) fn problem(self, files: &[(&str, &str)]) -> Self {
         self.with("p", files)
     }
 
-    pub fn student(
+    pub(crate) fn student(
         mut self,
         who: &'static str,
         standing: &'static str,
@@ -44,7 +44,7 @@ impl Fixture {
         self.with(&format!("class/{who}"), files)
     }
 
-    pub fn unit_tests(mut self, path: &'static str, tests: &str) -> Self {
+    pub(crate) fn unit_tests(mut self, path: &'static str, tests: &str) -> Self {
         self.files.push((path.to_owned(), tests.to_owned()));
         Self { path, ..self }
     }
@@ -61,7 +61,7 @@ impl Fixture {
     }
 }
 
-pub fn all() -> Vec<Fixture> {
+pub(crate) fn all() -> Vec<Fixture> {
     [
         kinds(),
         crate::olympiad::fixtures(),

@@ -10,7 +10,7 @@ const TESTS: [(&str, &str); 4] = [
     ("output/output1.txt", "6\n"),
 ];
 
-pub fn fixtures() -> Vec<Fixture> {
+pub(crate) fn fixtures() -> Vec<Fixture> {
     let stub = "#include <stdio.h>\nint after(int);\nint main(int argc, char **argv) { int n;\n\
         FILE *in = fopen(argv[1], \"r\"), *out = fopen(argv[2], \"w\");\n\
         if (fscanf(in, \"%d\", &n) == 1) fprintf(out, \"%d\\n\", after(n)); }\n";

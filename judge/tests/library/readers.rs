@@ -15,7 +15,7 @@ use proptest::test_runner::{RngSeed, TestRunner, contextualize_config};
 use crate::block_on;
 use crate::support::Scratch;
 
-pub const TESTS: &[(&str, fn())] = &[
+pub(crate) const TESTS: &[(&str, fn())] = &[
     ("readers::current", || survives_damage(CURRENT)),
     ("readers::legacy", || survives_damage(LEGACY)),
     ("readers::domjudge", || survives_damage(DOMJUDGE)),

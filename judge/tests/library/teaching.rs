@@ -11,7 +11,7 @@ const JUNIT: &str = "// judge: time_limit=60\nimport org.junit.jupiter.api.*;\nc
 const DESCRIBED: &str = "time_limit: 30\nmatch: numbers\nomit_prompts: true\nignore_exit_status: true\n\
     tests:\n  1: {points: 2, args: [x], files: [data.txt], outputs: {copy.txt: data.txt}}\n";
 
-pub fn fixtures() -> Vec<Fixture> {
+pub(crate) fn fixtures() -> Vec<Fixture> {
     let sum = |body| format!("class Sum {{ static int add(int a, int b) {{ {body} }} }}");
     let asks = "import sys\nprint('It is', sum(map(int, input('Give 2: ').split())))\n";
     let copies =

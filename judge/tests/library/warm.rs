@@ -7,7 +7,7 @@ use judge::engine::{Config, Data, Engine, ExecRequest, ExecResult, SourceFile, S
 use crate::block_on;
 use crate::support::{Scratch, have};
 
-pub const TESTS: &[(&str, fn())] = &[
+pub(crate) const TESTS: &[(&str, fn())] = &[
     ("warm::each_program_ends_as_it_does_cold", each_program_ends_as_it_does_cold),
     ("warm::forks_share_a_hash_seed_but_no_randomness", forks_share_a_hash_seed_but_no_randomness),
 ];

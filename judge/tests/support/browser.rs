@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::programs::wait_until;
 
-pub struct Browser {
+pub(crate) struct Browser {
     child: Child,
     answers: BufReader<ChildStdout>,
     session: Option<Value>,
@@ -18,7 +18,7 @@ pub struct Browser {
 }
 
 impl Browser {
-    pub fn open(url: &str) -> Self {
+    pub(crate) fn open(url: &str) -> Self {
         let profile = tempfile::tempdir().unwrap();
         let mut command = Command::new("sh");
         command.args(["-c", r#"exec chromium "$@" 3<&0 4>&1 <&- >&2"#, "sh"]);
@@ -46,7 +46,7 @@ impl Browser {
         browser
     }
 
-    pub fn call(&mut self, method: &str, params: Value) -> Value {
+    pub(crate) fn call(&mut self, method: &str, params: Value) -> Value {
         self.sent += 1;
         let mut request = json!({"id": self.sent, "method": method, "params": params});
         if let Some(session) = &self.session {
@@ -68,7 +68,7 @@ impl Browser {
         }
     }
 
-    pub fn evaluate(&mut self, script: &str) -> Value {
+    pub(crate) fn evaluate(&mut self, script: &str) -> Value {
         let params = json!({"expression": script, "returnByValue": true});
         let mut answer = self.call("Runtime.evaluate", params);
         assert!(answer["exceptionDetails"].is_null(), "{script}: {answer}");

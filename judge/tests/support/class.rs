@@ -7,35 +7,35 @@ use std::process::{Child, Command};
 use serde_json::Value;
 
 use super::Scratch;
-pub use super::programs::wait_until;
+pub(crate) use super::programs::wait_until;
 
-pub const GRADE: [&str; 5] = ["grade", "sum", "class", "--out", "out"];
-pub const BROKEN: &str = "int main( {";
+pub(crate) const GRADE: [&str; 5] = ["grade", "sum", "class", "--out", "out"];
+pub(crate) const BROKEN: &str = "int main( {";
 
 /// A C program that reads `a` and `b`, and then does this.
-pub fn program(body: &str) -> String {
+pub(crate) fn program(body: &str) -> String {
     format!(
         "#include <stdio.h>\n#include <unistd.h>\n\
          int main(void) {{ long a, b; if (scanf(\"%ld %ld\", &a, &b) != 2) return 9; {body} }}\n"
     )
 }
 
-pub fn right() -> String {
+pub(crate) fn right() -> String {
     program(r#"printf("%ld\n", a + b);"#)
 }
 
 /// Passes the first two of the four tests.
-pub fn half_right() -> String {
+pub(crate) fn half_right() -> String {
     program(r#"printf("%ld\n", a < 3 ? a + b : 0);"#)
 }
 
 /// Right, after a nap on each test.
-pub fn sleepy(ms: u32) -> String {
+pub(crate) fn sleepy(ms: u32) -> String {
     program(&format!(r#"usleep({ms} * 1000); printf("%ld\n", a + b);"#))
 }
 
 /// A scratch folder with the problem `sum`.
-pub fn classroom() -> Scratch {
+pub(crate) fn classroom() -> Scratch {
     let scratch = Scratch::new();
     for number in 1..=4 {
         scratch.write(&format!("sum/{number}.in"), format!("{number} 10\n"));
@@ -44,11 +44,11 @@ pub fn classroom() -> Scratch {
     scratch
 }
 
-pub fn with<'a>(args: &[&'a str], more: &[&'a str]) -> Vec<&'a str> {
+pub(crate) fn with<'a>(args: &[&'a str], more: &[&'a str]) -> Vec<&'a str> {
     [args, more].concat()
 }
 
-pub fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
+pub(crate) fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (name, contents) in files {
         zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
@@ -57,12 +57,12 @@ pub fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
-pub fn results(scratch: &Scratch, out: &str) -> Value {
+pub(crate) fn results(scratch: &Scratch, out: &str) -> Value {
     serde_json::from_str(&scratch.read(&format!("{out}/results.json"))).unwrap()
 }
 
 /// The chosen columns of each row of `out/results.csv`, with spaces between them.
-pub fn rows(scratch: &Scratch, columns: &[&str]) -> Vec<String> {
+pub(crate) fn rows(scratch: &Scratch, columns: &[&str]) -> Vec<String> {
     let mut table = csv::Reader::from_path(scratch.path("out/results.csv")).unwrap();
     let header = table.headers().unwrap().clone();
     let place = |name: &&str| header.iter().position(|column| column == *name).unwrap();
@@ -74,7 +74,7 @@ pub fn rows(scratch: &Scratch, columns: &[&str]) -> Vec<String> {
 }
 
 /// How many test results the journal holds, doubles included.
-pub fn journaled(scratch: &Scratch) -> usize {
+pub(crate) fn journaled(scratch: &Scratch) -> usize {
     let journal = std::fs::read(scratch.path("out/journal.jsonl")).unwrap_or_default();
     let journal = String::from_utf8_lossy(&journal);
     let lines = journal.split_inclusive('\n');
@@ -82,29 +82,29 @@ pub fn journaled(scratch: &Scratch) -> usize {
 }
 
 /// A process whose output is kept. Dropping it is `kill -9`.
-pub struct Background {
+pub(crate) struct Background {
     child: Child,
     log: tempfile::NamedTempFile,
 }
 
 impl Background {
-    pub fn start(command: &mut Command) -> Self {
+    pub(crate) fn start(command: &mut Command) -> Self {
         let log = tempfile::NamedTempFile::new().unwrap();
         let open = || File::options().append(true).open(log.path()).unwrap();
         let child = command.stdout(open()).stderr(open()).spawn().unwrap();
         Self { child, log }
     }
 
-    pub fn id(&self) -> u32 {
+    pub(crate) fn id(&self) -> u32 {
         self.child.id()
     }
 
-    pub fn log(&self) -> String {
+    pub(crate) fn log(&self) -> String {
         std::fs::read_to_string(self.log.path()).unwrap()
     }
 
     #[track_caller]
-    pub fn wait_for(&mut self, text: &str) {
+    pub(crate) fn wait_for(&mut self, text: &str) {
         wait_until(text, || {
             let has_ended = self.child.try_wait().unwrap().is_some();
             let found = self.log().contains(text);
@@ -113,20 +113,20 @@ impl Background {
         });
     }
 
-    pub fn signal_to_stop(&self) {
+    pub(crate) fn signal_to_stop(&self) {
         let id = rustix::process::Pid::from_child(&self.child);
         rustix::process::kill_process(id, rustix::process::Signal::TERM).unwrap();
     }
 
     /// Sends SIGTERM, and gives the log once it has ended.
     #[track_caller]
-    pub fn terminate(self) -> String {
+    pub(crate) fn terminate(self) -> String {
         self.signal_to_stop();
         self.exits(143)
     }
 
     #[track_caller]
-    pub fn exits(mut self, code: i32) -> String {
+    pub(crate) fn exits(mut self, code: i32) -> String {
         wait_until("the end", || self.child.try_wait().unwrap().is_some());
         assert_eq!(self.child.wait().unwrap().code(), Some(code), "{}", self.log());
         self.log()

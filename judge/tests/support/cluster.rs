@@ -5,7 +5,7 @@ use std::process::Command;
 use super::Scratch;
 use super::class::{Background, GRADE, with};
 
-pub fn nats_server(scratch: &Scratch, flags: &[&str]) -> Background {
+pub(crate) fn nats_server(scratch: &Scratch, flags: &[&str]) -> Background {
     let mut command = Command::new("nats-server");
     command.args(["-js", "-a", "127.0.0.1"]).args(flags).current_dir(scratch.path(""));
     let mut server = Background::start(&mut command);
@@ -14,19 +14,19 @@ pub fn nats_server(scratch: &Scratch, flags: &[&str]) -> Background {
 }
 
 /// Where it listens for a `client` or a `route`.
-pub fn port(server: &Background, kind: &str) -> String {
+pub(crate) fn port(server: &Background, kind: &str) -> String {
     let (log, before) = (server.log(), format!("{kind} connections on 127.0.0.1:"));
     log.split_once(&before).unwrap().1.lines().next().unwrap().to_owned()
 }
 
-pub struct Cluster {
+pub(crate) struct Cluster {
     pub scratch: Scratch,
     pub server: Option<Background>,
     pub port: String,
 }
 
 impl Cluster {
-    pub fn start(scratch: Scratch, flags: &[&str]) -> Option<Self> {
+    pub(crate) fn start(scratch: Scratch, flags: &[&str]) -> Option<Self> {
         let port = "-1".to_owned();
         let mut cluster = Self { scratch, server: None, port };
         super::have(&["nats-server"]).then(|| {
@@ -36,18 +36,18 @@ impl Cluster {
     }
 
     /// On a free port the first time, and on the same one after that.
-    pub fn start_server(&mut self, flags: &[&str]) {
+    pub(crate) fn start_server(&mut self, flags: &[&str]) {
         let server = nats_server(&self.scratch, &with(&["-sd", "store", "-p", &self.port], flags));
         self.port = port(&server, "client");
         self.server = Some(server);
     }
 
-    pub fn url(&self) -> String {
+    pub(crate) fn url(&self) -> String {
         format!("nats://127.0.0.1:{}", self.port)
     }
 
     /// With an empty folder and cache of its own, as on another machine.
-    pub fn worker_at(&self, url: &str, flags: &[&str]) -> (Background, Scratch) {
+    pub(crate) fn worker_at(&self, url: &str, flags: &[&str]) -> (Background, Scratch) {
         let home = Scratch::with_own_cache();
         let args = ["worker", "--nats", url, "--jobs", "1", "--lease", "3", "--sandbox", "auto"];
         let mut worker = Background::start(&mut home.command(&with(&args, flags)));
@@ -55,11 +55,11 @@ impl Cluster {
         (worker, home)
     }
 
-    pub fn worker(&self) -> (Background, Scratch) {
+    pub(crate) fn worker(&self) -> (Background, Scratch) {
         self.worker_at(&self.url(), &[])
     }
 
-    pub fn grade(&self) -> Background {
+    pub(crate) fn grade(&self) -> Background {
         let url = self.url();
         let args = with(&GRADE, &["--time-limit", "60", "--nats", &url]);
         Background::start(&mut self.scratch.command(&args))

@@ -7,7 +7,7 @@ use super::{Scratch, skip};
 impl Scratch {
     /// The judge, behind the words of `wrapper`, with a tmpfs of this size at `disk/`.
     /// `None` if this host allows no such mount; the caller skips its test and this says so.
-    pub fn with_disk(&self, size: &str, wrapper: &[&str], args: &[&str]) -> Option<Command> {
+    pub(crate) fn with_disk(&self, size: &str, wrapper: &[&str], args: &[&str]) -> Option<Command> {
         std::fs::create_dir_all(self.path("disk")).unwrap();
         let script = format!("mount -t tmpfs -o size={size} disk disk && exec \"$@\"");
         let mut words = vec!["unshare", "--mount"];

@@ -4,7 +4,7 @@ use judge_testgen::Choices;
 
 use super::Scratch;
 
-pub struct Idioms {
+pub(crate) struct Idioms {
     pub file: &'static str,
     /// What must be installed.
     pub tool: &'static str,
@@ -13,7 +13,7 @@ pub struct Idioms {
     pub names: &'static str,
 }
 
-pub const PYTHON: Idioms = Idioms {
+pub(crate) const PYTHON: Idioms = Idioms {
     file: "idioms.py",
     tool: "python3",
     flags: &[],
@@ -22,36 +22,42 @@ pub const PYTHON: Idioms = Idioms {
         truncate_by_name move_file stop_child \
         file_mode login_name user_name process_pool thread_pool child fork nice alarm own_name",
 };
-pub const PYPY: Idioms = Idioms {
+pub(crate) const PYPY: Idioms = Idioms {
     tool: "pypy3",
     flags: &["--pypy"],
     names: "stack_unlimited thread_stack stdin_by_size slash_tmp user_name process_pool",
     ..PYTHON
 };
-pub const C: Idioms = Idioms::of(
+pub(crate) const C: Idioms = Idioms::of(
     "idioms.c",
     "gcc",
     "stack_unlimited stack_raised thread_stack stdin_mapped streams_by_name own_file slash_tmp \
      user_name zeros child socket_pair",
 );
-pub const CPP: Idioms = Idioms::of("idioms.cpp", "g++", "stack_unlimited temp_file thread cpp23");
-pub const RUST: Idioms = Idioms::of("idioms.rs", "rustc", "thread_stack temp_file slash_tmp child");
-pub const GO: Idioms =
+pub(crate) const CPP: Idioms =
+    Idioms::of("idioms.cpp", "g++", "stack_unlimited temp_file thread cpp23");
+pub(crate) const RUST: Idioms =
+    Idioms::of("idioms.rs", "rustc", "thread_stack temp_file slash_tmp child");
+pub(crate) const GO: Idioms =
     Idioms::of("idioms.go", "go", "stack_raised temp_file slash_tmp login_name child");
-pub const JAVA: Idioms = Idioms::of(
+pub(crate) const JAVA: Idioms = Idioms::of(
     "Idioms.java",
     "javac",
     "thread_stack thread_pool temp_file slash_tmp user_name child",
 );
-pub const KOTLIN: Idioms = Idioms::of("idioms.kt", "kotlinc", "thread_stack temp_file");
-pub const JAVASCRIPT: Idioms =
+pub(crate) const KOTLIN: Idioms = Idioms::of("idioms.kt", "kotlinc", "thread_stack temp_file");
+pub(crate) const JAVASCRIPT: Idioms =
     Idioms::of("idioms.js", "node", "recursion thread temp_file slash_tmp user_name child");
-pub const RUBY: Idioms = Idioms::of("idioms.rb", "ruby", "recursion thread fiber temp_file child");
-pub const PHP: Idioms = Idioms::of("idioms.php", "php", "recursion temp_file child");
-pub const PERL: Idioms = Idioms::of("idioms.pl", "perl", "recursion big_number temp_file child");
-pub const PASCAL: Idioms = Idioms::of("idioms.pas", "fpc", "recursion standard_files own_file");
-pub const CSHARP: Idioms = Idioms::of("Idioms.cs", "mcs", "thread_stack thread_pool temp_file");
-pub const SHELL: Idioms = Idioms::of(
+pub(crate) const RUBY: Idioms =
+    Idioms::of("idioms.rb", "ruby", "recursion thread fiber temp_file child");
+pub(crate) const PHP: Idioms = Idioms::of("idioms.php", "php", "recursion temp_file child");
+pub(crate) const PERL: Idioms =
+    Idioms::of("idioms.pl", "perl", "recursion big_number temp_file child");
+pub(crate) const PASCAL: Idioms =
+    Idioms::of("idioms.pas", "fpc", "recursion standard_files own_file");
+pub(crate) const CSHARP: Idioms =
+    Idioms::of("Idioms.cs", "mcs", "thread_stack thread_pool temp_file");
+pub(crate) const SHELL: Idioms = Idioms::of(
     "idioms.sh",
     "bash",
     "stack_unlimited temp_file slash_tmp user_name child streams_by_name zeros",
@@ -64,7 +70,7 @@ impl Idioms {
 
     /// Writes the program, and the problem `p` with a test `INDEX-NAME` for each idiom.
     /// The seed chooses their order and their numbers. Returns the arguments that judge them all.
-    pub fn write(&self, scratch: &Scratch, seed: u64) -> Vec<&'static str> {
+    pub(crate) fn write(&self, scratch: &Scratch, seed: u64) -> Vec<&'static str> {
         let source = format!("{}/tests/idioms/{}", env!("CARGO_MANIFEST_DIR"), self.file);
         scratch.write(self.file, std::fs::read(source).unwrap());
         let mut choices = Choices::seeded(seed, self.file);

@@ -4,7 +4,7 @@ use super::Scratch;
 
 const STEP: &str = "if (x > best) best = x;";
 
-pub const RIGHT: &str = r#"#include <stdio.h>
+pub(crate) const RIGHT: &str = r#"#include <stdio.h>
 #include <stdlib.h>
 int main(void) {
     int n, x, best = 0;
@@ -18,7 +18,7 @@ int main(void) {
 "#;
 
 /// Takes a seed and, if given, N.
-pub const GENERATOR: &str = r#"#include <stdio.h>
+pub(crate) const GENERATOR: &str = r#"#include <stdio.h>
 #include <stdlib.h>
 int main(int argc, char **argv) {
     srand(atoi(argv[1]));
@@ -38,19 +38,19 @@ int main(void) {
 "#;
 
 /// A solution that does `step` for each number `x`.
-pub fn solution(step: &str) -> String {
+pub(crate) fn solution(step: &str) -> String {
     RIGHT.replace(STEP, step)
 }
 
 /// Holds `gen.c`, `right.c` and `validator.c`.
-pub fn scratch() -> Scratch {
+pub(crate) fn scratch() -> Scratch {
     let scratch = Scratch::new();
     scratch.write("gen.c", GENERATOR).write("right.c", RIGHT).write("validator.c", VALIDATOR);
     scratch
 }
 
 /// Also holds `pack`, which has one weak test and no generator.
-pub fn package() -> Scratch {
+pub(crate) fn package() -> Scratch {
     let scratch = scratch();
     scratch
         .write(

@@ -2,14 +2,14 @@
 // Each test binary uses its own part of this.
 #![allow(dead_code)]
 
-pub mod browser;
-pub mod class;
-pub mod cluster;
-pub mod disk;
-pub mod idioms;
-pub mod largest;
-pub mod programs;
+pub(crate) mod browser;
+pub(crate) mod class;
+pub(crate) mod cluster;
+pub(crate) mod disk;
+pub(crate) mod idioms;
+pub(crate) mod largest;
+pub(crate) mod programs;
 mod scratch;
-pub mod service;
+pub(crate) mod service;
 
-pub use scratch::*;
+pub(crate) use scratch::*;

@@ -10,7 +10,7 @@ use super::{Outcome, Scratch, skip};
 const PRELUDE: &str = include_str!("../programs/prelude.h");
 
 /// The racy cases of a dialogue: a solution's `main`, the interactor's mode, and the verdict.
-pub const RACES: [(&str, &str, &str); 7] = [
+pub(crate) const RACES: [(&str, &str, &str); 7] = [
     (r#"hear(); say("bad"); crash();"#, "plain", "WA"),
     (r#"hear(); say("bad"); if (hear() < 0) crash();"#, "plain", "WA"),
     (r#"hear(); say("bad"); return 3;"#, "plain", "WA"),
@@ -22,7 +22,7 @@ pub const RACES: [(&str, &str, &str); 7] = [
 
 impl Scratch {
     /// Writes a C program whose `main` is `body`; what stands before a `@` goes outside it.
-    pub fn c(&self, file: &str, body: &str) -> &Self {
+    pub(crate) fn c(&self, file: &str, body: &str) -> &Self {
         let (outside, body) = body.split_once('@').unwrap_or(("", body));
         self.write(
             file,
@@ -31,7 +31,7 @@ impl Scratch {
     }
 
     /// Compiles a whole C program outside the judge.
-    pub fn executable(&self, name: &str, source: &str) -> &Self {
+    pub(crate) fn executable(&self, name: &str, source: &str) -> &Self {
         self.write(&format!("{name}.c"), format!("{PRELUDE}{source}"));
         let mut compiler = Command::new("cc");
         Outcome::of(compiler.current_dir(self.path("")).args([
@@ -46,7 +46,7 @@ impl Scratch {
     }
 
     /// Builds `./refuse`, which plays another host, and the library that it needs for an older Landlock.
-    pub fn build_refuse(&self) -> &Self {
+    pub(crate) fn build_refuse(&self) -> &Self {
         self.write(
             "old_landlock.c",
             format!("{PRELUDE}{}", include_str!("../programs/old_landlock.c")),
@@ -57,12 +57,12 @@ impl Scratch {
     }
 
     /// The problem `p`: one test, whose answer is `ok`.
-    pub fn batch(&self) -> &Self {
+    pub(crate) fn batch(&self) -> &Self {
         self.write("p/1.in", "1\n").write("p/1.ans", "ok\n")
     }
 
     /// The problem `p`: one test for `programs/interactor.c`, in this mode.
-    pub fn interactive(&self, mode: &str) -> &Self {
+    pub(crate) fn interactive(&self, mode: &str) -> &Self {
         self.write("p/problem.yaml", "validation: custom interactive\nlimits: {validation_time: 5, validation_memory: 128}\n")
             .write("p/.timelimit", "1\n")
             .write("p/output_validators/interactor.c", format!("{PRELUDE}{}", include_str!("../programs/interactor.c")))
@@ -72,12 +72,12 @@ impl Scratch {
 
     /// Judges a solution on `p`, and returns the first test's result.
     #[track_caller]
-    pub fn result(&self, solution: &str, flags: &[&str]) -> Judged {
+    pub(crate) fn result(&self, solution: &str, flags: &[&str]) -> Judged {
         Judged::of(&mut self.command(&[&["run", "p", solution, "--json"], flags].concat()))
     }
 
     /// Whether this host allows every layer. If not, the caller skips its test and this says so.
-    pub fn has_full_sandbox(&self) -> bool {
+    pub(crate) fn has_full_sandbox(&self) -> bool {
         let is_full = self.judge(&["doctor", "--json"]).json()["sandbox"] == "full";
         if !is_full {
             skip("this host does not allow the full sandbox");
@@ -86,12 +86,12 @@ impl Scratch {
     }
 
     /// The judge under `sh`, after a command such as `ulimit`.
-    pub fn command_after(&self, setup: &str, args: &[&str]) -> Command {
+    pub(crate) fn command_after(&self, setup: &str, args: &[&str]) -> Command {
         self.command_under(&["sh", "-c", &format!("{setup} && exec \"$0\" \"$@\"")], args)
     }
 
     /// The judge as the argument of another program.
-    pub fn command_under(&self, wrapper: &[&str], args: &[&str]) -> Command {
+    pub(crate) fn command_under(&self, wrapper: &[&str], args: &[&str]) -> Command {
         let plain = self.command(args);
         let mut command = Command::new(wrapper[0]);
         command.args(&wrapper[1..]).arg(plain.get_program()).args(args).current_dir(self.path(""));
@@ -100,21 +100,21 @@ impl Scratch {
     }
 }
 
-pub struct Judged {
+pub(crate) struct Judged {
     pub report: Value,
     pub test: Value,
 }
 
 impl Judged {
     #[track_caller]
-    pub fn of(command: &mut Command) -> Self {
+    pub(crate) fn of(command: &mut Command) -> Self {
         let report = Outcome::of(command).json();
         Self { test: report["tests"][0].clone(), report }
     }
 
     /// Asserts the verdict, and that the message contains `words`.
     #[track_caller]
-    pub fn is(self, verdict: &str, words: &str) -> Self {
+    pub(crate) fn is(self, verdict: &str, words: &str) -> Self {
         let message = self.report["message"].as_str().unwrap_or_default();
         assert!(
             self.report["verdict"] == verdict && message.contains(words),
@@ -125,19 +125,19 @@ impl Judged {
     }
 
     #[track_caller]
-    pub fn figure(&self, name: &str) -> f64 {
+    pub(crate) fn figure(&self, name: &str) -> f64 {
         self.test[name].as_f64().unwrap()
     }
 }
 
 /// A process name that no other test uses.
-pub fn unique_name() -> String {
+pub(crate) fn unique_name() -> String {
     static COUNT: std::sync::atomic::AtomicU32 = std::sync::atomic::AtomicU32::new(0);
     format!("j{}x{}", std::process::id(), COUNT.fetch_add(1, std::sync::atomic::Ordering::Relaxed))
 }
 
 /// The live processes of this name, each with its parent.
-pub fn processes_named(name: &str) -> Vec<(u32, u32)> {
+pub(crate) fn processes_named(name: &str) -> Vec<(u32, u32)> {
     let process = |entry: std::fs::DirEntry| {
         let stat = std::fs::read_to_string(entry.path().join("stat")).ok()?;
         let (pid, rest) = stat.split_once(&format!(" ({name}) "))?;
@@ -148,7 +148,7 @@ pub fn processes_named(name: &str) -> Vec<(u32, u32)> {
 }
 
 #[track_caller]
-pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+pub(crate) fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     let started = Instant::now();
     while !holds() {
         assert!(started.elapsed() < Duration::from_secs(180), "it never came about that {what}");
@@ -156,6 +156,6 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     }
 }
 
-pub fn send_signal(signal: &str, pid: u32) {
+pub(crate) fn send_signal(signal: &str, pid: u32) {
     Outcome::of(Command::new("sh").args(["-c", &format!("kill -{signal} {pid}")])).exits(0);
 }

@@ -11,14 +11,14 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub const JUDGE: &str = env!("CARGO_BIN_EXE_judge");
+pub(crate) const JUDGE: &str = env!("CARGO_BIN_EXE_judge");
 
-pub struct Scratch {
+pub(crate) struct Scratch {
     folder: TempDir,
     cache: PathBuf,
 }
 
-pub struct Outcome {
+pub(crate) struct Outcome {
     pub code: i32,
     pub stdout: String,
     pub stderr: String,
@@ -26,45 +26,45 @@ pub struct Outcome {
 
 impl Scratch {
     /// Shares a cache with the other tests, so that each program compiles once.
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self { folder: TempDir::new().unwrap(), cache: cache_of_this_build() }
     }
 
     /// For tests that look at what is cached.
-    pub fn with_own_cache() -> Self {
+    pub(crate) fn with_own_cache() -> Self {
         let folder = TempDir::new().unwrap();
         Self { cache: folder.path().join(".cache"), folder }
     }
 
-    pub fn path(&self, relative: &str) -> PathBuf {
+    pub(crate) fn path(&self, relative: &str) -> PathBuf {
         self.folder.path().join(relative)
     }
 
-    pub fn write(&self, relative: &str, contents: impl AsRef<[u8]>) -> &Self {
+    pub(crate) fn write(&self, relative: &str, contents: impl AsRef<[u8]>) -> &Self {
         let path = self.path(relative);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, contents).unwrap();
         self
     }
 
-    pub fn write_executable(&self, relative: &str, contents: impl AsRef<[u8]>) -> &Self {
+    pub(crate) fn write_executable(&self, relative: &str, contents: impl AsRef<[u8]>) -> &Self {
         self.write(relative, contents);
         fs::set_permissions(self.path(relative), fs::Permissions::from_mode(0o755)).unwrap();
         self
     }
 
-    pub fn read(&self, relative: &str) -> String {
+    pub(crate) fn read(&self, relative: &str) -> String {
         fs::read_to_string(self.path(relative)).unwrap()
     }
 
     /// The first file of this name within the folder.
-    pub fn find(&self, folder: &str, name: &str) -> PathBuf {
+    pub(crate) fn find(&self, folder: &str, name: &str) -> PathBuf {
         let mut entries = walkdir::WalkDir::new(self.path(folder)).into_iter().flatten();
         entries.find(|entry| entry.file_name() == name).unwrap().into_path()
     }
 
     /// Copies the files of a folder, with their modes.
-    pub fn copy_from(&self, folder: &Path) -> &Self {
+    pub(crate) fn copy_from(&self, folder: &Path) -> &Self {
         for entry in walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap) {
             let copy = self.folder.path().join(entry.path().strip_prefix(folder).unwrap());
             if entry.file_type().is_dir() {
@@ -76,14 +76,14 @@ impl Scratch {
         self
     }
 
-    pub fn command(&self, args: &[&str]) -> Command {
+    pub(crate) fn command(&self, args: &[&str]) -> Command {
         let mut command = self.program(JUDGE);
         command.args(args);
         command
     }
 
     /// A line for the shell, which finds this build as `judge`.
-    pub fn shell(&self, line: &str) -> Command {
+    pub(crate) fn shell(&self, line: &str) -> Command {
         let mut path = Path::new(JUDGE).parent().unwrap().as_os_str().to_owned();
         path.push(":");
         path.push(std::env::var_os("PATH").unwrap_or_default());
@@ -100,13 +100,13 @@ impl Scratch {
         command
     }
 
-    pub fn judge(&self, args: &[&str]) -> Outcome {
+    pub(crate) fn judge(&self, args: &[&str]) -> Outcome {
         Outcome::of(&mut self.command(args))
     }
 }
 
 /// No test may pass on what another build of `judge` left, so those caches are removed.
-pub fn cache_of_this_build() -> PathBuf {
+pub(crate) fn cache_of_this_build() -> PathBuf {
     let caches = Path::new(env!("CARGO_TARGET_TMPDIR")).join("caches");
     let built = Path::new(JUDGE).metadata().unwrap().modified().unwrap();
     let own =
@@ -120,7 +120,7 @@ pub fn cache_of_this_build() -> PathBuf {
 }
 
 impl Outcome {
-    pub fn of(command: &mut Command) -> Self {
+    pub(crate) fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         Self {
             code: output.status.code().unwrap_or(-1),
@@ -130,21 +130,21 @@ impl Outcome {
     }
 
     #[track_caller]
-    pub fn exits(self, code: i32) -> Self {
+    pub(crate) fn exits(self, code: i32) -> Self {
         assert_eq!(self.code, code, "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
         self
     }
 
     /// Asserts that stdout or stderr contains the text.
     #[track_caller]
-    pub fn says(self, text: &str) -> Self {
+    pub(crate) fn says(self, text: &str) -> Self {
         let found = self.stdout.contains(text) || self.stderr.contains(text);
         assert!(found, "no {text:?} in\nstdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
         self
     }
 
     #[track_caller]
-    pub fn json(&self) -> Value {
+    pub(crate) fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| {
             panic!("{error}\nstdout:\n{}\nstderr:\n{}", self.stdout, self.stderr)
         })
@@ -152,7 +152,7 @@ impl Outcome {
 }
 
 /// Whether the programs are on `PATH`. If not, the caller skips its test and this says so.
-pub fn have(programs: &[&str]) -> bool {
+pub(crate) fn have(programs: &[&str]) -> bool {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let on_path =
         |program: &&str| std::env::split_paths(&path).any(|folder| folder.join(program).is_file());
@@ -164,7 +164,7 @@ pub fn have(programs: &[&str]) -> bool {
 }
 
 /// Reports a skipped test, or fails it where `JUDGE_TEST_NO_SKIP` is set, as in CI.
-pub fn skip(reason: &str) {
+pub(crate) fn skip(reason: &str) {
     let test = std::thread::current().name().unwrap_or("a test").to_owned();
     assert!(std::env::var_os("JUDGE_TEST_NO_SKIP").is_none(), "{test} cannot run: {reason}");
     // Written directly, since the test harness hides `eprintln!`.

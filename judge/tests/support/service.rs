@@ -10,15 +10,15 @@ use serde_json::{Value, json};
 use super::Scratch;
 use super::class::{Background, with};
 
-pub const OPERATOR: &str = "X-Auth-User: boss";
+pub(crate) const OPERATOR: &str = "X-Auth-User: boss";
 
-pub struct Service {
+pub(crate) struct Service {
     pub process: Background,
     pub address: SocketAddr,
     openapi: Value,
 }
 
-pub struct Reply {
+pub(crate) struct Reply {
     pub status: u16,
     /// In lower case.
     pub head: String,
@@ -27,18 +27,18 @@ pub struct Reply {
 
 impl Service {
     /// On a free port, with its store in `data` and the operator's secret of [`OPERATOR`].
-    pub fn command(scratch: &Scratch, args: &[&str]) -> Command {
+    pub(crate) fn command(scratch: &Scratch, args: &[&str]) -> Command {
         let mut command =
             scratch.command(&with(&["serve", "--listen", "0", "--data", "data"], args));
         command.env("JUDGE_ADMIN_TOKEN", "boss").env_remove("JUDGE_TOKEN").env_remove("JUDGE_NATS");
         command
     }
 
-    pub fn start(scratch: &Scratch, args: &[&str]) -> Self {
+    pub(crate) fn start(scratch: &Scratch, args: &[&str]) -> Self {
         Self::of(&mut Self::command(scratch, args))
     }
 
-    pub fn of(command: &mut Command) -> Self {
+    pub(crate) fn of(command: &mut Command) -> Self {
         let mut process = Background::start(command);
         process.wait_for("serving on ");
         let log = process.log();
@@ -49,25 +49,25 @@ impl Service {
         service
     }
 
-    pub fn url(&self) -> String {
+    pub(crate) fn url(&self) -> String {
         format!("http://{}", self.address)
     }
 
     /// The facts of each time that it logged this event.
-    pub fn logged(&self, event: &str) -> Vec<Value> {
+    pub(crate) fn logged(&self, event: &str) -> Vec<Value> {
         let log = self.process.log();
         let lines = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
         lines.filter(|line| line["event"] == event).collect()
     }
 
-    pub fn connect(&self) -> TcpStream {
+    pub(crate) fn connect(&self) -> TcpStream {
         let stream = TcpStream::connect(self.address).unwrap();
         stream.set_read_timeout(Some(Duration::from_secs(180))).unwrap();
         stream
     }
 
     /// `request` is a method and a path. An answer to HTTP/1.0 simply ends with its connection.
-    pub fn send(&self, request: &str, headers: &[&str], body: &[u8]) -> TcpStream {
+    pub(crate) fn send(&self, request: &str, headers: &[&str], body: &[u8]) -> TcpStream {
         let mut head = format!("{request} HTTP/1.0\r\n");
         for usual in [format!("Host: {}", self.address), format!("Content-Length: {}", body.len())]
         {
@@ -82,32 +82,32 @@ impl Service {
     }
 
     #[track_caller]
-    pub fn call(&self, request: &str, headers: &[&str], body: impl AsRef<[u8]>) -> Reply {
+    pub(crate) fn call(&self, request: &str, headers: &[&str], body: impl AsRef<[u8]>) -> Reply {
         let reply = Reply::read(self.send(request, headers, body.as_ref()));
         self.hold_to_document(request, &reply);
         reply
     }
 
     #[track_caller]
-    pub fn get(&self, path: &str) -> Reply {
+    pub(crate) fn get(&self, path: &str) -> Reply {
         self.call(&format!("GET {path}"), &[], "")
     }
 
     #[track_caller]
-    pub fn post(&self, path: &str, body: Value) -> Reply {
+    pub(crate) fn post(&self, path: &str, body: Value) -> Reply {
         self.call(&format!("POST {path}"), &["Content-Type: application/json"], body.to_string())
     }
 
     /// Gives the path of the submission of a shell script.
     #[track_caller]
-    pub fn submit(&self, problem: &str, script: &str) -> String {
+    pub(crate) fn submit(&self, problem: &str, script: &str) -> String {
         let program = json!({"problem": problem, "language": "shell", "source": script});
         let id = self.post("/api/v1/submissions", program).is(201)["id"].take();
         format!("/api/v1/submissions/{}", id.as_str().unwrap())
     }
 
     /// The names and data of a submission's events, as they come.
-    pub fn events(
+    pub(crate) fn events(
         &self,
         path: &str,
         headers: &[&str],
@@ -123,7 +123,7 @@ impl Service {
 
     /// The submission, once it is over.
     #[track_caller]
-    pub fn finished(&self, path: &str) -> Value {
+    pub(crate) fn finished(&self, path: &str) -> Value {
         assert_eq!(self.events(path, &[]).last().unwrap().0, "done");
         self.get(path).is(200)
     }
@@ -183,7 +183,7 @@ impl Service {
 
 impl Reply {
     #[track_caller]
-    pub fn read(mut stream: TcpStream) -> Self {
+    pub(crate) fn read(mut stream: TcpStream) -> Self {
         // A reset may follow the answer to a request that was not read.
         let mut bytes = Vec::new();
         let _ = stream.read_to_end(&mut bytes);
@@ -196,19 +196,19 @@ impl Reply {
         }
     }
 
-    pub fn json(&self) -> Value {
+    pub(crate) fn json(&self) -> Value {
         serde_json::from_str(&self.text).unwrap_or_default()
     }
 
     /// Asserts the status, and gives the JSON, if it is that.
     #[track_caller]
-    pub fn is(&self, status: u16) -> Value {
+    pub(crate) fn is(&self, status: u16) -> Value {
         assert_eq!(self.status, status, "{}", self.text);
         self.json()
     }
 
     #[track_caller]
-    pub fn refuses(&self, status: u16, words: &str) {
+    pub(crate) fn refuses(&self, status: u16, words: &str) {
         self.is(status);
         assert!(self.text.contains(words), "no {words:?} in {}", self.text);
     }

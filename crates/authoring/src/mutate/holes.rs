@@ -31,14 +31,14 @@ pub(super) struct Prober<'a> {
 }
 
 impl<'a> Prober<'a> {
-    pub fn new(bench: &'a Bench<'a>, options: &'a Options) -> Self {
+    pub(super) fn new(bench: &'a Bench<'a>, options: &'a Options) -> Self {
         let problem = bench.jury.problem;
         let margin = problem.timing.time_limit_to_tle.clamp(1.0, 4.0);
         let session = bench.jury.session.with_time_limit(problem.task.limits.time.mul_f64(margin));
         Self { bench, options, session, pool: None, holes: Vec::new() }
     }
 
-    pub async fn probe(
+    pub(super) async fn probe(
         &mut self,
         subject: &Subject<'_>,
         mutant: &Mutant<'_>,

@@ -36,7 +36,7 @@ impl Record {
 
 impl<'a> Subject<'a> {
     /// Runs the solution as it is; the inner error says why its mutants would prove nothing.
-    pub async fn baseline(
+    pub(super) async fn baseline(
         jury: &Jury<'_>,
         source: &'a Source,
         grammar: Grammar,

@@ -35,7 +35,7 @@ pub(super) fn all(original: &Source, grammar: Grammar) -> Vec<Mutant<'_>> {
 }
 
 impl Mutant<'_> {
-    pub fn contents(&self) -> Vec<u8> {
+    pub(super) fn contents(&self) -> Vec<u8> {
         let mut contents = self.file.contents.to_vec();
         for span in self.change.spans.iter().rev() {
             contents.splice(span.clone(), self.change.text.bytes());
@@ -43,19 +43,19 @@ impl Mutant<'_> {
         contents
     }
 
-    pub fn source(&self) -> Source {
+    pub(super) fn source(&self) -> Source {
         let mut source = self.original.clone();
         source.overwrite(SourceFile { contents: self.contents().into(), ..self.file.clone() });
         source
     }
 
     /// From 1.
-    pub fn line(&self) -> usize {
+    pub(super) fn line(&self) -> usize {
         memchr::memchr_iter(b'\n', &self.file.contents[..self.change.spans[0].start]).count() + 1
     }
 
     /// Its place in the random order that `seed` fixes.
-    pub fn lot(&self, seed: u64) -> Digest {
+    pub(super) fn lot(&self, seed: u64) -> Digest {
         let mut key = Key::new("mutant");
         key.add(seed.to_le_bytes())
             .add(&self.original.name)
@@ -64,7 +64,7 @@ impl Mutant<'_> {
         key.finish()
     }
 
-    pub fn summary(&self) -> String {
+    pub(super) fn summary(&self) -> String {
         let before = text::one_line(&self.file.contents[self.change.spans[0].clone()], 40);
         let everywhere = if self.change.spans.len() > 1 { " everywhere" } else { "" };
         let (kind, after) = (self.change.mistake.words(), text::one_line(&self.change.text, 40));
@@ -75,7 +75,7 @@ impl Mutant<'_> {
     }
 
     /// A unified diff, safe for a terminal.
-    pub fn diff(&self) -> String {
+    pub(super) fn diff(&self) -> String {
         let shown = |bytes: &[u8]| text::printable(text::decode(bytes).replace("\r\n", "\n"));
         let (before, after) = (shown(&self.file.contents), shown(&self.contents()));
         let diff = similar::TextDiff::from_lines(&before, &after);

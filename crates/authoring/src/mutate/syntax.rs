@@ -31,7 +31,7 @@ pub(super) enum Grammar {
 
 impl Grammar {
     /// For an id from the language table.
-    pub fn of(language: &str) -> Option<Self> {
+    pub(super) fn of(language: &str) -> Option<Self> {
         match language {
             "c" | "cpp" => Some(Self::Cpp),
             "rust" => Some(Self::Rust),
@@ -40,7 +40,7 @@ impl Grammar {
         }
     }
 
-    pub fn owns(self, extension: &str) -> bool {
+    pub(super) fn owns(self, extension: &str) -> bool {
         let extensions: &[&str] = match self {
             Self::Cpp => &["c", "cc", "cpp", "cxx", "c++", "h", "hh", "hpp"],
             Self::Rust => &["rs"],
@@ -49,7 +49,7 @@ impl Grammar {
         extensions.iter().any(|known| known.eq_ignore_ascii_case(extension))
     }
 
-    pub fn parse(self, code: &[u8]) -> Option<Tree> {
+    pub(super) fn parse(self, code: &[u8]) -> Option<Tree> {
         let language = match self {
             Self::Cpp => tree_sitter_cpp::LANGUAGE,
             Self::Rust => tree_sitter_rust::LANGUAGE,
@@ -70,15 +70,15 @@ pub(super) struct Site<'a> {
 }
 
 impl<'a> Site<'a> {
-    pub fn text(&self) -> &'a str {
+    pub(super) fn text(&self) -> &'a str {
         self.text_of(self.node)
     }
 
-    pub fn text_of(&self, node: Node<'_>) -> &'a str {
+    pub(super) fn text_of(&self, node: Node<'_>) -> &'a str {
         node.utf8_text(self.code).unwrap_or("")
     }
 
-    pub fn field(&self, name: &str) -> &'a str {
+    pub(super) fn field(&self, name: &str) -> &'a str {
         self.node.child_by_field_name(name).map_or("", |child| self.text_of(child))
     }
 
@@ -108,7 +108,7 @@ impl<'a> Site<'a> {
             && self.parent.parent().is_some_and(|function| self.is_main(function))
     }
 
-    pub fn is_main(&self, function: Node<'_>) -> bool {
+    pub(super) fn is_main(&self, function: Node<'_>) -> bool {
         let name = function
             .child_by_field_name("declarator")
             .and_then(|declarator| declarator.child_by_field_name("declarator"));

@@ -52,7 +52,7 @@ pub(super) async fn check(audit: &Audit<'_>) -> Result<Answers> {
 
 impl Answers {
     /// Reports the answers that were rejected, and returns the tests that are at fault.
-    pub fn blame(&self, audit: &Audit<'_>, trials: &[Trial<'_>]) -> BTreeSet<usize> {
+    pub(super) fn blame(&self, audit: &Audit<'_>, trials: &[Trial<'_>]) -> BTreeSet<usize> {
         let checker = audit.checker_name();
         if self.are_only_hints(audit, trials) {
             let (rejected, checked) = (self.rejected.len(), self.checked);

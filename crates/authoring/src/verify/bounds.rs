@@ -15,7 +15,7 @@ pub(super) struct Reached {
 }
 
 impl Reached {
-    pub fn new(audit: &Audit<'_>) -> Self {
+    pub(super) fn new(audit: &Audit<'_>) -> Self {
         let mut subtasks_by_test = HashMap::<_, Vec<_>>::new();
         for (place, subtask) in audit.subtasks.iter().enumerate() {
             subtask
@@ -26,7 +26,7 @@ impl Reached {
         Self { subtasks_by_test, has_subtasks: !audit.subtasks.is_empty(), hits: BTreeMap::new() }
     }
 
-    pub fn add(&mut self, test: usize, bounds: &[Bound]) {
+    pub(super) fn add(&mut self, test: usize, bounds: &[Bound]) {
         let outside: &[usize] = if self.has_subtasks { &[] } else { &[0] };
         for &subtask in self.subtasks_by_test.get(&test).map_or(outside, Vec::as_slice) {
             for Bound { variable, min_hit, max_hit } in bounds {
@@ -37,7 +37,7 @@ impl Reached {
         }
     }
 
-    pub fn report(&self, audit: &Audit<'_>) {
+    pub(super) fn report(&self, audit: &Audit<'_>) {
         let misses = [
             ((false, false), "either bound"),
             ((false, true), "the lower bound"),

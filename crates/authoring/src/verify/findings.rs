@@ -155,7 +155,7 @@ pub(super) struct Silence {
 
 impl Silence {
     /// Reads `KIND` or `KIND CULPRIT`.
-    pub fn parse(entry: &str) -> Result<Self, String> {
+    pub(super) fn parse(entry: &str) -> Result<Self, String> {
         let (name, culprit) = entry.split_once(' ').unzip();
         let name = name.unwrap_or(entry);
         let shown = text::one_line(name, 60);
@@ -170,7 +170,7 @@ impl Silence {
         }
     }
 
-    pub fn covers(&self, finding: &Finding) -> bool {
+    pub(super) fn covers(&self, finding: &Finding) -> bool {
         self.kind == finding.kind && self.culprit.as_ref().is_none_or(|it| *it == finding.culprit)
     }
 }

@@ -38,26 +38,26 @@ pub struct SlowRun {
 }
 
 impl Trial<'_> {
-    pub fn name(&self) -> &str {
+    pub(super) fn name(&self) -> &str {
         &self.reference.source.name
     }
 
-    pub fn verdict_on(&self, test: usize) -> Option<Verdict> {
+    pub(super) fn verdict_on(&self, test: usize) -> Option<Verdict> {
         Some(self.cells.get(test).copied()??.verdict)
     }
 
     /// The tests that were run, with their results.
-    pub fn runs(&self) -> impl Iterator<Item = (usize, Cell)> {
+    pub(super) fn runs(&self) -> impl Iterator<Item = (usize, Cell)> {
         let cells = self.cells.iter().enumerate();
         cells.filter_map(|(test, cell)| Some((test, (*cell)?)))
     }
 
-    pub fn has_judge_error(&self) -> bool {
+    pub(super) fn has_judge_error(&self) -> bool {
         self.report.verdict == Verdict::Je
             || self.runs().any(|(_, cell)| cell.verdict == Verdict::Je)
     }
 
-    pub fn is_as_expected(&self) -> bool {
+    pub(super) fn is_as_expected(&self) -> bool {
         let rules = &self.reference.rules;
         if self.report.verdict == Verdict::Ce {
             return rules.is_empty()
@@ -67,7 +67,7 @@ impl Trial<'_> {
     }
 
     /// The result on the test, if it was kept, and its cause as the end of a sentence.
-    pub fn evidence(&self, test: &str) -> (Option<TestResult>, String) {
+    pub(super) fn evidence(&self, test: &str) -> (Option<TestResult>, String) {
         let result = self.report.tests.iter().find(|result| result.name == test);
         (result.cloned(), because(result.map_or("", |result| &result.message)))
     }

@@ -43,7 +43,7 @@ const OTHER_JUDGES: [&str; 6] =
 
 impl Layout {
     /// Fails with the reason if the row's tests would not be run in full.
-    pub fn of(row: &Object<'_>) -> Parsed<Self> {
+    pub(crate) fn of(row: &Object<'_>) -> Parsed<Self> {
         refuse_other_judges(row)?;
         if row.has("tests") && (row.has("stop_tokens") || row.has("language")) {
             return Err("it is in MultiPL-E's layout, whose `tests` cannot be run here".to_owned());
@@ -83,7 +83,7 @@ impl Layout {
     }
 
     /// Gives the task its kind, its tests and the limits of the layout's own harness.
-    pub fn fill(self, row: &Object<'_>, task: &mut Task, rules: &Rules) -> Parsed<Prompt> {
+    pub(crate) fn fill(self, row: &Object<'_>, task: &mut Task, rules: &Rules) -> Parsed<Prompt> {
         let (seconds, prompt) = match self {
             Self::HumanEval => (3, code::check(row, task, false)?),
             Self::LeetCode => (10, code::check(row, task, true)?),

@@ -84,7 +84,7 @@ pub(super) fn list<R: Read + Seek>(
 }
 
 impl Member {
-    pub fn copy(
+    pub(super) fn copy(
         &self,
         archive: &mut ZipArchive<impl Read + Seek>,
         to: &mut impl Write,
@@ -96,7 +96,7 @@ impl Member {
         Ok(())
     }
 
-    pub fn open<'a, R: Read + Seek>(
+    pub(super) fn open<'a, R: Read + Seek>(
         &self,
         archive: &'a mut ZipArchive<R>,
     ) -> io::Result<impl Read + use<'a, R>> {
@@ -108,12 +108,12 @@ impl Member {
         })
     }
 
-    pub fn skipped(&self, cause: impl Into<String>) -> Skipped {
+    pub(super) fn skipped(&self, cause: impl Into<String>) -> Skipped {
         Skipped { name: self.name.clone(), cause: cause.into() }
     }
 
     /// Says why it could not be unpacked.
-    pub fn failed(&self, error: &io::Error) -> Skipped {
+    pub(super) fn failed(&self, error: &io::Error) -> Skipped {
         use io::ErrorKind::*;
         match error.kind() {
             AlreadyExists | NotADirectory | IsADirectory => {

@@ -39,7 +39,7 @@ pub(super) struct Recipe {
 }
 
 impl Recipe {
-    pub async fn new(
+    pub(super) async fn new(
         engine: &Engine,
         source: &Source,
         layout: Layout,
@@ -163,7 +163,7 @@ impl Recipe {
     }
 
     /// Covers all that the outcome of the build depends on.
-    pub fn key(&self) -> Digest {
+    pub(super) fn key(&self) -> Digest {
         let Layout { language, files, main, units, class, .. } = &self.layout;
         let mut key = Key::new("program");
         key.add(Source::new("", files.clone()).digest()).add(self.toolchain.identity);
@@ -177,18 +177,18 @@ impl Recipe {
     }
 
     /// Whether the source itself runs, so that a compiler that accepts it has nothing to add.
-    pub fn only_checks(&self) -> bool {
+    pub(super) fn only_checks(&self) -> bool {
         self.layout.language.is_some() && self.run.iter().any(|word| word == "{program}/{main}")
     }
 
     /// The same under the language's newer standard.
-    pub fn newer(&self) -> Option<Self> {
+    pub(super) fn newer(&self) -> Option<Self> {
         let mut newer = self.clone();
         newer.flags.push(newer.newer_standard.take()?);
         Some(newer)
     }
 
-    pub fn compiler(&self) -> Option<Program> {
+    pub(super) fn compiler(&self) -> Option<Program> {
         // Led by `./`, so that no name reads as an option.
         let path = |path: &String| format!("./{path}");
         let words = self.compile.iter().flat_map(|word| match word.as_str() {
@@ -203,7 +203,7 @@ impl Recipe {
             .then(|| self.command("the compiler", Digest::of(b""), words.collect(), None))
     }
 
-    pub fn program(
+    pub(super) fn program(
         &self,
         name: &str,
         digest: Digest,
@@ -278,7 +278,7 @@ impl Recipe {
     }
 
     /// The recipe for the precompiled header that this source could use, and its cache key.
-    pub fn header(&self) -> Option<(Self, Digest)> {
+    pub(super) fn header(&self) -> Option<(Self, Digest)> {
         let language = self.layout.language.as_ref()?;
         let header = language.precompile.as_ref()?;
         let is_used = self.layout.includes().iter().any(|(_, include)| include.name == *header);
@@ -303,18 +303,18 @@ impl Recipe {
         (is_used && is_gcc).then(|| (Self { layout, compile, ..self.clone() }, key))
     }
 
-    pub fn use_header(&mut self, folder: &Path) {
+    pub(super) fn use_header(&mut self, folder: &Path) {
         self.flags.extend(["-isystem".to_owned(), literal(&folder.to_string_lossy())]);
         self.toolchain.readable.push(folder.to_owned());
     }
 
-    pub fn starts_jvm(&self) -> bool {
+    pub(super) fn starts_jvm(&self) -> bool {
         self.layout.language.as_ref().is_some_and(|language| language.warm == Some(Warmth::Jvm))
             && self.run.first().is_some_and(|word| word == "java")
     }
 
     /// Another build, which has nothing of this one's source.
-    pub fn with_same_tools(&self, files: Vec<SourceFile>, compile: Vec<String>) -> Self {
+    pub(super) fn with_same_tools(&self, files: Vec<SourceFile>, compile: Vec<String>) -> Self {
         Self {
             layout: Layout { files, ..Layout::default() },
             toolchain: self.toolchain.clone(),

@@ -57,7 +57,7 @@ impl Pass {
     }
 
     /// Whether all that is wrong so far is the code that it exited with.
-    pub fn has_only_exit_status(&self) -> bool {
+    pub(crate) fn has_only_exit_status(&self) -> bool {
         matches!((self.usage.stop, self.usage.exit), (None, Exit::Code(1..)))
             && self.facts.fault.as_ref().is_some_and(|fault| fault.verdict == Verdict::Rte)
     }

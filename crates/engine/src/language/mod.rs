@@ -7,5 +7,5 @@ mod toolchain;
 pub use installed::InstalledLanguage;
 pub(crate) use judge_languages::{Buffer, Language, Warmth, interpreter, shebang};
 pub use judge_languages::{EXECUTABLE, Languages};
-pub use toolchain::Toolchains;
+pub(crate) use toolchain::Toolchains;
 pub(crate) use toolchain::{Toolchain, is_program};

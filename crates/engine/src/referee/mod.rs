@@ -96,7 +96,7 @@ pub(crate) struct PassInput<'a> {
 }
 
 impl<'a> PassInput<'a> {
-    pub fn first(test: &'a Test, text: Text) -> Self {
+    pub(crate) fn first(test: &'a Test, text: Text) -> Self {
         Self {
             test,
             data: test.input.clone(),
@@ -109,7 +109,7 @@ impl<'a> PassInput<'a> {
 }
 
 impl Referees {
-    pub async fn build(engine: &Engine, task: &Task) -> Result<Self> {
+    pub(crate) async fn build(engine: &Engine, task: &Task) -> Result<Self> {
         let is_manager = matches!(task.kind, Kind::Communication { .. });
         let partner = if is_manager { Role::Manager } else { Role::Interactor };
         let roles =
@@ -123,13 +123,13 @@ impl Referees {
     }
 
     /// Fails if the files of one were changed or deleted in the cache.
-    pub fn check_cache(&self) -> Result<()> {
+    pub(crate) fn check_cache(&self) -> Result<()> {
         let mut all = self.interactor.iter().chain(&self.checkers);
         all.try_for_each(|referee| referee.program.check_cache())
     }
 
     /// All must accept; the first that does not gives the verdict. The caller holds a slot.
-    pub async fn check(
+    pub(crate) async fn check(
         &self,
         runner: &Runner,
         input: &PassInput<'_>,
@@ -176,7 +176,7 @@ impl Referee {
         })
     }
 
-    pub async fn invocation(&self, input: &PassInput<'_>) -> Result<Invocation> {
+    pub(crate) async fn invocation(&self, input: &PassInput<'_>) -> Result<Invocation> {
         let limits = &self.limits;
         // It may pass on all that the solution printed, to the checker or to the next pass.
         let output_mib = limits.validation_output_mib.max(limits.output_mib);
@@ -217,7 +217,7 @@ impl Referee {
         Ok(job)
     }
 
-    pub fn read(&self, run: &FinishedRun<'_>) -> Result<CheckerReport> {
+    pub(crate) fn read(&self, run: &FinishedRun<'_>) -> Result<CheckerReport> {
         if run.usage.stop == Some(Stop::Asked) {
             return Ok(CheckerReport::default());
         }
@@ -251,7 +251,7 @@ impl Referee {
 
 impl CheckerReport {
     /// The result of a test on which no solution ran.
-    pub fn into_result(self, test: &str) -> TestResult {
+    pub(crate) fn into_result(self, test: &str) -> TestResult {
         let (verdict, message) =
             decide(Facts { checker: self.verdict.clone(), ..Facts::default() });
         let mut result = TestResult::unrun(test, verdict, message);
@@ -261,7 +261,7 @@ impl CheckerReport {
         result
     }
 
-    pub fn into_detail(self, message: &str) -> Detail {
+    pub(crate) fn into_detail(self, message: &str) -> Detail {
         let adds_something =
             self.whole_message.trim() != message && self.whole_message != self.stderr;
         let checker_message = if adds_something { self.whole_message } else { String::new() };

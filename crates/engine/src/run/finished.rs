@@ -27,13 +27,13 @@ pub(crate) struct FinishedRun<'a> {
 }
 
 impl<'a> FinishedRun<'a> {
-    pub fn new(mut lease: Lease<'a>, usage: Usage, folder: Option<OwnedFd>) -> Self {
+    pub(crate) fn new(mut lease: Lease<'a>, usage: Usage, folder: Option<OwnedFd>) -> Self {
         lease.is_idle = true;
         Self { usage, stdout: Data::empty(), folder, lease }
     }
 
     /// Its fault; for a crash, with the line and the error that stderr names.
-    pub fn explained_fault(&self, stderr: &str) -> Option<Fault> {
+    pub(crate) fn explained_fault(&self, stderr: &str) -> Option<Fault> {
         let mut fault = self.fault()?;
         if fault.verdict == Verdict::Rte {
             fault.message += &crash::describe(stderr, &self.program().source_names);
@@ -49,11 +49,11 @@ impl<'a> FinishedRun<'a> {
         Some(fault)
     }
 
-    pub fn program(&self) -> &Program {
+    pub(crate) fn program(&self) -> &Program {
         self.lease.program
     }
 
-    pub fn fault(&self) -> Option<Fault> {
+    pub(crate) fn fault(&self) -> Option<Fault> {
         let fault = self.lease.limits.fault(&self.usage);
         if let Some(cause) = self.hosts_cause(fault.as_ref()) {
             let what = match fault {
@@ -99,12 +99,12 @@ impl<'a> FinishedRun<'a> {
     }
 
     /// Whether it failed by a kill that the judge did not send.
-    pub fn was_killed(&self) -> bool {
+    pub(crate) fn was_killed(&self) -> bool {
         self.fault().is_some_and(|fault| fault.is_killed)
     }
 
     /// The exit code, if it ended by itself within its limits.
-    pub fn exit_code(&self) -> Option<i32> {
+    pub(crate) fn exit_code(&self) -> Option<i32> {
         let within_limits = self.usage.stop.is_none()
             && self.fault().is_none_or(|fault| fault.verdict == Verdict::Rte);
         match self.usage.exit {
@@ -114,7 +114,7 @@ impl<'a> FinishedRun<'a> {
     }
 
     /// The start and the end of stderr, escaped.
-    pub fn stderr(&self) -> String {
+    pub(crate) fn stderr(&self) -> String {
         const PART: u64 = 3000;
         let Data::Open(file) = &self.lease.stderr else {
             return String::new();
@@ -153,7 +153,7 @@ impl<'a> FinishedRun<'a> {
     }
 
     /// A copy of each regular file in the working folder whose path `wanted` takes.
-    pub fn files(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<(String, Data)>> {
+    pub(crate) fn files(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<(String, Data)>> {
         let mut files = Vec::new();
         for (path, entry) in self.walk().filter(|(_, entry)| entry.file_type().is_file()) {
             if let Some(path) = path.to_str().filter(|path| wanted(path))
@@ -168,7 +168,7 @@ impl<'a> FinishedRun<'a> {
     }
 
     /// Copies what a build left, without the hidden folders where tools keep their caches.
-    pub fn copy_folder(&self, to: &Path) -> Result<()> {
+    pub(crate) fn copy_folder(&self, to: &Path) -> Result<()> {
         let is_hidden = |path: &Path| {
             let mut folders = path.parent().into_iter().flatten();
             folders.any(|name| ignored_files::is_hidden_or_ignored(&name.to_string_lossy()))

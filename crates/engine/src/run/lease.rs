@@ -17,11 +17,11 @@ pub(crate) struct Lease<'a> {
 }
 
 impl Lease<'_> {
-    pub fn cell(&mut self) -> Result<&mut Cell> {
+    pub(crate) fn cell(&mut self) -> Result<&mut Cell> {
         self.cell.as_mut().ok_or_else(|| Error::judge("the sandbox is gone"))
     }
 
-    pub async fn next_event(&mut self) -> Result<judge_sandbox::Event> {
+    pub(crate) async fn next_event(&mut self) -> Result<judge_sandbox::Event> {
         let name = &self.program.name;
         self.cell()?.next_event().await.or_else(|error| match error.raw_os_error() {
             Some(_) => Err(Error::of_execution(name, error)),

@@ -26,7 +26,7 @@ pub(crate) struct RunLimits {
 }
 
 impl RunLimits {
-    pub fn new(time: Duration, memory_mib: u64, output_mib: u64) -> Self {
+    pub(crate) fn new(time: Duration, memory_mib: u64, output_mib: u64) -> Self {
         let patience = Duration::ZERO;
         Self {
             time,
@@ -43,27 +43,27 @@ impl RunLimits {
     }
 
     /// As a rule it fits the limit, so that garbage is collected before it counts.
-    pub fn heap_mib(&self) -> u64 {
+    pub(crate) fn heap_mib(&self) -> u64 {
         /// What the JVM and V8 need beside their heaps.
         const RUNTIME_MIB: u64 = 48;
         let limit = self.memory_mib.min(1 << 30);
-        match self.has_roomy_heap {
-            // The JVM keeps an eighth of its heap for young objects.
-            true => limit + limit / 6,
-            false => limit.saturating_sub(RUNTIME_MIB).max(limit / 2),
+        if self.has_roomy_heap {
+            limit + limit / 6
+        } else {
+            limit.saturating_sub(RUNTIME_MIB).max(limit / 2)
         }
         .max(8)
     }
 
-    pub fn wall(&self) -> Duration {
+    pub(crate) fn wall(&self) -> Duration {
         self.own_wall.unwrap_or(self.time.saturating_mul(2).saturating_add(Duration::from_secs(1)))
     }
 
-    pub fn output_bytes(&self) -> u64 {
+    pub(crate) fn output_bytes(&self) -> u64 {
         self.output_mib.min(1 << 30) << 20
     }
 
-    pub fn memory_kib(&self) -> u64 {
+    pub(crate) fn memory_kib(&self) -> u64 {
         self.memory_mib.min(1 << 30) << 10
     }
 
@@ -72,7 +72,7 @@ impl RunLimits {
         self.time.saturating_add(self.time / 10)
     }
 
-    pub fn limits(&self) -> Limits {
+    pub(crate) fn limits(&self) -> Limits {
         Limits {
             cpu: self.time_with_grace(),
             wall: self.wall(),
@@ -86,7 +86,7 @@ impl RunLimits {
     }
 
     /// The final facts decide, in the order MLE, OLE, TLE, RTE. A kill that the judge asked for is no fault.
-    pub fn fault(&self, usage: &Usage) -> Option<Fault> {
+    pub(crate) fn fault(&self, usage: &Usage) -> Option<Fault> {
         let time = |duration: Duration| text::millis(duration.as_secs_f64() * 1000.0);
         let limit = time(self.time);
         let fault = match (usage.stop, usage.exit) {
@@ -161,7 +161,7 @@ impl RunLimits {
         Some(fault)
     }
 
-    pub fn too_much_output(&self) -> Fault {
+    pub(crate) fn too_much_output(&self) -> Fault {
         Fault::new(
             Verdict::Ole,
             format!(

@@ -160,15 +160,17 @@ impl Program {
         {
             stack_kib = stack_kib.min(limits.memory_kib / 100 * u64::from(percent));
         }
-        let fill = |word: &String| match word.contains('{') {
-            false => word.clone(),
-            true => word
-                .replace("{heap_mib}", &heap_mib.to_string())
-                // A little less than there is, so that the runtime notices an overflow before the kernel does.
-                .replace("{stack_kib}", &(stack_kib / 32 * 31).to_string())
-                .replace("{program}", &literal(&cell.program_folder().to_string_lossy()))
-                .replace("{work}", &literal(&cell.working_folder().to_string_lossy()))
-                .replace(BRACE, "{"),
+        let fill = |word: &String| {
+            if !word.contains('{') {
+                word.clone()
+            } else {
+                word.replace("{heap_mib}", &heap_mib.to_string())
+                    // A little less than there is, so that the runtime notices an overflow before the kernel does.
+                    .replace("{stack_kib}", &(stack_kib / 32 * 31).to_string())
+                    .replace("{program}", &literal(&cell.program_folder().to_string_lossy()))
+                    .replace("{work}", &literal(&cell.working_folder().to_string_lossy()))
+                    .replace(BRACE, "{")
+            }
         };
         let mut args: Vec<String> = self.command.iter().map(fill).collect();
         let executable = args.first().cloned().unwrap_or_default();
@@ -224,7 +226,7 @@ pub(crate) fn literal(text: &str) -> String {
 }
 
 impl Invocation {
-    pub fn new(limits: RunLimits) -> Self {
+    pub(crate) fn new(limits: RunLimits) -> Self {
         Self {
             paths: Vec::new(),
             args: Vec::new(),
@@ -239,7 +241,7 @@ impl Invocation {
     }
 
     /// Places the files whose paths are still free.
-    pub fn with_sources(mut self, files: &[SourceFile]) -> Result<Self> {
+    pub(crate) fn with_sources(mut self, files: &[SourceFile]) -> Result<Self> {
         for source in files {
             let mut taken = self
                 .entries
@@ -260,12 +262,12 @@ impl Invocation {
     }
 
     /// Its path is the next argument.
-    pub fn give_fifo(&mut self, name: String, handle: OwnedFd) {
+    pub(crate) fn give_fifo(&mut self, name: String, handle: OwnedFd) {
         self.paths.push(name.clone());
         self.fifos.push((name, handle));
     }
 
-    pub async fn place(&mut self, path: &str, data: &Data, text: Text) -> Result<()> {
+    pub(crate) async fn place(&mut self, path: &str, data: &Data, text: Text) -> Result<()> {
         self.entries.push((path.to_owned(), Entry::File(private_copy(data, text).await?)));
         Ok(())
     }

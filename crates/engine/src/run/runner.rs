@@ -21,7 +21,7 @@ pub(crate) struct Runner {
 }
 
 impl Runner {
-    pub fn new(sandbox: Sandbox, jobs: Option<usize>) -> Self {
+    pub(crate) fn new(sandbox: Sandbox, jobs: Option<usize>) -> Self {
         // Each warm sandbox and each file on its way into one takes a descriptor.
         let files = getrlimit(Resource::Nofile);
         let _ = setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
@@ -31,17 +31,17 @@ impl Runner {
         Self { pool, jobs, slots: Semaphore::new(jobs) }
     }
 
-    pub fn sandbox(&self) -> &Sandbox {
+    pub(crate) fn sandbox(&self) -> &Sandbox {
         self.pool.sandbox()
     }
 
     /// Never wait for a second slot while holding one.
-    pub async fn slot(&self) -> Option<SemaphorePermit<'_>> {
+    pub(crate) async fn slot(&self) -> Option<SemaphorePermit<'_>> {
         self.slots.acquire().await.ok()
     }
 
     /// Runs a program to its end, with its output in memory. The caller holds a slot.
-    pub async fn run<'a>(
+    pub(crate) async fn run<'a>(
         &'a self,
         program: &'a Program,
         job: Invocation,
@@ -85,7 +85,7 @@ impl Runner {
     }
 
     /// The same with its output going to `stdout`.
-    pub async fn run_into<'a>(
+    pub(crate) async fn run_into<'a>(
         &'a self,
         program: &'a Program,
         job: Invocation,
@@ -99,7 +99,7 @@ impl Runner {
         }
     }
 
-    pub async fn launch<'a>(
+    pub(crate) async fn launch<'a>(
         &'a self,
         program: &'a Program,
         job: Invocation,

@@ -20,7 +20,7 @@ const MAX_FOLDERS: usize = 1024;
 pub(super) struct Digests(Mutex<HashMap<PathBuf, Arc<Memo>>>);
 
 impl Digests {
-    pub fn of(&self, data: &Data, disk: &Arc<Disk>) -> Result<Digest> {
+    pub(super) fn of(&self, data: &Data, disk: &Arc<Disk>) -> Result<Digest> {
         let Data::File(path) = data else {
             return hash(data);
         };

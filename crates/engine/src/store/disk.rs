@@ -58,7 +58,7 @@ pub(super) struct Draft {
 }
 
 impl Disk {
-    pub fn open(folder: Option<&Path>, max_bytes: u64) -> Result<Self> {
+    pub(super) fn open(folder: Option<&Path>, max_bytes: u64) -> Result<Self> {
         if let Some(folder) = folder {
             return Self::open_at(folder, max_bytes, None).at(folder);
         }
@@ -80,7 +80,7 @@ impl Disk {
     }
 
     /// Makes the store's folders again, if they were deleted while it was open.
-    pub fn restore(&self) -> Result<()> {
+    pub(super) fn restore(&self) -> Result<()> {
         let mut pins = lock(&self.pins);
         if !pins.is_listed() || !self.root.join(DRAFTS).exists() {
             make_folders(&self.root).and_then(|()| pins.relist()).cannot(WRITE)?;
@@ -89,13 +89,18 @@ impl Disk {
     }
 
     /// Fails if the file lies in an entry, and is no longer what was made.
-    pub fn check(&self, file: &Path) -> Result<()> {
+    pub(super) fn check(&self, file: &Path) -> Result<()> {
         let Ok(within) = file.strip_prefix(&self.root) else { return Ok(()) };
         let entry = self.root.join(PathBuf::from_iter(within.components().take(2)));
         if seal::is_file_whole(&entry, file) { Ok(()) } else { Err(damaged(file)) }
     }
 
-    pub fn claim(self: &Arc<Self>, kind: &str, key: Digest, asked: Instant) -> Result<Claim> {
+    pub(super) fn claim(
+        self: &Arc<Self>,
+        kind: &str,
+        key: Digest,
+        asked: Instant,
+    ) -> Result<Claim> {
         self.restore()?;
         let slot = lock(&self.pins).pin(key).cannot(WRITE)?;
         let place = self.path(kind, key);
@@ -129,13 +134,13 @@ impl Disk {
     }
 
     /// A stored value; one that is missing or damaged is `None`.
-    pub fn read<T: DeserializeOwned>(&self, kind: &str, key: Digest) -> Option<T> {
+    pub(super) fn read<T: DeserializeOwned>(&self, kind: &str, key: Digest) -> Option<T> {
         self.restore().ok()?;
         serde_json::from_str(&io::read_to_string(open_for_use(&self.path(kind, key))?).ok()?).ok()
     }
 
     /// Stores a value in place of any before it. Failing only costs time later.
-    pub fn write(&self, kind: &str, key: Digest, value: &impl Serialize) {
+    pub(super) fn write(&self, kind: &str, key: Digest, value: &impl Serialize) {
         let store = || -> io::Result<()> {
             let mut draft = tempfile::NamedTempFile::new_in(self.root.join(DRAFTS))?;
             draft.as_file().lock()?;
@@ -160,14 +165,14 @@ impl Disk {
         Ok(())
     }
 
-    pub fn tidy(&self) {
+    pub(super) fn tidy(&self) {
         if self.is_overfull.load(Ordering::Relaxed) {
             self.evict_to(self.max_bytes / 8 * 7);
         }
     }
 
     /// Removes abandoned drafts, and then the entries unused for longest. Returns the bytes freed.
-    pub fn evict_to(&self, max_bytes: u64) -> u64 {
+    pub(super) fn evict_to(&self, max_bytes: u64) -> u64 {
         let _ = File::create(self.root.join(TALLY));
         let drafts = self.root.join(DRAFTS);
         let mut doomed = Vec::new();
@@ -226,11 +231,11 @@ impl Drop for Stored {
 }
 
 impl Draft {
-    pub fn files(&self) -> PathBuf {
+    pub(super) fn files(&self) -> PathBuf {
         self.path.join(FILES)
     }
 
-    pub fn publish(mut self) -> Result<Stored> {
+    pub(super) fn publish(mut self) -> Result<Stored> {
         seal::write(&self.path).cannot(WRITE)?;
         let entry = self.entry.take().ok_or("it is published already").cannot(WRITE)?;
         let place = entry.path.parent().unwrap_or(&entry.path);

@@ -24,7 +24,7 @@ pub(super) struct Pins {
 }
 
 impl Pins {
-    pub fn open(folder: &Path) -> io::Result<Self> {
+    pub(super) fn open(folder: &Path) -> io::Result<Self> {
         let gate = File::open(folder)?;
         gate.lock_shared()?;
         let list = NamedTempFile::new_in(folder)?;
@@ -34,12 +34,12 @@ impl Pins {
     }
 
     /// Whether other processes can still find the list.
-    pub fn is_listed(&self) -> bool {
+    pub(super) fn is_listed(&self) -> bool {
         self.list.path().exists()
     }
 
     /// Lists the same entries in a new file, after the old one was deleted.
-    pub fn relist(&mut self) -> io::Result<()> {
+    pub(super) fn relist(&mut self) -> io::Result<()> {
         let mut slots = vec![0; self.list.as_file().metadata()?.len() as usize];
         self.list.as_file().read_exact_at(&mut slots, 0)?;
         let Self { gate, list, .. } = Self::open(&self.folder)?;
@@ -50,7 +50,7 @@ impl Pins {
     }
 
     /// From now on the entry is not evicted. Returns the slot to release.
-    pub fn pin(&mut self, key: Digest) -> io::Result<u64> {
+    pub(super) fn pin(&mut self, key: Digest) -> io::Result<u64> {
         let slot = self.free.pop().unwrap_or(self.slots);
         self.slots = self.slots.max(slot + 1);
         self.gate.lock_shared()?;
@@ -61,7 +61,7 @@ impl Pins {
         self.gate.unlock().and(written).map(|()| slot)
     }
 
-    pub fn release(&mut self, slot: u64) {
+    pub(super) fn release(&mut self, slot: u64) {
         let _ = self.write(slot, &[0; SLOT_BYTES]);
         self.free.push(slot);
     }
@@ -71,7 +71,7 @@ impl Pins {
     }
 
     /// Calls `evict` with the names of all pinned entries, while no more can be pinned.
-    pub fn while_fixed(&mut self, evict: impl FnOnce(&HashSet<String>)) -> io::Result<()> {
+    pub(super) fn while_fixed(&mut self, evict: impl FnOnce(&HashSet<String>)) -> io::Result<()> {
         self.gate.lock()?;
         let pinned = self.pinned().map(|pinned| evict(&pinned));
         self.gate.unlock().and(pinned)

@@ -79,10 +79,10 @@ fn stamps(entry: &Path, paths: &[String]) -> io::Result<Digest> {
 
 fn contents(entry: &Path, paths: &[String]) -> io::Result<Digest> {
     digest(&mut Key::new("contents"), entry, paths, |key, path, file| {
-        match file.is_file() {
-            true => key
-                .add(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().as_bytes()),
-            false => key.add(fs::read_link(path)?.as_os_str().as_encoded_bytes()),
+        if file.is_file() {
+            key.add(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().as_bytes())
+        } else {
+            key.add(fs::read_link(path)?.as_os_str().as_encoded_bytes())
         }
         .add_value(file.mode() & 0o100);
         Ok(())

@@ -29,7 +29,7 @@ pub(super) struct PackFile {
 
 impl Tree {
     /// The package's own files, with links followed. `out` is where the pack will go.
-    pub fn of_package(root: &Path, out: &Path, notes: &mut Vec<String>) -> Result<Self> {
+    pub(super) fn of_package(root: &Path, out: &Path, notes: &mut Vec<String>) -> Result<Self> {
         let boundary = Boundary::of(root)?;
         let root = fs::canonicalize(root).at(root)?;
         let walk = WalkDir::new(&root).follow_links(true).min_depth(1).sort_by_file_name();
@@ -75,15 +75,15 @@ impl Tree {
         Err(Error::at(root, format!("a package may hold at most {MAX_FILES} files")))
     }
 
-    pub fn add(&mut self, path: impl Into<String>, data: Data) {
+    pub(super) fn add(&mut self, path: impl Into<String>, data: Data) {
         self.0.insert(path.into(), PackFile { data, executable: false });
     }
 
-    pub fn add_text(&mut self, path: impl Into<String>, text: &str) {
+    pub(super) fn add_text(&mut self, path: impl Into<String>, text: &str) {
         self.add(path, Data::bytes(text));
     }
 
-    pub fn add_files(&mut self, folder: &str, files: &[SourceFile]) {
+    pub(super) fn add_files(&mut self, folder: &str, files: &[SourceFile]) {
         for SourceFile { path, contents, executable } in files.iter().cloned() {
             let file = PackFile { data: Data::Bytes(contents), executable };
             self.0.insert(format!("{folder}/{path}"), file);
@@ -91,13 +91,16 @@ impl Tree {
     }
 
     /// The entries whose paths start so, with the rest of each path.
-    pub fn under<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = (&'a str, &'a PackFile)> {
+    pub(super) fn under<'a>(
+        &'a self,
+        prefix: &'a str,
+    ) -> impl Iterator<Item = (&'a str, &'a PackFile)> {
         let from_prefix = self.0.range(prefix.to_owned()..);
         from_prefix.map_while(move |(path, entry)| Some((path.strip_prefix(prefix)?, entry)))
     }
 
     /// The files of tests that repeat an earlier test's, with the path of that earlier file.
-    pub fn repeats(&self) -> HashMap<String, String> {
+    pub(super) fn repeats(&self) -> HashMap<String, String> {
         let real = |path: &str| match &self.0.get(path)?.data {
             Data::File(file) => fs::canonicalize(file).ok(),
             _ => None,
@@ -122,7 +125,7 @@ impl Tree {
 
 impl PackFile {
     /// Writes text clean, and all else as it is. `path` is the entry's place in the pack.
-    pub fn write(&self, path: &str, text: Text, to: &mut impl Write) -> Result<()> {
+    pub(super) fn write(&self, path: &str, text: Text, to: &mut impl Write) -> Result<()> {
         let is_recoded = matches!(text, Text::SavedIn(_)) && path.starts_with("submissions/");
         let text = match text {
             _ if is_test_data(path) || is_recoded => text,

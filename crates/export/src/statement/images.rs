@@ -49,7 +49,7 @@ pub(super) struct Images {
 }
 
 impl Images {
-    pub fn of(problem: &Problem) -> Self {
+    pub(super) fn of(problem: &Problem) -> Self {
         // An ICPC statement with constants is no file.
         let folders = if problem.is_icpc() {
             ["statement", "problem_statement"].map(|name| problem.root.join(name)).into()
@@ -67,7 +67,7 @@ impl Images {
     }
 
     /// An image that cannot be had becomes its description.
-    pub fn embed<'a>(&mut self, events: Vec<Event<'a>>) -> Vec<Event<'a>> {
+    pub(super) fn embed<'a>(&mut self, events: Vec<Event<'a>>) -> Vec<Event<'a>> {
         let mut open = Vec::new();
         let embed = |event| match event {
             Event::Start(Tag::Image { link_type, dest_url, title, id }) => {

@@ -11,7 +11,7 @@ pub(super) struct Glob(GlobSet);
 
 impl Glob {
     /// Errors point at `place`.
-    pub fn new(pattern: &str, place: &Yaml) -> Result<Self> {
+    pub(super) fn new(pattern: &str, place: &Yaml) -> Result<Self> {
         if pattern.len() > MAX_BYTES || pattern.matches('{').count() > 64 {
             return Err(place.error("the pattern is too long"));
         }
@@ -31,12 +31,12 @@ impl Glob {
             .map_err(|error| place.error(format!("bad pattern `{pattern}`: {}", error.kind())))
     }
 
-    pub fn names(&self, path: &str) -> bool {
+    pub(super) fn names(&self, path: &str) -> bool {
         self.0.is_match(path)
     }
 
     /// Whether it names the path or a folder above it.
-    pub fn covers(&self, path: &str) -> bool {
+    pub(super) fn covers(&self, path: &str) -> bool {
         self.names(path) || path.match_indices('/').any(|(end, _)| self.names(&path[..end]))
     }
 }

@@ -37,7 +37,7 @@ pub(crate) struct Contents {
 }
 
 impl Contents {
-    pub fn read(engine: &Engine, root: &Path, overrides: &Overrides) -> Result<Self> {
+    pub(crate) fn read(engine: &Engine, root: &Path, overrides: &Overrides) -> Result<Self> {
         let package = Package::open(engine, root, overrides)?;
         let (mut problem, data) = (without_tests(&package)?, Folder::of_data(&package)?);
         problem.task.text = overrides.rules.text;
@@ -47,12 +47,12 @@ impl Contents {
         Ok(Self { recipe: Recipe::read(&package)?, package, problem, data })
     }
 
-    pub fn describe(mut self) -> Result<Problem> {
+    pub(crate) fn describe(mut self) -> Result<Problem> {
         self.collect_tests()?;
         Ok(Problem { warnings: self.package.reader.take_warnings(), ..self.problem })
     }
 
-    pub async fn prepare(mut self) -> Result<Problem> {
+    pub(crate) async fn prepare(mut self) -> Result<Problem> {
         if let Some(recipe) = &self.recipe {
             self.problem.unsteady_generators =
                 recipe.make_inputs(&self.package, &mut self.data).await?;

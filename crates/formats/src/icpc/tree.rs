@@ -28,7 +28,7 @@ pub(crate) struct Folder {
 }
 
 impl Folder {
-    pub fn of_data(package: &Package) -> Result<Self> {
+    pub(super) fn of_data(package: &Package) -> Result<Self> {
         let mut scan = Scan { package, entries: 0, visits: Visits::default() };
         match package.reader.find("data")? {
             Some(data) => scan.folder(data, 0),
@@ -36,11 +36,11 @@ impl Folder {
         }
     }
 
-    pub fn has(&self, name: &str) -> bool {
+    pub(super) fn has(&self, name: &str) -> bool {
         self.on_disk.contains(name) || self.generated.contains_key(name)
     }
 
-    pub fn file(&self, name: &str) -> Option<Data> {
+    pub(super) fn file(&self, name: &str) -> Option<Data> {
         if !self.on_disk.contains(name) {
             return self.generated.get(name).cloned();
         }
@@ -50,13 +50,13 @@ impl Folder {
         Some(Data::File(path))
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
         let on_disk = self.on_disk.iter().map(|name| &**name);
         on_disk.chain(self.generated.keys().map(String::as_str))
     }
 
     /// A file by its path from here.
-    pub fn find(&self, relative: &str) -> Option<Data> {
+    pub(super) fn find(&self, relative: &str) -> Option<Data> {
         match relative.split_once('/') {
             Some((folder, rest)) => self.folders.get(folder)?.find(rest),
             None => self.file(relative),
@@ -64,7 +64,7 @@ impl Folder {
     }
 
     /// Adds a generated file by its path from here, unless there is one already.
-    pub fn offer(&mut self, relative: &str, data: Data) {
+    pub(super) fn offer(&mut self, relative: &str, data: Data) {
         if let Some((name, rest)) = relative.split_once('/') {
             let new = || Self { path: self.path.join(name), ..Self::default() };
             self.folders.entry(name.to_owned()).or_insert_with(new).offer(rest, data);
@@ -74,7 +74,7 @@ impl Folder {
     }
 
     /// Says what the generated file at this path from here was written from.
-    pub fn set_origin(&mut self, relative: &str, origin: &Yaml) {
+    pub(super) fn set_origin(&mut self, relative: &str, origin: &Yaml) {
         if let Some((name, rest)) = relative.split_once('/') {
             if let Some(folder) = self.folders.get_mut(name) {
                 folder.set_origin(rest, origin);
@@ -84,12 +84,12 @@ impl Folder {
         }
     }
 
-    pub fn origin(&self, name: &str) -> Option<&Yaml> {
+    pub(super) fn origin(&self, name: &str) -> Option<&Yaml> {
         self.origins.get(name)
     }
 
     /// Every file here and below, by its path after `prefix`.
-    pub fn all_files(&self, prefix: &str) -> Vec<(String, Data)> {
+    pub(super) fn all_files(&self, prefix: &str) -> Vec<(String, Data)> {
         let own =
             self.names().filter_map(|name| Some((format!("{prefix}{name}"), self.file(name)?)));
         let below = self
@@ -100,7 +100,7 @@ impl Folder {
     }
 
     /// Like [`all_files`](Self::all_files), but only those that are not on disk.
-    pub fn generated_files(&self, prefix: &str) -> Vec<(String, Data)> {
+    pub(super) fn generated_files(&self, prefix: &str) -> Vec<(String, Data)> {
         let own =
             self.generated.iter().map(|(name, data)| (format!("{prefix}{name}"), data.clone()));
         let below = self

@@ -21,11 +21,11 @@ pub(crate) struct LazyGenerator {
 }
 
 impl LazyGenerator {
-    pub fn new(source: Source, shown: String) -> Self {
+    pub(crate) fn new(source: Source, shown: String) -> Self {
         Self { digest: source.digest(), source: source.into(), shown, program: OnceCell::new() }
     }
 
-    pub async fn run(&self, engine: &Engine, call: Call) -> Result<Execution> {
+    pub(crate) async fn run(&self, engine: &Engine, call: Call) -> Result<Execution> {
         let built = || async {
             build(engine, &self.source).await.map_err(|error| error.of_helper(&self.shown))
         };
@@ -43,14 +43,14 @@ pub(crate) struct Solver {
 }
 
 impl Solver {
-    pub fn new(session: &Session, candidates: Vec<Source>) -> Self {
+    pub(crate) fn new(session: &Session, candidates: Vec<Source>) -> Self {
         let mut key = Key::new("solver");
         key.add_value((&candidates, &session.task.build, &session.task.kind));
         Self { candidates, key: key.finish(), program: OnceCell::new(), session: session.clone() }
     }
 
     /// `unbuilt` words the error of a solution, by its name, that cannot be built.
-    pub async fn answer(
+    pub(crate) async fn answer(
         &self,
         test: &Test,
         unbuilt: impl Fn(&str, BuildError) -> Error,

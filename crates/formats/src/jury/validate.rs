@@ -52,7 +52,7 @@ struct Validator {
 }
 
 impl Validators {
-    pub async fn run(
+    pub(crate) async fn run(
         &self,
         engine: &Engine,
         task: &Task,
@@ -111,14 +111,14 @@ impl Validators {
     }
 
     /// Adds the validators, and the arguments that each gets for the test.
-    pub fn add_to(&self, key: &mut Key, test: &Test) {
+    pub(crate) fn add_to(&self, key: &mut Key, test: &Test) {
         for (Validator { program, .. }, args) in self.calls(test) {
             key.add(program.digest).add_value((&program.name, args));
         }
     }
 
     /// Those that cannot be built here get a warning.
-    pub async fn build(engine: &Engine, helpers: &[Helper]) -> Result<Self> {
+    pub(crate) async fn build(engine: &Engine, helpers: &[Helper]) -> Result<Self> {
         let programs = join_all(helpers.iter().map(|helper| build(engine, &helper.source))).await;
         let mut validators = Vec::new();
         for (helper, program) in helpers.iter().zip(programs) {

@@ -22,7 +22,7 @@ pub(super) const FAILS: Claim = Claim::Gets(&[Wa, Tle, Ile, Rte, Mle, Ole]);
 
 impl Claim {
     /// `None` for `tests` is all of them.
-    pub fn rule(self, origin: String, tests: Option<Vec<usize>>) -> Rule {
+    pub(super) fn rule(self, origin: String, tests: Option<Vec<usize>>) -> Rule {
         let mut rule = Rule { origin, tests, ..Rule::default() };
         match self {
             Self::Correct => {

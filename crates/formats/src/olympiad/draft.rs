@@ -61,7 +61,7 @@ pub(super) struct Draft {
 }
 
 impl Draft {
-    pub fn new(root: &Path, format: Format, overrides: &Overrides) -> Result<Self> {
+    pub(super) fn new(root: &Path, format: Format, overrides: &Overrides) -> Result<Self> {
         let mut task =
             Task::new(root.file_name().unwrap_or_default().to_string_lossy(), Vec::new());
         task.limits.memory_mib = plain::MEMORY_MIB;
@@ -86,7 +86,12 @@ impl Draft {
     }
 
     /// `file` is where they are stated.
-    pub fn set_limits(&mut self, file: &str, seconds: Option<f64>, mib: Option<f64>) -> Result<()> {
+    pub(super) fn set_limits(
+        &mut self,
+        file: &str,
+        seconds: Option<f64>,
+        mib: Option<f64>,
+    ) -> Result<()> {
         let limits = &mut self.problem.task.limits;
         match seconds {
             Some(seconds @ 0.001..=86_400.0) => limits.time = Duration::from_secs_f64(seconds),
@@ -119,7 +124,7 @@ impl Draft {
     }
 
     /// Warns of the keys that look like a misspelling of a known one. Tools add many keys of their own.
-    pub fn check_keys<'a>(
+    pub(super) fn check_keys<'a>(
         &mut self,
         file: &str,
         keys: impl IntoIterator<Item = &'a String>,
@@ -135,7 +140,12 @@ impl Draft {
         }
     }
 
-    pub fn set_manager(&mut self, path: &str, processes: usize, opens_fifos: bool) -> Result<()> {
+    pub(super) fn set_manager(
+        &mut self,
+        path: &str,
+        processes: usize,
+        opens_fifos: bool,
+    ) -> Result<()> {
         if !(1..=Kind::MAX_PROCESSES).contains(&processes) {
             let cause = format!(
                 "is to talk to {processes} processes, and 1 to {} are supported",
@@ -150,7 +160,7 @@ impl Draft {
 
     /// Of these files, each grader or stub is built with solutions in its language, with the other
     /// files in that language, and in C and C++ with the headers. No other language is allowed then.
-    pub fn set_graders(
+    pub(super) fn set_graders(
         &mut self,
         paths: &[String],
         grader_names: &[&str],
@@ -192,7 +202,7 @@ impl Draft {
     }
 
     /// Returns the test's index. With no answer, the model solution makes it.
-    pub fn add_test(
+    pub(super) fn add_test(
         &mut self,
         name: String,
         input: Input,
@@ -258,7 +268,7 @@ impl Draft {
     }
 
     /// Makes the inputs and the answers that the task lacks, in the cache.
-    pub async fn generate(&mut self, engine: &Engine) -> Result<()> {
+    pub(super) async fn generate(&mut self, engine: &Engine) -> Result<()> {
         let tests = &self.problem.task.tests;
         let jobs =
             self.commands.iter().map(|command| command.run(engine, &tests[command.test].name));
@@ -317,7 +327,7 @@ impl Draft {
         in_parallel(engine, "generating answers", jobs).await
     }
 
-    pub fn finish(mut self) -> Problem {
+    pub(super) fn finish(mut self) -> Problem {
         // There the best output that anyone knows need not earn every point.
         if matches!(self.problem.task.kind, Kind::OutputOnly { .. }) {
             for rule in self.problem.solutions.iter_mut().flat_map(|solution| &mut solution.rules) {

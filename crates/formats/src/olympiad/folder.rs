@@ -28,7 +28,7 @@ pub(super) struct Folder {
 }
 
 impl Folder {
-    pub fn open(root: &Path) -> Result<Self> {
+    pub(super) fn open(root: &Path) -> Result<Self> {
         Ok(Self {
             root: root.to_owned(),
             boundary: Boundary::of(root)?,
@@ -37,15 +37,15 @@ impl Folder {
     }
 
     /// A dead link counts, so that it gets named.
-    pub fn has(&self, path: &str) -> bool {
+    pub(super) fn has(&self, path: &str) -> bool {
         fs::symlink_metadata(self.root.join(path)).is_ok()
     }
 
-    pub fn error(&self, path: &str, cause: impl std::fmt::Display) -> Error {
+    pub(super) fn error(&self, path: &str, cause: impl std::fmt::Display) -> Error {
         Error::at(self.root.join(path), cause)
     }
 
-    pub fn file(&self, path: &str) -> Result<Data> {
+    pub(super) fn file(&self, path: &str) -> Result<Data> {
         let full = self.root.join(path);
         if let Some(link) = full.ancestors().find(|it| it.is_symlink() && !it.exists()) {
             return Err(dead_link(link));
@@ -57,17 +57,17 @@ impl Folder {
         }
     }
 
-    pub fn text(&self, path: &str) -> Result<String> {
+    pub(super) fn text(&self, path: &str) -> Result<String> {
         read_text(&self.file(path)?, &self.root.join(path))
     }
 
-    pub fn json<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
+    pub(super) fn json<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
         serde_json::from_str(&self.text(path)?)
             .map_err(|cause| self.error(path, text::one_line(cause.to_string(), 300)))
     }
 
     /// The paths of what a folder holds, sorted; none if there is no such folder.
-    pub fn list(&self, folder: &str) -> Result<Vec<String>> {
+    pub(super) fn list(&self, folder: &str) -> Result<Vec<String>> {
         let full = self.root.join(folder);
         if full.is_symlink() && !full.exists() {
             return Err(dead_link(&full));
@@ -86,7 +86,7 @@ impl Folder {
     }
 
     /// The files of a folder that may be a program's source.
-    pub fn sources(&self, folder: &str) -> Result<Vec<String>> {
+    pub(super) fn sources(&self, folder: &str) -> Result<Vec<String>> {
         let mut paths = self.list(folder)?;
         paths.retain(|path| {
             let extension = Path::new(path).extension().and_then(|it| it.to_str());
@@ -98,7 +98,7 @@ impl Folder {
     }
 
     /// The first of these paths that is a source but for its extension, or else a file as it is.
-    pub fn find(&self, stems: &[&str]) -> Result<Option<String>> {
+    pub(super) fn find(&self, stems: &[&str]) -> Result<Option<String>> {
         for stem in stems {
             let mut found =
                 self.sources(stem.rsplit_once('/').map_or(".", |(folder, _)| folder))?;
@@ -113,17 +113,17 @@ impl Folder {
         Ok(stems.iter().find(is_file).map(|stem| (*stem).to_owned()))
     }
 
-    pub fn helper(&self, path: &str, protocol: Protocol) -> Result<Helper> {
+    pub(super) fn helper(&self, path: &str, protocol: Protocol) -> Result<Helper> {
         Ok(Helper { source: self.program(path)?, protocol })
     }
 
     /// A source with all that it includes or imports, laid out as in the task if it reaches outside its folder.
-    pub fn program(&self, path: &str) -> Result<Source> {
+    pub(super) fn program(&self, path: &str) -> Result<Source> {
         self.program_of(&[path])
     }
 
     /// The first file is the one that the program is named after.
-    pub fn program_of(&self, paths: &[&str]) -> Result<Source> {
+    pub(super) fn program_of(&self, paths: &[&str]) -> Result<Source> {
         let mut files =
             paths.iter().map(|path| self.source_file(path)).collect::<Result<Vec<_>>>()?;
         let mut next = 0;
@@ -146,7 +146,7 @@ impl Folder {
     }
 
     /// The tool of the system that the path is a link to, if it is one that is safe to stand in for.
-    pub fn linked_tool(&self, path: &str) -> Option<&'static str> {
+    pub(super) fn linked_tool(&self, path: &str) -> Option<&'static str> {
         let target = fs::read_link(self.root.join(path)).ok()?;
         let is_target = |tool: &&str| {
             ["/bin", "/usr/bin"].iter().any(|bin| Path::new(bin).join(tool) == target)
@@ -154,7 +154,7 @@ impl Folder {
         LINKED_TOOLS.into_iter().find(is_target)
     }
 
-    pub fn source_file(&self, path: &str) -> Result<SourceFile> {
+    pub(super) fn source_file(&self, path: &str) -> Result<SourceFile> {
         if let Some(tool) = self.linked_tool(path) {
             // Without `exec`, the shell would run its own `echo`, which reads backslashes.
             let script = SourceFile::new(path, format!("#!/bin/sh\nexec {tool} \"$@\"\n"));

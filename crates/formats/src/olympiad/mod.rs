@@ -21,7 +21,7 @@ use crate::problem::{Format, Problem};
 pub(crate) struct Contents(Draft);
 
 impl Contents {
-    pub fn read(root: &Path, format: Format, overrides: &Overrides) -> Result<Self> {
+    pub(crate) fn read(root: &Path, format: Format, overrides: &Overrides) -> Result<Self> {
         let mut draft = Draft::new(root, format, overrides)?;
         match format {
             Format::Tps => tps::read(&mut draft)?,
@@ -32,11 +32,11 @@ impl Contents {
         Ok(Self(draft))
     }
 
-    pub fn describe(self) -> Problem {
+    pub(crate) fn describe(self) -> Problem {
         self.0.finish()
     }
 
-    pub async fn prepare(self, engine: &Engine, overrides: &Overrides) -> Result<Problem> {
+    pub(crate) async fn prepare(self, engine: &Engine, overrides: &Overrides) -> Result<Problem> {
         let Self(mut draft) = self;
         draft.problem.task.text = overrides.rules.text;
         if draft.problem.format == Format::Tps && draft.problem.task.tests.is_empty() {

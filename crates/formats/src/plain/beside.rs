@@ -32,7 +32,7 @@ pub(super) struct Solution {
 
 impl Solution {
     /// `None` unless the path is that of a file right in `root`.
-    pub fn beside(root: &Path, path: &Path) -> Option<Self> {
+    pub(super) fn beside(root: &Path, path: &Path) -> Option<Self> {
         let folder = std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
         if folder != root || !path.is_file() {
             return None;
@@ -47,7 +47,7 @@ impl Solution {
     }
 
     /// Leaves out the other problems' tests where the folder holds a whole contest, and says so.
-    pub fn keep_own_tests(&self, files: &mut Vec<Found>) -> Option<String> {
+    pub(super) fn keep_own_tests(&self, files: &mut Vec<Found>) -> Option<String> {
         let inputs = files.iter().filter(|file| file.role < Role::Bare);
         let names = Vec::from_iter(inputs.map(|file| file.name.to_lowercase()));
         let stem = text::stem(&self.name).to_lowercase();
@@ -61,7 +61,7 @@ impl Solution {
 
     /// Leaves out the files that the solution reads and writes when it is run by hand, since such an
     /// output is only what some version of it printed. Returns a warning if there is a doubt.
-    pub fn drop_scratch_files(
+    pub(super) fn drop_scratch_files(
         &self,
         files: &mut Vec<Found>,
         has_other_tests: bool,
@@ -111,7 +111,7 @@ impl Solution {
     }
 
     /// A warning if the problem names files that the code does not seem to open.
-    pub fn unused_files(&self, task: &Task) -> Option<String> {
+    pub(super) fn unused_files(&self, task: &Task) -> Option<String> {
         // A name may be put together, as in `name + ".in"`.
         let is_named = |file: &&str| {
             let ending = file.rfind('.').map_or(*file, |dot| &file[dot..]);

@@ -63,7 +63,7 @@ fn is_for(file: &str, source: &str) -> bool {
 }
 
 impl Saved {
-    pub fn limits(&self) -> Rules {
+    pub(super) fn limits(&self) -> Rules {
         let time = self.time_limit.filter(|ms| (1.0..=86_400_000.0).contains(ms));
         let memory = self.memory_limit.filter(|mib| (1.0..=1_048_576.0).contains(mib));
         Rules {

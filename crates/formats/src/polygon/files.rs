@@ -54,13 +54,13 @@ pub(super) struct Files<'a> {
 }
 
 impl<'a> Files<'a> {
-    pub fn of(root: &'a Path) -> Result<Self> {
+    pub(super) fn of(root: &'a Path) -> Result<Self> {
         let boundary = Boundary::of(root)?;
         Ok(Self { root, boundary })
     }
 
     /// Where a path that `element` gives would be, whether or not the file is there.
-    pub fn place(&self, element: Element<'_>, path: &str) -> Result<PathBuf> {
+    pub(super) fn place(&self, element: Element<'_>, path: &str) -> Result<PathBuf> {
         let relative = judge_model::inside(Path::new(&path.replace('\\', "/")));
         let outside = || element.error(format!("the path {path} leads outside the package"));
         let place = self.root.join(relative.ok_or_else(outside)?);
@@ -70,7 +70,7 @@ impl<'a> Files<'a> {
         Ok(place)
     }
 
-    pub fn existing(&self, element: Element<'_>, path: &str) -> Result<PathBuf> {
+    pub(super) fn existing(&self, element: Element<'_>, path: &str) -> Result<PathBuf> {
         match self.place(element, path)? {
             place if place.exists() => Ok(place),
             _ => Err(element.error(format!("{path} is missing from the package"))),
@@ -78,7 +78,7 @@ impl<'a> Files<'a> {
     }
 
     /// The program in the element's `<source>`, with the headers that it includes.
-    pub fn program(&self, element: Element<'_>) -> Result<Source> {
+    pub(super) fn program(&self, element: Element<'_>) -> Result<Source> {
         let element = element.child("source")?;
         let path = element.require("path")?;
         let mut source = self.boundary.read_source(&self.existing(element, &path)?)?;
@@ -92,7 +92,7 @@ impl<'a> Files<'a> {
     }
 
     /// A checker, interactor, validator or generator, which may use the package's resources.
-    pub fn tool(&self, problem: Element<'_>, element: Element<'_>) -> Result<Source> {
+    pub(super) fn tool(&self, problem: Element<'_>, element: Element<'_>) -> Result<Source> {
         let mut source = self.program(element)?;
         let main = source.files[0].clone();
         let mut code = Vec::new();
@@ -132,7 +132,7 @@ impl<'a> Files<'a> {
     }
 
     /// The resources that are built with every solution, such as a grader, by ICPC language code.
-    pub fn includes(
+    pub(super) fn includes(
         &self,
         problem: Element<'_>,
         warnings: &mut Warnings,

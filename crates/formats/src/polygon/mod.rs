@@ -50,7 +50,7 @@ pub(crate) struct Contents {
 }
 
 impl Contents {
-    pub fn read(root: &Path, overrides: &Overrides) -> Result<Self> {
+    pub(crate) fn read(root: &Path, overrides: &Overrides) -> Result<Self> {
         let files = Files::of(root)?;
         let warnings =
             Warnings { list: Vec::new(), needs_all_parts: overrides.purpose.needs_all_parts };
@@ -65,7 +65,7 @@ impl Contents {
         Ok(contents)
     }
 
-    pub async fn prepare(self, engine: &Engine) -> Result<Problem> {
+    pub(crate) async fn prepare(self, engine: &Engine) -> Result<Problem> {
         let Self { mut problem, entries, generators } = self;
         generate::complete(engine, &mut problem, &entries, &generators).await?;
         problem.task.limits.output_mib = plain::room_for_answers(&problem.task.tests)?;

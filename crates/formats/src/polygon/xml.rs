@@ -112,17 +112,17 @@ fn measure_tag(tag: &str) -> (usize, usize) {
 
 impl Element<'_> {
     /// `FILE:LINE: message`.
-    pub fn note(self, message: impl Display) -> String {
+    pub(super) fn note(self, message: impl Display) -> String {
         let above = self.line_ends.partition_point(|&end| end < self.node.range().start);
         located(self.file, above + 1, message)
     }
 
-    pub fn error(self, message: impl Display) -> Error {
+    pub(super) fn error(self, message: impl Display) -> Error {
         Error::input(self.note(message))
     }
 
     /// Every element at the end of a path such as `files/resources/file`.
-    pub fn all(self, path: &str) -> Vec<Self> {
+    pub(super) fn all(self, path: &str) -> Vec<Self> {
         path.split('/').fold(vec![self], |parents, name| {
             let children = parents.iter().flat_map(|parent| parent.node.children());
             let named = children.filter(|node| node.has_tag_name(name));
@@ -130,39 +130,39 @@ impl Element<'_> {
         })
     }
 
-    pub fn first(self, path: &str) -> Option<Self> {
+    pub(super) fn first(self, path: &str) -> Option<Self> {
         self.all(path).into_iter().next()
     }
 
-    pub fn child(self, path: &str) -> Result<Self> {
+    pub(super) fn child(self, path: &str) -> Result<Self> {
         let lacking = || self.error(format!("<{}> lacks <{path}>", self.node.tag_name().name()));
         self.first(path).ok_or_else(lacking)
     }
 
     /// The attribute's value, unless it is absent or blank.
-    pub fn get(self, attribute: &str) -> Option<String> {
+    pub(super) fn get(self, attribute: &str) -> Option<String> {
         let value = self.node.attribute(attribute)?.trim();
         (!value.is_empty()).then(|| value.to_owned())
     }
 
-    pub fn require(self, attribute: &str) -> Result<String> {
+    pub(super) fn require(self, attribute: &str) -> Result<String> {
         let name = self.node.tag_name().name();
         let lacking = || self.error(format!("<{name}> lacks the attribute {attribute}"));
         self.get(attribute).ok_or_else(lacking)
     }
 
-    pub fn is(self, attribute: &str, value: &str) -> bool {
+    pub(super) fn is(self, attribute: &str, value: &str) -> bool {
         self.get(attribute).is_some_and(|found| found.eq_ignore_ascii_case(value))
     }
 
-    pub fn text(self) -> String {
+    pub(super) fn text(self) -> String {
         let texts = self.node.children().filter(Node::is_text);
         let whole: String = texts.filter_map(|node| node.text()).collect();
         whole.trim().to_owned()
     }
 
     /// Reads `text`, which is this element's or one of its attributes', as a number.
-    pub fn number(self, text: &str, low: f64, high: f64) -> Result<f64> {
+    pub(super) fn number(self, text: &str, low: f64, high: f64) -> Result<f64> {
         let number = text.parse().ok().filter(|number| (low..=high).contains(number));
         number.ok_or_else(|| {
             self.error(format!("expected a number from {low} to {high}, found `{text}`"))

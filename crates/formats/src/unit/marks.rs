@@ -14,7 +14,7 @@ pub(super) enum Mark {
 }
 
 impl Mark {
-    pub fn parse(word: &str) -> Result<Self, String> {
+    pub(super) fn parse(word: &str) -> Result<Self, String> {
         let (key, value) = word.split_once('=').unwrap_or((word, ""));
         let number = |low: f64, high: f64| {
             let number = value.trim().parse().ok().filter(|it| (low..=high).contains(it));
@@ -35,7 +35,7 @@ impl Mark {
         }
     }
 
-    pub fn is_for_a_test(&self) -> bool {
+    pub(super) fn is_for_a_test(&self) -> bool {
         matches!(self, Self::Points(_) | Self::Hidden)
     }
 }

@@ -67,7 +67,7 @@ pub(crate) fn is_test_file(path: &Path) -> bool {
 }
 
 impl Contents {
-    pub fn read(path: &Path, overrides: &Overrides) -> Result<Self> {
+    pub(crate) fn read(path: &Path, overrides: &Overrides) -> Result<Self> {
         let full = std::path::absolute(path).at(path)?;
         let folder = full.parent().unwrap_or(&full);
         let name = full.file_name().unwrap_or_default().to_string_lossy();
@@ -119,11 +119,11 @@ impl Contents {
     }
 
     /// Its tests are yet to be listed.
-    pub fn describe(self) -> Problem {
+    pub(crate) fn describe(self) -> Problem {
         self.problem
     }
 
-    pub async fn prepare(mut self, engine: &Engine) -> Result<Problem> {
+    pub(crate) async fn prepare(mut self, engine: &Engine) -> Result<Problem> {
         let language = self.problem.task.build.languages[0].clone();
         let listed = if language == "java" {
             let code = text::decode(&self.files[0].contents).into_owned();
@@ -237,9 +237,10 @@ impl Contents {
             // A case is named after its data.
             let place = places.entry(function(test)).or_default();
             *place += 1;
-            let name = match !public && test.name.contains('[') {
-                true => format!("{}[{place}]", function(test)),
-                false => text::one_line(&test.name, 200),
+            let name = if !public && test.name.contains('[') {
+                format!("{}[{place}]", function(test))
+            } else {
+                text::one_line(&test.name, 200)
             };
             let settings = Arc::new(TestSettings { public, ..TestSettings::default() });
             let test = Test { settings, ..Test::new(name, Data::bytes(&test.key), Data::empty()) };

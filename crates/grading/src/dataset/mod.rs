@@ -18,7 +18,7 @@ use judge_queue::Workers;
 pub use summary::Summary;
 
 use crate::journal::{Fact, Journal};
-use crate::sample::SampleResult;
+pub use crate::sample::SampleResult;
 use crate::settings::Settings;
 
 pub const PROGRESS: &str = "samples";

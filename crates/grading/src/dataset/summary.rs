@@ -52,7 +52,7 @@ struct Counts {
 }
 
 impl Tally {
-    pub fn add_sample(&mut self, problem: Option<usize>, outcome: &SampleResult) {
+    pub(super) fn add_sample(&mut self, problem: Option<usize>, outcome: &SampleResult) {
         self.summary.samples += 1;
         *self.summary.verdicts.entry(outcome.verdict).or_default() += 1;
         let Some(problem) = problem.filter(|_| outcome.verdict != Verdict::Je) else {
@@ -67,7 +67,7 @@ impl Tally {
         self.unsealed += usize::from(outcome.sealed == Some(false));
     }
 
-    pub fn add_error(&mut self, message: &str) {
+    pub(super) fn add_error(&mut self, message: &str) {
         self.summary.errors += 1;
         let listed = &mut self.summary.first_errors;
         if listed.len() < MAX_LISTED_ERRORS && !listed.iter().any(|known| known == message) {
@@ -75,7 +75,12 @@ impl Tally {
         }
     }
 
-    pub fn into_summary(mut self, problems: &Problems, samples_run: u64, ks: &[u64]) -> Summary {
+    pub(super) fn into_summary(
+        mut self,
+        problems: &Problems,
+        samples_run: u64,
+        ks: &[u64],
+    ) -> Summary {
         let mut summary = Summary {
             schema: SCHEMA,
             samples_run,

@@ -25,7 +25,7 @@ pub(super) struct Bundle {
 }
 
 impl Bundle {
-    pub fn new(student: Student, problem: Option<usize>) -> Self {
+    pub(super) fn new(student: Student, problem: Option<usize>) -> Self {
         Self {
             student,
             problem,
@@ -39,7 +39,7 @@ impl Bundle {
     }
 
     /// A folder, zip or file that is named after its student.
-    pub fn plain(tree: &Tree<'_>, node: Node, problem: Option<usize>) -> Self {
+    pub(super) fn plain(tree: &Tree<'_>, node: Node, problem: Option<usize>) -> Self {
         let name = node.stem();
         let has_two_extensions = node.kind == Kind::File
             && !names::is_named_like_source(tree.languages, &node.name)
@@ -53,7 +53,7 @@ impl Bundle {
     }
 
     /// Gives the file its own name back, unless another of the student's has that. Add the newest first.
-    pub fn add_download(
+    pub(super) fn add_download(
         &mut self,
         tree: &mut Tree<'_>,
         problems: &[&str],

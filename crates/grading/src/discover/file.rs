@@ -33,7 +33,7 @@ pub(super) struct File {
 }
 
 impl File {
-    pub fn read(tree: &mut Tree<'_>, path: String, node: Node) -> Option<Self> {
+    pub(super) fn read(tree: &mut Tree<'_>, path: String, node: Node) -> Option<Self> {
         let data = Data::File(node.path.clone());
         let read =
             data.size().and_then(|size| Ok((size, data.head(Outline::SEARCHED_BYTES as u64)?)));
@@ -53,15 +53,15 @@ impl File {
         Some(Self { path, node, bytes, code, head, is_borrowed: false })
     }
 
-    pub fn is_source(&self) -> bool {
+    pub(super) fn is_source(&self) -> bool {
         self.code.as_ref().is_some_and(|code| !code.is_header())
     }
 
-    pub fn is(&self, what: fn(&Outline) -> bool) -> bool {
+    pub(super) fn is(&self, what: fn(&Outline) -> bool) -> bool {
         self.code.as_ref().is_some_and(what)
     }
 
-    pub fn relates(&self, other: &Self, how: fn(&Outline, &Outline) -> bool) -> bool {
+    pub(super) fn relates(&self, other: &Self, how: fn(&Outline, &Outline) -> bool) -> bool {
         self.code.as_ref().zip(other.code.as_ref()).is_some_and(|(own, other)| how(own, other))
     }
 }

@@ -30,9 +30,10 @@ pub(super) fn label(found: &mut [HandIn], problems: usize) -> Vec<String> {
             one.doubts.push(format!(
                 "{who} is taken for one student with {count} programs, of which the best counts"
             ));
-            one.label = match one.path.starts_with(&who) {
-                true => one.path.clone(),
-                false => format!("{who}: {}", one.path),
+            one.label = if one.path.starts_with(&who) {
+                one.path.clone()
+            } else {
+                format!("{who}: {}", one.path)
             };
         }
     }

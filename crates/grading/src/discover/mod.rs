@@ -18,12 +18,12 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use bundle::Bundle;
-pub use downloads::Student;
+pub(crate) use downloads::Student;
 use file::File;
 use judge_engine::{Languages, Store};
 use judge_model::{Result, SourceFile, Task, Verdict, text};
 pub(crate) use programs::Program;
-pub use tree::UngradedFile;
+pub(crate) use tree::UngradedFile;
 use tree::{Node, Review, Tree};
 
 /// One program of one student for one problem.
@@ -48,7 +48,7 @@ pub struct HandIn {
     pub places: Vec<usize>,
 }
 
-pub struct Class {
+pub(crate) struct Class {
     /// By student and problem, once they are labelled.
     pub hand_ins: Vec<HandIn>,
     /// By path.
@@ -62,7 +62,7 @@ pub struct Class {
 
 impl Class {
     /// For when every student is there.
-    pub fn label(&mut self, problems: usize) {
+    pub(crate) fn label(&mut self, problems: usize) {
         self.warnings.extend(labels::label(&mut self.hand_ins, problems));
     }
 }

@@ -102,16 +102,16 @@ impl Node {
 }
 
 impl Tree<'_> {
-    pub fn stray(&mut self, node: &Node, reason: impl Into<String>) {
+    pub(super) fn stray(&mut self, node: &Node, reason: impl Into<String>) {
         self.leave_out(node, Review::Never, reason);
     }
 
-    pub fn leave_out(&mut self, node: &Node, review: Review, reason: impl Into<String>) {
+    pub(super) fn leave_out(&mut self, node: &Node, review: Review, reason: impl Into<String>) {
         let (path, reason) = (node.shown.clone(), reason.into());
         self.strays.push(UngradedFile { path, reason, unreadable: false, review });
     }
 
-    pub fn unreadable(&mut self, node: &Node, error: &Error) {
+    pub(super) fn unreadable(&mut self, node: &Node, error: &Error) {
         let message = error.to_string();
         let place = format!("{}: ", node.path.display());
         let cause = text::one_line(message.strip_prefix(&place).unwrap_or(&message), 200);
@@ -124,12 +124,12 @@ impl Tree<'_> {
     }
 
     /// What a folder or zip of many students' work holds.
-    pub fn class(&mut self, node: &Node) -> Result<Vec<Node>> {
+    pub(super) fn class(&mut self, node: &Node) -> Result<Vec<Node>> {
         self.children(node, CLASS_ZIP)
     }
 
     /// What a folder or zip holds that may be one student's. It lists no stray.
-    pub fn peek(&mut self, node: &Node) -> Vec<Node> {
+    pub(super) fn peek(&mut self, node: &Node) -> Vec<Node> {
         let known = self.strays.len();
         let children = self.children(node, STUDENT_ZIP).unwrap_or_default();
         self.strays.truncate(known);
@@ -137,7 +137,7 @@ impl Tree<'_> {
     }
 
     /// Every file of one student below `node`, each with its path from there.
-    pub fn files(&mut self, node: Node, path: String) -> Vec<(String, Node)> {
+    pub(super) fn files(&mut self, node: Node, path: String) -> Vec<(String, Node)> {
         let (top, known_strays) = (node.clone(), self.strays.len());
         let mut files = Vec::new();
         let mut pending = vec![(path, node, false)];

@@ -6,7 +6,7 @@ use super::names;
 use crate::discover::{Class, HandIn, Student};
 
 /// Late work replaces the same student's on the same problem. `source` is the download's name.
-pub fn add(class: &mut Class, late: Class, source: &str) {
+pub(crate) fn add(class: &mut Class, late: Class, source: &str) {
     let Class { hand_ins, strays, warnings, may_lack_work, .. } = late;
     let students = |all: &[HandIn]| {
         BTreeMap::from_iter(all.iter().map(|one| (one.student.clone(), one.places.clone())))

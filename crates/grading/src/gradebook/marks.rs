@@ -29,7 +29,11 @@ fn work_by_place(entries: &GradedList) -> BTreeMap<usize, Vec<&[Graded]>> {
 
 impl Roster {
     /// Each student's new mark, by the sheet's row; and warnings. `full` is the highest total.
-    pub fn marks(&self, entries: &GradedList, full: f64) -> (BTreeMap<usize, String>, Vec<String>) {
+    pub(crate) fn marks(
+        &self,
+        entries: &GradedList,
+        full: f64,
+    ) -> (BTreeMap<usize, String>, Vec<String>) {
         let (mut marks, mut warnings, mut replaced) = (BTreeMap::new(), Vec::new(), Vec::new());
         for (place, work) in work_by_place(entries) {
             let listed = &self.students[place];
@@ -65,7 +69,12 @@ impl Roster {
         (marks, warnings)
     }
 
-    pub fn write(&self, out: &Path, marks: &BTreeMap<usize, String>, excel: bool) -> Result<()> {
+    pub(crate) fn write(
+        &self,
+        out: &Path,
+        marks: &BTreeMap<usize, String>,
+        excel: bool,
+    ) -> Result<()> {
         let mut rows = Vec::from_iter(self.sheet.rows.iter().map(|(_, cells)| cells.clone()));
         for (&row, mark) in marks {
             let cells = &mut rows[row];
@@ -76,7 +85,7 @@ impl Roster {
     }
 
     /// `pages` has the name of each student's page in `feedback/`, by who they are.
-    pub fn write_feedback(
+    pub(crate) fn write_feedback(
         &self,
         out: &Path,
         entries: &GradedList,
@@ -109,7 +118,7 @@ impl Roster {
     }
 
     /// What was written, for the terminal.
-    pub fn summary(&self, marks: usize) -> String {
+    pub(crate) fn summary(&self, marks: usize) -> String {
         let heading = text::one_line(self.sheet.header[self.marks].trim(), 100);
         format!(
             "{marks} of {} in the column `{heading}`, out of {}",

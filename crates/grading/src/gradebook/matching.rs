@@ -25,7 +25,7 @@ struct Index<'a> {
 
 impl Roster {
     /// Gives one download's students their real names and their places.
-    pub fn identify(&self, class: &mut Class) {
+    pub(crate) fn identify(&self, class: &mut Class) {
         let (index, mut claims) = (self.index(), HashMap::<_, BTreeSet<_>>::new());
         // Moodle numbers students afresh for each assignment, and the worksheet is that of one.
         let has_known_id = |one: &&HandIn| {
@@ -125,7 +125,7 @@ impl Roster {
     }
 
     /// Adds a row on each problem for those who handed in nothing, and one for any work that may be lost.
-    pub fn add_absent(&self, class: &mut Class, problems: usize) {
+    pub(crate) fn add_absent(&self, class: &mut Class, problems: usize) {
         let mut present = HashMap::<usize, (Student, Vec<usize>)>::new();
         let mut done = HashSet::new();
         for one in &class.hand_ins {
@@ -162,7 +162,7 @@ impl Roster {
     }
 
     /// The group of the student with this name or id, if there is one.
-    pub fn group_of(&self, typed: &str) -> Option<&str> {
+    pub(crate) fn group_of(&self, typed: &str) -> Option<&str> {
         let is_meant = |it: &&Listed| it.id == typed || names::are_alike(&it.name, typed);
         Some(&*self.students.iter().find(is_meant)?.group).filter(|group| !group.is_empty())
     }

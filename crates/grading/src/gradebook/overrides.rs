@@ -16,7 +16,7 @@ const STUDENT: [&str; 3] = ["student", "name", "id"];
 const SCORE: [&str; 4] = ["score", "mark", "points", "grade"];
 
 /// `problems` has each one's name and highest score. A student gets a row for a problem that was left out.
-pub fn read(
+pub(crate) fn read(
     out: &Path,
     saved_as: Text,
     problems: &[(&str, Option<f64>)],

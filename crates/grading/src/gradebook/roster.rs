@@ -19,7 +19,7 @@ const OTHER_NAMES: [&str; 7] = [
     "Integration ID",
 ];
 
-pub struct Roster {
+pub(crate) struct Roster {
     pub(super) sheet: Sheet,
     pub(super) is_moodle: bool,
     /// The column for the marks.
@@ -59,7 +59,7 @@ fn is_moodle(header: &[String], below: &[String]) -> bool {
 }
 
 impl Roster {
-    pub fn read(
+    pub(crate) fn read(
         path: &Path,
         saved_as: Text,
         heading: Option<&str>,
@@ -69,9 +69,10 @@ impl Roster {
         let sheet = Sheet::read(path, saved_as, is_header, HEADERS)?;
         let is_moodle = !is_canvas(&sheet.header);
         let mut students = students(&sheet, is_moodle)?;
-        let (marks, maximum) = match is_moodle {
-            true => moodle_column(&sheet, heading)?,
-            false => canvas_column(&sheet, heading, problems)?,
+        let (marks, maximum) = if is_moodle {
+            moodle_column(&sheet, heading)?
+        } else {
+            canvas_column(&sheet, heading, problems)?
         };
         if is_moodle && sheet.column(&["Status"]).is_none() {
             // In any language, the first date after the highest mark is that of the submission.
@@ -130,10 +131,7 @@ fn students(sheet: &Sheet, is_moodle: bool) -> Result<Vec<Listed>> {
             has_submitted: is_moodle && cell(cells, status).starts_with("Submitted"),
         });
     }
-    match students.is_empty() {
-        true => Err(Error::at(&sheet.path, "lists no student")),
-        false => Ok(students),
-    }
+    if students.is_empty() { Err(Error::at(&sheet.path, "lists no student")) } else { Ok(students) }
 }
 
 /// The highest mark follows the mark, and is the last column with one number in every row.

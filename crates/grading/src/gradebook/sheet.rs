@@ -27,7 +27,7 @@ pub(super) struct Sheet {
 
 impl Sheet {
     /// `is_header` is given a row and the one below it. `expected` says what would make a header.
-    pub fn read(
+    pub(super) fn read(
         path: &Path,
         saved_as: Text,
         is_header: impl Fn(&[String], &[String]) -> bool,
@@ -76,16 +76,21 @@ impl Sheet {
             .unwrap_or_else(|| Error::at(path, format!("has no header with {expected}"))))
     }
 
-    pub fn column(&self, names: &[&str]) -> Option<usize> {
+    pub(super) fn column(&self, names: &[&str]) -> Option<usize> {
         column(&self.header, names)
     }
 
-    pub fn error(&self, line: u64, cause: impl std::fmt::Display) -> Error {
+    pub(super) fn error(&self, line: u64, cause: impl std::fmt::Display) -> Error {
         Error::at_line(&self.path, line, cause)
     }
 
     /// The importers want the header first, so a title is left out.
-    pub fn write(&self, rows: &[Cells], with_mark: bool, to: &mut impl Write) -> io::Result<()> {
+    pub(super) fn write(
+        &self,
+        rows: &[Cells],
+        with_mark: bool,
+        to: &mut impl Write,
+    ) -> io::Result<()> {
         write!(to, "{}", if with_mark || self.has_mark { "\u{feff}" } else { "" })?;
         let mut table =
             csv::WriterBuilder::new().delimiter(self.separator).flexible(true).from_writer(to);

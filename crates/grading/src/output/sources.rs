@@ -14,7 +14,7 @@ const FOLDER: &str = "sources";
 const SIGN: &str = ".sources";
 
 /// Why the folder cannot be written, if it holds somebody's files.
-pub fn obstacle(out: &Path, inputs: &[&Path]) -> Option<String> {
+pub(crate) fn obstacle(out: &Path, inputs: &[&Path]) -> Option<String> {
     let folder = fs::canonicalize(out.join(FOLDER)).ok()?;
     let is_input = inputs.iter().flat_map(fs::canonicalize).any(|input| input.starts_with(&folder));
     (is_input || !out.join(SIGN).exists()).then(|| {
@@ -22,7 +22,7 @@ pub fn obstacle(out: &Path, inputs: &[&Path]) -> Option<String> {
     })
 }
 
-pub fn write(out: &Path, results: &Results<'_>) -> Result<()> {
+pub(crate) fn write(out: &Path, results: &Results<'_>) -> Result<()> {
     let folder = out.join(FOLDER);
     fs::write(out.join(SIGN), "").at(out)?;
     if folder.exists() {

@@ -23,7 +23,7 @@ pub(super) struct Starts<'a> {
 
 impl<'a> Starts<'a> {
     /// `problem` is `None` for one of a problem's own programs, which may well be a generator.
-    pub fn among(files: &'a [Outline], problem: Option<&str>) -> Self {
+    pub(super) fn among(files: &'a [Outline], problem: Option<&str>) -> Self {
         let mut all = starts(files);
         let is_tool = |&index: &usize| is_named_like_tool(&files[index]);
         if let Some(problem) = problem.filter(|_| all.iter().all(is_tool)) {
@@ -39,7 +39,7 @@ impl<'a> Starts<'a> {
     }
 
     /// Whether a program starts at this file, which is no unit test: only its name can rule it out.
-    pub fn may_be_meant(&self, index: usize) -> bool {
+    pub(super) fn may_be_meant(&self, index: usize) -> bool {
         let file = &self.files[index];
         let is_built_elsewhere =
             || file.is_binary() && !self.files.iter().any(Outline::is_compiled_source);
@@ -52,7 +52,7 @@ impl<'a> Starts<'a> {
 
     /// For when one must be taken: in the commonest language, near the top, with a `main`, and in
     /// the language that comes first in the table.
-    pub fn likeliest(&self, languages: &Languages) -> Option<usize> {
+    pub(super) fn likeliest(&self, languages: &Languages) -> Option<usize> {
         self.chosen.iter().copied().min_by_key(|&start| {
             let file = &self.files[start];
             let kin = self.files.iter().filter(|other| other.language == file.language).count();
@@ -63,7 +63,7 @@ impl<'a> Starts<'a> {
     }
 
     /// The start, its helpers, and the other files that they or `driver` use.
-    pub fn parts(&self, start: usize, driver: Option<&'a Outline>) -> Vec<usize> {
+    pub(super) fn parts(&self, start: usize, driver: Option<&'a Outline>) -> Vec<usize> {
         let (files, main) = (self.files, &self.files[start]);
         let is_near =
             |file: &Outline| self.chosen.len() == 1 || file.folder().starts_with(main.folder());

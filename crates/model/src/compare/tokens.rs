@@ -59,9 +59,10 @@ fn same_token(
         let are_decimals = || {
             heads.iter().any(|head| head.contains(&b'.')) && heads.iter().all(|it| it.len() < PIECE)
         };
-        return Ok(match comparison.equal_decimals {
-            true => are_decimals() && comparison.same_number(heads[0], heads[1]),
-            false => comparison.is_within_tolerance(heads[0], heads[1]),
+        return Ok(if comparison.equal_decimals {
+            are_decimals() && comparison.same_number(heads[0], heads[1])
+        } else {
+            comparison.is_within_tolerance(heads[0], heads[1])
         });
     }
     let (mut expected, mut found) = (Vec::new(), Vec::new());

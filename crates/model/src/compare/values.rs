@@ -5,7 +5,7 @@
 pub(super) struct Decimal(bool, String, i64);
 
 impl Decimal {
-    pub fn of(token: &[u8]) -> Option<Self> {
+    pub(super) fn of(token: &[u8]) -> Option<Self> {
         let token = str::from_utf8(token).ok()?;
         let unsigned = token.strip_prefix('-').unwrap_or(token);
         let (digits, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));

@@ -18,28 +18,33 @@ pub(super) struct Outcome {
 }
 
 impl Outcome {
-    pub fn accepted(score: f64) -> Self {
+    pub(super) fn accepted(score: f64) -> Self {
         Self { verdict: Verdict::Ac, message: String::new(), score, share: 1.0, is_awarded: false }
     }
 
-    pub fn failed(verdict: Verdict, message: String) -> Self {
+    pub(super) fn failed(verdict: Verdict, message: String) -> Self {
         Self { verdict, message, score: 0.0, share: 0.0, is_awarded: false }
     }
 
-    pub fn of_failed_test(result: &TestResult) -> Self {
+    pub(super) fn of_failed_test(result: &TestResult) -> Self {
         Self::failed(result.verdict, format!("{}: {}", result.name, result.message))
     }
 
-    pub fn is_accepted(&self) -> bool {
+    pub(super) fn is_accepted(&self) -> bool {
         self.verdict == Verdict::Ac
     }
 
     /// The verdict of `cause`, or else AC, with this score.
-    pub fn caused_by(cause: Option<&Self>, score: f64) -> Self {
+    pub(super) fn caused_by(cause: Option<&Self>, score: f64) -> Self {
         cause.map_or_else(|| Self::accepted(score), |cause| Self { score, ..cause.clone() })
     }
 
-    pub fn of_test(style: Style, group: &Group, points: Option<f64>, result: &TestResult) -> Self {
+    pub(super) fn of_test(
+        style: Style,
+        group: &Group,
+        points: Option<f64>,
+        result: &TestResult,
+    ) -> Self {
         let earned = match result.verdict {
             _ if group.aggregation == Aggregation::Unscored => Ok(0.0),
             Verdict::Ac => earned(style, group, points, result.award),

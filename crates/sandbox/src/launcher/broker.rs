@@ -39,7 +39,7 @@ const SYS_RENAMEAT: libc::c_long = 38;
 /// Returns in a child, with whether its calls will be served. The original process serves them
 /// until the child ends. They will not be if something outside, such as a container's runtime,
 /// already listens to this process's calls, since the kernel allows one listener.
-pub fn start(landlock_version: u32, folder: &Path) -> io::Result<bool> {
+pub(super) fn start(landlock_version: u32, folder: &Path) -> io::Result<bool> {
     let (ours, theirs) = wire::socket_pair()?;
     // SAFETY: this process has one thread.
     let Some(launcher) = Pid::from_raw(checked(unsafe { libc::fork() })?) else {

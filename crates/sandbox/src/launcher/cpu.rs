@@ -13,7 +13,7 @@ use super::reaper::Reaped;
 const SURE_AFTER_POLLS: u32 = 5;
 
 #[derive(Default)]
-pub struct CpuMeter {
+pub(super) struct CpuMeter {
     /// The last reading of each process, by its id and start.
     seen: HashMap<(u32, u64), Reading>,
     /// The processes that were running at the last poll.
@@ -35,7 +35,12 @@ struct Reading {
 
 impl CpuMeter {
     /// The time so far, `interval` after the last poll.
-    pub fn poll(&mut self, processes: &[Process], reaped: &Reaped, interval: Duration) -> Duration {
+    pub(super) fn poll(
+        &mut self,
+        processes: &[Process],
+        reaped: &Reaped,
+        interval: Duration,
+    ) -> Duration {
         let id = |process: &Process| (process.pid, process.started);
         let gone = self.running.iter().filter(|&&ran| processes.iter().all(|it| id(it) != ran));
         if let gone @ 1.. = gone.count() as u32 {
@@ -60,7 +65,7 @@ impl CpuMeter {
     }
 
     /// The time of a run whose every process is gone.
-    pub fn total(mut self, reaped: &Reaped) -> Duration {
+    pub(super) fn total(mut self, reaped: &Reaped) -> Duration {
         self.forgets |= self.surplus_of(reaped.page_faults) < self.surplus;
         self.at_least(reaped.cpu)
     }

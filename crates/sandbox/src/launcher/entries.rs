@@ -8,7 +8,11 @@ use std::path::{Component, Path, PathBuf};
 use crate::wire::EntryKind;
 
 /// `files` holds one for each entry that is a file.
-pub fn place(folder: &Path, entries: &[(String, EntryKind)], files: Vec<File>) -> io::Result<()> {
+pub(super) fn place(
+    folder: &Path,
+    entries: &[(String, EntryKind)],
+    files: Vec<File>,
+) -> io::Result<()> {
     let (mut files, mut links) = (files.into_iter(), Vec::<PathBuf>::new());
     for (name, kind) in entries {
         let path = folder.join(name);
@@ -33,7 +37,7 @@ pub fn place(folder: &Path, entries: &[(String, EntryKind)], files: Vec<File>) -
     Ok(())
 }
 
-pub fn remove_all(folder: &Path) -> io::Result<()> {
+pub(super) fn remove_all(folder: &Path) -> io::Result<()> {
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
         fs::remove_file(&path)

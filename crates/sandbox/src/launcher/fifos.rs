@@ -11,9 +11,9 @@ use std::path::{Path, PathBuf};
 use rustix::io::FdFlags;
 
 /// A device and an inode.
-pub type FileId = (u64, u64);
+pub(super) type FileId = (u64, u64);
 
-pub struct Fifos<'a>(Vec<Fifo<'a>>);
+pub(super) struct Fifos<'a>(Vec<Fifo<'a>>);
 
 struct Fifo<'a> {
     name: &'a str,
@@ -23,7 +23,7 @@ struct Fifo<'a> {
 
 impl<'a> Fifos<'a> {
     /// Takes one of the last descriptors for each name.
-    pub fn take(names: &'a [String], descriptors: &mut Vec<OwnedFd>) -> io::Result<Self> {
+    pub(super) fn take(names: &'a [String], descriptors: &mut Vec<OwnedFd>) -> io::Result<Self> {
         let handles = descriptors.split_off(descriptors.len().saturating_sub(names.len()));
         let fifo = |(name, handle): (&'a String, OwnedFd)| {
             if name.contains('/') {
@@ -36,7 +36,7 @@ impl<'a> Fifos<'a> {
     }
 
     /// Returns the paths that Landlock must admit: it has no rules for a pipe without a name.
-    pub fn link_into(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+    pub(super) fn link_into(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
         let mut named = Vec::new();
         for fifo in &self.0 {
             let target = PathBuf::from(format!("/proc/self/fd/{}", fifo.handle.as_raw_fd()));
@@ -46,26 +46,26 @@ impl<'a> Fifos<'a> {
         Ok(named)
     }
 
-    pub fn ids(&self) -> impl Iterator<Item = FileId> {
+    pub(super) fn ids(&self) -> impl Iterator<Item = FileId> {
         self.0.iter().map(|fifo| fifo.id)
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub fn at_path(&self, path: &[u8]) -> Option<usize> {
+    pub(super) fn at_path(&self, path: &[u8]) -> Option<usize> {
         let leaf = path.rsplit(|&byte| byte == b'/').next()?;
         self.0.iter().position(|fifo| fifo.name.as_bytes() == leaf)
     }
 
     /// Whether the descriptor is one of those that only name a FIFO.
-    pub fn is_handle(&self, descriptor: RawFd) -> bool {
+    pub(super) fn is_handle(&self, descriptor: RawFd) -> bool {
         self.0.iter().any(|fifo| fifo.handle.as_raw_fd() == descriptor)
     }
 }
 
-pub fn id_of(file: &OwnedFd) -> io::Result<FileId> {
+pub(super) fn id_of(file: &OwnedFd) -> io::Result<FileId> {
     let stat = rustix::fs::fstat(file)?;
     Ok((stat.st_dev, stat.st_ino))
 }

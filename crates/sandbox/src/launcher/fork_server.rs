@@ -25,7 +25,7 @@ const STACK: u64 = 2 << 30;
 const MAX_ORDER: usize = 64 << 10;
 const PATIENCE: Duration = Duration::from_secs(30);
 
-pub struct ForkServer {
+pub(super) struct ForkServer {
     /// The interpreter and the environment that it was last started with.
     started_as: Option<(String, Vec<String>)>,
     control: Option<OwnedFd>,
@@ -37,7 +37,7 @@ pub struct ForkServer {
 }
 
 impl ForkServer {
-    pub fn new(confinement: &Confinement) -> Self {
+    pub(super) fn new(confinement: &Confinement) -> Self {
         let filters = confinement.filters.as_ref().map(Filters::spelled_out);
         Self {
             started_as: None,
@@ -48,7 +48,7 @@ impl ForkServer {
         }
     }
 
-    pub fn can_serve(run: &Run) -> bool {
+    pub(super) fn can_serve(run: &Run) -> bool {
         let is_known = match &*Vec::from_iter(run.args.iter().map(String::as_str)) {
             [_, "-I", "-m", "py_compile", _] => true,
             [_, script, ..] if script.starts_with('/') => {
@@ -67,7 +67,7 @@ impl ForkServer {
     }
 
     /// Starts the run's interpreter, if need be. The folder must be empty, since Python looks for modules in `HOME`.
-    pub fn warm_up(&mut self, run: &Run, folder: &Path, reaper: &mut Reaper) {
+    pub(super) fn warm_up(&mut self, run: &Run, folder: &Path, reaper: &mut Reaper) {
         let wanted = (run.executable.clone(), spawn::environment(run, folder));
         let has_ended = self.has_forked && reaper.spared.is_none();
         if has_ended || self.started_as.as_ref() != Some(&wanted) {
@@ -81,7 +81,7 @@ impl ForkServer {
     }
 
     /// `None` if the run must start cold.
-    pub fn fork(
+    pub(super) fn fork(
         &mut self,
         run: &Run,
         stdio: &[OwnedFd; 3],

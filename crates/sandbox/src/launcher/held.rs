@@ -12,21 +12,25 @@ use super::seccomp::{MAX_SHARED_MAPPING, pipe_capacity};
 const FREE_OF_CHARGE: u64 = 4 << 20;
 
 /// The most that a socket can hold: a send may start while its buffer is not quite full.
-pub fn socket_capacity() -> u64 {
+pub(super) fn socket_capacity() -> u64 {
     let size = procfs::read("/proc/sys/net/core/wmem_default");
     2 * size.and_then(|size| size.trim().parse().ok()).unwrap_or(208 << 10)
 }
 
 /// Bytes, by inode. The kernel does not tell how full a buffer is, so each counts as full.
 #[derive(Default)]
-pub struct Held {
+pub(super) struct Held {
     buffers: HashMap<(u64, u64), u64>,
     /// Files of a working folder on disk that are open and have no name.
     unlinked: HashMap<u64, u64>,
 }
 
 impl Held {
-    pub fn in_descriptors(processes: &[Process], socket_bytes: u64, disk: Option<&Path>) -> Self {
+    pub(super) fn in_descriptors(
+        processes: &[Process],
+        socket_bytes: u64,
+        disk: Option<&Path>,
+    ) -> Self {
         let mut held = Self::default();
         for process in processes {
             let entries = fs::read_dir(process.path("fd"));
@@ -48,17 +52,17 @@ impl Held {
         held
     }
 
-    pub fn buffers_kib(&self) -> u64 {
+    pub(super) fn buffers_kib(&self) -> u64 {
         self.buffers.values().sum::<u64>().saturating_sub(FREE_OF_CHARGE) / 1024
     }
 
-    pub fn unlinked_bytes(&self) -> u64 {
+    pub(super) fn unlinked_bytes(&self) -> u64 {
         self.unlinked.values().sum()
     }
 
     /// Looks at the mappings, which takes longer. Returns the most KiB that shared anonymous ones can
     /// hold, and the number of unlinked files that only a mapping keeps, whose sizes cannot be seen.
-    pub fn in_mappings(&self, processes: &[Process], disk: Option<&Path>) -> (u64, u64) {
+    pub(super) fn in_mappings(&self, processes: &[Process], disk: Option<&Path>) -> (u64, u64) {
         let (mut shared, mut files) = (HashMap::new(), HashSet::new());
         for maps in processes.iter().filter_map(|process| procfs::read(&process.path("maps"))) {
             for (inode, size, path) in maps.lines().filter_map(deleted_mapping) {

@@ -8,12 +8,12 @@ use rustix::thread::{CapabilitiesSecureBits, CapabilitySet, CapabilitySets};
 use super::Doing;
 use crate::Layers;
 
-pub const NOBODY: u32 = 65534;
+pub(super) const NOBODY: u32 = 65534;
 /// Far above the ids that distributions hand out.
 const UNUSED_IDS: u32 = 1_900_000_000;
 
 /// The ids that exist in this user namespace, as first id and count.
-pub fn own_ranges(map: &str) -> Vec<(u64, u64)> {
+pub(super) fn own_ranges(map: &str) -> Vec<(u64, u64)> {
     let text = std::fs::read_to_string(format!("/proc/self/{map}"));
     let range = |line: &str| {
         let mut fields = line.split_whitespace();
@@ -23,7 +23,7 @@ pub fn own_ranges(map: &str) -> Vec<(u64, u64)> {
     text.map_or(vec![(0, u32::MAX.into())], |text| text.lines().filter_map(range).collect())
 }
 
-pub fn can_become(id: u32) -> bool {
+pub(super) fn can_become(id: u32) -> bool {
     let needed = CapabilitySet::SETUID | CapabilitySet::SETGID | CapabilitySet::SETPCAP;
     let exists = |map| {
         own_ranges(map).iter().any(|&(first, count)| (first..first + count).contains(&id.into()))
@@ -37,7 +37,7 @@ pub fn can_become(id: u32) -> bool {
 /// In namespaces the launcher keeps its capabilities, to mount, and programs
 /// lose them at `execve`. Without, both keep just one, so that toolchains under
 /// `/root` stay within reach.
-pub fn leave_root(layers: Layers) -> io::Result<()> {
+pub(super) fn leave_root(layers: Layers) -> io::Result<()> {
     // Without namespaces an id of its own keeps each cell's processes counted apart.
     let own_id = (!layers.namespaces).then(|| UNUSED_IDS + std::process::id());
     let new_id = own_id.into_iter().chain([NOBODY]).find(|&id| can_become(id));

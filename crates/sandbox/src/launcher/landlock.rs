@@ -15,7 +15,7 @@ use super::Doing;
 const NEWEST: u32 = 6;
 
 /// Rights that this `version` lacks are left out; seccomp and the broker cover for them.
-pub fn ruleset<'a>(
+pub(super) fn ruleset<'a>(
     version: u32,
     readable: impl Iterator<Item = &'a PathBuf>,
     writable: &[&Path],

@@ -13,7 +13,7 @@ const MAX_MAPPED: usize = 16 << 30;
 const IN_USE: u64 = 0b11 << 62;
 
 /// Fails if there is too much of it, or the host hides it.
-pub fn copy(processes: &[Process], mut to: File) -> io::Result<()> {
+pub(super) fn copy(processes: &[Process], mut to: File) -> io::Result<()> {
     let too_much = || io::Error::from(io::ErrorKind::FileTooLarge);
     let page_size = rustix::param::page_size();
     let (mut room, mut mapped) = (MAX_COPIED, 0);

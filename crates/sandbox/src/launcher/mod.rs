@@ -38,8 +38,8 @@ use crate::kernel::LANDLOCK_TRUNCATES;
 use crate::wire::{self, Failure, Load, Reply, Request, Run, Setup};
 
 /// The `argv[0]` that makes the binary a launcher.
-pub const NAME: &str = "judge-launcher";
-pub const PROGRAM_FOLDER: &str = "/program";
+pub(crate) const NAME: &str = "judge-launcher";
+pub(crate) const PROGRAM_FOLDER: &str = "/program";
 
 const PREPARE: &str = "prepare the working folder";
 

@@ -21,7 +21,7 @@ use crate::{Clock, Exit, Limits, Stop, Usage, Wait};
 
 const POLL: Duration = Duration::from_millis(10);
 
-pub struct Monitor<'a> {
+pub(super) struct Monitor<'a> {
     limits: Limits,
     listener: Option<Listener<'a>>,
     started: Instant,
@@ -44,7 +44,7 @@ pub struct Monitor<'a> {
 }
 
 impl<'a> Monitor<'a> {
-    pub fn new(
+    pub(super) fn new(
         run: &'a Run,
         stdio: &[OwnedFd; 3],
         fifos: &'a Fifos<'a>,
@@ -72,7 +72,7 @@ impl<'a> Monitor<'a> {
         })
     }
 
-    pub fn watch(
+    pub(super) fn watch(
         mut self,
         first: Pid,
         stdio: [OwnedFd; 3],
@@ -194,9 +194,10 @@ impl<'a> Monitor<'a> {
     fn measure(&mut self, processes: &[Process], scratch: &Scratch, written: impl Fn() -> u64) {
         let held = Held::in_descriptors(processes, self.socket_bytes, scratch.disk_folder());
         self.polls += 1;
-        let (shared_kib, mapped_files) = match self.polls.is_multiple_of(4) {
-            true => held.in_mappings(processes, scratch.disk_folder()),
-            false => (0, 0),
+        let (shared_kib, mapped_files) = if self.polls.is_multiple_of(4) {
+            held.in_mappings(processes, scratch.disk_folder())
+        } else {
+            (0, 0)
         };
         // The kernel caps each file at the limit, so one such file is let pass.
         let unseen = mapped_files.saturating_sub(1).saturating_mul(self.limits.output_bytes + 1);

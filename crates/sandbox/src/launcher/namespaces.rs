@@ -14,7 +14,7 @@ use super::identity::{self, NOBODY};
 use super::{Doing, PROGRAM_FOLDER, checked, scratch};
 
 /// Returns as PID 1 of fresh namespaces. The original process only waits for it.
-pub fn enter() -> io::Result<()> {
+pub(super) fn enter() -> io::Result<()> {
     const FLAGS: libc::c_int = libc::CLONE_NEWUSER
         | libc::CLONE_NEWPID
         | libc::CLONE_NEWNS
@@ -56,7 +56,10 @@ fn map_ids(init: Pid) -> io::Result<()> {
 }
 
 /// With no `program`, it returns the only way to write to the empty [`PROGRAM_FOLDER`].
-pub fn build_root(readable: &[PathBuf], program: Option<&Path>) -> io::Result<Option<OwnedFd>> {
+pub(super) fn build_root(
+    readable: &[PathBuf],
+    program: Option<&Path>,
+) -> io::Result<Option<OwnedFd>> {
     // Any folder will do to build on, as the sources are opened before it is covered.
     const STAGE: &str = "/dev";
     const ZERO: &str = "/dev/zero";

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::kernel;
 
-pub struct Process {
+pub(super) struct Process {
     pub pid: u32,
     /// Tells it from an earlier process with the same id.
     pub started: u64,
@@ -20,14 +20,14 @@ pub struct Process {
     pub threads: Vec<Thread>,
 }
 
-pub struct Thread {
+pub(super) struct Thread {
     pub id: u32,
     pub name: String,
     /// As `ps` shows it: R, S, D, T or Z.
     pub state: u8,
 }
 
-pub fn read(path: &str) -> Option<String> {
+pub(super) fn read(path: &str) -> Option<String> {
     let mut bytes = Vec::with_capacity(2048);
     // Through `take`, which does not ask for the size first.
     fs::File::open(path).ok()?.take(u64::MAX).read_to_end(&mut bytes).ok()?;
@@ -38,17 +38,17 @@ pub fn read(path: &str) -> Option<String> {
 }
 
 /// The first word after `name` at the start of a line.
-pub fn field<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+pub(super) fn field<'a>(text: &'a str, name: &str) -> Option<&'a str> {
     text.lines().find_map(|line| line.strip_prefix(name))?.split_whitespace().next()
 }
 
-pub fn numbers_in(folder: &str) -> Vec<u32> {
+pub(super) fn numbers_in(folder: &str) -> Vec<u32> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
 }
 
 /// Parents come first, so that a child reaped meanwhile is not counted twice.
-pub fn with_descendants(mut pids: Vec<u32>) -> Vec<Process> {
+pub(super) fn with_descendants(mut pids: Vec<u32>) -> Vec<Process> {
     let mut processes = Vec::new();
     let mut next = 0;
     while let Some(&pid) = pids.get(next) {
@@ -64,7 +64,7 @@ pub fn with_descendants(mut pids: Vec<u32>) -> Vec<Process> {
 }
 
 /// The children of a process with one thread.
-pub fn children(pid: u32) -> Vec<u32> {
+pub(super) fn children(pid: u32) -> Vec<u32> {
     children_of_threads(pid, [pid])
 }
 
@@ -143,14 +143,14 @@ impl Stat {
 
 impl Process {
     /// A file of a thread that is still alive.
-    pub fn path(&self, name: &str) -> String {
+    pub(super) fn path(&self, name: &str) -> String {
         let alive = self.threads.iter().find(|thread| thread.state != b'Z');
         format!("/proc/{}/task/{}/{name}", self.pid, alive.map_or(self.pid, |thread| thread.id))
     }
 
     /// Its resident memory, with each shared page split among the processes that map it.
     /// `None` if the kernel does not tell.
-    pub fn proportional_kib(&self) -> Option<u64> {
+    pub(super) fn proportional_kib(&self) -> Option<u64> {
         if !kernel::splits_shared_pages() {
             return None;
         }
@@ -165,13 +165,13 @@ impl Process {
     }
 }
 
-pub fn address_range(text: &str) -> Option<(usize, usize)> {
+pub(super) fn address_range(text: &str) -> Option<(usize, usize)> {
     let (start, end) = text.split_once('-')?;
     Some((usize::from_str_radix(start, 16).ok()?, usize::from_str_radix(end, 16).ok()?))
 }
 
 /// Whatever the user's shell left open must not reach a program.
-pub fn close_inherited_descriptors() {
+pub(super) fn close_inherited_descriptors() {
     for descriptor in numbers_in("/proc/self/fd").into_iter().filter(|&descriptor| descriptor > 2) {
         // SAFETY: runs before this process opens anything of its own.
         unsafe { libc::close(descriptor as i32) };

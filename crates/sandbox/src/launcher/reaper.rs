@@ -11,7 +11,7 @@ use super::procfs::{self, Process};
 use super::{Doing, checked};
 use crate::Exit;
 
-pub struct Reaper {
+pub(super) struct Reaper {
     /// Readable when a child has ended.
     signals: OwnedFd,
     is_init: bool,
@@ -20,7 +20,7 @@ pub struct Reaper {
 }
 
 /// The usage of the processes reaped so far.
-pub struct Reaped {
+pub(super) struct Reaped {
     first: Pid,
     /// That of the first process.
     pub exit: Option<Exit>,
@@ -30,7 +30,7 @@ pub struct Reaped {
 }
 
 impl Reaped {
-    pub fn new(first: Pid) -> Self {
+    pub(super) fn new(first: Pid) -> Self {
         Self { first, exit: None, cpu: Duration::ZERO, page_faults: 0, peak_kib: 0 }
     }
 
@@ -63,9 +63,10 @@ impl Reaped {
             self.page_faults += usage.ru_minflt as u64;
             self.peak_kib = self.peak_kib.max(usage.ru_maxrss as u64);
             if pid == self.first.as_raw_nonzero().get() && self.exit.is_none() {
-                self.exit = Some(match libc::WIFEXITED(status) {
-                    true => Exit::Code(libc::WEXITSTATUS(status)),
-                    false => Exit::Signal(libc::WTERMSIG(status)),
+                self.exit = Some(if libc::WIFEXITED(status) {
+                    Exit::Code(libc::WEXITSTATUS(status))
+                } else {
+                    Exit::Signal(libc::WTERMSIG(status))
                 });
             }
         }
@@ -73,7 +74,7 @@ impl Reaped {
 }
 
 impl Reaper {
-    pub fn new(is_init: bool) -> io::Result<Self> {
+    pub(super) fn new(is_init: bool) -> io::Result<Self> {
         if !is_init {
             rustix::process::set_child_subreaper(Some(rustix::process::getpid()))
                 .doing("adopt the orphans of programs")?;
@@ -96,19 +97,19 @@ impl Reaper {
         Ok(Self { signals, is_init, spared: None })
     }
 
-    pub fn signals(&self) -> BorrowedFd<'_> {
+    pub(super) fn signals(&self) -> BorrowedFd<'_> {
         self.signals.as_fd()
     }
 
     /// Reaps what has ended, and returns whether anything still runs.
-    pub fn collect(&mut self, reaped: &mut Reaped) -> bool {
+    pub(super) fn collect(&mut self, reaped: &mut Reaped) -> bool {
         let _ = rustix::io::read(&self.signals, &mut [0; size_of::<libc::signalfd_siginfo>()]);
         reaped.collect(false, &mut self.spared)
             && (self.spared.is_none() || !self.children().is_empty())
     }
 
     /// Every process of the run.
-    pub fn processes(&self) -> Vec<Process> {
+    pub(super) fn processes(&self) -> Vec<Process> {
         procfs::with_descendants(self.children())
     }
 
@@ -118,7 +119,7 @@ impl Reaper {
         children
     }
 
-    pub fn kill_all(&mut self, reaped: &mut Reaped) {
+    pub(super) fn kill_all(&mut self, reaped: &mut Reaped) {
         if self.is_init && self.spared.is_none() {
             // SAFETY: takes no pointer. From PID 1, -1 is all else in the namespace.
             unsafe { libc::kill(-1, libc::SIGKILL) };
@@ -129,7 +130,7 @@ impl Reaper {
     }
 
     /// Kills the fork server too.
-    pub fn kill_everything(&mut self) {
+    pub(super) fn kill_everything(&mut self) {
         self.spared = None;
         self.kill_all(&mut Reaped::new(Pid::INIT));
     }

@@ -13,15 +13,15 @@ use tempfile::TempDir;
 use super::{Doing, entries};
 use crate::wire::Run;
 
-pub const IN_MEMORY: &str = "/scratch";
-pub const TEMP: &str = "/tmp";
+pub(super) const IN_MEMORY: &str = "/scratch";
+pub(super) const TEMP: &str = "/tmp";
 /// Holds what programs may read of the host's `/tmp`, as deep as it was, so that relative links still work.
-pub const HOSTS_TEMP: &str = "/.tmp";
+pub(super) const HOSTS_TEMP: &str = "/.tmp";
 const MAX_FILES: u64 = 16_384;
 const FIRST_SIZE: u64 = 1 << 20;
 const MOUNT_FLAGS: MountFlags = MountFlags::NOSUID.union(MountFlags::NODEV);
 
-pub struct Scratch {
+pub(super) struct Scratch {
     path: PathBuf,
     backing: Backing,
     /// What the entries took before the program started.
@@ -40,14 +40,14 @@ enum Backing {
 }
 
 impl Scratch {
-    pub fn in_memory() -> Self {
+    pub(super) fn in_memory() -> Self {
         let shown = fs::read_dir(HOSTS_TEMP).into_iter().flatten().flatten();
         let linked = shown.map(|entry| entry.file_name()).collect();
         let backing = Backing::Memory { sizes: [None; 2], linked };
         Self { path: IN_MEMORY.into(), backing, placed_bytes: 0, is_clear: false, is_new: true }
     }
 
-    pub fn on_disk(temp_folder: &Path) -> io::Result<Self> {
+    pub(super) fn on_disk(temp_folder: &Path) -> io::Result<Self> {
         let private = |folder: &Path| {
             tempfile::Builder::new()
                 .prefix("judge-run-")
@@ -67,11 +67,11 @@ impl Scratch {
         })
     }
 
-    pub fn path(&self) -> &Path {
+    pub(super) fn path(&self) -> &Path {
         &self.path
     }
 
-    pub fn writable(&self) -> Vec<&Path> {
+    pub(super) fn writable(&self) -> Vec<&Path> {
         [self.path()]
             .into_iter()
             .chain(self.disk_folder().is_none().then_some(Path::new(TEMP)))
@@ -79,16 +79,16 @@ impl Scratch {
     }
 
     /// The working folder, if it is on disk. Its size then leaves out files that have lost their names.
-    pub fn disk_folder(&self) -> Option<&Path> {
+    pub(super) fn disk_folder(&self) -> Option<&Path> {
         matches!(self.backing, Backing::Disk(_)).then_some(&self.path)
     }
 
-    pub fn open(&self) -> io::Result<OwnedFd> {
+    pub(super) fn open(&self) -> io::Result<OwnedFd> {
         fs::set_permissions(&self.path, fs::Permissions::from_mode(0o700))?;
         Ok(File::open(&self.path)?.into())
     }
 
-    pub fn clear(&mut self) -> io::Result<()> {
+    pub(super) fn clear(&mut self) -> io::Result<()> {
         if std::mem::replace(&mut self.is_clear, true) {
             return Ok(());
         }
@@ -105,7 +105,7 @@ impl Scratch {
     }
 
     /// Empties the folder and places the entries. Returns whether a folder is new.
-    pub fn prepare(&mut self, run: &Run, files: Vec<File>) -> io::Result<bool> {
+    pub(super) fn prepare(&mut self, run: &Run, files: Vec<File>) -> io::Result<bool> {
         self.clear()?;
         self.is_clear = false;
         let room = run.limits.output_bytes + 64 * page();
@@ -128,12 +128,12 @@ impl Scratch {
     }
 
     /// What the program has added.
-    pub fn written_bytes(&self) -> u64 {
+    pub(super) fn written_bytes(&self) -> u64 {
         self.used_bytes().saturating_sub(self.placed_bytes)
     }
 
     /// The room left on the working folder's disk, if it is on one that tells.
-    pub fn free_disk_bytes(&self) -> Option<u64> {
+    pub(super) fn free_disk_bytes(&self) -> Option<u64> {
         let disk = rustix::fs::statvfs(self.disk_folder()?).ok().filter(|it| it.f_blocks > 0)?;
         let is_out_of_inodes = disk.f_files > 0 && disk.f_favail == 0;
         Some(if is_out_of_inodes { 0 } else { disk.f_bavail.saturating_mul(disk.f_frsize) })

@@ -18,17 +18,17 @@ use crate::kernel::{LANDLOCK_SIGNALS, LANDLOCK_TRUNCATES};
 
 /// The largest shared anonymous mapping. Its pages can leave every process's
 /// resident set and still be held, so the monitor charges each at this size.
-pub const MAX_SHARED_MAPPING: u64 = 1 << 20;
+pub(super) const MAX_SHARED_MAPPING: u64 = 1 << 20;
 /// Stands for the program's own id until it has one.
-pub const OWN_PID: u32 = 0x7fff_fff1;
+pub(super) const OWN_PID: u32 = 0x7fff_fff1;
 
 /// The most that a pipe can hold.
-pub fn pipe_capacity() -> u64 {
+pub(super) fn pipe_capacity() -> u64 {
     16 * rustix::param::page_size() as u64
 }
 
 /// How many files a program may have open. The launcher can have one more, whose number no program can use.
-pub fn max_open_files() -> u64 {
+pub(super) fn max_open_files() -> u64 {
     static MOST: LazyLock<u64> = LazyLock::new(|| {
         let ceiling = rustix::process::getrlimit(Resource::Nofile).maximum;
         (ceiling.unwrap_or(u64::MAX) - 1).min(1024)
@@ -49,17 +49,17 @@ const SIGNALLING: [c_long; 5] =
 const SCHEDULING: [c_long; 4] =
     [SYS_sched_setaffinity, SYS_sched_setscheduler, SYS_sched_setparam, SYS_sched_setattr];
 
-pub struct Filters(Vec<BpfProgram>);
+pub(super) struct Filters(Vec<BpfProgram>);
 
 impl Filters {
     /// The launcher lives under these too, so they leave it `mount` and `kill`,
     /// which reach nothing outside the namespaces.
-    pub fn inside_namespaces() -> io::Result<Self> {
+    pub(super) fn inside_namespaces() -> io::Result<Self> {
         Ok(Self(vec![always_denied()?.compile(EPERM)?, absent()?.compile(ENOSYS)?]))
     }
 
     /// These make up for what a Landlock of this version lacks; 0 is none at all.
-    pub fn without_namespaces(landlock_version: u32, has_broker: bool) -> io::Result<Self> {
+    pub(super) fn without_namespaces(landlock_version: u32, has_broker: bool) -> io::Result<Self> {
         let mut denied = always_denied()?;
         deny_reaching_the_host(&mut denied)?;
         if landlock_version < LANDLOCK_SIGNALS {
@@ -79,7 +79,7 @@ impl Filters {
     }
 
     /// Keeps the forks of the process that installs these from stopping it, or changing what they inherit.
-    pub fn shielding_itself() -> io::Result<Self> {
+    pub(super) fn shielding_itself() -> io::Result<Self> {
         let mut denied = Calls::default();
         for call in SIGNALLING.into_iter().chain(SCHEDULING) {
             denied.when(call, &[(0, Eq, OWN_PID.into())])?;
@@ -93,7 +93,7 @@ impl Filters {
     }
 
     /// Each program's bytes in hexadecimal, with [`OWN_PID`] still to be filled in.
-    pub fn spelled_out(&self) -> String {
+    pub(super) fn spelled_out(&self) -> String {
         let step = |step: &seccompiler::sock_filter| {
             let (code, k) = (step.code.to_be(), step.k.to_be());
             format!("{code:04x}{:02x}{:02x}{k:08x}", step.jt, step.jf)
@@ -102,7 +102,7 @@ impl Filters {
     }
 
     /// Confines this process, which then has no more use for the filters.
-    pub fn install(&mut self) -> io::Result<()> {
+    pub(super) fn install(&mut self) -> io::Result<()> {
         for program in &mut self.0 {
             for step in program.iter_mut().filter(|step| step.k == OWN_PID) {
                 step.k = std::process::id();
@@ -114,7 +114,7 @@ impl Filters {
 }
 
 /// Makes these calls of this process and its descendants wait for whoever holds the returned listener.
-pub fn listen_to(numbers: &[c_long]) -> io::Result<OwnedFd> {
+pub(super) fn listen_to(numbers: &[c_long]) -> io::Result<OwnedFd> {
     let mut calls = Calls::default();
     calls.all(numbers);
     // seccompiler does not know the action, so it takes an error's place.

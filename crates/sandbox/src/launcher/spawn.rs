@@ -32,21 +32,21 @@ const LIMITED: [Resource; 6] = [
 const STEPS: [&str; 3] = ["set up the process", "enforce Landlock", "install a seccomp filter"];
 const EXECUTE: usize = STEPS.len();
 
-pub type Rlimits = [(Resource, Rlimit); 6];
+pub(super) type Rlimits = [(Resource, Rlimit); 6];
 
 /// The layers that each child applies to itself.
 #[derive(Default)]
-pub struct Confinement {
+pub(super) struct Confinement {
     pub ruleset: Option<OwnedFd>,
     pub filters: Option<Filters>,
 }
 
-pub enum Spawned {
+pub(super) enum Spawned {
     Running(Pid),
     CannotExecute(i32),
 }
 
-pub struct Spawner {
+pub(super) struct Spawner {
     stack: Vec<u8>,
     /// Whether the process limit also counts the user's other processes.
     shares_task_count: bool,
@@ -74,7 +74,7 @@ struct Child<'a> {
 type Failure = [AtomicI32; 2];
 
 impl Spawner {
-    pub fn new(layers: Layers) -> io::Result<Self> {
+    pub(super) fn new(layers: Layers) -> io::Result<Self> {
         // Ignored signals survive `execve`: SIGPIPE from Rust, others from the user's shell.
         for signal in 1..libc::SIGRTMAX() {
             // SAFETY: restores the default action; no handler is involved.
@@ -100,7 +100,7 @@ impl Spawner {
         })
     }
 
-    pub fn spawn(
+    pub(super) fn spawn(
         &mut self,
         run: &Run,
         stdio: &[OwnedFd; 3],
@@ -140,7 +140,7 @@ impl Spawner {
     }
 
     /// `residents` is how many processes stay in the cell, besides the launcher.
-    pub fn rlimits(&mut self, limits: &Limits, residents: u64) -> io::Result<Rlimits> {
+    pub(super) fn rlimits(&mut self, limits: &Limits, residents: u64) -> io::Result<Rlimits> {
         let tasks = self.task_limit(limits.tasks)? + residents;
         let wanted = |resource| match resource {
             Resource::Stack => limits.stack_kib << 10,
@@ -202,24 +202,24 @@ impl Spawner {
     }
 }
 
-pub fn environment(run: &Run, folder: &Path) -> Vec<String> {
+pub(super) fn environment(run: &Run, folder: &Path) -> Vec<String> {
     let is_unset = |start: &&str| !run.env.iter().any(|entry| entry.starts_with(start));
     let unset = ["HOME=", "TMPDIR="].into_iter().filter(is_unset);
     let folder_variables = unset.map(|start| format!("{start}{}", folder.display()));
     run.env.iter().cloned().chain(folder_variables).collect()
 }
 
-pub fn ceiling(resource: Resource) -> u64 {
+pub(super) fn ceiling(resource: Resource) -> u64 {
     rustix::process::getrlimit(resource).maximum.unwrap_or(u64::MAX)
 }
 
 /// The filter lets descriptors be sent only through a number that programs cannot have.
-pub fn for_sending(socket: impl AsFd) -> io::Result<OwnedFd> {
+pub(super) fn for_sending(socket: impl AsFd) -> io::Result<OwnedFd> {
     Ok(rustix::io::fcntl_dupfd_cloexec(socket, max_open_files() as i32)?)
 }
 
 /// The soft limits of the user's shell are not meant for programs.
-pub fn lift_soft_limits() -> io::Result<()> {
+pub(super) fn lift_soft_limits() -> io::Result<()> {
     for resource in LIMITED.into_iter().chain([Resource::As, Resource::Data]) {
         let limit = rustix::process::getrlimit(resource);
         if limit.current != limit.maximum && resource != Resource::Core {

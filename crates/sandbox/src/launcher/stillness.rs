@@ -10,7 +10,7 @@ use super::fifos::{Fifos, FileId, id_of};
 use super::procfs::{self, Process, Thread};
 use crate::{FifoUse, Stillness, Timestamp, Wait, kernel};
 
-pub struct Listener<'a> {
+pub(super) struct Listener<'a> {
     /// Name prefixes of threads that only keep house for a runtime.
     quiet_threads: &'a [String],
     stdin: FileId,
@@ -33,7 +33,7 @@ const UNTIMED: Blocked = Blocked { wait: Wait::Other, timed: false, fifo: None, 
 const ON_A_TIMER: Blocked = Blocked { timed: true, ..UNTIMED };
 
 impl<'a> Listener<'a> {
-    pub fn new(
+    pub(super) fn new(
         quiet_threads: &'a [String],
         stdio: &[OwnedFd; 3],
         fifos: &'a Fifos<'a>,
@@ -47,7 +47,7 @@ impl<'a> Listener<'a> {
         })
     }
 
-    pub fn listen(&mut self, processes: &[Process]) -> Option<(Stillness, Option<FifoUse>)> {
+    pub(super) fn listen(&mut self, processes: &[Process]) -> Option<(Stillness, Option<FifoUse>)> {
         let before = self.unchanged.take();
         let until = Timestamp::now();
         let mut threads = Vec::new();

@@ -50,7 +50,7 @@ pub(crate) struct Limits {
 }
 
 impl Offer {
-    pub fn new(config: &Config, installed: &[InstalledLanguage]) -> Self {
+    pub(crate) fn new(config: &Config, installed: &[InstalledLanguage]) -> Self {
         let (time, memory) = (config.max_time.as_secs_f64(), config.max_memory_mib << 10);
         let output = config.max_output_mib.map(|mib| mib << 10);
         let most = Limits {
@@ -100,7 +100,7 @@ impl Offer {
     }
 
     /// The URL, if a callback may go there. A host that is listed without a port has the scheme's own.
-    pub fn callback(&self, url: &str) -> Result<Uri, String> {
+    pub(crate) fn callback(&self, url: &str) -> Result<Uri, String> {
         if self.callback_hosts.is_empty() {
             return Err("setting callback is not allowed".into());
         }
@@ -119,7 +119,7 @@ impl Offer {
         }
     }
 
-    pub fn config_info(&self) -> Value {
+    pub(crate) fn config_info(&self) -> Value {
         let mut info = json!({
             "maintenance_mode": false,
             "enable_wait_result": true,

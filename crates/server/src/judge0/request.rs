@@ -50,7 +50,7 @@ pub(super) fn bytes_of(data: &Option<Data>) -> Option<&[u8]> {
 }
 
 impl Request {
-    pub fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         let all = [&self.source_code, &self.stdin, &self.expected_output, &self.additional_files];
         all.into_iter().filter_map(bytes_of).map(<[u8]>::len).sum()
     }
@@ -119,7 +119,7 @@ impl Request {
     }
 
     /// Several runs give their mean time and memory, and end at the first that fails.
-    pub async fn run(self, backend: &dyn Backend) -> Result<ExecResult> {
+    pub(crate) async fn run(self, backend: &dyn Backend) -> Result<ExecResult> {
         let (limits, is_binary) = (self.limits, self.language.id == BINARY);
         let exec = match self.additional_files {
             Some(_) => blocking(move || self.to_exec()).await,

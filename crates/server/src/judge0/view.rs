@@ -50,7 +50,7 @@ impl Default for Fields {
 
 impl Fields {
     /// From names with commas between them, or `*`.
-    pub fn parse(list: &str) -> Result<Self, String> {
+    pub(crate) fn parse(list: &str) -> Result<Self, String> {
         let asked = Vec::from_iter(list.split(',').filter(|name| !name.is_empty()));
         let known = || USUAL_FIELDS.split(' ').chain(OTHER_FIELDS.split(' '));
         let is_unknown = |name: &&str| *name != "*" && !known().any(|known| known == *name);
@@ -78,13 +78,13 @@ pub(crate) struct View {
 
 impl View {
     /// `None` if a field needs Base64.
-    pub fn render(&self, fields: &Fields, is_base64: bool) -> Option<Value> {
+    pub(crate) fn render(&self, fields: &Fields, is_base64: bool) -> Option<Value> {
         let field = |name: &&str| Some((name.to_string(), self.field(name, is_base64)?));
         fields.0.iter().map(field).collect::<Option<Map<_, _>>>().map(Value::Object)
     }
 
     /// Its id and its name.
-    pub fn status(&self) -> (usize, &'static str) {
+    pub(crate) fn status(&self) -> (usize, &'static str) {
         (self.status_id(), STATUSES[self.status_id() - 1])
     }
 

@@ -49,7 +49,7 @@ pub(super) struct Call {
 }
 
 impl Call {
-    pub fn admit(
+    pub(super) fn admit(
         service: Arc<Service>,
         needed: Role,
         key: String,
@@ -93,21 +93,21 @@ impl Call {
         given.any(|given| secrets.iter().any(|secret| hash(secret) == hash(given)))
     }
 
-    pub fn header(&self, name: &str) -> Option<&str> {
+    pub(super) fn header(&self, name: &str) -> Option<&str> {
         self.headers.get(name)?.to_str().ok()
     }
 
-    pub fn param(&self, name: &str) -> Option<&str> {
+    pub(super) fn param(&self, name: &str) -> Option<&str> {
         self.query.get(name)?.as_str()
     }
 
-    pub fn switch(&self, name: &str) -> Result<bool, Refusal> {
+    pub(super) fn switch(&self, name: &str) -> Result<bool, Refusal> {
         let switch = self.query.get(name).map_or(Ok(false), input::switch);
         switch.map_err(|cause| Refusal::malformed(format!("{name} {cause}")))
     }
 
     /// `page` and `per_page`, from 1 and at most 100.
-    pub fn paging(&self) -> Result<(i64, i64), Refusal> {
+    pub(super) fn paging(&self) -> Result<(i64, i64), Refusal> {
         let number = |name: &str, usual: i64, most: i64| match self.param(name) {
             None => Ok(usual),
             Some(text) => text.parse().ok().filter(|it| (1..=most).contains(it)).ok_or_else(|| {
@@ -121,7 +121,7 @@ impl Call {
     }
 
     /// Room in the queue for these jobs.
-    pub async fn reserve(&self, jobs: &[&Job]) -> Result<Arc<Share>, Refusal> {
+    pub(super) async fn reserve(&self, jobs: &[&Job]) -> Result<Arc<Share>, Refusal> {
         let Self { service, client, .. } = self;
         // What is owed a callback cannot be deleted, so a host that hangs would fill the disk.
         if jobs.iter().any(|job| job.callback_url().is_some())
@@ -134,13 +134,13 @@ impl Call {
     }
 
     /// Queues the job, and gives its id once it is stored.
-    pub async fn submit(&self, job: Job) -> Result<String, Refusal> {
+    pub(super) async fn submit(&self, job: Job) -> Result<String, Refusal> {
         let places = self.reserve(&[&job]).await?;
         queue::submit(&self.service, places, job).await.map_err(Refusal::unavailable)
     }
 
     /// Hands the body on piece by piece, unless it is too large or too slow.
-    pub async fn receive(
+    pub(super) async fn receive(
         &mut self,
         most: usize,
         mut keep: impl FnMut(&mut Share, Bytes) -> Result<(), Refusal>,
@@ -170,12 +170,12 @@ impl Call {
     }
 
     /// The body, which is a JSON object or a form.
-    pub async fn fields(&mut self) -> Result<Map<String, Value>, Refusal> {
+    pub(super) async fn fields(&mut self) -> Result<Map<String, Value>, Refusal> {
         let bytes = self.body().await?;
         self.fields_in(bytes).await
     }
 
-    pub async fn body(&mut self) -> Result<Vec<u8>, Refusal> {
+    pub(super) async fn body(&mut self) -> Result<Vec<u8>, Refusal> {
         let mut bytes = Vec::new();
         let keep = |buffer: &mut Share, piece: Bytes| {
             bytes.extend_from_slice(&piece);
@@ -186,14 +186,14 @@ impl Call {
         Ok(bytes)
     }
 
-    pub async fn fields_in(&self, bytes: Vec<u8>) -> Result<Map<String, Value>, Refusal> {
+    pub(super) async fn fields_in(&self, bytes: Vec<u8>) -> Result<Map<String, Value>, Refusal> {
         let kind = self.header("content-type").unwrap_or_default().to_ascii_lowercase();
         let most_values = MAX_VALUES.max(self.service.config.max_batch * VALUES_A_SUBMISSION);
         self.compute(bytes.len() > 64 << 10, move || fields(&kind, &bytes, most_values)).await
     }
 
     /// Heavy work takes its turn, and leaves the runtime's thread.
-    pub async fn compute<T: Send + 'static>(
+    pub(super) async fn compute<T: Send + 'static>(
         &self,
         is_heavy: bool,
         work: impl FnOnce() -> T + Send + 'static,
@@ -206,7 +206,7 @@ impl Call {
     }
 
     /// Gives back the body's room, and waits for the submission's result.
-    pub async fn wait_for(&mut self, id: &str) {
+    pub(super) async fn wait_for(&mut self, id: &str) {
         self.buffer = self.service.buffers.open(self.client);
         self.service.settled(id).await;
     }

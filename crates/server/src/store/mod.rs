@@ -35,7 +35,7 @@ pub(crate) struct Store {
 }
 
 impl Store {
-    pub fn open(folder: &Path, max_mib: u64) -> Result<Self> {
+    pub(crate) fn open(folder: &Path, max_mib: u64) -> Result<Self> {
         DirBuilder::new().recursive(true).mode(0o700).create(folder).at(folder)?;
         sync_parents(folder);
         let lock = File::create(folder.join("lock")).at(folder)?;
@@ -66,7 +66,7 @@ impl Store {
     }
 
     /// Fails if the file is gone or cannot be read, or if it has just refused a write.
-    pub async fn check(&self) -> Result<()> {
+    pub(crate) async fn check(&self) -> Result<()> {
         self.path.metadata().cannot("find the store")?;
         self.used_bytes().await?;
         match &*lock(&self.last_failure) {

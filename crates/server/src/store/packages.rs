@@ -12,19 +12,19 @@ use super::Store;
 const BUFFER_BYTES: usize = 1 << 20;
 
 impl Store {
-    pub async fn package_names(&self) -> Result<Vec<String>> {
+    pub(crate) async fn package_names(&self) -> Result<Vec<String>> {
         let sql = "SELECT name FROM packages ORDER BY name";
         self.read(|database| database.prepare(sql)?.query_map([], |row| row.get(0))?.collect())
             .await
     }
 
     /// Replaces any other of this name.
-    pub async fn put_package(&self, name: &str, zip: File) -> Result<()> {
+    pub(crate) async fn put_package(&self, name: &str, zip: File) -> Result<()> {
         let name = name.to_owned();
         self.write(move |database| put(database, &name, zip)).await
     }
 
-    pub async fn copy_package(&self, name: &str, to: File) -> Result<()> {
+    pub(crate) async fn copy_package(&self, name: &str, to: File) -> Result<()> {
         let name = name.to_owned();
         self.read(move |database| {
             let sql = "SELECT rowid FROM packages WHERE name = ?";
@@ -37,7 +37,7 @@ impl Store {
     }
 
     /// Whether there was one.
-    pub async fn delete_package(&self, name: &str) -> Result<bool> {
+    pub(crate) async fn delete_package(&self, name: &str) -> Result<bool> {
         let name = name.to_owned();
         let sql = "DELETE FROM packages WHERE name = ?";
         self.write(move |database| Ok(database.execute(sql, [name])? > 0)).await

@@ -32,7 +32,7 @@ pub(crate) enum Callback {
 }
 
 impl Store {
-    pub async fn insert(&self, id: String, client: IpAddr, job: Job) -> Result<()> {
+    pub(crate) async fn insert(&self, id: String, client: IpAddr, job: Job) -> Result<()> {
         let sql = "INSERT INTO submissions (id, problem, client, places, created, job)
             VALUES (?, ?, ?, ?, ?, ?)";
         self.write(move |database| {
@@ -43,13 +43,13 @@ impl Store {
         .await
     }
 
-    pub async fn get(&self, id: &str) -> Result<Option<Record>> {
+    pub(crate) async fn get(&self, id: &str) -> Result<Option<Record>> {
         let id = id.to_owned();
         self.read(move |database| get(database, &id)).await
     }
 
     /// A page of ids, and how many there are in all.
-    pub async fn list(&self, listing: Listing) -> Result<(Vec<String>, i64)> {
+    pub(crate) async fn list(&self, listing: Listing) -> Result<(Vec<String>, i64)> {
         let Listing { of_judge0, problem, skip, take } = listing;
         let chosen =
             "FROM submissions WHERE (problem IS NULL) = ?1 AND (?2 IS NULL OR problem = ?2)";
@@ -64,7 +64,7 @@ impl Store {
     }
 
     /// The id, client and places of each, the oldest first.
-    pub async fn unfinished(&self) -> Result<Vec<(String, String, u32)>> {
+    pub(crate) async fn unfinished(&self) -> Result<Vec<(String, String, u32)>> {
         let sql =
             "SELECT id, client, places FROM submissions WHERE finished IS NULL ORDER BY number";
         self.read(|database| database.prepare(sql)?.query_map([], |row| row.try_into())?.collect())
@@ -72,7 +72,7 @@ impl Store {
     }
 
     /// `outcome` is an [`Outcome`] that the caller keeps, to try again with.
-    pub async fn finish(
+    pub(crate) async fn finish(
         &self,
         id: &str,
         started: Option<i64>,
@@ -92,7 +92,7 @@ impl Store {
     }
 
     /// Forgets the result, and marks the job as a rejudge. Whether there was a result.
-    pub async fn reopen(&self, id: String) -> Result<bool> {
+    pub(crate) async fn reopen(&self, id: String) -> Result<bool> {
         let sql = "UPDATE submissions SET started = NULL, finished = NULL, verdict = NULL,
             outcome = NULL, job = json_set(job, '$.judge.is_rejudge', json('true'))
             WHERE id = ? AND finished IS NOT NULL";
@@ -100,28 +100,28 @@ impl Store {
     }
 
     /// Whether it was there, and finished.
-    pub async fn delete(&self, id: String) -> Result<bool> {
+    pub(crate) async fn delete(&self, id: String) -> Result<bool> {
         let sql = "DELETE FROM submissions WHERE id = ? AND finished IS NOT NULL";
         self.write(move |database| change(database, sql, [id])).await
     }
 
     /// Deletes what finished by then, a little at a time so that other calls get through.
-    pub async fn expire(&self, by: i64) -> Result<()> {
+    pub(crate) async fn expire(&self, by: i64) -> Result<()> {
         while self.write(move |database| change(database, DELETE_OLDEST, [by, 100])).await? {}
         Ok(())
     }
 
-    pub async fn used_bytes(&self) -> Result<i64> {
+    pub(crate) async fn used_bytes(&self) -> Result<i64> {
         self.read(used_bytes).await
     }
 
-    pub async fn callbacks_owed(&self) -> Result<i64> {
+    pub(crate) async fn callbacks_owed(&self) -> Result<i64> {
         let sql = "SELECT count(*) FROM submissions WHERE callback_due IS NOT NULL";
         self.read(|database| value(database, sql, [])).await
     }
 
     /// One that is due falls due again after `lease_ms`, unless it is settled by then.
-    pub async fn claim_callback(&self, lease_ms: i64) -> Result<Callback> {
+    pub(crate) async fn claim_callback(&self, lease_ms: i64) -> Result<Callback> {
         let first = "SELECT id, callback_due, callback_failures FROM submissions
             WHERE callback_due IS NOT NULL ORDER BY callback_due LIMIT 1";
         self.write(move |database| {
@@ -139,7 +139,12 @@ impl Store {
         .await
     }
 
-    pub async fn settle_callback(&self, id: String, due: Option<i64>, failures: u32) -> Result<()> {
+    pub(crate) async fn settle_callback(
+        &self,
+        id: String,
+        due: Option<i64>,
+        failures: u32,
+    ) -> Result<()> {
         self.write(move |database| set_callback(database, &id, due, failures)).await
     }
 }

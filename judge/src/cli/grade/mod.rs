@@ -119,9 +119,12 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
         server: args.nats.map(|url| args.access.server(url)),
     };
     let overrides = args.flags.overrides()?;
-    let logged = |engine: Engine| match std::io::stderr().is_terminal() {
-        true => engine,
-        false => engine.with_listener(log_progress(console.clone())),
+    let logged = |engine: Engine| {
+        if std::io::stderr().is_terminal() {
+            engine
+        } else {
+            engine.with_listener(log_progress(console.clone()))
+        }
     };
     if args.problems.iter().any(|path| is_named_like_one(path)) {
         let is_for_class = settings.roster.is_some() || !settings.also.is_empty();
@@ -273,9 +276,10 @@ fn print_entries(console: &Console, entries: &[&Graded]) {
 fn shortened(label: &str) -> String {
     const HALF: usize = 25;
     let chars = Vec::from_iter(text::one_line(label, usize::MAX).chars());
-    match chars.len() > 2 * HALF {
-        true => chars[..HALF].iter().chain(&['…']).chain(&chars[chars.len() - HALF..]).collect(),
-        false => String::from_iter(chars),
+    if chars.len() > 2 * HALF {
+        chars[..HALF].iter().chain(&['…']).chain(&chars[chars.len() - HALF..]).collect()
+    } else {
+        String::from_iter(chars)
     }
 }
 

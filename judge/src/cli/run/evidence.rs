@@ -29,7 +29,7 @@ pub(super) struct Evidence {
 
 impl Evidence {
     /// `None` if the test's data says nothing of the failure.
-    pub async fn of(
+    pub(super) async fn of(
         jury: &Jury<'_>,
         source: &Source,
         test: &Test,
@@ -70,7 +70,7 @@ impl Evidence {
     }
 
     /// Prints it, and takes the difference out of the result if that is then on show.
-    pub fn show(&self, console: &Console, failure: &mut TestResult) {
+    pub(super) fn show(&self, console: &Console, failure: &mut TestResult) {
         let heading = if self.is_interactive { "the interactor's input" } else { "input" };
         self.input.show(console, heading);
         let detail = failure.detail.as_mut().filter(|_| self.compares_output);

@@ -24,7 +24,7 @@ pub(crate) struct Sheet {
 }
 
 impl Booklet {
-    pub fn write(&self, path: &Path) -> Result<()> {
+    pub(super) fn write(&self, path: &Path) -> Result<()> {
         std::fs::write(path, self.render().at(path)?).at(path)
     }
 

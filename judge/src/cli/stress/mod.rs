@@ -86,7 +86,7 @@ pub(super) struct InputFlags {
 
 impl InputFlags {
     /// Lays the user's validator over the problem's own.
-    pub fn lay_over(&self, problem: &mut Problem, flags: &ProblemFlags) -> Result<()> {
+    pub(super) fn lay_over(&self, problem: &mut Problem, flags: &ProblemFlags) -> Result<()> {
         if self.max_size.is_some_and(|most| most < self.min_size) {
             return Err(Error::input("--max-size is less than --min-size"));
         }
@@ -95,14 +95,14 @@ impl InputFlags {
         Ok(())
     }
 
-    pub async fn inputs<'a>(&self, jury: &'a Jury<'a>, seed: u64) -> Result<Inputs<'a>> {
+    pub(super) async fn inputs<'a>(&self, jury: &'a Jury<'a>, seed: u64) -> Result<Inputs<'a>> {
         let settings = || jury.problem.extra_test("", Data::empty()).settings;
         let generator =
             self.generator.as_deref().map(|command| stress::user_generator(command, settings()));
         Inputs::new(jury, generator.transpose()?, seed, self.min_size, self.max_size).await
     }
 
-    pub async fn bench<'a>(
+    pub(super) async fn bench<'a>(
         &self,
         jury: &'a Jury<'a>,
         inputs: &'a Inputs<'a>,
@@ -115,7 +115,7 @@ impl InputFlags {
     }
 
     /// The user's reference, or else the problem's, if it has one.
-    pub async fn reference(&self, jury: &Jury<'_>) -> Result<Option<Program>> {
+    pub(super) async fn reference(&self, jury: &Jury<'_>) -> Result<Option<Program>> {
         let Some(path) = &self.reference else {
             let has_one = !jury.problem.accepted().is_empty();
             return if has_one { jury.reference().await.map(Some) } else { Ok(None) };

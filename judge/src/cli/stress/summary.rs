@@ -51,14 +51,14 @@ impl Summary {
     }
 
     /// Said before shrinking starts, so that the seed is known even if that is interrupted.
-    pub fn announce(&self, console: &Console, found: &Failure, origin: &str) {
+    pub(super) fn announce(&self, console: &Console, found: &Failure, origin: &str) {
         let verdict = found.result.verdict;
         let (verdict, origin) = (coloured(verdict, verdict), text::printable(origin));
         let (run, pace) = (self.tally.runs, self.pace());
         console.line(format_args!("{verdict} on run {run}, from {origin} ({pace})"));
     }
 
-    pub fn show(&self, console: &Console) -> Status {
+    pub(super) fn show(&self, console: &Console) -> Status {
         console.end_progress();
         console.document(self);
         match &self.failure {

@@ -19,7 +19,7 @@ pub(in crate::stress) struct Variations {
 
 impl Variations {
     /// `None` if no test is small text.
-    pub fn of<'a>(tests: impl Iterator<Item = &'a Test>) -> Option<Self> {
+    pub(crate) fn of<'a>(tests: impl Iterator<Item = &'a Test>) -> Option<Self> {
         let small = tests.take(MAX_BASES).filter_map(|test| {
             Some((test.clone(), shape::parse(&text_within(&test.input, MAX_BASE_BYTES)?)))
         });
@@ -29,11 +29,11 @@ impl Variations {
         Some(Self { bases, shape })
     }
 
-    pub fn base(&self, seed: u64) -> &Test {
+    pub(crate) fn base(&self, seed: u64) -> &Test {
         &self.bases[seed as usize % self.bases.len()].0
     }
 
-    pub fn vary(&self, seed: u64, size: u64) -> String {
+    pub(crate) fn vary(&self, seed: u64, size: u64) -> String {
         let mut choices = Choices::seeded(seed, "vary");
         let mut lines = self.bases[seed as usize % self.bases.len()].1.clone();
         for step in (0..choices.range(1..=4)).rev() {

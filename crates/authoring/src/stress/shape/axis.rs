@@ -8,7 +8,7 @@ use super::{Cell, Column, Role, View};
 /// Things that are numbered together: test cases, the `n` rows of a grid, two
 /// lists of `n` values each, the vertices of a graph.
 #[derive(Clone, Debug)]
-pub struct Axis {
+pub(crate) struct Axis {
     pub len: usize,
     /// The line and place of the number that says `len`.
     pub(super) count: Option<(usize, usize)>,
@@ -39,7 +39,7 @@ impl Member {
 
 /// What becomes of the numbers that point at the things along an axis, when some go.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Fix {
+pub(crate) enum Fix {
     Nothing,
     /// Those within the count are renumbered, up to so many on a line.
     Renumber(usize),
@@ -68,12 +68,12 @@ impl Axis {
         })
     }
 
-    pub fn has_lines(&self) -> bool {
+    pub(crate) fn has_lines(&self) -> bool {
         self.lines().is_some()
     }
 
     /// The fixes worth trying, the likeliest first.
-    pub fn fixes(&self) -> &'static [Fix] {
+    pub(crate) fn fixes(&self) -> &'static [Fix] {
         use Fix::*;
         match self.field {
             None => &[Nothing],
@@ -93,7 +93,7 @@ impl Axis {
 
 impl View<'_> {
     /// Outer ones first.
-    pub fn axes(&self) -> &[Axis] {
+    pub(crate) fn axes(&self) -> &[Axis] {
         self.axes.get_or_init(|| self.find_axes())
     }
 

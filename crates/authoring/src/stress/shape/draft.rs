@@ -8,12 +8,17 @@ use super::{Column, Components, Line, Token, View};
 
 impl View<'_> {
     /// The input with the things at `picks` along the axis, in that order.
-    pub fn select(&self, axis: &Axis, picks: &[usize]) -> Option<Vec<Line>> {
+    pub(crate) fn select(&self, axis: &Axis, picks: &[usize]) -> Option<Vec<Line>> {
         Draft::new(self).select(axis, picks)
     }
 
     /// The input without the things at the `gone` positions; `None` if the fix has nothing to do.
-    pub fn remove(&self, axis: &Axis, gone: impl Fn(usize) -> bool, fix: Fix) -> Option<Vec<Line>> {
+    pub(crate) fn remove(
+        &self,
+        axis: &Axis,
+        gone: impl Fn(usize) -> bool,
+        fix: Fix,
+    ) -> Option<Vec<Line>> {
         let picks: Vec<_> = (0..axis.len).filter(|&position| !gone(position)).collect();
         let mut draft = Draft::new(self);
         let (mut pointers, base) = match fix {
@@ -50,7 +55,7 @@ impl View<'_> {
     }
 
     /// The lines that read as edges between the things along the axis.
-    pub fn edges(&self, axis: &Axis) -> Option<Range<usize>> {
+    pub(crate) fn edges(&self, axis: &Axis) -> Option<Range<usize>> {
         let (case, field) = axis.field?;
         let mut parts = self.shape.layout.parts.iter().enumerate();
         let (part, _) = parts.find(|&(index, part)| {
@@ -63,7 +68,7 @@ impl View<'_> {
     }
 
     /// The input with both ends of each edge on these lines made one vertex.
-    pub fn contract(&self, axis: &Axis, lines: Range<usize>) -> Option<Vec<Line>> {
+    pub(crate) fn contract(&self, axis: &Axis, lines: Range<usize>) -> Option<Vec<Line>> {
         let edges = self.edges(axis)?;
         let (mut pointers, base) = self.pointers(axis, false, usize::MAX);
         pointers.retain(|cell| !edges.contains(&cell.line) || cell.index < 2);
@@ -101,11 +106,11 @@ struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(view: &'a View<'a>) -> Self {
+    pub(crate) fn new(view: &'a View<'a>) -> Self {
         Self { view, lines: view.lines.to_vec(), dead: vec![false; view.lines.len()] }
     }
 
-    pub fn rank(&mut self, axis: &Axis, picks: &[usize]) -> Option<()> {
+    pub(crate) fn rank(&mut self, axis: &Axis, picks: &[usize]) -> Option<()> {
         let mut ranked = None;
         for (member, less) in &axis.members {
             let (Member::Tokens(lines, 0), 0) = (member, less) else {
@@ -124,7 +129,7 @@ impl<'a> Draft<'a> {
         ranked
     }
 
-    pub fn select(mut self, axis: &Axis, picks: &[usize]) -> Option<Vec<Line>> {
+    pub(crate) fn select(mut self, axis: &Axis, picks: &[usize]) -> Option<Vec<Line>> {
         if picks.is_empty() && axis.count.is_none() {
             return None;
         }

@@ -34,7 +34,7 @@ struct ColumnStats {
 }
 
 #[derive(Default)]
-pub struct Invariants {
+pub(crate) struct Invariants {
     features: HashSet<Feature>,
     columns: HashMap<Column, ColumnStats>,
     /// Characters that each test case has exactly once, such as a maze's start.
@@ -73,7 +73,7 @@ impl Invariants {
     }
 
     /// Whether the input does nothing that no known input does.
-    pub fn admit(&self, view: &View<'_>) -> bool {
+    pub(crate) fn admit(&self, view: &View<'_>) -> bool {
         let layout = &view.shape.layout;
         let in_range = |cell: &Cell| {
             let number = view.token(cell).integer().filter(|_| cell.role != Role::Chars);
@@ -103,7 +103,7 @@ impl Invariants {
     }
 
     /// The numbers that the column may be assumed to allow.
-    pub fn range(&self, layout: &Layout, column: Column) -> RangeInclusive<i64> {
+    pub(crate) fn range(&self, layout: &Layout, column: Column) -> RangeInclusive<i64> {
         let (least, most) =
             self.columns.get(&column).and_then(|seen| seen.range).unwrap_or((0, i64::MAX));
         // A size that varies but stops at 2 or 3 has met its bound.
@@ -111,7 +111,7 @@ impl Invariants {
         (if is_bound { least } else { least.min(1) })..=most.max(-1)
     }
 
-    pub fn is_large(&self, column: Column) -> bool {
+    pub(crate) fn is_large(&self, column: Column) -> bool {
         self.features.contains(&Feature::Large(column))
     }
 
@@ -132,7 +132,7 @@ impl Invariants {
         })
     }
 
-    pub fn alphabet(&self, column: Column) -> Vec<char> {
+    pub(crate) fn alphabet(&self, column: Column) -> Vec<char> {
         let seen = self.columns.get(&column).into_iter();
         seen.flat_map(|seen| seen.alphabet.iter().copied()).collect()
     }

@@ -9,7 +9,7 @@ use super::{Line, Token};
 pub(super) const MAX_RECORD: usize = 8;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Layout {
+pub(crate) struct Layout {
     /// The first line is the number of test cases, and each has all the parts.
     pub(super) many_cases: bool,
     pub(super) parts: Vec<Part>,
@@ -49,7 +49,7 @@ pub(super) struct Count {
 
 /// Tokens that mean the same: one place in a kind of line, or all of a list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Column {
+pub(crate) struct Column {
     pub part: usize,
     /// Tells the kinds of operation apart; 0 where there is one kind of line.
     pub kind: u64,
@@ -57,7 +57,7 @@ pub struct Column {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub(crate) enum Role {
     /// A count, or the name of an operation.
     Structure,
     /// A string whose length is counted, even if it is all digits.
@@ -66,7 +66,7 @@ pub enum Role {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Cell {
+pub(crate) struct Cell {
     pub case: usize,
     pub line: usize,
     pub index: usize,
@@ -92,15 +92,15 @@ impl Count {
 }
 
 impl Part {
-    pub fn is_header(self) -> bool {
+    pub(super) fn is_header(self) -> bool {
         matches!((self.height, self.width), (Height::One, Width::Fixed(_)))
     }
 
-    pub fn is_list(self) -> bool {
+    pub(super) fn is_list(self) -> bool {
         matches!(self.width, Width::Tokens(_) | Width::Own)
     }
 
-    pub fn counts(self) -> impl Iterator<Item = Count> {
+    pub(super) fn counts(self) -> impl Iterator<Item = Count> {
         let height = match self.height {
             Height::Counted(count) => Some(count),
             _ => None,
@@ -113,7 +113,7 @@ impl Part {
     }
 
     /// The lines from `start` that this part covers, after the parts at `spans`.
-    pub fn read(
+    pub(super) fn read(
         self,
         lines: &[Line],
         start: usize,

@@ -27,7 +27,7 @@ pub(super) struct Shape {
 
 impl Shape {
     /// The result fits every one of the inputs.
-    pub fn learn(inputs: &[&[Line]]) -> Self {
+    pub(super) fn learn(inputs: &[&[Line]]) -> Self {
         let bare = Self { layout: infer::layout(inputs), invariants: Invariants::default() };
         Self {
             invariants: Invariants::learn(inputs.iter().filter_map(|lines| bare.view(lines))),
@@ -36,7 +36,7 @@ impl Shape {
     }
 
     /// `None` if the lines do not fit the layout.
-    pub fn view<'a>(&'a self, lines: &'a [Line]) -> Option<View<'a>> {
+    pub(super) fn view<'a>(&'a self, lines: &'a [Line]) -> Option<View<'a>> {
         let cases = self.layout.read(lines)?;
         let cells = self.layout.cells(lines, &cases);
         Some(View { shape: self, lines, cases, cells, axes: OnceCell::new() })
@@ -54,18 +54,18 @@ pub(super) struct View<'a> {
 }
 
 impl View<'_> {
-    pub fn token(&self, cell: &Cell) -> &Token {
+    pub(super) fn token(&self, cell: &Cell) -> &Token {
         &self.lines[cell.line][cell.index]
     }
 
     /// The numbers that can change without anything else changing.
-    pub fn values(&self) -> impl Iterator<Item = (&Cell, i64)> {
+    pub(super) fn values(&self) -> impl Iterator<Item = (&Cell, i64)> {
         let free = self.cells.iter().filter(|cell| cell.role == Role::Value);
         free.filter_map(|cell| Some((cell, self.token(cell).integer()?)))
     }
 
     /// The strings whose characters can change.
-    pub fn strings(&self) -> impl Iterator<Item = &Cell> {
+    pub(super) fn strings(&self) -> impl Iterator<Item = &Cell> {
         self.cells.iter().filter(|cell| match cell.role {
             Role::Chars => true,
             Role::Value => {
@@ -77,7 +77,10 @@ impl View<'_> {
     }
 
     /// A copy with some tokens replaced.
-    pub fn with<'c>(&self, changes: impl IntoIterator<Item = (&'c Cell, Token)>) -> Vec<Line> {
+    pub(super) fn with<'c>(
+        &self,
+        changes: impl IntoIterator<Item = (&'c Cell, Token)>,
+    ) -> Vec<Line> {
         let mut lines = self.lines.to_vec();
         for (cell, token) in changes {
             lines[cell.line][cell.index] = token;

@@ -4,17 +4,17 @@ use std::fmt;
 use std::fmt::Write;
 use std::sync::Arc;
 
-pub type Line = Vec<Token>;
+pub(crate) type Line = Vec<Token>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Token {
+pub(crate) enum Token {
     Integer(i64),
     Word(Arc<str>),
 }
 
 impl Token {
     /// Only what prints back the same is an integer: `007` and `+1` are words.
-    pub fn new(text: &str) -> Self {
+    pub(crate) fn new(text: &str) -> Self {
         let plain =
             text == "0" || text.trim_start_matches('-').starts_with(|c| matches!(c, '1'..='9'));
         match text.parse() {
@@ -23,22 +23,22 @@ impl Token {
         }
     }
 
-    pub fn from_chars(chars: impl IntoIterator<Item = char>) -> Self {
+    pub(crate) fn from_chars(chars: impl IntoIterator<Item = char>) -> Self {
         Self::new(&String::from_iter(chars))
     }
 
-    pub fn integer(&self) -> Option<i64> {
+    pub(crate) fn integer(&self) -> Option<i64> {
         match self {
             Self::Integer(number) => Some(*number),
             Self::Word(_) => None,
         }
     }
 
-    pub fn count(&self) -> Option<usize> {
+    pub(crate) fn count(&self) -> Option<usize> {
         self.integer()?.try_into().ok()
     }
 
-    pub fn chars(&self) -> Vec<char> {
+    pub(crate) fn chars(&self) -> Vec<char> {
         self.to_string().chars().collect()
     }
 }
@@ -52,12 +52,12 @@ impl fmt::Display for Token {
     }
 }
 
-pub fn parse(text: &str) -> Vec<Line> {
+pub(crate) fn parse(text: &str) -> Vec<Line> {
     let line = |line: &str| line.split_ascii_whitespace().map(Token::new).collect();
     text.lines().map(line).collect()
 }
 
-pub fn render(lines: &[Line]) -> String {
+pub(crate) fn render(lines: &[Line]) -> String {
     let mut text = String::new();
     for line in lines {
         for (index, token) in line.iter().enumerate() {

@@ -30,7 +30,7 @@ pub(super) struct TextShrinker<'a, O> {
 
 impl<'a, O: Oracle> TextShrinker<'a, O> {
     /// `samples` are other legal inputs, which show what the numbers mean.
-    pub fn new(
+    pub(super) fn new(
         oracle: &'a mut O,
         failing: String,
         samples: &[String],
@@ -43,7 +43,7 @@ impl<'a, O: Oracle> TextShrinker<'a, O> {
         Self { oracle, shape: Shape::learn(&inputs), validated, deadline, best: failing, lines }
     }
 
-    pub async fn run(mut self) -> String {
+    pub(super) async fn run(mut self) -> String {
         let (mut shortest, mut stalls) = (usize::MAX, 0);
         while stalls < MAX_STALLS {
             stalls = if self.best.len() < shortest { 0 } else { stalls + 1 };

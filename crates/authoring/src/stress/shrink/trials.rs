@@ -37,7 +37,7 @@ enum Attempt<T> {
 }
 
 impl<'a> Trials<'a> {
-    pub fn new(
+    pub(super) fn new(
         bench: &'a Bench<'a>,
         solution: &'a Program,
         failure: Failure,
@@ -57,20 +57,20 @@ impl<'a> Trials<'a> {
         }
     }
 
-    pub fn set_time_limit(&mut self, limit: Duration, deadline: Instant) {
+    pub(super) fn set_time_limit(&mut self, limit: Duration, deadline: Instant) {
         (self.session, self.deadline) = (self.session.with_time_limit(limit), deadline);
     }
 
-    pub fn best(&self) -> &Step {
+    pub(super) fn best(&self) -> &Step {
         self.guesses.last().unwrap_or(&self.sure)
     }
 
-    pub fn is_late(&self) -> bool {
+    pub(super) fn is_late(&self) -> bool {
         Instant::now() >= self.deadline || self.error.is_some()
     }
 
     /// Keeps the last guess that fails under the real limit, and says whether that was the very last.
-    pub async fn confirm(&mut self, deadline: Instant) -> bool {
+    pub(super) async fn confirm(&mut self, deadline: Instant) -> bool {
         let (total, mut guesses) = (self.guesses.len(), std::mem::take(&mut self.guesses));
         while let Some(mut step) = guesses.pop().filter(|_| Instant::now() < deadline) {
             let result = self
@@ -90,7 +90,7 @@ impl<'a> Trials<'a> {
     }
 
     /// Looks for a shorter failing input from the same generator.
-    pub async fn regenerate(&mut self) -> bool {
+    pub(super) async fn regenerate(&mut self) -> bool {
         let best = &self.best().failure.case;
         let (recipes, bytes) =
             self.bench.inputs.smaller(&best.recipe, best.test.input.size().unwrap_or(0));

@@ -64,7 +64,7 @@ pub(super) struct Validator<'a> {
 
 impl Validator<'_> {
     /// Validates an input that is meant to be invalid, byte for byte as it is.
-    pub async fn refusal_of_raw(&self, test: &Test) -> Result<Option<Refusal>> {
+    pub(super) async fn refusal_of_raw(&self, test: &Test) -> Result<Option<Refusal>> {
         let how = ValidateAs { raw: true, with_bounds: false };
         Ok(self.validate(test, how).await?.0)
     }

@@ -28,14 +28,14 @@ pub(super) struct Link {
 
 impl Link {
     /// FIFOs of which the judge holds no end, so that all is as under CMS.
-    pub fn bare(processes: usize) -> Result<Vec<Self>> {
+    pub(super) fn bare(processes: usize) -> Result<Vec<Self>> {
         let folder = tempfile::tempdir().cannot(MAKE)?;
         let fifo = || Channel::bare(&folder.path().join("fifo"));
         (0..processes).map(|_| Ok(Self { to_manager: fifo()?, to_process: fifo()? })).collect()
     }
 
     /// Pipes, whose ends of input come only when the judge passes them on.
-    pub fn held<'a, 't>(
+    pub(super) fn held<'a, 't>(
         processes: usize,
         relay: Option<&'a Mutex<Relay<'t>>>,
         pipe_tasks: &mut PipeTasks<'a, 't>,
@@ -78,12 +78,12 @@ impl Channel {
     }
 
     /// Returns whether it was withheld until now.
-    pub fn pass_on_end(&mut self) -> bool {
+    pub(super) fn pass_on_end(&mut self) -> bool {
         self.withheld.take().is_some()
     }
 
     /// Drops what is written from now on, as its reader has ended.
-    pub fn drain(&mut self, limit: u64, pipe_tasks: &mut PipeTasks<'_, '_>) -> Result<()> {
+    pub(super) fn drain(&mut self, limit: u64, pipe_tasks: &mut PipeTasks<'_, '_>) -> Result<()> {
         self.spare_reader.take().map_or(Ok(()), |reader| pipe_tasks.discard(&reader, limit))
     }
 }

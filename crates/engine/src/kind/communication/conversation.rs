@@ -70,7 +70,7 @@ impl Process<'_> {
 }
 
 impl<'a, 'c, 't> Conversation<'a, 'c, 't> {
-    pub fn new(
+    pub(super) fn new(
         context: RunContext<'a>,
         referee: &'a Referee,
         (manager, printed): (Side<'a>, Data),
@@ -96,7 +96,7 @@ impl<'a, 'c, 't> Conversation<'a, 'c, 't> {
         }
     }
 
-    pub async fn run(&mut self) -> Result<Ending> {
+    pub(super) async fn run(&mut self) -> Result<Ending> {
         let ending = loop {
             let sides = self.processes.iter_mut().map(|process| &mut process.side);
             let mut sides = Vec::from_iter(sides.chain([&mut self.manager]));
@@ -113,12 +113,9 @@ impl<'a, 'c, 't> Conversation<'a, 'c, 't> {
             let (has_ended, index) = tokio::select! {
                 // Bytes on their way through the relay come before any news of stillness.
                 biased;
-                flooded = self.pipe_tasks.work() => match flooded? {
-                    false => continue,
-                    true => {
-                        self.facts.fault = Some(self.context.limits.too_much_output());
-                        break Ending::Clear;
-                    }
+                flooded = self.pipe_tasks.work() => if !flooded? { continue } else {
+                    self.facts.fault = Some(self.context.limits.too_much_output());
+                    break Ending::Clear;
                 },
                 (has_ended, index, _) = updates => (has_ended?, index),
                 () = async { sleep_until(grace.unwrap_or_else(Instant::now)).await }, if grace.is_some() => break Ending::InDoubt,
@@ -294,7 +291,7 @@ impl<'a, 'c, 't> Conversation<'a, 'c, 't> {
         Some(ending)
     }
 
-    pub fn conclude(mut self) -> Pass {
+    pub(super) fn conclude(mut self) -> Pass {
         let count = self.processes.len();
         let runs = self.processes.iter().filter_map(|process| process.side.ended.as_ref());
         let usage = runs.clone().fold(NO_USAGE, |sum, FinishedRun { usage, .. }| Usage {

@@ -23,7 +23,7 @@ pub(crate) struct Relay<'t> {
 }
 
 impl<'t> Relay<'t> {
-    pub fn new(transcript: &'t mut Transcript) -> Self {
+    pub(crate) fn new(transcript: &'t mut Transcript) -> Self {
         Self { transcript, last_move: Timestamp::now() }
     }
 }
@@ -37,12 +37,12 @@ pub(crate) struct PipeTasks<'a, 't> {
 }
 
 impl<'a, 't> PipeTasks<'a, 't> {
-    pub fn new(relay: Option<&'a Mutex<Relay<'t>>>) -> Self {
+    pub(crate) fn new(relay: Option<&'a Mutex<Relay<'t>>>) -> Self {
         Self { relay, running: FuturesUnordered::new() }
     }
 
     /// Passes on and records what comes, if there is a relay.
-    pub fn forward(&mut self, from: &OwnedFd, to: OwnedFd, speaker: Speaker) -> Result<()> {
+    pub(crate) fn forward(&mut self, from: &OwnedFd, to: OwnedFd, speaker: Speaker) -> Result<()> {
         if let Some(relay) = self.relay {
             let to = Sender::from_owned_fd_unchecked(nonblocking(to)?).cannot(PIPES)?;
             self.running.push(Box::pin(forward(receiver(from)?, to, speaker, relay)));
@@ -51,35 +51,35 @@ impl<'a, 't> PipeTasks<'a, 't> {
     }
 
     /// Reads and drops up to `limit` bytes. It makes that end non-blocking.
-    pub fn discard(&mut self, from: &OwnedFd, limit: u64) -> Result<()> {
+    pub(crate) fn discard(&mut self, from: &OwnedFd, limit: u64) -> Result<()> {
         self.running.push(Box::pin(discard(receiver(from)?, limit)));
         Ok(())
     }
 
     /// Works until a task ends, and says whether by a flood. With none it waits for ever.
-    pub async fn work(&mut self) -> Result<bool> {
+    pub(crate) async fn work(&mut self) -> Result<bool> {
         match self.running.next().await {
             Some(flooded) => flooded.cannot(PIPES),
             None => std::future::pending().await,
         }
     }
 
-    pub async fn finish(&mut self) -> Result<()> {
+    pub(crate) async fn finish(&mut self) -> Result<()> {
         while let Some(task) = self.running.next().await {
             task.cannot(PIPES)?;
         }
         Ok(())
     }
 
-    pub fn is_recording(&self) -> bool {
+    pub(crate) fn is_recording(&self) -> bool {
         self.relay.is_some() && !self.running.is_empty()
     }
 
-    pub fn last_move(&self) -> Option<Timestamp> {
+    pub(crate) fn last_move(&self) -> Option<Timestamp> {
         self.relay.map(|relay| lock(relay).last_move)
     }
 
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.running.clear();
     }
 }

@@ -23,7 +23,7 @@ pub(crate) struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    pub fn new(lease: Lease<'a>) -> Self {
+    pub(crate) fn new(lease: Lease<'a>) -> Self {
         Self {
             program: lease.program,
             running: Some(lease),
@@ -37,7 +37,7 @@ impl<'a> Side<'a> {
     }
 
     /// Waits for news, for ever once it has ended. Returns whether it has just ended.
-    pub async fn update(&mut self) -> Result<bool> {
+    pub(crate) async fn update(&mut self) -> Result<bool> {
         let Some(lease) = &mut self.running else {
             return std::future::pending().await;
         };
@@ -59,7 +59,7 @@ impl<'a> Side<'a> {
         Ok(self.ended.is_some())
     }
 
-    pub async fn kill(&mut self) -> Result<()> {
+    pub(crate) async fn kill(&mut self) -> Result<()> {
         if let Some(lease) = &mut self.running {
             lease.cell()?.kill().await.cannot(SANDBOX)?;
             while !self.update().await? {}
@@ -67,7 +67,7 @@ impl<'a> Side<'a> {
         Ok(())
     }
 
-    pub async fn ask_clock(&mut self) -> Result<()> {
+    pub(crate) async fn ask_clock(&mut self) -> Result<()> {
         self.clock = None;
         match &mut self.running {
             Some(lease) => lease.cell()?.ask_clock().await.cannot(SANDBOX),
@@ -76,13 +76,13 @@ impl<'a> Side<'a> {
     }
 
     /// The answer to [`ask_clock`](Self::ask_clock), once it has come or the run has ended.
-    pub fn clock(&self) -> Option<Clock> {
+    pub(crate) fn clock(&self) -> Option<Clock> {
         let at_end =
             self.ended.as_ref().map(|run| Clock { cpu: run.usage.cpu, ..Clock::default() });
         at_end.or(self.clock)
     }
 
-    pub async fn interrupt(&mut self) -> Result<()> {
+    pub(crate) async fn interrupt(&mut self) -> Result<()> {
         match &mut self.running {
             Some(lease) => lease.cell()?.interrupt().await.cannot(SANDBOX),
             None => Ok(()),
@@ -90,7 +90,7 @@ impl<'a> Side<'a> {
     }
 
     /// The memory that it has written, if all of it can be had.
-    pub async fn memory(&mut self) -> Result<Option<Data>> {
+    pub(crate) async fn memory(&mut self) -> Result<Option<Data>> {
         let Some(lease) = &mut self.running else {
             return Ok(None);
         };

@@ -17,10 +17,11 @@ pub(crate) struct Speaker {
 }
 
 impl Speaker {
-    pub const INTERACTOR: Self = Self { is_solution: false, process: None, may_be_binary: false };
-    pub const SOLUTION: Self = Self { is_solution: true, ..Self::INTERACTOR };
+    pub(crate) const INTERACTOR: Self =
+        Self { is_solution: false, process: None, may_be_binary: false };
+    pub(crate) const SOLUTION: Self = Self { is_solution: true, ..Self::INTERACTOR };
 
-    pub fn over_fifo(is_solution: bool, process: Option<usize>) -> Self {
+    pub(crate) fn over_fifo(is_solution: bool, process: Option<usize>) -> Self {
         Self { is_solution, process, may_be_binary: true }
     }
 }
@@ -40,11 +41,11 @@ pub(crate) struct Transcript {
 impl Transcript {
     const MAX_BYTES: usize = 16 << 20;
 
-    pub fn whole() -> Self {
+    pub(crate) fn whole() -> Self {
         Self::keeping(500_000, 100_000)
     }
 
-    pub fn tail() -> Self {
+    pub(crate) fn tail() -> Self {
         Self::keeping(10, 200)
     }
 
@@ -93,22 +94,22 @@ impl Transcript {
     }
 
     /// The solution's last line, if it is the last of all and has no newline.
-    pub fn open_line(&self) -> Option<&[u8]> {
+    pub(crate) fn open_line(&self) -> Option<&[u8]> {
         let (_, line) = self.unfinished.as_ref().filter(|open| open.0.is_solution)?;
         Some(line)
     }
 
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         *self = Self::keeping(self.max_lines, self.max_line_chars);
     }
 
-    pub fn next_pass(&mut self) {
+    pub(crate) fn next_pass(&mut self) {
         self.end_line();
         self.push("---".to_owned());
     }
 
     /// The lines, and how many earlier ones were dropped.
-    pub fn finish(mut self) -> (Vec<String>, u64) {
+    pub(crate) fn finish(mut self) -> (Vec<String>, u64) {
         self.end_line();
         (self.lines.into(), self.skipped)
     }

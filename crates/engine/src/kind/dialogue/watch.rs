@@ -21,7 +21,7 @@ pub(crate) struct Watch {
 
 impl Watch {
     /// Takes the latest report of each side that is still running, the referee's last.
-    pub fn observe(&mut self, sides: &[Stillness], wall_limit: Duration) -> Option<Stuck> {
+    pub(crate) fn observe(&mut self, sides: &[Stillness], wall_limit: Duration) -> Option<Stuck> {
         /// A longer gap between looks means that one side was awake.
         const LONGEST_LOOK: Duration = Duration::from_millis(30);
         let (referee, until) = (sides.last()?, sides.iter().map(|side| side.until).min()?);

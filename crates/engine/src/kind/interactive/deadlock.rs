@@ -21,7 +21,7 @@ pub(super) enum Deadlock {
 }
 
 impl Deadlock {
-    pub fn seen(
+    pub(super) fn seen(
         watch: &mut Watch,
         solution: Stillness,
         interactor: Stillness,

@@ -30,7 +30,7 @@ pub(super) struct Wiring<'a, 't> {
 
 impl<'a, 't> Wiring<'a, 't> {
     /// Also returns the solution's ends and the interactor's.
-    pub fn new(relay: Option<&'a Mutex<Relay<'t>>>) -> Result<(Self, [Ends; 2])> {
+    pub(super) fn new(relay: Option<&'a Mutex<Relay<'t>>>) -> Result<(Self, [Ends; 2])> {
         let (solution_input, mut interactor_stdout) = pipe()?;
         let (interactor_input, withheld) = pipe()?;
         let mut solution_stdout = duplicate(&withheld)?;
@@ -59,12 +59,12 @@ impl<'a, 't> Wiring<'a, 't> {
     }
 
     /// Does the pipe_tasks until one ends; with none it waits for ever.
-    pub async fn work(&mut self) -> Result<bool> {
+    pub(super) async fn work(&mut self) -> Result<bool> {
         self.pipe_tasks.work().await
     }
 
     /// Records what is still on its way, once both programs have ended.
-    pub async fn finish(&mut self) -> Result<()> {
+    pub(super) async fn finish(&mut self) -> Result<()> {
         if self.pipe_tasks.is_recording() {
             self.close_interactor_input();
             self.drain_interactor()?;
@@ -74,26 +74,26 @@ impl<'a, 't> Wiring<'a, 't> {
         Ok(())
     }
 
-    pub fn last_move(&self) -> Option<Timestamp> {
+    pub(super) fn last_move(&self) -> Option<Timestamp> {
         self.pipe_tasks.last_move()
     }
 
-    pub fn close_interactor_input(&mut self) {
+    pub(super) fn close_interactor_input(&mut self) {
         self.withheld = None;
     }
 
     /// Discards what the interactor writes. Only once the solution has ended, as it makes the pipe non-blocking.
-    pub fn drain_interactor(&mut self) -> Result<()> {
+    pub(super) fn drain_interactor(&mut self) -> Result<()> {
         self.pipe_tasks.discard(&self.solution_input, u64::MAX)
     }
 
     /// Discards what the solution writes, up to `limit` bytes. Only once the interactor has ended.
-    pub fn drain_solution(&mut self, limit: u64) -> Result<()> {
+    pub(super) fn drain_solution(&mut self, limit: u64) -> Result<()> {
         self.pipe_tasks.discard(&self.interactor_input, limit)
     }
 
     /// A writing end that keeps the solution from seeing the end of its input.
-    pub fn hold_solution_input(&self) -> Result<File> {
+    pub(super) fn hold_solution_input(&self) -> Result<File> {
         File::options()
             .write(true)
             .open(format!("/proc/self/fd/{}", self.solution_input.as_raw_fd()))
@@ -101,7 +101,7 @@ impl<'a, 't> Wiring<'a, 't> {
     }
 
     /// Stops the relay, which ends the solution's input, and listens to the solution directly.
-    pub fn last_words(&mut self) -> Result<Listener> {
+    pub(super) fn last_words(&mut self) -> Result<Listener> {
         self.pipe_tasks.clear();
         Ok(Listener(receiver(self.solution_output.as_ref().unwrap_or(&self.interactor_input))?))
     }
@@ -111,7 +111,7 @@ pub(super) struct Listener(Receiver);
 
 impl Listener {
     /// Appends some bytes; at the end of the output it waits for ever.
-    pub async fn read(&mut self, bytes: &mut Vec<u8>) -> Result<()> {
+    pub(super) async fn read(&mut self, bytes: &mut Vec<u8>) -> Result<()> {
         let mut chunk = [0; 1024];
         match read(&self.0, &mut chunk).await.cannot(PIPES)? {
             0 => std::future::pending().await,
@@ -120,7 +120,7 @@ impl Listener {
         Ok(())
     }
 
-    pub fn read_ready(&mut self, bytes: &mut Vec<u8>) {
+    pub(super) fn read_ready(&mut self, bytes: &mut Vec<u8>) {
         let mut chunk = [0; 1024];
         let count = rustix::io::read(&self.0, &mut chunk).unwrap_or(0);
         bytes.extend_from_slice(&chunk[..count]);

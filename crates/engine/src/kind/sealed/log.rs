@@ -62,7 +62,7 @@ pub(super) struct Log {
 }
 
 impl Log {
-    pub fn new(file: Data) -> Self {
+    pub(super) fn new(file: Data) -> Self {
         Self {
             file,
             offset: 0,
@@ -79,7 +79,7 @@ impl Log {
     }
 
     /// Takes in the lines that are new and whole.
-    pub fn read(&mut self) -> Result<()> {
+    pub(super) fn read(&mut self) -> Result<()> {
         let Data::Open(file) = &self.file else { return Ok(()) };
         let mut bytes = vec![0; self.file.size()?.saturating_sub(self.offset) as usize];
         file.read_exact_at(&mut bytes, self.offset).cannot("read the tests' results")?;

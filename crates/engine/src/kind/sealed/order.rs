@@ -17,11 +17,11 @@ const NAME: &str = "order";
 pub(super) struct Order(Vec<Data>);
 
 impl Order {
-    pub fn new(setup: &str) -> Self {
+    pub(super) fn new(setup: &str) -> Self {
         Self(vec![Data::bytes(setup)])
     }
 
-    pub fn add(&mut self, index: usize, test: &Test, answer: Data, is_last_if_failed: bool) {
+    pub(super) fn add(&mut self, index: usize, test: &Test, answer: Data, is_last_if_failed: bool) {
         let options = &test.settings.checker_args;
         let head =
             json!({"index": index, "options": options, "is_last_if_failed": is_last_if_failed});
@@ -29,7 +29,7 @@ impl Order {
     }
 
     /// `purpose` is `run` or `record`.
-    pub async fn give_to(&self, tester: &mut Invocation, purpose: &str) -> Result<()> {
+    pub(super) async fn give_to(&self, tester: &mut Invocation, purpose: &str) -> Result<()> {
         const WRITE: &str = "hold the tests in memory";
         let size = self.0.iter().map(Data::size).sum::<Result<u64>>()?;
         let parts = self.0.clone();

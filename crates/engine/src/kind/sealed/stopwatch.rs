@@ -29,7 +29,7 @@ pub(super) struct Reading {
 
 impl Reading {
     /// The submission's fault, if the time since `start` is over its limit or the tester's.
-    pub fn fault_since(
+    pub(super) fn fault_since(
         &self,
         start: &Self,
         limit: Duration,

@@ -8,20 +8,20 @@ use serde_json::{Map, Value, json};
 pub(super) struct Config(pub Map<String, Value>);
 
 impl Config {
-    pub fn set(&mut self, key: &str, value: impl Serialize) -> &mut Self {
+    pub(super) fn set(&mut self, key: &str, value: impl Serialize) -> &mut Self {
         self.0.insert(key.to_owned(), json!(value));
         self
     }
 
     /// Does nothing without a value.
-    pub fn set_some(&mut self, key: &str, value: Option<impl Serialize>) {
+    pub(super) fn set_some(&mut self, key: &str, value: Option<impl Serialize>) {
         if let Some(value) = value {
             self.set(key, value);
         }
     }
 
     /// Writes a whole number without a fraction, since other tools take only those in some keys.
-    pub fn set_number(&mut self, key: &str, number: f64) -> &mut Self {
+    pub(super) fn set_number(&mut self, key: &str, number: f64) -> &mut Self {
         if number.fract() == 0.0 && number.abs() < 1e15 {
             self.set(key, number as i64)
         } else {
@@ -30,11 +30,11 @@ impl Config {
     }
 
     /// Does nothing if `inner` is empty.
-    pub fn nest(&mut self, key: &str, inner: &Self) -> &mut Self {
+    pub(super) fn nest(&mut self, key: &str, inner: &Self) -> &mut Self {
         if inner.is_empty() { self } else { self.set(key, inner) }
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 }

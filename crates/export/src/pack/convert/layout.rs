@@ -34,7 +34,7 @@ pub(super) struct PackedTest {
 }
 
 impl Layout {
-    pub fn of(conversion: &mut Conversion<'_>) -> Result<Self> {
+    pub(super) fn of(conversion: &mut Conversion<'_>) -> Result<Self> {
         let problem = conversion.problem;
         let mut planner = Planner {
             problem,

@@ -19,13 +19,13 @@ pub(super) struct Solvers<'a> {
 }
 
 impl<'a> Solvers<'a> {
-    pub fn new(package: &'a Package, problem: &'a Problem) -> Self {
+    pub(super) fn new(package: &'a Package, problem: &'a Problem) -> Self {
         let session = Session::new(&package.reader.engine, problem.task.clone());
         Self { package, problem, session, solvers: HashMap::new() }
     }
 
     /// Reads the solution, and says whether there is one.
-    pub fn prepare(&mut self, solution: Option<&Yaml>) -> Result<bool> {
+    pub(super) fn prepare(&mut self, solution: Option<&Yaml>) -> Result<bool> {
         let name = path_of(solution)?;
         if !self.solvers.contains_key(&name) {
             let candidates = match solution {
@@ -58,7 +58,7 @@ impl<'a> Solvers<'a> {
     }
 
     /// The solution must have been prepared.
-    pub async fn answer(&self, solution: Option<&Yaml>, test: &Test) -> Result<Data> {
+    pub(super) async fn answer(&self, solution: Option<&Yaml>, test: &Test) -> Result<Data> {
         let answer =
             self.solvers[&path_of(solution)?].answer(test, |name, error| error.of_helper(name));
         let name_the_file = |cause| format!("data/{}.ans cannot be generated: {cause}", test.name);

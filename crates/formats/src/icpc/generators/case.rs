@@ -61,7 +61,7 @@ pub(super) struct Inherited {
 }
 
 impl Inherited {
-    pub fn amend(&self, yaml: &Yaml) -> Result<Self> {
+    pub(super) fn amend(&self, yaml: &Yaml) -> Result<Self> {
         let retries =
             yaml.get("retries").map(|value| value.number_in(1.0, 10_000.0)).transpose()?;
         Ok(Self {
@@ -120,7 +120,7 @@ fn with_last_newline(text: &str) -> String {
 
 impl CaseRule {
     /// What all the cases of an entry share.
-    pub fn read(package: &Package, yaml: &Yaml, above: &Inherited) -> Result<Self> {
+    pub(super) fn read(package: &Package, yaml: &Yaml, above: &Inherited) -> Result<Self> {
         let copy = yaml.get("copy").map(Yaml::text).transpose()?;
         let mut case = Self {
             name: String::new(),
@@ -147,7 +147,7 @@ impl CaseRule {
     }
 
     /// The entry's case for one value of its `count`.
-    pub fn for_count(&self, package: &Package, name: String, count: i64) -> Result<Self> {
+    pub(super) fn for_count(&self, package: &Package, name: String, count: i64) -> Result<Self> {
         let (mut case, yaml) = (Self { name, ..self.clone() }, &self.place);
         let Some(command) = Some(yaml).filter(|yaml| !yaml.is_map()).or(yaml.get("generate"))
         else {
@@ -200,12 +200,12 @@ impl Command {
         })
     }
 
-    pub fn uses_seed(&self) -> bool {
+    pub(super) fn uses_seed(&self) -> bool {
         self.args.iter().any(|arg| arg.contains("{seed}"))
     }
 
     /// The arguments of a first or later attempt.
-    pub fn args_for(&self, attempt: u32) -> Vec<String> {
+    pub(super) fn args_for(&self, attempt: u32) -> Vec<String> {
         let seed = ((self.seed + attempt) % SEEDS).to_string();
         self.args.iter().map(|arg| arg.replace("{seed}", &seed)).collect()
     }

@@ -27,7 +27,7 @@ pub(super) struct Recipe {
 }
 
 impl Recipe {
-    pub fn read(package: &Package) -> Result<Option<Self>> {
+    pub(super) fn read(package: &Package) -> Result<Option<Self>> {
         let Some(yaml) = package.reader.yaml(marks::GENERATORS)? else {
             return Ok(None);
         };
@@ -44,7 +44,11 @@ impl Recipe {
 
     /// Adds all that is missing, except the answers that take a solution, and says
     /// which generators are not deterministic.
-    pub async fn make_inputs(&self, package: &Package, data: &mut Folder) -> Result<Vec<String>> {
+    pub(super) async fn make_inputs(
+        &self,
+        package: &Package,
+        data: &mut Folder,
+    ) -> Result<Vec<String>> {
         for (path, contents) in &self.rules.group_files {
             data.offer(path, Data::bytes(case::yaml_text(contents)?));
             data.set_origin(path, contents);
@@ -158,7 +162,7 @@ impl Recipe {
     }
 
     /// Adds to `data` the answers of these tests that a solution can make.
-    pub async fn make_answers(
+    pub(super) async fn make_answers(
         &self,
         package: &Package,
         problem: &Problem,
@@ -196,7 +200,7 @@ impl Recipe {
     }
 
     /// The distinct commands of these tests that take a seed.
-    pub fn generators(&self, tests: &[Test]) -> Vec<Generator> {
+    pub(super) fn generators(&self, tests: &[Test]) -> Vec<Generator> {
         let (cases, mut seen) = (self.cases_by_name(), HashSet::new());
         let generator = |test: &Test| {
             let command = cases

@@ -50,7 +50,7 @@ pub(super) struct Rules {
 }
 
 impl Rules {
-    pub fn read(package: &Package, yaml: &Yaml) -> Result<Self> {
+    pub(super) fn read(package: &Package, yaml: &Yaml) -> Result<Self> {
         let mut reader = Reader {
             package,
             rules: Self { top: Inherited::default().amend(yaml)?, ..Self::default() },

@@ -33,13 +33,13 @@ pub(super) struct Made {
 }
 
 impl Maker {
-    pub fn new(source: Source) -> Self {
+    pub(super) fn new(source: Source) -> Self {
         let mentions_time = mentions(&source, &CLOCK_CALLS);
         let shown = format!("generators/{}", source.name);
         Self { generator: LazyGenerator::new(source, shown), may_read_clock: mentions_time.into() }
     }
 
-    pub async fn make(
+    pub(super) async fn make(
         &self,
         package: &Package,
         case: &CaseRule,

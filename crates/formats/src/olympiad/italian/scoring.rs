@@ -38,7 +38,7 @@ pub(super) struct Stated<'a> {
 }
 
 impl<'a> Stated<'a> {
-    pub fn read(draft: &mut Draft, yaml: &'a Yaml, is_original: bool) -> Result<Self> {
+    pub(super) fn read(draft: &mut Draft, yaml: &'a Yaml, is_original: bool) -> Result<Self> {
         let mut score_type = yaml.get("score_type");
         let mut parameters = yaml.get("score_type_parameters");
         let count = yaml.get("n_input").filter(|_| !is_original);
@@ -63,7 +63,7 @@ impl<'a> Stated<'a> {
     }
 
     /// Sets the task's scoring, and returns its subtasks. `listed` are those of `gen/GEN`.
-    pub fn apply(&self, draft: &mut Draft, listed: Vec<Subtask>) -> Result<Vec<Subtask>> {
+    pub(super) fn apply(&self, draft: &mut Draft, listed: Vec<Subtask>) -> Result<Vec<Subtask>> {
         let tests = draft.problem.task.tests.len();
         if let Some(count) = self.yaml.get("n_input")
             && !self.is_original

@@ -37,7 +37,7 @@ impl Student {
 }
 
 impl<'a> Download<'a> {
-    pub fn new(student: Student, file: &'a str) -> Self {
+    pub(super) fn new(student: Student, file: &'a str) -> Self {
         Self { student, late: false, file, upload: None, attempt: None, doubt: None }
     }
 }

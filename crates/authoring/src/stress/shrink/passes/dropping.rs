@@ -6,7 +6,7 @@ use super::{Edits, FEW, MAX_FIXES, chunks, edit};
 use crate::stress::shape::{Axis, Fix, Line, Token, View};
 
 /// Drops so many test cases, lines, values or characters, and updates the counts.
-pub fn drop_chunks<'a>(view: &'a View<'a>, chunk: usize) -> Edits<'a> {
+pub(crate) fn drop_chunks<'a>(view: &'a View<'a>, chunk: usize) -> Edits<'a> {
     let parts =
         view.axes().iter().flat_map(move |axis| iter::repeat(axis).zip(chunks(axis.len, chunk)));
     Box::new(parts.flat_map(move |(axis, gone)| {
@@ -21,7 +21,7 @@ fn short_axes<'a>(view: &'a View<'a>) -> impl Iterator<Item = &'a Axis> {
 }
 
 /// Drops two things that are apart, such as a push and its pop.
-pub fn drop_two<'a>(view: &'a View<'a>) -> Edits<'a> {
+pub(crate) fn drop_two<'a>(view: &'a View<'a>) -> Edits<'a> {
     Box::new(short_axes(view).flat_map(move |axis| {
         let pairs = (0..axis.len).flat_map(|a| (a + 2..axis.len).map(move |b| [a, b]));
         pairs
@@ -30,7 +30,7 @@ pub fn drop_two<'a>(view: &'a View<'a>) -> Edits<'a> {
 }
 
 /// Drops an operation and lowers the positions in those after it.
-pub fn drop_and_shift<'a>(view: &'a View<'a>) -> Edits<'a> {
+pub(crate) fn drop_and_shift<'a>(view: &'a View<'a>) -> Edits<'a> {
     let axes = short_axes(view).filter(|axis| axis.has_lines());
     Box::new(axes.flat_map(|axis| iter::repeat(axis).zip(0..axis.len)).flat_map(
         move |(axis, line)| {
@@ -42,7 +42,7 @@ pub fn drop_and_shift<'a>(view: &'a View<'a>) -> Edits<'a> {
 }
 
 /// Merges the ends of so many edges.
-pub fn contract<'a>(view: &'a View<'a>, chunk: usize) -> Edits<'a> {
+pub(crate) fn contract<'a>(view: &'a View<'a>, chunk: usize) -> Edits<'a> {
     Box::new(view.axes().iter().flat_map(move |axis| {
         let edges = view.edges(axis).unwrap_or_default();
         chunks(edges.len(), chunk).map(move |range| {
@@ -52,7 +52,7 @@ pub fn contract<'a>(view: &'a View<'a>, chunk: usize) -> Edits<'a> {
 }
 
 /// Drops a value and adds it to its neighbour: a sum that must pass a bound can often do so with fewer terms.
-pub fn merge<'a>(view: &'a View<'a>) -> Edits<'a> {
+pub(crate) fn merge<'a>(view: &'a View<'a>) -> Edits<'a> {
     Box::new(view.axes().iter().flat_map(move |axis| {
         let pairs = view.values().zip(view.values().take(FEW * FEW).skip(1));
         let in_list = pairs.filter(|((a, _), (b, _))| a.column == b.column && a.line == b.line);
@@ -69,7 +69,7 @@ pub fn merge<'a>(view: &'a View<'a>) -> Edits<'a> {
 }
 
 /// Drops lines or tokens and lowers any number before them, whatever the layout says.
-pub fn drop_blindly<'a>(view: &'a View<'a>, chunk: usize) -> Edits<'a> {
+pub(crate) fn drop_blindly<'a>(view: &'a View<'a>, chunk: usize) -> Edits<'a> {
     let lines = view.lines;
     let whole = chunks(lines.len(), chunk).map(|gone| (gone.start, None, gone));
     let within = (0..lines.len()).flat_map(move |line| {

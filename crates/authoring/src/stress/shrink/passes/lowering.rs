@@ -11,7 +11,7 @@ use crate::stress::shape::{Cell, Role, Token, View};
 const LOWERINGS: usize = 3 + 63;
 
 /// Replaces values by their ranks.
-pub fn rename<'a>(view: &'a View<'a>) -> Edits<'a> {
+pub(crate) fn rename<'a>(view: &'a View<'a>) -> Edits<'a> {
     let values = || view.values();
     let is_large = |(cell, _): &(&Cell, i64)| view.shape.invariants.is_large(cell.column);
     let mut groups: Vec<Vec<_>> = vec![values().filter(is_large).collect(), values().collect()];
@@ -42,7 +42,7 @@ fn grouped<T, K: Ord>(
 }
 
 /// Makes so many values as small as they come.
-pub fn flatten<'a>(view: &'a View<'a>, chunk: usize) -> Edits<'a> {
+pub(crate) fn flatten<'a>(view: &'a View<'a>, chunk: usize) -> Edits<'a> {
     let columns = grouped(view.values(), |(cell, _)| cell.column).map(Rc::new);
     Box::new(columns.flat_map(move |values| {
         let least =
@@ -58,12 +58,12 @@ pub fn flatten<'a>(view: &'a View<'a>, chunk: usize) -> Edits<'a> {
     }))
 }
 
-pub fn lower_each<'a>(view: &'a View<'a>) -> Edits<'a> {
+pub(crate) fn lower_each<'a>(view: &'a View<'a>) -> Edits<'a> {
     lower(view, view.values().map(|value| vec![value]))
 }
 
 /// Lowers a value wherever it stands.
-pub fn lower_equal<'a>(view: &'a View<'a>) -> Edits<'a> {
+pub(crate) fn lower_equal<'a>(view: &'a View<'a>) -> Edits<'a> {
     let alike = |(cell, value): &(&Cell, i64)| {
         (value.unsigned_abs(), view.shape.invariants.is_large(cell.column))
     };
@@ -72,7 +72,7 @@ pub fn lower_equal<'a>(view: &'a View<'a>) -> Edits<'a> {
 }
 
 /// Lowers two values side by side, such as the ends of a range.
-pub fn lower_neighbours<'a>(view: &'a View<'a>) -> Edits<'a> {
+pub(crate) fn lower_neighbours<'a>(view: &'a View<'a>) -> Edits<'a> {
     lower(view, neighbours(view))
 }
 
@@ -104,7 +104,7 @@ fn lower<'a>(
     }))
 }
 
-pub fn lower_chars<'a>(view: &'a View<'a>, chunk: usize) -> Edits<'a> {
+pub(crate) fn lower_chars<'a>(view: &'a View<'a>, chunk: usize) -> Edits<'a> {
     Box::new(view.strings().flat_map(move |cell| {
         let mut alphabet = view.shape.invariants.alphabet(cell.column);
         // In a decimal or a date, only the digits are free.
@@ -129,7 +129,7 @@ pub fn lower_chars<'a>(view: &'a View<'a>, chunk: usize) -> Edits<'a> {
 }
 
 /// Lowers a character wherever it stands.
-pub fn lower_equal_chars<'a>(view: &'a View<'a>) -> Edits<'a> {
+pub(crate) fn lower_equal_chars<'a>(view: &'a View<'a>) -> Edits<'a> {
     let columns: BTreeSet<_> = view.strings().map(|cell| cell.column).collect();
     let letters = columns.into_iter().flat_map(|column| view.shape.invariants.alphabet(column));
     let letters: BTreeSet<_> = letters.filter(char::is_ascii_alphabetic).collect();
@@ -146,7 +146,7 @@ pub fn lower_equal_chars<'a>(view: &'a View<'a>) -> Edits<'a> {
 }
 
 /// Moves part of a value to the next, so that `merge` can drop the rest.
-pub fn pour<'a>(view: &'a View<'a>) -> Edits<'a> {
+pub(crate) fn pour<'a>(view: &'a View<'a>) -> Edits<'a> {
     let pairs = neighbours(view).take(FEW).filter(|pair| pair[0].0.column == pair[1].0.column);
     Box::new(pairs.flat_map(move |pair| {
         let ((from, have), (to, has)) = (pair[0], pair[1]);

@@ -29,7 +29,7 @@ pub(super) enum Resume {
 }
 
 impl Resume {
-    pub fn after(self, place: usize) -> usize {
+    pub(super) fn after(self, place: usize) -> usize {
         match self {
             Self::Same => place,
             Self::FirstFix => place - place % MAX_FIXES,
