@@ -145,6 +145,12 @@ fn cpu_time_of_short_children_that_nobody_waits_for_counts() {
 }
 
 #[test]
+fn waiting_in_vfork_for_a_child_that_sleeps_is_sleep() {
+    judge("if (vfork() == 0) sleep(100), _exit(0);", &["--time-limit", "0.1"])
+        .is("TLE", "wall limit of 1.20 s");
+}
+
+#[test]
 fn sleeping_for_ever_meets_the_wall_limit() {
     judge("hang();", &["--time-limit", "0.1"]).is("TLE", "wall limit of 1.20 s");
 }

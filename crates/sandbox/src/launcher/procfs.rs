@@ -47,13 +47,31 @@ pub(super) fn numbers_in(folder: &str) -> Vec<u32> {
     entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
 }
 
+/// The kernel shows such a thread as if it waited for a disk, though its child decides for how long.
+fn waits_for_vfork(pid: u32, thread: u32) -> bool {
+    let file = |name| read(&format!("/proc/{pid}/task/{thread}/{name}")).unwrap_or_default();
+    let call = file("syscall").split_whitespace().next().and_then(|word| word.parse().ok());
+    match call {
+        Some(libc::SYS_clone | libc::SYS_clone3) => true,
+        #[cfg(target_arch = "x86_64")]
+        Some(libc::SYS_vfork) => true,
+        Some(_) => false,
+        None => ["vfork", "kernel_clone"].iter().any(|name| file("wchan").contains(name)),
+    }
+}
+
 /// Parents come first, so that a child reaped meanwhile is not counted twice.
 pub(super) fn with_descendants(mut pids: Vec<u32>) -> Vec<Process> {
     let mut processes = Vec::new();
     let mut next = 0;
     while let Some(&pid) = pids.get(next) {
         next += 1;
-        if let Some(process) = process(pid) {
+        if let Some(mut process) = process(pid) {
+            for thread in &mut process.threads {
+                if thread.state == b'D' && waits_for_vfork(pid, thread.id) {
+                    thread.state = b'S';
+                }
+            }
             let found = children_of_threads(pid, process.threads.iter().map(|thread| thread.id));
             let fresh: Vec<u32> = found.into_iter().filter(|child| !pids.contains(child)).collect();
             pids.extend(fresh);
