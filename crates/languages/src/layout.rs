@@ -33,6 +33,7 @@ pub struct Layout {
     pub driver: Option<Driver>,
     /// The path of the script that starts a Python program.
     pub harness: Option<String>,
+    pub harness_checks_syntax: bool,
     /// Whether unit tests run it, which may look for any of its files in the working folder.
     pub is_under_test: bool,
     /// Jars to build and run with.
@@ -66,6 +67,8 @@ impl Layout {
         {
             layout.files.retain(|own| own.path != harness.path);
             layout.harness = Some(harness.path.clone());
+            layout.harness_checks_syntax =
+                task.is_some_and(|task| task.build.harness_checks_syntax);
             layout.files.push(harness);
         }
         let fault = Source::new(&source.name, layout.files.clone()).check().err();

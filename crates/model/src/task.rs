@@ -141,6 +141,9 @@ pub struct BuildRules {
     /// A script that is run in the place of a Python submission, with its main file's path as the first argument.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub python_harness: Option<SourceFile>,
+    /// Whether that script, given `--check` and the path, checks the syntax in place of Python.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub harness_checks_syntax: bool,
     /// Whether warm Python has the usual modules imported already, since the harness imports them.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub preloads_python: bool,

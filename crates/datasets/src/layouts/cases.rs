@@ -82,6 +82,7 @@ impl Harness {
                 if self == Self::Apps { "match_apps" } else { "match_live_code_bench" };
             settings.checker_args = vec![comparison.to_owned(), "equal_decimals".to_owned()];
             task.build.python_harness = Some(in_scope(&self.scope(), rules.omits_prompts));
+            task.build.harness_checks_syntax = true;
             task.build.preloads_python = true;
         } else {
             let setup = json!({"function": function, "scope": self.scope(), "options": self.options(cases)});

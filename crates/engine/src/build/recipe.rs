@@ -104,6 +104,10 @@ impl Recipe {
         let main = self.run.iter().position(|word| word == "{program}/{main}");
         if let Some((at, harness)) = main.zip(self.layout.harness.as_ref()) {
             self.run.insert(at, format!("{{program}}/{}", literal(harness)));
+            if self.layout.harness_checks_syntax {
+                let script = format!("./{}", literal(harness));
+                self.compile = ["{tool}", &script, "--check", "{main}"].map(str::to_owned).into();
+            }
         }
         // The jars go first, so that no class of the submission's stands in for one of theirs.
         let mut after_flag = self.run.iter_mut().skip_while(|word| *word != "-cp");

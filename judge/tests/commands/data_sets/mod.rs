@@ -281,3 +281,22 @@ fn a_second_run_judges_only_what_changed_and_fail_fast_stops_early() {
     scratch.judge(&GRADE).exits(0).says("Samples run: 3.");
     assert_eq!(verdicts(&scratch), ["WA"; 3]);
 }
+
+#[test]
+fn a_program_may_return_at_its_top_level_as_under_the_harnesses() {
+    if !have(&["python3"]) {
+        return;
+    }
+    let scratch = Scratch::new();
+    let tests = json!({"inputs": ["4\n"], "outputs": ["2\n"]}).to_string();
+    write_problems(&scratch, &lines([json!({"task_id": 1, "input_output": tests})]));
+    let programs = [
+        "from math import *\nprint(isqrt(int(input())))\nreturn\nprint(0)",
+        "return\nprint(2)",
+        "print(2)\nreturn (",
+    ];
+    scratch.write("samples.jsonl", lines(programs.map(|code| json!({"task_id": 1, "code": code}))));
+    scratch.judge(&GRADE).exits(0);
+    assert_eq!(verdicts(&scratch), ["AC", "WA", "CE"]);
+    assert!(results(&scratch)[2]["message"].as_str().unwrap().contains("SyntaxError"));
+}
