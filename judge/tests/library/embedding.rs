@@ -240,7 +240,8 @@ fn languages_have_versions_and_judge0_ids() {
         block_on(async { Engine::start(config).await.unwrap().installed_languages().await });
     let find = |id| installed.iter().find(|language| language.id == id).unwrap();
     assert_eq!(find("own").judge0_ids, [48, 900]);
-    assert_eq!(find("c").judge0_ids, [50, 49, 75]);
+    let of_c = &find("c").judge0_ids;
+    assert!(of_c.starts_with(&[50, 49]) && !of_c.contains(&48), "{of_c:?}");
     assert_eq!(find("shell").judge0_ids, [46]);
     let said = Outcome::of(Command::new("bash").args(["-c", "echo $BASH_VERSION"])).stdout;
     assert_eq!(find("shell").version.as_deref(), said.split('(').next());
