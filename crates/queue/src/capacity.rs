@@ -7,6 +7,7 @@ use futures_util::StreamExt;
 use judge_engine::InstalledLanguage;
 use judge_model::{Explain, Result};
 use serde::{Deserialize, Serialize};
+use tokio::sync::OnceCell;
 use tokio::time::{Instant, timeout_at};
 
 use crate::pieces::{self, Pieces};
@@ -33,13 +34,18 @@ pub(crate) fn question_subject() -> String {
 
 /// Answers each question twice: at once with nothing, and then with this worker's part.
 pub(crate) async fn answer(queue: &Queue, mut questions: Subscriber, ids: &[String], room: usize) {
+    // Found once. If that took longer than a roll call each time, questions would pile up for ever.
+    let found = OnceCell::new();
+    let find = async || {
+        let mut languages = queue.engine.installed_languages().await;
+        languages.retain(|language| ids.contains(&language.id));
+        Capacity { ids: ids.to_vec(), languages, jobs: room }
+    };
     while let Some(question) = questions.next().await {
         let Some(inbox) = question.reply else { continue };
         let _ = queue.client.publish(inbox.clone(), "".into()).await;
-        let mut languages = queue.engine.installed_languages().await;
-        languages.retain(|language| ids.contains(&language.id));
-        let own = Capacity { ids: ids.to_vec(), languages, jobs: room };
-        for piece in pieces::cut(&queue.client, &own).unwrap_or_default() {
+        let own = found.get_or_init(find).await;
+        for piece in pieces::cut(&queue.client, own).unwrap_or_default() {
             let _ = queue.client.publish(inbox.clone(), piece.into()).await;
         }
     }
