@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
+use judge_model::code::Lexer;
 use judge_model::{Data, Task, text};
 
 use super::Found;
@@ -43,7 +44,10 @@ impl Solution {
         let sources = names.filter(|name| is_source(name)).chain([name.clone()]);
         let stems = sources.map(|name| text::stem(&name).to_lowercase()).collect();
         let code = Data::File(path.to_owned()).head(SOURCE_BYTES_SEEN).ok()?;
-        Some(Self { name, code: text::decode(&code).into_owned(), stems })
+        // A comment may name a test's file without the program opening it.
+        let is_script = [".py", ".rb", ".sh", ".pl"].iter().any(|ending| name.ends_with(ending));
+        let lexer = if is_script { Lexer::script() } else { Lexer::c() };
+        Some(Self { name, code: lexer.uncommented(&code), stems })
     }
 
     /// Leaves out the other problems' tests where the folder holds a whole contest, and says so.

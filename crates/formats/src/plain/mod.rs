@@ -74,15 +74,26 @@ pub(crate) fn load(root: &Path, overrides: &Overrides) -> Result<Problem> {
     if let Some(tests) = key("tests") {
         drop_data_files(&mut files, &per_test::paths(tests)?);
     }
+    let mut holds_contest = false;
     let mut from_cph = cph::Saved::default();
     let solution = overrides.solution.as_ref().and_then(|it| Solution::beside(root, it));
     if let Some(solution) = &solution {
         from_cph = cph::read(root, &solution.name)?;
-        problem.notes.extend(solution.keep_own_tests(&mut files));
-        let has_other_tests = !from_cph.tests.is_empty() || !problem.notes.is_empty();
+        let note = solution.keep_own_tests(&mut files);
+        holds_contest = note.is_some();
+        problem.notes.extend(note);
+        let has_other_tests = !from_cph.tests.is_empty() || holds_contest;
         problem.warnings.extend(solution.drop_scratch_files(&mut files, has_other_tests));
     }
     let rules = own_rules(root, yaml.as_ref(), &from_cph, overrides)?;
+    if let Some(solution) = solution.as_ref().filter(|_| holds_contest && rules.has_referee()) {
+        problem.warnings.push(format!(
+            "this folder holds several problems, and {} is judged by the checker or interactor \
+             of its {}; if that is another problem's, give that problem a folder of its own",
+            solution.name,
+            described::FILE_NAME
+        ));
+    }
     let compares_tokens = !rules.has_referee() && !overrides.rules.has_referee();
     let has_interactor = rules.interactor.is_some() || overrides.rules.interactor.is_some();
     let is_interactive = key("interactive").map(Yaml::flag).transpose()?.or(from_cph.interactive);

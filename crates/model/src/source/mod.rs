@@ -19,7 +19,7 @@ use crate::{code, ignored_files};
 
 const MAX_BYTES: u64 = 256 << 20;
 const MAX_FILES: usize = 2000;
-const HEADER_EXTENSIONS: [&str; 6] = ["h", "hh", "hpp", "hxx", "h++", "tpp"];
+const HEADER_EXTENSIONS: [&str; 8] = ["h", "hh", "hpp", "hxx", "h++", "tpp", "ipp", "inl"];
 
 /// A program to be judged. The task adds its own files and rules when it is built.
 pub type Submission = Source;

@@ -1,0 +1,2 @@
+# It fails on "B_2.ans".
+print(6)
