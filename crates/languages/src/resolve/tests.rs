@@ -220,7 +220,7 @@ fn a_script_starts_no_old_build_of_any_kind() {
         &Task::new("sum", Vec::new()),
         &[
             (&["run=java -cp . Main", java, "Main.class=x"], "java: Main.java ?Main.class"),
-            (&["build=cc main.o", MAIN_C, "main.o=ELF"], "scripts: main.c -main.o"),
+            (&["build=cc main.o", MAIN_C, "main.o=ELF"], "scripts: build main.c -main.o"),
             (&["run=./main", "main.py=print(1)", "main=ELF"], "python: main.py ?main"),
         ],
     );
