@@ -283,7 +283,7 @@
   sources:
     syntax: { line_comments: [//, "#"], block_comments: [["/*", "*/"]], strings: ['"', "'"] }
     program_lines: []
-    import_lines: [^require, ^include, "<?php require", "<?php include"]
+    import_lines: [^require, ^include, "<?php require", "<?php include", "<? require", "<? include"]
     loads_from_working_folder: true
   install: install php-cli
 
