@@ -114,6 +114,7 @@ fn a_channel_that_the_manager_closes_ends_the_input() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn the_time_limit_holds_for_the_sum() {
     let body = "while (clock() < CLOCKS_PER_SEC * 7 / 10); SAY(n + 1);";
     each_way("7", body, 1, "TLE", "the processes together used");
@@ -188,6 +189,7 @@ fn a_process_reaches_neither_the_input_nor_another_process() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn stubs_in_other_languages_open_the_fifos_too() {
     if !have(&["python3", "javac"]) {
         return;

@@ -164,6 +164,7 @@ fn a_kernel_before_6_4_gives_the_same_levels() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn older_versions_of_landlock_stop_everything_too() {
     check_level("1", "full", &[]);
     for traits in ["1n", "2n", "2nu", "3n"] {
@@ -224,6 +225,7 @@ fn doctor_says_how_to_get_a_missing_layer() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn dialogues_and_deadlocks_work_at_every_level() {
     for host in ["-", "n", "l", "nl", "nls"].into_iter().flat_map(Host::each) {
         host.scratch
@@ -235,6 +237,7 @@ fn dialogues_and_deadlocks_work_at_every_level() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn files_without_a_name_count_as_output_at_every_level() {
     let keeps = ["", "mmap(0, 4096, PROT_READ, MAP_SHARED, file, 0); close(file);"];
     for host in ["-", "n", "nl", "nls"].into_iter().flat_map(Host::each) {
@@ -297,6 +300,7 @@ fn a_packages_own_programs_are_confined_too() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn processes_share_their_fifos_at_every_level() {
     use crate::communication::{solution, task};
     for refused in ["-", "n", "l", "nl", "nls"] {

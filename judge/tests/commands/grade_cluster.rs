@@ -73,6 +73,7 @@ impl Three {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn grading_goes_on_without_the_server_that_led_the_queue() {
     let Some(mut three) = Three::new(6) else { return };
     (0..3).for_each(|index| three.start(index));
@@ -88,6 +89,7 @@ fn grading_goes_on_without_the_server_that_led_the_queue() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn a_queue_made_on_two_servers_spreads_to_three_and_waits_for_a_majority() {
     let Some(mut three) = Three::new(6) else { return };
     (0..2).for_each(|index| three.start(index));

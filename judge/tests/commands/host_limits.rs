@@ -11,6 +11,7 @@ fn under(scratch: &Scratch, limit: &str, args: &[&str]) -> Outcome {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn no_language_fails_by_a_low_limit() {
     for idioms in
         [C, CPP, RUST, GO, PYTHON, PYPY, JAVA, KOTLIN, JAVASCRIPT, RUBY, PHP, PERL, PASCAL, SHELL]

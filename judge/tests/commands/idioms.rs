@@ -80,6 +80,7 @@ at_every_level! {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn under_each_version_of_landlock() {
     let names = "own_file temp_file truncate truncate_by_name move_file stop_child child";
     let hosts = ["1", "2", "3", "1n", "2n", "3n", "4n", "5n", "6n", "1nu", "2nu"];
@@ -88,6 +89,7 @@ fn under_each_version_of_landlock() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn garbage_does_not_count_but_what_is_kept_does() {
     for idioms in
         [GO, PYPY, JAVA, JAVASCRIPT, RUBY, CSHARP].into_iter().filter(|it| have(&[it.tool]))

@@ -189,6 +189,7 @@ fn a_crash_names_its_line() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn the_precompiled_header_changes_no_meaning() {
     let plain = "#include <bits/stdc++.h>\n#include <bits/stdc++.h>\nint main() { std::cout << std::string(\"ok\"); }";
     check("g++", "s.cpp", plain, &[], "AC", "");

@@ -40,11 +40,13 @@ fn a_new_interactive_problem_verifies_and_packs() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn a_new_scored_problem_with_testlib_verifies_and_packs() {
     starts_sound_and_packs(&["--subtasks", "--testlib"], 4);
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn a_new_scored_interactive_problem_with_testlib_verifies_and_packs() {
     starts_sound_and_packs(&["--interactive", "--subtasks", "--testlib"], 3);
 }

@@ -10,6 +10,7 @@ fn can_run() -> bool {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn nothing_passes_from_one_program_to_the_next_at_any_level() {
     if !can_run() {
         return;
