@@ -74,6 +74,8 @@ fn a_failing_sandbox_is_a_judge_error() {
         "slow/stall",
         &format!(r#"int main() {{ prctl(PR_SET_NAME, "{name}"); hang(); }}"#),
     );
+    // Beside its source it would be an old build, and be dropped.
+    std::fs::remove_file(scratch.path("slow/stall.c")).unwrap();
     scratch.write_executable("slow/build", "echo 'echo ok' > run\nexec ./stall\n");
     for _ in 0..2 {
         let judge = scratch

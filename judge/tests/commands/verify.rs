@@ -241,7 +241,9 @@ fn the_table_of_many_tests_fits_eighty_columns() {
     scratch.write(long, printing("a + b + (a == 50)"));
     let outcome = scratch.judge(&["verify", "sum"]).exits(0).says("a mark shows");
     assert!(outcome.stdout.lines().all(|line| line.chars().count() <= 80), "{}", outcome.stdout);
-    let row = outcome.stdout.lines().rfind(|line| line.contains("a_name")).unwrap();
+    // The lines on the time limit name it too, if it happens to be the slowest.
+    let is_its_row = |line: &&str| line.contains("a_name") && line.contains(" WA ");
+    let row = outcome.stdout.lines().rfind(is_its_row).unwrap();
     assert_eq!(row.rsplit(' ').next().unwrap().matches('W').count(), 3, "{row}");
 }
 

@@ -65,6 +65,6 @@ pub(crate) fn fixtures() -> Vec<Fixture> {
                 "AC 100",
                 &[("p.py", "def after(n): return n + 1\n"), ("grader.py", "import p\nprint(0)\n")],
             )
-            .student("whole", "CE 0", &[("mine.py", "print(int(input()) + 1)\n")]),
+            .student("whole", "RTE 0", &[("mine.py", "print(int(input()) + 1)\n")]),
     ]
 }

@@ -234,7 +234,7 @@ fn what_cannot_be_honoured_is_refused_by_field() {
         ("additional_files", json!("bm8="), "is not a readable zip"),
         ("additional_files", files(&[("../a", b"")]), "../a"),
         ("additional_files", files(&[(&"a".repeat(256), b"")]), "at most 255 bytes"),
-        ("additional_files", files(&[("a", &vec![0; 11 << 20])]), "at most 10240 KiB"),
+        ("additional_files", files(&[("a", &vec![0; 11 << 20])]), "more than 10 MiB"),
     ] {
         let faults = service.post("/submissions", bash(SUM, json!({field: value}))).is(422);
         assert!(
