@@ -8,6 +8,8 @@ use super::{Comparison, Unit, is_space, tokens};
 /// NumPy's `allclose`, which APPS uses.
 const RELATIVE: f64 = 1e-5;
 const ABSOLUTE: f64 = 1e-8;
+/// From here on, neighbouring whole numbers may be the same `f64`.
+const EXACT_BELOW: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 
 type Place = Option<Range<usize>>;
 
@@ -68,7 +70,8 @@ fn is_near(expected: &[u8], found: &[u8], comparison: Comparison) -> bool {
     if decimal(expected).is_some_and(|number| Some(number) == decimal(found)) {
         return true;
     }
-    if is_whole(expected) && is_whole(found) {
+    let wants_whole = is_whole(expected);
+    if wants_whole && is_whole(found) {
         return false;
     }
     if comparison.has_tolerance() {
@@ -76,6 +79,10 @@ fn is_near(expected: &[u8], found: &[u8], comparison: Comparison) -> bool {
     }
     let rounded = |number: f64| (number * 1000.0).round();
     tokens::number(expected).zip(tokens::number(found)).is_some_and(|(expected, found)| {
+        // Another whole number stays wrong when it is printed with a point.
+        if wants_whole && ((found - expected).abs() >= 0.5 || expected.abs() >= EXACT_BELOW) {
+            return false;
+        }
         (found - expected).abs() <= ABSOLUTE + RELATIVE * expected.abs()
             || rounded(expected).is_finite() && rounded(expected) == rounded(found)
     })
@@ -99,6 +106,11 @@ mod tests {
             ("0.3333", "0.333", [false, true]),
             ("0.334", "0.333", [false, false]),
             ("1000000", "1000001", [false, false]),
+            ("1000000007", "1000000008.0", [false, false]),
+            ("1000000007", "1.0000000085e9", [false, false]),
+            ("100000000000000001", "100000000000000000.0", [false, false]),
+            ("1000000007", "1000000007.0", [true, true]),
+            ("2", "1.9999999", [false, true]),
             ("1\n2", "2\n1", [false, false]),
             ("1", "", [false, false]),
             ("\n", "", [true, true]),
