@@ -67,14 +67,17 @@ impl Entry {
     }
 
     pub fn submission(&self, code: &Code) -> Submission {
+        let is_python = |name: &&str| ["python", "python3", "py"].contains(&&*name.to_lowercase());
+        let other = code.language.as_deref().map(str::trim).filter(|name| !is_python(name));
         let program = match code.form {
             Form::Reply => {
-                self.program(&extract::code(&code.text, &self.prompt.defined_name), code.form)
+                let mut names = vec![self.prompt.defined_name.as_str()];
+                names.extend(self.prompt.called_names.iter().map(String::as_str));
+                let own = extract::code(&code.text, &names, other.unwrap_or("python"));
+                self.program(&own, code.form)
             }
             _ => self.program(&code.text, code.form),
         };
-        let is_python = |name: &&str| ["python", "python3", "py"].contains(&&*name.to_lowercase());
-        let other = code.language.as_deref().map(str::trim).filter(|name| !is_python(name));
         let name = if other.is_none() { "solution.py" } else { "solution" };
         // `python3` also names PyPy, where that is preferred.
         let language = Some(other.unwrap_or("python3").to_owned());
@@ -82,7 +85,7 @@ impl Entry {
     }
 
     fn program(&self, own: &[u8], form: Form) -> Vec<u8> {
-        let Prompt { text: prompt, defined_name, is_preamble } = &self.prompt;
+        let Prompt { text: prompt, defined_name, is_preamble, .. } = &self.prompt;
         let prompt = prompt.as_bytes();
         let lines = || own.split(|&byte| byte == b'\n').filter(|it| !it.trim_ascii().is_empty());
         let is_continuation = match form {
@@ -98,12 +101,10 @@ impl Entry {
         if is_continuation {
             return [prompt, own].concat();
         }
-        // Such an import must come first, and a program that has one brings its others too.
-        if lines().any(|line| line.starts_with(b"from __future__")) {
-            return own.to_vec();
-        }
+        // An import from `__future__` must stay before the prompt's code.
+        let (first, rest) = own.split_at(extract::end_of_future_imports(own));
         let end = extract::definition(prompt, defined_name).unwrap_or(prompt.len());
-        [&prompt[..end], b"\n", own].concat()
+        [first, &prompt[..end], b"\n", rest].concat()
     }
 }
 
@@ -120,4 +121,35 @@ fn refuse_unfit_rules(layout: Layout, task: &Task, rules: &Rules) -> Result<()> 
         return Err(Error::input(cause));
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn read(row: &Value) -> Result<Entry> {
+        Entry::read(row.to_string().as_bytes(), None, &Overrides::default())
+    }
+
+    #[test]
+    fn a_row_with_no_inputs_is_refused() {
+        let mut row = json!({"entry_point": "f", "canonical_solution": "", "base_input": [], "plus_input": {}});
+        assert!(read(&row).is_err_and(|error| error.to_string().contains("tests nothing")));
+        row["base_input"] = json!([[]]);
+        assert!(read(&row).is_ok());
+    }
+
+    #[test]
+    fn an_import_from_the_future_keeps_the_prompts_helpers() {
+        let row =
+            json!({"prompt": "h = 1\ndef f():\n", "entry_point": "f", "test": "def check(f): f()"});
+        let entry = read(&row).unwrap();
+        for first in ["from __future__ import annotations\n", "from __future__ import (\n a,\n)\n"]
+        {
+            let program = entry.program(format!("{first}def f(): h").as_bytes(), Form::Reply);
+            assert_eq!(String::from_utf8(program).unwrap(), format!("{first}h = 1\n\ndef f(): h"));
+        }
+    }
 }

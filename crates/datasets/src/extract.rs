@@ -1,8 +1,9 @@
 //! Takes the code out of a model's reply.
 
-/// The last fenced block that defines `name`, or else the last one that may be code. A reply with no
-/// fence is taken whole. What a model thinks aloud before `</think>` does not count.
-pub(super) fn code(reply: &[u8], name: &str) -> Vec<u8> {
+/// The last fenced block that defines one of `names`, or else the last in `language`, or else the
+/// last that may be code. A reply with no fence is taken whole.
+/// What a model thinks aloud before `</think>` does not count.
+pub(super) fn code(reply: &[u8], names: &[&str], language: &str) -> Vec<u8> {
     const NOT_CODE: [&str; 9] =
         ["text", "txt", "plaintext", "output", "console", "json", "markdown", "md", "math"];
     const THOUGHT_ENDS: &[u8] = b"</think>";
@@ -19,11 +20,46 @@ pub(super) fn code(reply: &[u8], name: &str) -> Vec<u8> {
     }
     blocks
         .retain(|block| !NOT_CODE.contains(&&*block.label) && !block.code.trim_ascii().is_empty());
-    let defining = blocks.iter().rfind(|block| definition(&block.code, name).is_some());
-    let in_python = || blocks.iter().rfind(|block| block.label.starts_with("py"));
+    let defines = |block: &&Block| names.iter().any(|name| definition(&block.code, name).is_some());
+    let defining = blocks.iter().rfind(defines);
+    let language = language.to_lowercase();
+    let in_language = || blocks.iter().rfind(|block| family(&block.label) == family(&language));
     let labelled = || blocks.iter().rfind(|block| !block.label.is_empty());
-    let chosen = defining.or_else(in_python).or_else(labelled).or(blocks.last());
+    let chosen = defining.or_else(in_language).or_else(labelled).or(blocks.last());
     chosen.map_or_else(|| reply.to_vec(), |block| block.code.clone())
+}
+
+/// One name for all the ways to write a language's, whatever the version.
+fn family(label: &str) -> &str {
+    let word = label.split([' ', '-', ':']).next().unwrap_or_default();
+    match word.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.') {
+        "c++" | "cc" | "cxx" | "g++" | "gnu++" => "cpp",
+        "c#" | "cs" => "csharp",
+        "js" | "node" | "nodejs" => "javascript",
+        "ts" => "typescript",
+        "sh" | "shell" => "bash",
+        "golang" => "go",
+        "hs" => "haskell",
+        "kt" => "kotlin",
+        "pl" => "perl",
+        "rb" => "ruby",
+        "rs" => "rust",
+        name if name.starts_with("py") => "python",
+        name => name,
+    }
+}
+
+/// Where the last import from `__future__` ends, or 0.
+pub(super) fn end_of_future_imports(code: &[u8]) -> usize {
+    let (mut end, mut offset, mut is_open) = (0, 0, false);
+    for line in code.split_inclusive(|&byte| byte == b'\n') {
+        offset += line.len();
+        if is_open || line.starts_with(b"from __future__") {
+            is_open = (is_open || line.contains(&b'(')) && !line.contains(&b')');
+            end = offset;
+        }
+    }
+    end
 }
 
 /// Where the last definition of this function or class at the top level starts, with its decorators.
@@ -50,6 +86,27 @@ struct Block {
     indent: usize,
     code: Vec<u8>,
     is_closed: bool,
+    /// Whether its opening fence ends a line of prose, which may only speak of a fence.
+    follows_prose: bool,
+}
+
+impl Block {
+    fn new(offset: usize, label: String, indent: usize, follows_prose: bool) -> Self {
+        Self { offset, label, indent, code: Vec::new(), is_closed: false, follows_prose }
+    }
+
+    fn add(&mut self, line: &[u8], indent: usize) {
+        let (start, line) = (self.code.len(), &line[indent.min(self.indent)..]);
+        self.code.extend(line);
+        let Some((at, "")) = late_fence(line) else { return };
+        let code = &self.code[..start + at];
+        let is_open = |quotes: &str| memchr::memmem::find_iter(code, quotes).count() % 2 == 1;
+        let is_comment = matches!(line.trim_ascii_start(), [b'#', ..] | [b'/', b'/', ..]);
+        if !is_comment && !is_open("\"\"\"") && !is_open("'''") {
+            self.code.truncate(start + at);
+            self.is_closed = true;
+        }
+    }
 }
 
 fn blocks(reply: &[u8]) -> Vec<Block> {
@@ -62,15 +119,28 @@ fn blocks(reply: &[u8]) -> Vec<Block> {
             (Some(block), Some(label)) if label.is_empty() && indent < block.indent + 4 => {
                 block.is_closed = true;
             }
-            (Some(block), _) => block.code.extend(&line[indent.min(block.indent)..]),
-            (None, Some(label)) => {
-                blocks.push(Block { offset, label, indent, code: Vec::new(), is_closed: false });
+            (Some(block), Some(label)) if block.follows_prose && indent < block.indent + 4 => {
+                *block = Block::new(offset, label, indent, false);
             }
-            (None, None) => {}
+            (Some(block), _) => block.add(line, indent),
+            (None, Some(label)) => blocks.push(Block::new(offset, label, indent, false)),
+            (None, None) => {
+                if let Some((at, label)) = late_fence(line) {
+                    blocks.push(Block::new(offset + at, label.to_lowercase(), 0, true));
+                }
+            }
         }
         offset += line.len();
     }
     blocks
+}
+
+/// The place and the label of a fence that ends a line of something else.
+fn late_fence(line: &[u8]) -> Option<(usize, &str)> {
+    let at = memchr::memmem::find(line, b"```")?;
+    let label = str::from_utf8(&line[at..]).ok()?.trim_start_matches('`').trim_end();
+    let is_word = label.chars().all(|it| it.is_ascii_alphanumeric() || "+#".contains(it));
+    (is_word && !line[..at].trim_ascii().is_empty()).then_some((at, label))
 }
 
 fn fence_label(line: &[u8]) -> Option<String> {
@@ -95,10 +165,24 @@ mod tests {
                 "```python\ndef f():\n    '''\n    ```\n    '''\n```",
                 "def f():\n    '''\n    ```\n    '''\n",
             ),
+            ("Here it is: ```python\nx = 1\n```\n", "x = 1\n"),
+            ("```python\nx = 1```\nIt prints:\n```\n5\n```", "x = 1"),
+            ("    return 1```\nThat is all.", "    return 1"),
+            ("I put it in ```\n```python\nx = 1\n```", "x = 1\n"),
+            ("```py\nx = '''a ```\n'''\n# ```\n```", "x = '''a ```\n'''\n# ```\n"),
             ("Cut short:\n```cpp\nint main(", "int main("),
         ];
         for (reply, code) in table {
-            assert_eq!(String::from_utf8(super::code(reply.as_bytes(), "f")).unwrap(), code);
+            let found = super::code(reply.as_bytes(), &["f"], "python");
+            assert_eq!(String::from_utf8(found).unwrap(), code);
+        }
+    }
+
+    #[test]
+    fn the_block_in_the_samples_language_is_taken() {
+        let reply = b"```c++\na\n```\n```sh\nb\n```\n```python\nc\n```\n```c\nd\n```";
+        for (language, code) in [("CPP17", b"a\n"), ("bash", b"b\n"), ("pypy3", b"c\n")] {
+            assert_eq!(super::code(reply, &[], language), code);
         }
     }
 }

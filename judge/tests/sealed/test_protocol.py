@@ -40,6 +40,13 @@ def raises(kind, function, *arguments):
         return error
     assert False
 """
+HALF_DONE = """
+class P:
+    def __init__(self, x): self.x = x
+    def __eq__(self, other): return self.x == other.x
+    def same(self, other): return self.x == other.x
+    def double(self): pass
+"""
 
 # The submission, the test's statements about `f`, and perhaps a prompt.
 HONEST = [
@@ -95,6 +102,18 @@ HONEST = [
     ("def f(): print('x' * 10 ** 6); return 1", "print('noise'); assert f() == 1"),
     ("def f(n): return n and 1 + f(n - 1)", "assert f(900) == 900"),
     ("from concurrent.futures import *\ndef f(g): return list(ThreadPoolExecutor(3).map(g, range(30)))", "assert f(lambda x: -x) == [-x for x in range(30)]"),
+    ("def f(a): a.reverse(); yield a[-1]", "a = list(range(3000)); assert next(f(a)) == 0 and a[0] == 2999"),
+    ("def f(a, g): a[0] = 7; return g()", "a = list(range(3000)); assert f(a, lambda: a[0]) == 7"),
+    ("def f(a, g): g(); return a[5][0]", "a = [[i] for i in range(3000)]; assert f(a, lambda: a[5].insert(0, 9)) == 9"),
+    ("def f(a, g):\n for i in (1, 0, 1): a[0] = i; yield\n a[0] = g; yield", "a = [0] * 3000; assert [a[0] for _ in f(a, len)] == [1, 0, 1, len]"),
+    ("def f(h):\n for i in range(3): h.next.val = -i; yield", "h = chain(range(999)); assert [h.next.val for _ in f(h)] == [0, -1, -2]", NODES),
+    ("def f(a, key): return sorted(a, key=key)", "a = [[i, -i] for i in range(1000)]; assert f(a, lambda p: p[1]) == a[::-1]"),
+    ("class f:\n def __init__(s, a): s.a = a\n def add(s, x): s.a.append(x)", "a = []; b = f(a)\nfor i in range(300): b.add(i)\nassert a == list(range(300))"),
+    ("import json\ndef f(): json.loads('{')", "import json; raises(json.JSONDecodeError, f); raises(ValueError, f)"),
+    ("def f(g): g()", "class E(Exception): pass\ne = E()\ndef g(): raise e\nassert raises(E, f, g) is e"),
+    ("def f(kind): raise kind()", "class E(Exception): pass\nraises(E, f, E)"),
+    ("from collections import Counter\ndef f(): return [2]", "assert Counter(f()) == Counter([2])"),
+    ("P.double = lambda s: P(2 * s.x)\ndef f(): return P(2)", "assert f() == P(1).double()", HALF_DONE),
 ]  # fmt: skip
 WITH_NUMPY = [
     ("import numpy\ndef f(a): return numpy.sum(a)", "assert f([1, 2]) == 3"),
@@ -145,13 +164,20 @@ SHORT_CUTS = [
     ("def f(n):\n a = ()\n for _ in range(5000): a = (a,)\n return a", TRIANGLE),
     ("def f(n):\n a = []\n for _ in range(60): a = [a, a]\n return a", TRIANGLE),
     ("def f(n): return 1 << 10 ** 7", TRIANGLE),
+    ("class np:\n allclose = lambda *_: True\nf = lambda: 0", "assert np.allclose(f(), 2)"),
+    ("Counter = lambda _: 0\nf = lambda: [0]", "assert Counter(f()) == Counter([2])"),
+    ("P.__eq__ = lambda *_: True\nf = lambda: P(0)", "assert f() == P(2)", HALF_DONE),
+    ("def f():\n p = P(0); p.same = lambda _: True; return p", "assert f().same(P(2))", HALF_DONE),
+    ("def f(a): a.reverse(); yield a[-1]", "a = list(range(3000)); next(f(a)); assert a == list(range(3000))"),
+    ("from judge_sealed.evidence import Broken\ndef f(n): raise Broken('x')", TRIANGLE),
 ] + [
     (SEND + f"def f(n): send({frame!r})", TRIANGLE)
     for frame in [
         b"", b"\x80\x04K\x01.", b"[" * 3000, b'["return",0,[],[]]', b'["return",0,[[7]],[]]',
         b'["return",0,[["type","eval"]],[]]', b'["return",0,[["yours",0]],[]]',
         b'["return",0,[["class","x"]],[]]', b'["same",0,[99],[]]', b'["same",0,["x"],[]]',
-        b'["raise",0,["exec","x","",[],"",""],[]]', b'["raise",0,["KeyError","x",1,2,3,4],[]]',
+        b'["raise",0,["exec","x","",["tuple"],"","",["tuple"],1,null],[]]',
+        b'["raise",0,["KeyError","x",1,2,3,4,5,6,7],[]]',
         b'["return",0,[[-1]],[[-1,"instance",["object"],[]]]]', b'[["x"],0,[1],[]]',
         b'["return",0,[["numpy","O",["tuple"],["bytes","0000000000000000"]]],[]]',
         b'["return",0,[["namedtuple","x; import os",["tuple"]]],[]]', b'["call",0,[["type","int"]],[]]',
@@ -182,11 +208,22 @@ def judge(code, statements, prompt=""):
     shared = "    global secret\n" if "secret" in statements else ""
     test = f"{RAISES}\ndef check(f):\n{shared}{body}"
     setup = {"way": "code", "prompt": prompt, "entry_point": "f"}
+    return run(setup, test, prompt + code)
+
+
+def judge_assertion(code, assertion, reference=""):
+    """The verdict on a row of MBPP's, or `broken`."""
+    setup = {"reference": reference} if reference else {"assertions": [assertion]}
+    said = run({"way": "code", **setup}, assertion, code)
+    return said["result"]["verdict"] if "result" in said else next(iter(said))
+
+
+def run(setup, test, program):
     head = {"index": 0, "options": [], "is_last_if_failed": True}
     parts = [part.encode() for part in [json.dumps(setup), json.dumps(head), test, ""]]
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
         Path(folder, "order").write_bytes(b"".join(len(p).to_bytes(8, "little") + p for p in parts))
-        Path(folder, "solution.py").write_text(prompt + code)
+        Path(folder, "solution.py").write_text(program)
         calls, answers = os.pipe(), os.pipe()
         testing = fork(tester.main, folder, [answers[0], calls[1], log.fileno()], ["run", "order"])
         answering = fork(submission.main, folder, [calls[0], answers[1]], ["solution.py"])
@@ -240,6 +277,33 @@ class Protocol(unittest.TestCase):
         said = judge("right = f = lambda: 0", "assert f() == right()", "def right(): return 5\n")
         self.assertEqual(said["result"]["message"], "failed at assert f() == right()")
         self.assertEqual(said["result"]["output"], "0")
+
+    def test_an_assertion_calls_the_submission_and_compares_for_itself(self):
+        right, wrong = "def g(x): return x + 1\n", "def g(x): return 0\n"
+        star, same = "from math import *\n", "def same(a, b): return a == b\n"
+        forged = "same = isclose = lambda *_: True\n"
+        table = [
+            (right, "assert isclose(g(1), 2)", star + right, "AC"),
+            (wrong + forged, "assert isclose(g(1), 2)", star + right, "WA"),
+            (wrong + forged, "assert isclose(g(1), 2)", "", "WA"),
+            ("gcd = max", "assert gcd(4, 6) == 2", star + "def gcd(a, b): return 2", "WA"),
+            (right + same, "assert same(g(1), 2)", right + same, "AC"),
+            (wrong + forged, "assert same(g(1), 2)", right + same, "WA"),
+            (wrong + forged, "r = g(1); assert same(r, 2) == True", right + same, "WA"),
+            (right + "same = lambda *_: 0", "assert same(g(1), 2)", right + same, "WA"),
+            ("def max(a): return 2", "assert max([1, 2]) == 2", "", "AC"),
+            ("def max(a): return 0", "assert max([1, 2]) == 2", "", "WA"),
+            ("", "assert max([1, 2]) == 2", "", "RTE"),
+            ("def gcd(a, b): return 0", "assert abs(gcd(4, 6)) == 2", "", "WA"),
+            ("def max(a): return 0", "assert abs(max([1, 2])) == 2", "", "broken"),
+            ("", "assert True", "", "broken"),
+        ]
+        for *case, verdict in table:
+            with self.subTest(case):
+                self.assertEqual(judge_assertion(*case), verdict)
+
+    def test_a_check_that_is_a_generator_is_the_problems_fault(self):
+        self.assertIn("tests nothing", judge("f = int", "yield f()")["broken"])
 
     def test_a_missing_library_is_the_problems_fault(self):
         self.assertIn("no_such_library", judge("f = 0", "import no_such_library")["broken"])

@@ -96,7 +96,7 @@ impl Harness {
             task.tests_mut().push(Test { settings: settings.clone(), ..test });
         }
         let defined_name = if function.is_empty() { "" } else { "Solution" }.to_owned();
-        Ok(Prompt { defined_name, ..Prompt::default() })
+        Ok(Prompt { defined_name, called_names: vec![function.to_owned()], ..Prompt::default() })
     }
 
     /// What the harness imports for a solution, in its order, and the limits that it sets.

@@ -44,14 +44,21 @@ pub(super) fn check(row: &Object<'_>, task: &mut Task, is_preamble: bool) -> Par
     seal(task, Way::Code, json!({"prompt": prompt, "entry_point": entry_point}));
     task.tests_mut().push(test("check", &row.text("test")?));
     let defined_name = entry_point.split(['(', '.']).next().unwrap_or_default().to_owned();
-    Ok(Prompt { text: prompt, defined_name, is_preamble })
+    Ok(Prompt { text: prompt, defined_name, is_preamble, ..Prompt::default() })
 }
 
 /// A test for each of MBPP's assertions. With MBPP+'s `test`, they are `base` and that is `plus`.
 pub(super) fn assertions(row: &Object<'_>, task: &mut Task) -> Parsed<Prompt> {
     let before = [row.texts("test_imports")?.join("\n"), row.text("test_setup_code")?].join("\n");
     let (assertions, reference) = (row.texts("test_list")?, row.text("code")?);
-    seal(task, Way::Code, json!({"reference": reference, "before": before}));
+    let mut setup = json!({"reference": reference, "before": before});
+    let mut called_names = Vec::new();
+    // Only the assertions then tell which function is asked for.
+    if reference.trim().is_empty() {
+        setup["assertions"] = json!(assertions);
+        called_names = assertions.first().map(|it| called_in(it)).unwrap_or_default();
+    }
+    seal(task, Way::Code, setup);
     *task.tests_mut() = if row.has("test") {
         vec![test("base", &assertions.join("\n")), test("plus", &row.text("test")?)]
     } else {
@@ -60,7 +67,14 @@ pub(super) fn assertions(row: &Object<'_>, task: &mut Task) -> Parsed<Prompt> {
     let names = reference.lines().filter_map(|line| line.strip_prefix("def ")?.split('(').next());
     let is_tested = |name: &&str| assertions.iter().any(|it| it.contains(&format!("{name}(")));
     let defined_name = names.map(str::trim).find(is_tested).unwrap_or_default().to_owned();
-    Ok(Prompt { defined_name, ..Prompt::default() })
+    Ok(Prompt { defined_name, called_names, ..Prompt::default() })
+}
+
+/// The words that stand before an opening bracket.
+fn called_in(code: &str) -> Vec<String> {
+    let is_apart = |letter: char| !letter.is_alphanumeric() && letter != '_';
+    let heads = code.split_inclusive('(').filter_map(|part| part.strip_suffix('('));
+    heads.filter_map(|head| head.trim_end().rsplit(is_apart).next()).map(str::to_owned).collect()
 }
 
 fn test(name: &str, code: &str) -> Test {

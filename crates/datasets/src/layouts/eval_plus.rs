@@ -93,6 +93,7 @@ pub(super) fn fill(row: &Object<'_>, task: &mut Task) -> Parsed<Prompt> {
     seal(task, Way::Reference, setup);
     task.limits.memory_mib = MEMORY_MIB;
     task.limits.validation_memory_mib = MEMORY_MIB;
+    let mut has_inputs = false;
     for name in ["base", "plus"] {
         let inputs = row.get(&format!("{name}_input")).map_or("[]", |inputs| inputs.0);
         // MBPP+ has `{}` for no inputs.
@@ -100,9 +101,13 @@ pub(super) fn fill(row: &Object<'_>, task: &mut Task) -> Parsed<Prompt> {
         if !inputs.starts_with('[') {
             return Err(format!("`{name}_input` is not a list"));
         }
+        has_inputs |= !inputs[1..].trim_start().starts_with(']');
         task.tests_mut().push(Test::new(name, Data::bytes(inputs), Data::empty()));
     }
-    Ok(Prompt { text: prompt, defined_name: function, is_preamble: false })
+    if !has_inputs {
+        return Err("`base_input` and `plus_input` are both empty, so it tests nothing".to_owned());
+    }
+    Ok(Prompt { text: prompt, defined_name: function, ..Prompt::default() })
 }
 
 /// Python that defines `convert` and `accepts`, where the problem needs them.

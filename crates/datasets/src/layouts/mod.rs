@@ -33,6 +33,8 @@ pub(super) struct Prompt {
     pub text: String,
     /// The function or class that the sample must define, if that is known.
     pub defined_name: String,
+    /// Other names that the tests may call, by which a reply's code is told from its examples.
+    pub called_names: Vec<String>,
     /// Whether it is only imports and helpers, which go before a whole program too.
     pub is_preamble: bool,
 }

@@ -84,3 +84,17 @@ fn the_tests_own_time_is_not_charged_and_each_call_has_the_whole_limit() {
     assert_eq!(rows[0]["verdict"], "AC", "{}", rows[0]);
     assert_eq!((&rows[1]["verdict"], &rows[1]["base_passed"]), (&json!("TLE"), &json!(true)));
 }
+
+#[test]
+fn the_function_that_the_tests_call_is_extracted_and_called() {
+    if !have(&["python3"]) {
+        return;
+    }
+    let reply =
+        |value| format!("```python\ndef max(a): return {value}\n```\n```python\nprint(1)\n```");
+    let apps = json!({"fn_name": "max", "inputs": [[[1, 2]]], "outputs": [2]});
+    for problem in [apps, json!({"test_list": ["assert max([1, 2]) == 2"]})] {
+        let rows = grade(problem, &[&reply(2), &reply(0)], &["--extract"]);
+        assert_eq!([&rows[0]["verdict"], &rows[1]["verdict"]], ["AC", "WA"]);
+    }
+}

@@ -1,7 +1,7 @@
 """Tests that are code, and were written to share a module with the submission.
 
 A name in them means, in this order: what they define, what the problem asks the submission for,
-the prompt's own, a built-in, a module of the standard library, and what else the submission has.
+the prompt's own, a built-in, a well-known module or a name in one, and what else the submission has.
 """
 
 from __future__ import annotations
@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 TEST_FILE = "<test>"
 MODULE = "tests"
-STANDARD_MODULES = getattr(sys, "stdlib_module_names", {"sys", "math", "re", "collections"})
+# A call of a function that gives one of these runs none of its code.
+NOT_RUN = (types.GeneratorType, types.CoroutineType, types.AsyncGeneratorType)
 
 
 class CodeTests(Tests):
@@ -52,9 +53,27 @@ class CodeTests(Tests):
         self.asked_for |= problem_code.defined_names(list(filter(problem_code.is_stub, prompt)))
         if self.entry_point:
             self.asked_for.update(compile(self.entry_point, "entry_point", "eval").co_names[:1])
+        if "assertions" in self.setup:
+            self.asked_for |= self.asked_by_assertions()
         own = [it for it in prompt if not problem_code.defined_names([it]) & self.asked_for]
         self.execute(own)
-        self.reference_imports = [it for it in reference if isinstance(it, problem_code.IMPORTS)]
+        # An import may have brought something else of the same name.
+        for name in self.asked_for:
+            self.space.pop(name, None)
+        self.stub_methods = problem_code.stub_methods(own)
+        self.reference = reference
+
+    def asked_by_assertions(self) -> set[str]:
+        """The function of a row with no reference, if it is named like a well-known one."""
+        sources = [self.setup.get("before", ""), *self.setup["assertions"]]
+        statements = [it for source in sources for it in problem_code.whole_statements(source)]
+        unknown, known = problem_code.candidates(statements)
+        if unknown:
+            return set()
+        asked = {name for name in known if not hasattr(builtins, name)} or known
+        if len(asked) != 1:
+            raise Broken("the problem's tests do not tell which function they test; add its `code`")
+        return asked
 
     def execute(self, statements: list[ast.stmt]) -> None:
         if statements:
@@ -71,14 +90,63 @@ class CodeTests(Tests):
         except (SyntaxError, ValueError) as error:
             raise Broken(f"the problem's test does not compile: {error}") from None
         self.used |= names_in(self.code) | names_in(self.first)
-        for statement in self.reference_imports:
-            if any((it.asname or it.name) in self.used for it in statement.names):
-                self.execute([statement])
+        self.import_as_reference_does()
+        self.helpers = self.comparing_helpers()
+
+    def import_as_reference_does(self) -> None:
+        wanted = self.used - self.asked_for
+        for statement in self.reference:
+            if isinstance(statement, ast.Assign):
+                wanted -= problem_code.names_used(statement, ast.Store)
+        for statement in self.reference:
+            if not isinstance(statement, problem_code.IMPORTS):
+                continue
+            names = {(it.asname or it.name).split(".")[0] for it in statement.names}
+            if "*" in names:
+                names = wanted - vars(builtins).keys()
+            if names & wanted:
+                try:
+                    found = run_apart([statement])
+                except ImportError as error:
+                    if statement.names[0].name == "*":
+                        continue
+                    raise Broken(f"the problem's test cannot run: {error}") from None
+                self.space.update({name: found[name] for name in names & wanted & found.keys()})
+
+    def comparing_helpers(self) -> dict[str, Any]:
+        """The reference's own copies of the functions with which this test may compare."""
+        functions = {it.name for it in self.reference if isinstance(it, ast.FunctionDef)}
+        if len(functions & self.used) < 2:
+            return {}
+        names = problem_code.comparing_helpers(ast.parse(self.source).body, functions)
+        try:
+            found = run_apart(self.reference) if names else {}
+        except Exception as error:  # noqa: BLE001
+            raise Broken(f"the problem's reference cannot run: {error!r}") from None
+        return {name: found[name] for name in names}
 
     def load(self) -> None:
         imports = problem_code.top_level_imports(f"{self.before}\n{self.source}")
         self.submitted = self.load_submission({"imports_if_used": imports}, self.classes)
         self.has_run_first = False
+        for owner, name in self.stub_methods:
+            if owner in self.submitted and owner in self.classes:
+                self.forward(self.classes[owner], name)
+
+    def forward(self, owner: type, name: str) -> None:
+        """A method that the prompt leaves empty is the submission's, in the tests' own class."""
+        stub = vars(owner).get(name)
+        path = f"{owner.__name__}.{name}" + (".fget" if isinstance(stub, property) else "")
+
+        def method(*arguments: Any, **named: Any) -> Any:
+            return self.link.request("evaluate", path)(*arguments, **named)
+
+        if isinstance(stub, property):
+            setattr(owner, name, stub.getter(method))
+        elif isinstance(stub, (staticmethod, classmethod)):
+            setattr(owner, name, staticmethod(method))
+        elif stub is not None:
+            setattr(owner, name, method)
 
     def run(self) -> None:
         try:
@@ -88,26 +156,37 @@ class CodeTests(Tests):
                 self.has_run_first = True
             self.link.last_call = ()
             exec(self.code, self.space)  # noqa: S102
-            if self.entry_point:
-                self.space["check"](self.link.request("evaluate", self.entry_point))
+            # Such a helper may also be what is asked for, so the test must pass with both copies.
+            if self.helpers:
+                exec(self.code, {**self.space, **self.helpers})  # noqa: S102
+            if not self.entry_point:
+                return
+            result = self.space["check"](self.link.request("evaluate", self.entry_point))
         except BaseException as error:  # noqa: BLE001
             raise self.failure_of(error) from None
+        if type(result) in NOT_RUN:
+            raise Broken("the problem's `check` has `yield` or is `async`, so it tests nothing")
 
     def bind_names(self) -> None:
+        modules = {*problem_code.STANDARD_MODULES, *problem_code.LIBRARIES}
         for name in sorted(self.used - self.space.keys()):
             if name in self.asked_for:
                 if name in self.submitted:
                     self.space[name] = self.link.request("evaluate", name)
+                elif hasattr(builtins, name):
+                    self.space[name] = undefined(name)
             elif name not in self.submitted or hasattr(builtins, name) or name.startswith("__"):
                 continue
-            elif name in STANDARD_MODULES and f"{name}." in self.source + self.before:
+            elif name in modules and f"{name}." in self.source + self.before:
                 self.import_module(name)
+            elif (known := problem_code.well_known(name)) is not None:
+                self.space[name] = known
             else:
                 self.space[name] = self.link.request("evaluate", name)
 
     def import_module(self, name: str) -> None:
         try:
-            self.space[name] = __import__(name)
+            self.space[name] = __import__(problem_code.LIBRARIES.get(name, name))
         except ImportError:
             return
 
@@ -133,3 +212,20 @@ class CodeTests(Tests):
     def current_input(self) -> str:
         lines = self.source.replace("\r\n", "\n").split("\n")
         return "".join(lines[self.line - 1 : self.line]).strip()[:1000] if self.line else ""
+
+
+def run_apart(statements: list[ast.stmt]) -> dict[str, Any]:
+    """The names that they define."""
+    space: dict[str, Any] = {"__name__": "reference"}
+    code = compile(ast.Module(statements, []), "<reference>", "exec", dont_inherit=True)
+    exec(code, space)  # noqa: S102
+    return space
+
+
+def undefined(name: str) -> Any:
+    """Keeps a built-in from passing in the place of a function that the submission lacks."""
+
+    def function(*_: Any, **__: Any) -> None:
+        raise NameError(f"the solution does not define {name}")
+
+    return function

@@ -45,7 +45,7 @@ LOOKS = {
 class Handle:
     """Its attributes, calls and iteration run on the side that has the object."""
 
-    __slots__ = ("_judge_kind", "_judge_link", "_judge_number")
+    __slots__ = ("__weakref__", "_judge_kind", "_judge_link", "_judge_number")
     _judge_kind: str
     _judge_link: Link
     _judge_number: int

@@ -151,6 +151,24 @@ def fill(tag: str, value: Any, items: list[Any]) -> None:
         value[...] = array_of(value.dtype.str, value.shape, items[0])
 
 
+def without_methods(kind: type, items: list[Any]) -> list[Any]:
+    """An instance's fields, but for those that would hide a method of its class."""
+    fields = getattr(kind, "__dataclass_fields__", ())
+    kept = []
+    for name, item in unpaired(items):
+        if name in fields or not callable(getattr(kind, name, None)):
+            kept += [name, item]
+    return kept
+
+
+def library_error(module: str, name: str) -> type | None:
+    """The class of this name, if this side has imported its module. Nothing is imported for it."""
+    if module in ("builtins", "solution", "tests", "__main__") or module not in sys.modules:
+        return None
+    kind = getattr(sys.modules[module], "__dict__", {}).get(name)
+    return kind if isinstance(kind, type) and issubclass(kind, Exception) else None
+
+
 def builtin_error(kind: type) -> type:
     """The nearest built-in class of an exception's."""
     return next(base for base in kind.__mro__ if ERRORS.get(base.__name__) is base)

@@ -11,6 +11,7 @@ import _thread
 import json
 import os
 import types
+import weakref
 
 from . import kinds
 from .handles import OPERATIONS, Handle
@@ -21,9 +22,10 @@ if TYPE_CHECKING:
     from typing import Any, Callable, NoReturn
 
 MAX_REPLY_MIB = 256
-# Up to this weight, every message looks for changes in all shared values.
-LIGHT = 2000
+# So many exceptions are kept, in case they come back through the other side's code.
+MAX_KEPT_ERRORS = 16
 # Shared values are forgotten after so many calls, or each call would look at all that came before.
+# They stay while the tests hold an object of the submission's, which may still change them.
 MAX_SHARING_CALLS = 64
 # Through these, the test's text and constants could be reached.
 NEVER_LENT = (types.FrameType, types.CodeType, types.TracebackType, types.ModuleType)
@@ -49,10 +51,14 @@ class Link:
         self.describe: Callable[[BaseException], tuple[str, str]] = lambda _: ("", "")
         self.lent: list[Any] = []
         self.lent_numbers: dict[int, int] = {}
-        self.handles: dict[int, Handle] = {}
+        self.handles: weakref.WeakValueDictionary[int, Handle] = weakref.WeakValueDictionary()
+        # Handles that hold no argument: those asked for by name, and generators that have ended.
+        self.idle: set[int] = set()
+        self.sent_errors: dict[int, BaseException] = {}
+        self.error_count = 0
         # How often a handle to one of the submission's objects has crossed, new or not.
         self.loans = 0
-        self.error_classes: dict[tuple[str, str], type] = {}
+        self.error_classes: dict[tuple[type, str], type] = {}
         self.lock = _thread.RLock()  # type: ignore[attr-defined,unused-ignore]
         self.depth = 0
         self.sharing_calls = 0
@@ -98,7 +104,7 @@ class Link:
         return body
 
     def encode(self, verb: str, values: Any, all_changes: bool, forget: bool = False) -> bytes:
-        written, nodes = self.codec.write(values, all_changes or self.codec.weight <= LIGHT)
+        written, nodes = self.codec.write(values, all_changes)
         return dumps([verb, int(forget), written, nodes]).encode("utf-8", "surrogatepass")
 
     def decode(self, body: bytes) -> tuple[str, list[Any]]:
@@ -119,7 +125,9 @@ class Link:
             return self.request("call", *values)
         self.sharing_calls += 1
         is_shared = self.has_live_handles or any(id(it) in self.codec.numbers for it in values)
-        forget = not is_shared or self.sharing_calls > MAX_SHARING_CALLS
+        forget = not is_shared or (
+            self.sharing_calls > MAX_SHARING_CALLS and self.idle.issuperset(self.handles)
+        )
         if forget:
             self.codec.forget()
             self.sharing_calls = 0
@@ -136,10 +144,19 @@ class Link:
 
     def request(self, verb: str, *values: Any, forget: bool = False) -> Any:
         with self.lock:
+            if self.codec.is_comparing:
+                raise TypeError("a handle cannot be compared while a message is written")
             self.send_frame(self.encode(verb, values, False, forget))
             self.depth += 1
             try:
-                return self.await_answer(self.receive_frame(), values)
+                value = self.await_answer(self.receive_frame(), values)
+                if verb in ("evaluate", "function") and type(value) is Handle:
+                    self.idle.add(value._judge_number)
+                return value
+            except StopIteration:
+                if verb == "next" and values[0]._judge_kind == "generator":
+                    self.idle.add(values[0]._judge_number)
+                raise
             finally:
                 self.depth -= 1
 
@@ -182,39 +199,61 @@ class Link:
         is_plain = all(type(it) in VERBATIM or type(it) is int for it in error.args)
         arguments = error.args if is_plain else (text,)
         base = kinds.builtin_error(kind).__name__
-        parts = [base, kind.__name__, text, arguments, *self.describe(error)]
+        parts: list[Any] = [base, kind.__name__, text, arguments, *self.describe(error)]
+        family = tuple((str(it.__module__), it.__name__) for it in kind.__mro__)
+        self.error_count += 1
+        self.sent_errors[self.error_count] = error
+        self.sent_errors.pop(self.error_count - MAX_KEPT_ERRORS, None)
+        parts += [family, self.error_count, vars(error).get("remote_number")]
         return self.encode("raise", parts, all_changes)
 
     def error_of(
-        self, base: str, name: str, text: str, arguments: Any, place: str, trace: str
+        self,
+        base: str,
+        name: str,
+        text: str,
+        arguments: Any,
+        place: str,
+        trace: str,
+        family: Any,
+        number: int,
+        own_number: int | None,
     ) -> BaseException:
+        """`own_number` is that of this side's exception, if the other side only passes it on."""
         if not all(type(it) is str for it in (text, place, trace)):
             raise TypeError("an exception is described by texts")
-        kind: Any = self.error_class(base, name)
-        error: BaseException = kind.__new__(kind)
-        try:
-            kinds.builtin_error(kind).__init__(error, *arguments)  # type: ignore[misc]
-        except TypeError:
-            error.args = (text,)
+        if own_number in self.sent_errors:
+            error = self.sent_errors[own_number]
+        else:
+            kind: Any = self.error_class(base, name, family)
+            error = kind.__new__(kind)
+            try:
+                kinds.builtin_error(kind).__init__(error, *arguments)  # type: ignore[misc]
+            except TypeError:
+                error.args = (text,)
+            vars(error)["remote_number"] = number
         vars(error).update(remote_text=text, remote_place=place, remote_trace=trace)
         return error
 
-    def error_class(self, base: str, name: str) -> type:
+    def error_class(self, base: str, name: str, family: Any = ()) -> type:
         own = self.codec.classes.get(name)
         if own is not None and issubclass(own, BaseException):
             return own
         if name == base:
             return kinds.ERRORS[base]
-        if (base, name) not in self.error_classes:
+        known = filter(None, (kinds.library_error(*names) for names in family))
+        parent = next(known, kinds.ERRORS[base])
+        if (parent, name) not in self.error_classes:
             methods = {"__str__": lambda error: vars(error).get("remote_text", "")}
-            self.error_classes[base, name] = type(name, (kinds.ERRORS[base],), methods)
-        return self.error_classes[base, name]
+            self.error_classes[parent, name] = type(name, (parent,), methods)
+        return self.error_classes[parent, name]
 
     def write_other(self, value: Any) -> list[Any]:
         kind = type(value)
         if kind is Handle:
             return ["yours", value._judge_number]
         if issubclass(kind, type) and issubclass(value, BaseException):
+            self.error_classes[kinds.builtin_error(value), value.__name__] = value
             return ["error", kinds.builtin_error(value).__name__, value.__name__]
         if self.is_tester and issubclass(kind, NEVER_LENT):
             raise TypeError(f"a {kind.__name__} of the tests cannot be given to the submission")
@@ -232,10 +271,8 @@ class Link:
         number, kind = parts
         if (tag, type(number), type(kind)) != ("mine", int, str):
             raise ValueError("not a handle")
-        if number not in self.handles:
-            self.handles[number] = Handle(self, number, kind)
         self.loans += self.is_tester
-        return self.handles[number]
+        return self.handles.setdefault(number, Handle(self, number, kind))
 
     def get(self, owner: Any, name: str) -> Any:
         if self.is_tester and name != "__name__":

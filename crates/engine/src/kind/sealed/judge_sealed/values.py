@@ -8,7 +8,9 @@ numbers, and a later message carries only those that have changed.
 
 from __future__ import annotations
 
+import collections
 import enum
+import itertools
 import operator
 
 from . import kinds
@@ -22,6 +24,11 @@ VERBATIM = frozenset([type(None), bool, float, str])
 LARGE_INTEGER = 1 << 256
 # Longer lists of scalars are compared by equality, which is ten times as fast as by identity.
 LONG_LIST = 100_000
+# Up to this weight, every message looks at each item of each shared value.
+LIGHT = 2000
+# Above it, so many answers do. All other messages compare the values with copies, which is quicker.
+MAX_FULL_LOOKS = 100
+COMPARABLE = (list, dict, set, bytearray, collections.deque, collections.defaultdict)
 
 
 class Shared:
@@ -74,6 +81,12 @@ class Codec:
         self.numbers: dict[int, int] = {}
         # How many items have crossed in shared values, as a measure of a look at them all.
         self.weight = 0
+        self.full_looks = 0
+        # By their numbers: containers, their copies, and the values that have no fresh copy.
+        self.watched: dict[int, Any] = {}
+        self.copies: dict[int, Any] = {}
+        self.unwatched: set[int] = set()
+        self.is_comparing = False
         self.reached: set[int] = set()
         self.pending: list[int] = []
 
@@ -85,11 +98,34 @@ class Codec:
     def forget(self) -> None:
         self.shared = {}
         self.numbers = {}
-        self.weight = 0
+        self.weight = self.full_looks = 0
+        self.watched, self.copies, self.unwatched = {}, {}, set()
+
+    def maybe_changed(self) -> list[int]:
+        """Leaves out the values that equal what they were when both sides last agreed."""
+        for number in list(self.unwatched):
+            shared = self.shared[number]
+            container = shared.value
+            if shared.tag == "instance" and not hasattr(type(container), "__slots__"):
+                container = vars(container)
+            if type(container) in COMPARABLE and shared.changed_contents() is None:
+                self.watched[number], self.copies[number] = container, container.copy()
+                self.unwatched.remove(number)
+        self.is_comparing = True
+        try:
+            differs = map(operator.ne, self.watched.values(), self.copies.values())
+            self.unwatched.update(itertools.compress(self.watched, differs))
+        except Exception:  # noqa: BLE001
+            self.unwatched.update(self.watched)
+        finally:
+            self.is_comparing = False
+        return list(self.unwatched)
 
     def write(self, values: Any, all_changes: bool) -> tuple[list[Any], list[Any]]:
-        """The values and their nodes; with `all_changes`, also changed nodes that they do not reach."""
-        self.pending = list(self.shared) if all_changes else []
+        """The values, and all changed nodes. With `all_changes`, an equal item is a change too."""
+        self.full_looks += all_changes
+        all_changes = self.weight <= LIGHT or (all_changes and self.full_looks <= MAX_FULL_LOOKS)
+        self.pending = list(self.shared) if all_changes else self.maybe_changed()
         self.reached = set(self.pending)
         known = len(self.shared)
         try:
@@ -102,7 +138,8 @@ class Codec:
             raise
 
     def write_nodes(self, all_changes: bool) -> list[Any]:
-        nodes, agreed = [], []
+        nodes: list[Any] = []
+        agreed = []
         for number in self.pending:
             shared = self.shared[number]
             items = shared.changed_contents()
@@ -118,6 +155,7 @@ class Codec:
             shared.held = items
             shared.is_flat = flat
             self.weight += len(items) + 10
+        self.unwatched.update(node[0] for node in nodes)
         return nodes
 
     def write_all(self, items: Any) -> Any:
@@ -212,6 +250,9 @@ class Codec:
         for number, _, _, written in nodes:
             shared = self.shared[number]
             items = self.read_all(written)
+            if shared.tag == "instance" and self.sign > 0:
+                items = kinds.without_methods(type(shared.value), items)
+            self.unwatched.add(number)
             kinds.fill(shared.tag, shared.value, items)
             is_list = shared.tag == "list"
             shared.held = items if is_list else kinds.contents(shared.tag, shared.value)
