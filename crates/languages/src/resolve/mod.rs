@@ -201,7 +201,9 @@ fn usable(
 
 /// A student's scripts must build the source anew, whatever `make` thinks of the files' times.
 fn scripted<'a>(source: &Source, outlines: &[Outline], is_submission: bool) -> Project<'a> {
-    let can_build = is_submission && outlines.iter().any(Outline::is_compiled_source);
+    let is_solution =
+        |file: &Outline| file.is_compiled_source() && !starts::is_named_like_tool(file);
+    let can_build = is_submission && outlines.iter().any(is_solution);
     let mut project = Project { is_scripted: true, ..Project::default() };
     for file in outlines {
         if can_build && file.is_binary() {

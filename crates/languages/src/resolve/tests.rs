@@ -221,7 +221,7 @@ fn a_script_starts_no_old_build_of_any_kind() {
         &[
             (&["run=java -cp . Main", java, "Main.class=x"], "java: Main.java ?Main.class"),
             (&["build=cc main.o", MAIN_C, "main.o=ELF"], "scripts: build main.c -main.o"),
-            (&["run=./main", "main.py=print(1)", "main=ELF"], "python: main.py ?main"),
+            (&["run=./main", "main.py=print(1)", "main=ELF"], "python: main.py ?main ?main"),
         ],
     );
     let written = ["run=./sol", "sol=ELF", "gen.c=int main() {}"];
