@@ -1,4 +1,4 @@
-# `judge` with the common compilers. docs/deploying.md says how to run it.
+# `judge` with the common compilers. docs/reference/deploying.md says how to run it.
 
 FROM docker.io/library/rust:1-bookworm AS build
 WORKDIR /source

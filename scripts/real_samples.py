@@ -1,4 +1,4 @@
-"""Problems and real samples, made from the checkouts that `docs/data-sets.md` lists."""
+"""Problems and real samples, made from the checkouts that `docs/reference/data-sets.md` lists."""
 
 import ast
 import gzip

@@ -24,7 +24,7 @@ Report = dict[str, Any]
 PYTHON_IDIOMS = "stack_unlimited truncate_by_name move_file stop_child process_pool"
 C_IDIOMS = """stack_raised thread_stack stdin_mapped streams_by_name own_file slash_tmp user_name
     zeros child socket_pair"""
-# What docs/sandbox.md says that a program may lack without namespaces.
+# What docs/reference/sandbox.md says that a program may lack without namespaces.
 NEED_NAMESPACES = ["slash_tmp", "user_name", "process_pool"]
 BUNDLED = [
     ("lonewolf", "accepted/lifting.py", "AC"),

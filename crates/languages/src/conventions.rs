@@ -6,7 +6,7 @@ use judge_model::code::Lexer;
 use judge_model::text;
 use serde::{Deserialize, Serialize};
 
-/// The default suits a language of scripts. docs/languages.md explains each key.
+/// The default suits a language of scripts. docs/reference/languages.md explains each key.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Conventions {

@@ -1,4 +1,4 @@
-# The built-in languages. docs/languages.md explains each key.
+# The built-in languages. docs/reference/languages.md explains each key.
 
 - id: c
   name: C

@@ -4,7 +4,7 @@ use crate::support::idioms::*;
 use crate::support::programs::Judged;
 use crate::support::{Outcome, Scratch, have};
 
-/// The table in docs/sandbox.md: the words for an idiom that a host which refuses these layers may fail.
+/// The table in docs/reference/sandbox.md: the words for an idiom that a host which refuses these layers may fail.
 fn excuse(idiom: &str, refused: &str) -> Option<&'static str> {
     let [namespaces, landlock, seccomp] = ['n', 'l', 's'].map(|layer| !refused.contains(layer));
     let is_before = |version| refused.chars().any(|it| ('1'..version).contains(&it));
