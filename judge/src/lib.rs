@@ -9,7 +9,7 @@ mod cli;
 mod environment;
 mod practice;
 
-pub use cli::main;
+pub use cli::{command_line, main};
 pub use environment::{config, serve_if_helper};
 pub use judge_engine as engine;
 pub use judge_formats as formats;

@@ -30,10 +30,10 @@ pub(super) struct Args {
     /// Take the input from this file, and the answer from the .ans or .out file beside it
     #[arg(long, value_name = "FILE", default_value = "-")]
     input: PathBuf,
-    /// The answer itself
+    /// The expected output, as text
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     answer: Option<String>,
-    /// What to call the test; a number is added if another has that name
+    /// The test's name; a number is added if the name is taken
     #[arg(long, default_value = "mine")]
     name: String,
 }

@@ -15,9 +15,9 @@ use serde_json::Value;
 pub(super) type Choices<T> = &'static [(&'static str, T, &'static str)];
 
 const PROTOCOLS: Choices<Protocol> = &[
-    ("icpc", Protocol::Icpc, "Exit 42 accepts and 43 rejects"),
-    ("testlib", Protocol::Testlib, "Exit 0 accepts, 1 and 2 reject"),
-    ("cms", Protocol::Cms, "Prints a score from 0 to 1; an interactor is a manager of one process"),
+    ("icpc", Protocol::Icpc, "Exit code 42 accepts, and 43 rejects"),
+    ("testlib", Protocol::Testlib, "Exit code 0 accepts, and 1 or 2 rejects"),
+    ("cms", Protocol::Cms, "The checker or manager prints a score from 0 to 1"),
 ];
 
 pub(super) fn choice<T: Copy + Send + Sync>(
@@ -35,36 +35,36 @@ pub(super) fn choice<T: Copy + Send + Sync>(
 #[serde(rename_all = "kebab-case")]
 #[command(next_help_heading = "Limits and checking")]
 pub(super) struct ProblemFlags {
-    /// CPU time per test, such as 1, 1.5, 2s or 500ms
+    /// The CPU time limit for each test, such as 1, 1.5, 2s or 500ms
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     #[serde(serialize_with = "in_seconds")]
     pub time_limit: Option<Duration>,
-    /// Resident memory, such as 256, 256M or 1G
+    /// The limit on resident memory, such as 256, 256M or 1G
     #[arg(long, value_name = "MIB", value_parser = mebibytes)]
     pub memory_limit: Option<u64>,
-    /// Stdout, stderr and files together
+    /// The limit on stdout, stderr and written files together
     #[arg(long, value_name = "MIB", value_parser = mebibytes)]
     pub output_limit: Option<u64>,
     /// Check outputs with this program
     #[arg(long, value_name = "PROGRAM")]
     #[serde(serialize_with = "as_word")]
     pub checker: Option<PathBuf>,
-    /// Let this program talk to the solution
+    /// Make the problem interactive, with this program as the interactor
     #[arg(long, value_name = "PROGRAM")]
     #[serde(serialize_with = "as_word")]
     pub interactor: Option<PathBuf>,
-    /// What the checker and interactor speak [default: cms with TPS's testlib.h, testlib with any other, else icpc]
+    /// How the checker or interactor is called [default: icpc; testlib if it includes testlib.h; cms if that is TPS's testlib.h]
     #[arg(long, ignore_case = true, value_parser = choice(PROTOCOLS))]
     #[serde(serialize_with = "protocol_name")]
     pub protocol: Option<Protocol>,
     /// Accept numbers within this absolute or relative error
     #[arg(long, value_name = "ERROR", value_parser = non_negative, conflicts_with = "checker")]
     pub tolerance: Option<f64>,
-    /// What of the output is compared with the answer [default: tokens]
+    /// How to compare the output with the answer [default: tokens]
     #[arg(long = "match", value_name = "HOW", ignore_case = true, value_parser = choice(&Match::ALL), conflicts_with = "checker")]
     #[serde(rename = "match", serialize_with = "match_name")]
     matching: Option<Match>,
-    /// Let the output differ from the answer in letter case
+    /// Ignore letter case when comparing
     #[arg(long, conflicts_with = "checker")]
     ignore_case: bool,
     /// Judge the output even if the program exits with a code other than 0
@@ -79,10 +79,10 @@ pub(super) struct ProblemFlags {
     /// The solution may write its output to a file of this name
     #[arg(long, value_name = "NAME")]
     output_file: Option<String>,
-    /// The solution must use those files, and gets nothing on stdin
+    /// The solution must use --input-file and --output-file, and not stdin and stdout
     #[arg(long)]
     files_only: bool,
-    /// What sources and tests were saved in, if not UTF-8 and without a byte-order mark, such as windows-1252
+    /// The encoding of sources and tests that have no byte-order mark, such as windows-1252 [default: UTF-8]
     #[arg(long, value_name = "LABEL", value_parser = encoding)]
     encoding: Option<String>,
     /// Do not normalize line endings or byte-order marks in sources and tests

@@ -10,7 +10,7 @@ use crate::environment;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  judge cache         where it is and how large\n  judge cache clean   empty it"
+    after_help = "Examples:\n  judge cache         show its folder and its size\n  judge cache clean   empty it"
 )]
 pub(super) struct Args {
     #[command(subcommand)]

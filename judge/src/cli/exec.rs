@@ -28,10 +28,10 @@ pub(super) struct Args {
     source: PathBuf,
     /// The program's arguments; put `--` before any that starts with a dash
     args: Vec<String>,
-    /// The language, where the extension does not tell; `judge doctor` lists them
+    /// The language, as `judge doctor` lists it [default: from the file's extension]
     #[arg(long, value_name = "ID")]
     language: Option<String>,
-    /// More flags for the compiler, quoted as in a shell
+    /// Extra flags for the compiler, quoted as in a shell
     #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
     compile_flags: Option<String>,
     /// Put a copy of this file in the working folder; may be repeated
@@ -40,16 +40,16 @@ pub(super) struct Args {
     /// Compare stdout with this file, line by line
     #[arg(long, value_name = "FILE")]
     expected: Option<PathBuf>,
-    /// CPU time, such as 1, 1.5, 2s or 500ms
+    /// The CPU time limit, such as 1, 1.5, 2s or 500ms
     #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "10")]
     time_limit: Duration,
-    /// Resident memory, such as 256, 256M or 1G
+    /// The limit on resident memory, such as 256, 256M or 1G
     #[arg(long, value_name = "MIB", value_parser = mebibytes, default_value = "2048")]
     memory_limit: u64,
-    /// Stdout, stderr and files together
+    /// The limit on stdout, stderr and written files together
     #[arg(long, value_name = "MIB", value_parser = mebibytes, default_value = "64")]
     output_limit: u64,
-    /// What the source and the expected output were saved in, without a byte-order mark [default: UTF-8]
+    /// The encoding of the source and the expected output, if they have no byte-order mark [default: UTF-8]
     #[arg(long, value_name = "LABEL", value_parser = encoding)]
     encoding: Option<String>,
 }

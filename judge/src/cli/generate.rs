@@ -26,7 +26,7 @@ Examples:
   judge gen polygon.zip --out sum                  a Polygon package as an ICPC package
   judge gen tests --out sum --time-limit 1         a folder of .in and .ans files
 
-The limits and checkers are for problems that are not ICPC packages.";
+The options for limits and checking apply only to problems that are not ICPC packages.";
 const VERSIONS: Choices<Version> = &[
     ("2025-09", Version::Current, "The current version, which BAPCtools reads"),
     ("legacy", Version::Legacy, "The older version, which problemtools reads"),
@@ -36,7 +36,7 @@ const INVALID_INPUTS_SHOWN: usize = 10;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// A bundled name, a package folder or zip, a contest's folder of them, or a folder of input and answer files
+    /// A bundled problem, a package's folder or zip, a contest's folder of packages, or a folder of input and answer files
     problem: PathBuf,
     /// Where to write the package; a zip if it ends in .zip
     #[arg(long, short, value_name = "DIR")]

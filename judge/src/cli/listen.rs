@@ -20,13 +20,13 @@ Example:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// Each contest becomes a folder in this one, with a folder for each problem
+    /// Where to save the samples, as DIR/CONTEST/PROBLEM/
     #[arg(value_name = "DIR", default_value = ".")]
     folder: PathBuf,
-    /// One of the ports that the extension sends to; 0 takes a free one
+    /// The port to listen on, which the extension must know; 0 picks a free one
     #[arg(long, value_name = "N", default_value_t = 10045)]
     port: u16,
-    /// Start each problem's source as a copy of this file [default: `template` in judge.yaml]
+    /// Copy this source file into each problem's folder [default: `template` in judge.yaml]
     #[arg(long, value_name = "FILE")]
     template: Option<PathBuf>,
 }

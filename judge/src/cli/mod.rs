@@ -40,26 +40,29 @@ use crate::environment;
 
 const EXAMPLES: &str = "\
 Examples:
-  judge list                              the bundled problems
+  judge list                              list the bundled problems
   judge run lonewolf wolf.cpp             judge a solution
-  judge run tests/ sol.py                 on a folder of .in and .ans files
-  judge run sol.cpp --watch               on the tests beside it, at each save
+  judge run tests/ sol.py                 judge it on a folder of .in and .ans files
+  judge run sol.cpp --watch               judge each save on the tests in its folder
   judge stress portal sol.cpp --out bad   find the smallest failing input
   judge verify my-problem                 check a package
   judge grade my-problem class.zip --out results
 
-Exit status: 0 accepted or sound; 1 rejected, unsound or a failing input found;
-2 bad usage or an unreadable problem; 3 judge error.";
+Exit status:
+  0  the solution was accepted, or the package is sound
+  1  it was rejected, the package has a fault, or a failing input was found
+  2  bad usage, or a problem that cannot be read
+  3  judge error";
 
 const SANDBOX_MODES: args::Choices<SandboxMode> = &[
-    ("require", SandboxMode::Require, "Refuse to run without every layer"),
+    ("require", SandboxMode::Require, "Refuse to start unless the full sandbox is available"),
     (
         "auto",
         SandboxMode::Auto,
-        "Use the layers that there are; grade, serve and worker refuse too few to keep programs in",
+        "Use the best sandbox available; grade, serve and worker refuse one that programs could escape",
     ),
-    ("any", SandboxMode::Any, "Go on with whatever layers there are"),
-    ("off", SandboxMode::Off, "Keep only the limits: for programs that you trust"),
+    ("any", SandboxMode::Any, "Use the best sandbox available, however weak"),
+    ("off", SandboxMode::Off, "Enforce only the limits, for programs that you trust"),
 ];
 
 /// Judge, generate and verify programming problems
@@ -73,15 +76,15 @@ struct Cli {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "For every command")]
+#[command(next_help_heading = "Global options")]
 struct Global {
-    /// Print one JSON document
+    /// Print the result as one JSON document
     #[arg(long, global = true)]
     json: bool,
-    /// Programs to run at once [default: the physical cores]
+    /// How many programs to run at once [default: the number of physical cores]
     #[arg(short, long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
-    /// How much containment to insist on [default: auto]
+    /// How strong the sandbox must be [default: auto]
     #[arg(long, global = true, value_name = "MODE", ignore_case = true, value_parser = args::choice(SANDBOX_MODES))]
     sandbox: Option<SandboxMode>,
     /// Neither read nor write the cache
@@ -90,7 +93,7 @@ struct Global {
     /// Run Python programs with PyPy
     #[arg(long, global = true)]
     pypy: bool,
-    /// Start Python afresh for each test, instead of forking it, and give the JVM no class archive
+    /// Start Python and the JVM from scratch for each test, which is slower
     #[arg(long, global = true)]
     cold: bool,
 }
@@ -99,38 +102,38 @@ struct Global {
 enum Command {
     /// Judge a solution
     Run(run::Args),
-    /// Build and run a program, with no problem
+    /// Compile a program and run it once in the sandbox, on your stdin
     Exec(exec::Args),
-    /// Take problems from the browser's Competitive Companion extension
+    /// Receive sample tests from the Competitive Companion browser extension
     Listen(listen::Args),
     /// Add a test to a folder
     Add(add::Args),
-    /// Print a C or C++ source with your own headers in place, as one file to submit
+    /// Inline your own headers into a C or C++ source, to submit it as one file
     Bundle(bundle::Args),
-    /// Be the solution of an interactive problem, by hand
+    /// Play an interactive problem by hand
     Play(play::Args),
-    /// Write a complete package with its tests
+    /// Generate a problem's tests and export it as an ICPC package
     Gen(generate::Args),
-    /// Check a package's inputs, validators and solutions
+    /// Check a package's tests, validators, solutions and time limit
     Verify(verify::Args),
     /// Search for a failing input and shrink it
     Stress(stress::Args),
-    /// Plant mistakes in accepted solutions and list those that the tests miss
+    /// Plant bugs in accepted solutions and list those that the tests miss
     Mutate(mutate::Args),
-    /// Grade a folder or zip of submissions
+    /// Grade a class's submissions, or a model's samples on a data set
     Grade(grade::Args),
-    /// Take work from a NATS server
+    /// Judge submissions that `grade` and `serve` queue on a NATS server
     Worker(worker::Args),
-    /// Judge over HTTP, with Judge0's API, one for whole problems, and a page
+    /// Start an HTTP server with a web page, a REST API and Judge0's API
     Serve(serve::Args),
     /// The child of the Python module
     #[command(hide = true)]
     Pipe(pipe::Args),
     /// List the bundled problems
     List,
-    /// Print a statement with its limits and samples, or write it as a page
+    /// Print a problem's statement, limits and samples, or write them as HTML
     Show(show::Args),
-    /// Start a new package
+    /// Create a problem package from a template
     New(new::Args),
     /// Show the sandbox layers, limits and languages that this machine offers
     Doctor,
@@ -140,7 +143,10 @@ enum Command {
     #[command(
         after_help = "Example:\n  judge completions bash > ~/.local/share/bash-completion/completions/judge"
     )]
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 /// The exit statuses.
@@ -219,9 +225,7 @@ async fn start_engine(config: Config) -> Result<Engine> {
     let is_off = config.sandbox == SandboxMode::Off;
     let engine = Engine::start(config).await.map_err(|error| match error.kind() {
         ErrorKind::OpenSandbox => error.map(|cause| {
-            format!(
-                "{cause} To go on all the same, with programs that you trust, pass --sandbox any."
-            )
+            format!("{cause} If you trust the programs, pass --sandbox any to run them anyway.")
         }),
         _ => error,
     })?;
@@ -235,6 +239,11 @@ async fn start_engine(config: Config) -> Result<Engine> {
 /// `ps` goes on showing `judge` and the command.
 fn hide_arguments() {
     judge_engine::hide_command_line(2);
+}
+
+/// The commands and flags of `judge`, from which its completions and its reference are generated.
+pub fn command_line() -> clap::Command {
+    Cli::command()
 }
 
 /// Runs the `judge` command with this process's arguments.
@@ -311,7 +320,7 @@ async fn dispatch(command: Command, context: &Context) -> Result<Status> {
 
 fn completions(shell: clap_complete::Shell, console: &Console) -> Status {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "judge", &mut script);
+    clap_complete::generate(shell, &mut command_line(), "judge", &mut script);
     let script = String::from_utf8_lossy(&script);
     console.line(script.trim_end());
     console.document(&json!({"schema": SCHEMA, "shell": shell.to_string(), "script": script}));

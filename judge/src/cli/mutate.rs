@@ -29,27 +29,27 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// A bundled name, or a package with an accepted solution
+    /// A bundled problem, or a package with an accepted solution
     problem: PathBuf,
-    /// Save the tests that close the holes here
+    /// Save tests that catch the missed bugs in this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Mutate only the accepted solutions that match; may be repeated
     #[arg(long, value_name = "GLOB")]
     solution: Vec<String>,
-    /// Count only the tests that match as the pack; may be repeated
+    /// Use only the tests that match; may be repeated
     #[arg(long, value_name = "GLOB")]
     test: Vec<String>,
-    /// Try at most this many, picked at random
+    /// Try at most this many mutants, picked at random
     #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u32).range(1..))]
     max_mutants: u32,
-    /// Picks the mutants and the inputs
+    /// The seed for picking mutants and inputs
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Inputs to try on each survivor, from tiny to full size; 0 tries none
+    /// How many inputs to try on each mutant that passes the tests, from tiny to full size
     #[arg(long, value_name = "N", default_value_t = stress::ROUND, value_parser = clap::value_parser!(u64).range(..=1_000_000))]
     stress_runs: u64,
-    /// The most time for each survivor
+    /// The most time to spend on each such mutant
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
     stress_seconds: Duration,
     #[command(flatten)]

@@ -112,9 +112,9 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// The folder to make, named in lower-case letters a-z and digits
+    /// The folder to create; its name may have only the letters a-z and digits
     name: PathBuf,
-    /// Start from a problem with an interactor
+    /// Create an interactive problem
     #[arg(long)]
     interactive: bool,
     /// Score it by subtasks, each with its own bounds

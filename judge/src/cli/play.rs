@@ -22,7 +22,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// A bundled name, a package's folder or zip, or a folder of inputs
+    /// A bundled problem, a package's folder or zip, or a folder of inputs
     problem: PathBuf,
     /// The test to play [default: the first]
     #[arg(long, value_name = "NAME")]

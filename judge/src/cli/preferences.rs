@@ -18,13 +18,13 @@ const RUST: &str = "rust";
 
 #[derive(clap::Args)]
 pub(super) struct BuildFlags {
-    /// More flags for the solution's compiler, quoted as in a shell; -I names a folder of headers
+    /// Extra flags for the solution's compiler, quoted as in a shell, such as '-DLOCAL -I ~/library'
     #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
     compile_flags: Option<String>,
     /// Let Rust solutions use the dependencies of the Cargo project in this folder, which Cargo builds offline
     #[arg(long, value_name = "DIR")]
     crates: Option<PathBuf>,
-    /// Read no judge.yaml
+    /// Ignore the settings in judge.yaml
     #[arg(long)]
     no_settings: bool,
 }

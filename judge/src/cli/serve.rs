@@ -19,8 +19,8 @@ use judge_queue::Workers;
 
 const EXAMPLES: &str = "\
 Environment:
-  JUDGE_TOKEN        the secret that clients must send; several may have spaces between them
-  JUDGE_ADMIN_TOKEN  the operator's, for listing, deleting, uploading, rejudging and full reports
+  JUDGE_TOKEN        the token that clients must send, or several with spaces between them
+  JUDGE_ADMIN_TOKEN  the operator's token, to list, delete, upload, rejudge and see full reports
 
 Examples:
   judge serve                       the bundled problems, at http://127.0.0.1:2358
@@ -31,10 +31,10 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// Bundled names, packages, folders of packages, or a data set's problems in JSONL [default: the bundled problems]
+    /// Bundled problems, packages, folders of packages, or a data set's problems in JSONL [default: the bundled problems]
     #[arg(value_name = "PROBLEM")]
     problems: Vec<PathBuf>,
-    /// HOST:PORT, or a port of 127.0.0.1; port 0 takes a free one
+    /// HOST:PORT, or a port of 127.0.0.1; port 0 picks a free one
     #[arg(long, value_name = "ADDRESS", value_parser = address, default_value = "127.0.0.1:2358")]
     listen: SocketAddr,
     /// The folder for submissions and uploaded problems [default: ~/.local/state/judge]
@@ -54,44 +54,44 @@ pub(super) struct Args {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Who may reach it, and whom it may reach")]
+#[command(next_help_heading = "Network access")]
 struct ReachFlags {
-    /// Listen beyond loopback or behind a proxy without JUDGE_TOKEN, so that anyone can run programs
+    /// Allow a public server without JUDGE_TOKEN, so that anyone can run programs on it
     #[arg(long)]
     allow_anonymous: bool,
-    /// A name by which clients reach it, beside localhost and its addresses; may be repeated
+    /// Accept this host name, as well as localhost and IP addresses; may be repeated
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = host)]
     host: Vec<String>,
-    /// Let pages from this origin call it, such as https://example.org, or * for all; may be repeated
+    /// Allow cross-origin requests (CORS) from this origin, such as https://example.org, or '*' for all; may be repeated
     #[arg(long, value_name = "ORIGIN", value_delimiter = ',', value_parser = origin)]
     allow_origin: Vec<String>,
-    /// Send Judge0's callbacks to this HOST or HOST:PORT; may be repeated
+    /// Allow Judge0 callbacks to this HOST or HOST:PORT; may be repeated
     #[arg(long, value_name = "HOST", value_delimiter = ',', value_parser = host)]
     callback_host: Vec<String>,
-    /// A proxy makes it public: ask for JUDGE_TOKEN, and take a client's address from the end of X-Forwarded-For
+    /// Run behind a reverse proxy: require JUDGE_TOKEN, and take a client's address from the end of X-Forwarded-For
     #[arg(long)]
     behind_proxy: bool,
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Load")]
+#[command(next_help_heading = "Load and storage")]
 struct LoadFlags {
-    /// Places for unfinished submissions; one address gets half
+    /// The most unfinished submissions; one client address may have half
     #[arg(long, value_name = "N", default_value = "2000", value_parser = value_parser!(u32).range(1..=100_000))]
     queue: u32,
-    /// Open connections; one address gets half
+    /// The most open connections; one client address may have half
     #[arg(long, value_name = "N", default_value = "1024", value_parser = value_parser!(u32).range(1..=100_000))]
     connections: u32,
-    /// How long a client may take to send a request, or leave an answer unread
+    /// How long a client may take to send a request or to read a response
     #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "30")]
     client_timeout: Duration,
-    /// How long work goes on after SIGTERM or Ctrl-C
+    /// How long to keep judging the queue after SIGTERM or Ctrl-C
     #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "30")]
     drain: Duration,
     /// Delete finished submissions at this age
     #[arg(long, value_name = "DAYS", value_parser = days, default_value = "30")]
     keep_days: Duration,
-    /// Delete the oldest sooner, to keep the store at this size
+    /// Delete the oldest submissions when the database grows past this size
     #[arg(long, value_name = "MIB", value_parser = mebibytes, default_value = "2G")]
     keep_size: u64,
     /// The most CPU time that a Judge0 submission may ask for
@@ -100,13 +100,13 @@ struct LoadFlags {
     /// The most memory that a Judge0 submission may ask for
     #[arg(long, value_name = "MIB", value_parser = mebibytes, default_value = "512")]
     max_memory: u64,
-    /// What a Judge0 submission may print [default: 1, and up to 4 if it asks]
+    /// The output limit of a Judge0 submission [default: 1, or up to 4 if it asks]
     #[arg(long, value_name = "MIB", value_parser = value_parser!(u64).range(1..=64))]
     max_output: Option<u64>,
-    /// The most that a request's body may hold, and an answer with several submissions
+    /// The largest request body, and the largest response that lists several submissions
     #[arg(long, value_name = "MIB", default_value = "64", value_parser = value_parser!(u64).range(1..=512))]
     max_body: u64,
-    /// The most submissions in one of Judge0's batches
+    /// The most submissions in one Judge0 batch
     #[arg(long, value_name = "N", default_value = "20", value_parser = value_parser!(u32).range(1..=500))]
     max_batch: u32,
 }

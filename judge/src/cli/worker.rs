@@ -23,10 +23,10 @@ pub(super) struct Args {
     /// The server: nats://[USER:PASSWORD@]HOST[:PORT], nats://TOKEN@HOST or tls://HOST
     #[arg(long, value_name = "URL", env = "JUDGE_NATS", hide_env_values = true)]
     nats: String,
-    /// Take only these languages [default: all that are installed]
+    /// Judge only these languages, separated by commas [default: all that are installed]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     languages: Vec<String>,
-    /// How long the job of a silent worker waits before another gets it
+    /// How long a worker may be unresponsive before its job goes to another
     #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "10")]
     lease: Duration,
     #[command(flatten)]
@@ -48,7 +48,7 @@ pub(super) struct AccessFlags {
     /// The client certificate's key (PEM)
     #[arg(long, value_name = "FILE", requires = "nats_cert")]
     nats_key: Option<PathBuf>,
-    /// What the queue may hold on each server, such as 500M or 4G [default: no limit, or 1G where one is required]
+    /// The queue's storage limit on each server, such as 500M or 4G [default: no limit, or 1G where one is required]
     #[arg(long, value_name = "MIB", value_parser = mebibytes, requires = "nats")]
     nats_storage: Option<u64>,
 }

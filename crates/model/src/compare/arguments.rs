@@ -16,10 +16,10 @@ impl Match {
     /// Each with its name and its meaning.
     #[doc(hidden)]
     pub const ALL: [(&str, Self, &str); 5] = [
-        ("exact", Self::Exact, "Every character"),
-        ("tokens", Self::Tokens, "The words, whatever the blanks and line breaks between them"),
-        ("lines", Self::Lines, "The lines, but for blanks at their ends"),
-        ("numbers", Self::Numbers, "Only the numbers, by value"),
+        ("exact", Self::Exact, "Compare every character"),
+        ("tokens", Self::Tokens, "Compare the words, ignoring the white space between them"),
+        ("lines", Self::Lines, "Compare the lines, ignoring trailing spaces"),
+        ("numbers", Self::Numbers, "Compare only the numbers, by value"),
         (
             "contains",
             Self::Contains,

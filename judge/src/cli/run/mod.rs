@@ -50,16 +50,16 @@ pub(super) struct Args {
     /// An executable, a source file or a folder of sources; for an output-only task, a folder or zip of outputs
     #[arg(value_name = "SOLUTION")]
     first: PathBuf,
-    /// Goes before the solution: a bundled name, a package's folder or zip, a folder of input and answer files, or a file of unit tests [default: the solution's folder]
+    /// Comes before SOLUTION: a bundled problem, a package's folder or zip, a folder of input and answer files, or unit tests [default: the solution's folder]
     #[arg(value_name = "PROBLEM")]
     second: Option<PathBuf>,
-    /// Go on after a failing test
+    /// Run every test, even after a failure
     #[arg(long)]
     all: bool,
-    /// Only the tests with this name, in this group or matching this pattern; may be repeated
+    /// Run only the tests with this name, in this group or matching this pattern; may be repeated
     #[arg(long, value_name = "GLOB")]
     test: Vec<String>,
-    /// Try this input (- for stdin) against the reference, and show what the solution prints
+    /// Run on this input alone (- for stdin), show the output, and check it against the reference solution's
     #[arg(long, value_name = "FILE", conflicts_with = "test")]
     input: Option<PathBuf>,
     /// Run again at each save of the solution, its headers or the tests
@@ -71,10 +71,10 @@ pub(super) struct Args {
     /// Show each dialogue with the interactor or the manager
     #[arg(long)]
     transcript: bool,
-    /// Build C, C++ and Rust with run-time checks, and ease the limits to match
+    /// Build C, C++ and Rust with run-time checks (sanitizers), and raise the limits to allow for them
     #[arg(long)]
     sanitize: bool,
-    /// The solution's language, where its extension does not tell; `judge doctor` lists them
+    /// The solution's language, as `judge doctor` lists it [default: from the file's extension]
     #[arg(long, value_name = "ID")]
     language: Option<String>,
     /// Also write the report as a web page

@@ -20,12 +20,12 @@ const EXAMPLES: &str = "\
 Examples:
   judge show lonewolf                       in the terminal
   judge show sum --html sum.html            as a page that needs no other file
-  judge show contest --html booklet.html    a booklet, which prints with a problem to a page";
+  judge show contest --html booklet.html    as a booklet in which each problem starts a page";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// A bundled name, a package's folder or zip, or a contest's folder or zip of them
+    /// A bundled problem, a package's folder or zip, or a contest's folder or zip of packages
     problem: PathBuf,
     /// Write one HTML page instead
     #[arg(long, value_name = "FILE")]

@@ -33,7 +33,7 @@ const USUAL_TIME: Duration = Duration::from_secs(10);
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, allow_missing_positional = true)]
 pub(super) struct Args {
-    /// A bundled name, a package or a folder of tests; may be left out with --generator, or with a tests.yaml beside the solution
+    /// A bundled problem, a package or a folder of tests; not needed with --generator, or with a tests.yaml in the solution's folder
     problem: Option<PathBuf>,
     /// A source file or an executable
     solution: PathBuf,
@@ -46,7 +46,7 @@ pub(super) struct Args {
     /// Give up after this long [default: 10, unless --runs is given]
     #[arg(long, value_parser = seconds)]
     seconds: Option<Duration>,
-    /// Repeat an earlier search [default: a new one each time]
+    /// The seed, to repeat an earlier search [default: a new one each time]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Shrink for at most this long
@@ -67,19 +67,19 @@ pub(super) struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Inputs and answers")]
 pub(super) struct InputFlags {
-    /// Prints an input, given a seed as its first argument; or 'PROGRAM ARGS' with {seed} and {size}
+    /// A program that prints an input, given a seed as its first argument; or 'PROGRAM ARGS' with {seed} and {size} among the arguments
     #[arg(long, value_name = "PROGRAM")]
     generator: Option<PathBuf>,
-    /// Gives the right answers [default: the problem's accepted solution]
+    /// A correct solution, such as a brute force [default: the problem's accepted solution]
     #[arg(long, value_name = "PROGRAM")]
     reference: Option<PathBuf>,
-    /// Exits 42 (testlib: 0) if the input on its stdin is legal
+    /// A program that exits with 42 if the input on its stdin is valid, or with 0 under testlib's protocol
     #[arg(long, value_name = "PROGRAM")]
     validator: Option<PathBuf>,
-    /// The size to start from
+    /// The smallest size of input to generate
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..=1_000_000_000))]
     min_size: u64,
-    /// The size to rise to [default: the problem's full size, or 100 for {size}]
+    /// The largest size of input to generate [default: the problem's full size, or 100 for {size}]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1_000_000_000))]
     max_size: Option<u64>,
 }

@@ -33,12 +33,12 @@ Examples:
   judge verify contest/                      every package and zip in a folder
   judge verify . --strict --junit out.xml    for CI
 
-Exit status: 0 sound (with --strict, no warning either), 1 unsound, 2 unreadable, 3 judge error.";
+The exit status is 1 if the package has a fault, or with --strict a warning.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// A bundled name, a package folder or zip, or a contest's folder or zip of them
+    /// A bundled problem, a package's folder or zip, or a contest's folder or zip of packages
     problem: PathBuf,
     /// Run only the solutions whose path, folder or file name matches; may be repeated
     #[arg(long, value_name = "GLOB", value_parser = glob)]
