@@ -6,9 +6,11 @@
 
 #[path = "support/scratch.rs"]
 mod scratch;
+#[path = "support/snapshot.rs"]
+mod snapshot;
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use libtest_mimic::{Arguments, Failed, Trial};
 use regex::Regex;
@@ -60,16 +62,7 @@ fn check(folder: &Path) -> Result<(), Failed> {
             found += &format!("{line}\n{}\n", transcript(&outcome, &scratch));
         }
     }
-    let found = format!("{}\n", found.trim_end());
-
-    if env::var_os("JUDGE_UPDATE_SNAPSHOTS").is_some() {
-        return Ok(fs::write(folder.join(SNAPSHOT), found)?);
-    }
-    if found != expected {
-        let diff = similar::TextDiff::from_lines(&expected, &found);
-        return Err(diff.unified_diff().header(SNAPSHOT, "this run").into());
-    }
-    Ok(())
+    snapshot::compare(&folder.join(SNAPSHOT), &format!("{}\n", found.trim_end()))
 }
 
 /// Each line is marked with its stream, so that no output can be taken for a command.
