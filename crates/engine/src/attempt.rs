@@ -49,10 +49,8 @@ pub(crate) async fn judge(
     let (mut attempt, mut transcript) = loop {
         let mut transcript = (dialogue == Dialogue::Whole).then(Transcript::whole);
         let attempt = all_passes(context, test, transcript.as_mut()).await?;
-        let fault = attempt.fault.clone();
-        let earlier =
-            if attempt.result.verdict == Verdict::Wa { tries.undo_small_stack() } else { None };
-        let settled = earlier.or_else(|| tries.settle((attempt, transcript), fault));
+        let (verdict, fault) = (attempt.result.verdict, attempt.fault.clone());
+        let settled = tries.settle((attempt, transcript), verdict, fault);
         context.limits = tries.limits;
         if let Some(settled) = settled {
             break settled;

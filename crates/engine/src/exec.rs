@@ -74,7 +74,9 @@ async fn run(engine: &Engine, program: &Program, request: &ExecRequest) -> Resul
         job.limits = tries.limits;
         let run = engine.runner.run(program, job).await?;
         let fault = run.fault();
-        if let Some(result) = tries.settle(result_of(engine, run, request).await?, fault) {
+        let result = result_of(engine, run, request).await?;
+        let verdict = result.verdict;
+        if let Some(result) = tries.settle(result, verdict, fault) {
             return Ok(result);
         }
     }

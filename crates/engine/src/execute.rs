@@ -80,7 +80,8 @@ pub async fn execute(engine: &Engine, program: &Program, call: Call) -> Result<E
         let job = Invocation { limits: tries.limits, ..call.invocation().await? };
         let run = engine.runner.run(program, job).await?;
         let fault = run.fault();
-        if let Some(run) = tries.settle(run, fault) {
+        let verdict = fault.as_ref().map_or(Verdict::Ac, |fault| fault.verdict);
+        if let Some(run) = tries.settle(run, verdict, fault) {
             break run;
         }
     };

@@ -31,9 +31,22 @@ impl<T> Tries<T> {
         }
     }
 
-    /// Takes a try and the fault that its verdict rests on. Gives the try that stands, or `None`
-    /// if the program is to run again.
-    pub(crate) fn settle(&mut self, mut attempt: T, fault: Option<Fault>) -> Option<T> {
+    /// Takes a try, its verdict and the fault that the verdict rests on, if any. Gives the try that
+    /// stands, or `None` if the program is to run again.
+    pub(crate) fn settle(
+        &mut self,
+        mut attempt: T,
+        verdict: Verdict,
+        fault: Option<Fault>,
+    ) -> Option<T> {
+        // A program that catches the overflow may answer wrongly only because of the small stack.
+        if verdict == Verdict::Wa
+            && self.limits.has_small_stack
+            && let Some((earlier, _, limits)) = self.over_memory.take()
+        {
+            self.limits = limits;
+            return Some(earlier);
+        }
         let Some(mut fault) = fault else { return Some(attempt) };
         // A program that needs the memory spends its time collecting garbage.
         if let Some(earlier) = self.over_memory.take()
@@ -59,14 +72,6 @@ impl<T> Tries<T> {
         }
         None
     }
-
-    /// Goes back to the try that was over the memory limit, if the last one had a small stack. A
-    /// program that catches the overflow may answer wrongly only because of that stack.
-    pub(crate) fn undo_small_stack(&mut self) -> Option<T> {
-        let (attempt, _, limits) = self.over_memory.take_if(|_| self.limits.has_small_stack)?;
-        self.limits = limits;
-        Some(attempt)
-    }
 }
 
 #[cfg(test)]
@@ -85,10 +90,15 @@ mod tests {
             over_memory: None,
         };
         let (last, earlier) = faults.split_last().unwrap();
+        let mut settle = |index, fault: &Option<Fault>| {
+            let verdict = fault.as_ref().map_or(Verdict::Ac, |fault| fault.verdict);
+            // A wrong answer is the checker's word, and no fault of the run.
+            tries.settle(index, verdict, fault.clone().filter(|_| verdict != Verdict::Wa))
+        };
         for (index, fault) in earlier.iter().enumerate() {
-            assert_eq!(tries.settle(index, fault.clone()), None, "try {index}");
+            assert_eq!(settle(index, fault), None, "try {index}");
         }
-        (tries.settle(earlier.len(), last.clone()).unwrap(), tries)
+        (settle(earlier.len(), last).unwrap(), tries)
     }
 
     fn fault(verdict: Verdict) -> Option<Fault> {
@@ -119,11 +129,11 @@ mod tests {
     }
 
     #[test]
-    fn only_a_try_with_a_small_stack_can_be_undone() {
-        let (_, mut tries) = standing(true, &[fault(Verdict::Mle), None]);
-        assert_eq!(tries.undo_small_stack(), None);
-        let (_, mut tries) = standing(true, &[fault(Verdict::Mle), fault(Verdict::Mle), None]);
-        assert_eq!(tries.undo_small_stack(), Some(1));
+    fn a_small_stack_never_turns_mle_into_wa() {
+        assert_eq!(standing(true, &[Verdict::Mle, Verdict::Wa].map(fault)).0, 1);
+        let (index, tries) = standing(true, &[Verdict::Mle, Verdict::Mle, Verdict::Wa].map(fault));
+        assert_eq!((index, tries.limits.has_small_stack), (1, false));
+        assert_eq!(standing(true, &[fault(Verdict::Mle), fault(Verdict::Mle), None]).0, 2);
     }
 
     #[test]

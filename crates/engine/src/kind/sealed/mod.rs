@@ -109,7 +109,8 @@ impl Suite<'_> {
             let programs = [self.submission, &self.tester];
             let ending = conversation::hold(runner, programs, tries.limits, limits, order).await?;
             let fault = ending.fault.clone();
-            if let Some(ending) = tries.settle(ending, fault) {
+            let verdict = ending.results.last().map_or(Verdict::Je, |(_, last)| last.verdict);
+            if let Some(ending) = tries.settle(ending, verdict, fault) {
                 return Ok(ending);
             }
         }

@@ -137,7 +137,9 @@ impl<'a> Suite<'a> {
             return Ok(());
         }
         let result = self.result_of(fault.verdict, fault.message.clone(), stderr, &run.usage);
-        let Some((started, mut result)) = state.tries.settle((started, result), Some(fault)) else {
+        let Some((started, mut result)) =
+            state.tries.settle((started, result), fault.verdict, Some(fault))
+        else {
             state.retried = started;
             return Ok(());
         };
