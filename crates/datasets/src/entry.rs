@@ -51,6 +51,7 @@ impl Entry {
         let layout = Layout::of(&row).map_err(Error::input)?;
         let mut task = Task::new(name.unwrap_or(&own_name), Vec::new());
         task.limits.output_mib = 64;
+        task.blames_starved_program = true;
         let prompt = layout.fill(&row, &mut task, &overrides.rules).map_err(Error::input)?;
         refuse_unfit_rules(layout, &task, &overrides.rules)?;
         let mut problem = Problem::default();
@@ -87,6 +88,12 @@ impl Entry {
     fn program(&self, own: &[u8], form: Form) -> Vec<u8> {
         let Prompt { text: prompt, defined_name, is_preamble, .. } = &self.prompt;
         let prompt = prompt.as_bytes();
+        // Only a continuation can start with a space, and it does not define the function again.
+        let bare = extract::without_first_space(own);
+        let is_whole =
+            prompt.is_empty() || *is_preamble || extract::definition(bare, defined_name).is_some();
+        let may_lose_space = matches!(form, Form::Either | Form::Reply);
+        let own = if is_whole && may_lose_space { bare } else { own };
         let lines = || own.split(|&byte| byte == b'\n').filter(|it| !it.trim_ascii().is_empty());
         let is_continuation = match form {
             _ if prompt.is_empty() => return own.to_vec(),
@@ -139,6 +146,17 @@ mod tests {
         assert!(read(&row).is_err_and(|error| error.to_string().contains("tests nothing")));
         row["base_input"] = json!([[]]);
         assert!(read(&row).is_ok());
+    }
+
+    #[test]
+    fn one_space_before_a_reply_is_no_indentation() {
+        let program = |row: Value, reply: &str| {
+            String::from_utf8(read(&row).unwrap().program(reply.as_bytes(), Form::Reply)).unwrap()
+        };
+        let row = json!({"prompt": "def f():\n", "entry_point": "f", "test": "def check(f): f()"});
+        assert_eq!(program(row.clone(), " import a\ndef f(): 1"), "\nimport a\ndef f(): 1");
+        assert_eq!(program(row, " return 1"), "def f():\n return 1");
+        assert_eq!(program(json!({"inputs": [""], "outputs": ["1"]}), " print(1)"), "print(1)");
     }
 
     #[test]

@@ -9,14 +9,15 @@ pub(super) fn code(reply: &[u8], names: &[&str], language: &str) -> Vec<u8> {
     const THOUGHT_ENDS: &[u8] = b"</think>";
     let thought = memchr::memmem::rfind(reply, THOUGHT_ENDS);
     let reply = &reply[thought.map_or(0, |at| at + THOUGHT_ENDS.len())..];
-    let mut blocks = blocks(reply);
+    let mut blocks = blocks(without_first_space(reply));
+    let space = reply.len() - without_first_space(reply).len();
     // A base model continues the prompt's own block, and only closes it.
     if let [only] = &blocks[..]
         && only.label.is_empty()
         && !only.is_closed
-        && (only.code.trim_ascii().is_empty() || reply.starts_with(b" "))
+        && (only.code.trim_ascii().is_empty() || reply.starts_with(b"  "))
     {
-        return reply[..only.offset].to_vec();
+        return reply[..space + only.offset].to_vec();
     }
     blocks
         .retain(|block| !NOT_CODE.contains(&&*block.label) && !block.code.trim_ascii().is_empty());
@@ -27,6 +28,14 @@ pub(super) fn code(reply: &[u8], names: &[&str], language: &str) -> Vec<u8> {
     let labelled = || blocks.iter().rfind(|block| !block.label.is_empty());
     let chosen = defining.or_else(in_language).or_else(labelled).or(blocks.last());
     chosen.map_or_else(|| reply.to_vec(), |block| block.code.clone())
+}
+
+/// Many tokenizers put one space before a reply's first word, which is no indentation.
+pub(super) fn without_first_space(text: &[u8]) -> &[u8] {
+    match text {
+        [b' ', next, ..] if !next.is_ascii_whitespace() => &text[1..],
+        _ => text,
+    }
 }
 
 /// One name for all the ways to write a language's, whatever the version.
@@ -170,6 +179,9 @@ mod tests {
             ("    return 1```\nThat is all.", "    return 1"),
             ("I put it in ```\n```python\nx = 1\n```", "x = 1\n"),
             ("```py\nx = '''a ```\n'''\n# ```\n```", "x = '''a ```\n'''\n# ```\n"),
+            (" ```python\nif x:\n    y\n```", "if x:\n    y\n"),
+            (" Here:\n```\nx = 1\n", "x = 1\n"),
+            (" x + 1\n```", " x + 1\n"),
             ("Cut short:\n```cpp\nint main(", "int main("),
         ];
         for (reply, code) in table {

@@ -39,6 +39,10 @@ pub struct Task {
     /// Whether the checkers and the interactor find the submitted files in their working folder.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub shows_submission: bool,
+    /// Whether a program that never gets its share of a core has TLE in place of JE. It can bring
+    /// that about itself, by lowering its priority, and a model's sample must not escape its score.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub blames_starved_program: bool,
     /// In judging order. Shared, so that a copy of the task under other limits costs little.
     pub tests: Arc<Vec<Test>>,
     /// `None` on a pass-fail problem.

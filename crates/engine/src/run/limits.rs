@@ -23,6 +23,8 @@ pub(crate) struct RunLimits {
     pub saves_memory: bool,
     /// Give a runtime a stack that endless recursion overflows before it fills the memory.
     pub has_small_stack: bool,
+    /// Whether a run that neither ends nor gets its CPU time is TLE, and not JE.
+    pub blames_starved_program: bool,
 }
 
 impl RunLimits {
@@ -37,6 +39,7 @@ impl RunLimits {
             has_roomy_heap: false,
             saves_memory: false,
             has_small_stack: false,
+            blames_starved_program: false,
             own_wall: None,
             own_stack_kib: None,
         }
@@ -132,6 +135,17 @@ impl RunLimits {
                     time(usage.cpu)
                 ),
             ),
+            (Some(Stop::Deadline), _) if self.blames_starved_program => Fault {
+                is_starved: true,
+                ..Fault::new(
+                    Verdict::Tle,
+                    format!(
+                        "did not end in {}, with {} of CPU time",
+                        time(usage.wall),
+                        time(usage.cpu)
+                    ),
+                )
+            },
             (Some(Stop::Deadline), _) => Fault {
                 is_starved: true,
                 ..Fault::new(
@@ -241,7 +255,7 @@ mod tests {
     #[test]
     fn only_a_narrow_miss_or_starvation_is_worth_another_run() {
         let limits = RunLimits::new(Duration::from_secs(1), 1, 1);
-        let flags = |stop, millis| {
+        let flags_under = |limits: RunLimits, stop, millis| {
             let cpu = Duration::from_millis(millis);
             let usage = Usage {
                 exit: Exit::Code(0),
@@ -255,9 +269,12 @@ mod tests {
             };
             limits.fault(&usage).map(|fault| (fault.verdict, fault.is_narrow, fault.is_starved))
         };
+        let flags = |stop, millis| flags_under(limits, stop, millis);
         assert_eq!(flags(None, 1050), Some((Verdict::Tle, true, false)));
         assert_eq!(flags(Some(Stop::Cpu), 1110), Some((Verdict::Tle, false, false)));
         assert_eq!(flags(Some(Stop::Wall), 5), Some((Verdict::Tle, false, false)));
         assert_eq!(flags(Some(Stop::Deadline), 5), Some((Verdict::Je, false, true)));
+        let strict = RunLimits { blames_starved_program: true, ..limits };
+        assert_eq!(flags_under(strict, Some(Stop::Deadline), 5), Some((Verdict::Tle, false, true)));
     }
 }

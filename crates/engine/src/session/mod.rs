@@ -458,7 +458,9 @@ impl Session {
 
     fn limits(&self) -> RunLimits {
         let own = self.task.limits;
-        RunLimits::new(own.time, own.memory_mib, own.output_mib)
+        let mut limits = RunLimits::new(own.time, own.memory_mib, own.output_mib);
+        limits.blames_starved_program = self.task.blames_starved_program;
+        limits
     }
 
     fn warn_of_host(&self, program: &Program) {
