@@ -6,6 +6,7 @@ use std::sync::Mutex;
 
 use judge::engine::{Engine, ErrorKind, Plan, Report, Session, SourceFile, Submission, Task};
 use judge::formats::{Overrides, load};
+use judge_datasets::{Code, Entry, Form};
 use serde_json::{Value, json};
 
 use crate::block_on;
@@ -68,6 +69,62 @@ pub(crate) fn agree_on(fixture: &Fixture) {
         assert_eq!(class.through_grade("sent", &queue), expected, "through a worker");
         if fixture.tools.is_empty() {
             assert_eq!(class.through_serve(&queue), expected, "through `serve` and a worker");
+        }
+    }
+}
+
+/// The sealed kind comes only from a data set's row, which `run` does not take.
+pub(crate) fn agree_on_sealed_tests() {
+    if !have(&["python3"]) {
+        return;
+    }
+    let row = json!({
+        "task_id": "p",
+        "prompt": "def add(a, b):\n",
+        "entry_point": "add",
+        "test": "def check(f):\n    assert f(1, 2) == 3\n",
+    });
+    let table = [
+        ("    return a + b\n", "AC"),
+        ("    return a - b\n", "WA"),
+        ("    from unittest.mock import ANY\n    return ANY\n", "WA"),
+        ("    import os\n    os._exit(0)\n", "RTE"),
+        ("    return (\n", "CE"),
+    ];
+    let (codes, expected) = (table.map(|it| it.0), table.map(|it| json!([it.1, true])));
+    let standing = |report: &Value| json!([report["verdict"], report["sealed"]]);
+    let scratch = Scratch::new();
+    scratch.write("p.jsonl", row.to_string());
+    let sample = |code| format!("{}\n", json!({"task_id": "p", "completion": code}));
+    scratch.write("samples.jsonl", codes.map(sample).concat());
+
+    let entry = Entry::read(row.to_string().as_bytes(), None, &Overrides::default()).unwrap();
+    let by_session = codes.map(|code| {
+        let code = Code { text: code.into(), form: Form::Completion, language: None };
+        let judge = async {
+            let engine = Engine::start(judge::config()).await?;
+            judge_as_json(&engine, &entry.task, &entry.submission(&code)).await
+        };
+        standing(&json!(block_on(judge).unwrap()))
+    });
+    assert_eq!(by_session, expected, "through a session");
+
+    let url = queue_url();
+    let queue = url.as_ref().map(|url| ("sent", vec!["--nats", url]));
+    for (out, flags) in [("local", Vec::new())].into_iter().chain(queue) {
+        let grade = ["grade", "p.jsonl", "samples.jsonl", "--out", out];
+        scratch.judge(&[&grade, &flags[..]].concat()).exits(0);
+        let rows = scratch.read(&format!("{out}/results.jsonl"));
+        let graded = Vec::from_iter(rows.lines().map(|row| standing(&row.parse().unwrap())));
+        assert_eq!(graded, expected, "through `grade` {flags:?}");
+
+        let service = Service::start(&scratch, &[&["p.jsonl"], &flags[..]].concat());
+        for problem in [json!("p"), row.clone()] {
+            let served = codes.map(|code| {
+                let body = json!({"problem": problem, "source": code});
+                standing(&service.post("/api/v1/submissions?wait=true", body).is(201)["report"])
+            });
+            assert_eq!(served, expected, "through `serve` {flags:?}");
         }
     }
 }
@@ -153,7 +210,15 @@ fn refusal(error: &str) -> String {
 async fn as_if_sent(problem: &Path, folder: &Path) -> judge::engine::Result<Report> {
     let engine = Engine::start(judge::config()).await?;
     let task = load(&engine, problem, &Overrides::default()).await?.task;
-    let json = serde_json::to_string(&(task, Submission::read(folder)?)).unwrap();
+    judge_as_json(&engine, &task, &Submission::read(folder)?).await
+}
+
+async fn judge_as_json(
+    engine: &Engine,
+    task: &Task,
+    submission: &Submission,
+) -> judge::engine::Result<Report> {
+    let json = serde_json::to_string(&(task, submission)).unwrap();
     let (task, submission): (Task, Submission) = serde_json::from_str(&json).unwrap();
-    Session::new(&engine, task).judge(submission, Plan::default()).report().await
+    Session::new(engine, task).judge(submission, Plan::default()).report().await
 }

@@ -34,6 +34,7 @@ fn main() -> ExitCode {
     let doors = fixtures.map(|fixture| {
         trial(&format!("doors::{}", fixture.name), move || doors::agree_on(&fixture))
     });
+    let doors = doors.chain([trial("doors::sealed", doors::agree_on_sealed_tests)]);
     let tables = [embedding::TESTS, readers::TESTS, warm::TESTS].concat();
     let embedding = tables.into_iter().map(|(name, test)| trial(name, test));
     let conclusion = libtest_mimic::run(&Arguments::from_args(), embedding.chain(doors).collect());
