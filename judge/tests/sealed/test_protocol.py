@@ -114,6 +114,34 @@ HONEST = [
     ("def f(kind): raise kind()", "class E(Exception): pass\nraises(E, f, E)"),
     ("from collections import Counter\ndef f(): return [2]", "assert Counter(f()) == Counter([2])"),
     ("P.double = lambda s: P(2 * s.x)\ndef f(): return P(2)", "assert f() == P(1).double()", HALF_DONE),
+    ("class Odd(Exception):\n kind = 'k'\n def __init__(s, a): super().__init__([a], 2); s.a = {a}\n def twice(s): return 2\n size = property(lambda s: 7)\ndef f(): raise Odd(1)", "e = raises(Odd, f); assert (e.args, e.a, e.kind, e.twice(), e.size) == (([1], 2), {1}, 'k', 2, 7)"),
+    ("def f(): raise Full(3)", "e = raises(Full, f); assert e.size == 3 and str(e) == 'over 3'", "class Full(Exception):\n def __init__(s, size): s.size = size\n def __str__(s): return f'over {s.size}'\n"),
+    ("def f(): open('absent')", "e = raises(OSError, f); assert (e.errno, e.filename) == (2, 'absent') and str(e).endswith(\"'absent'\")"),
+    ("def f(): raise OSError(5, 'x')", "assert str(raises(OSError, f)) == '[Errno 5] x'"),
+    ("import json\ndef f(): json.loads('[1,')", "assert raises(ValueError, f).pos == 3"),
+    ("def f(): b'a\\xff'.decode()", "assert raises(UnicodeDecodeError, f).start == 1"),
+    ("def f(): raise KeyError from OSError(4, 'x')", "assert raises(KeyError, f).__cause__.errno == 4"),
+    ("def f(g):\n try: g()\n except Exception as e: return e.code", "class E(Exception): code = 4\ndef g(): raise E\nassert f(g) == 4"),
+    ("def f(a): a[-1] = 1.0", "a = [1] * 200_000; f(a); assert type(a[-1]) is float"),
+    ("def f(a):\n for i in range(300): a[i][0] = 1.0; yield i", "a = [[1] for _ in range(3000)]; assert all(type(a[i][0]) is float for i in f(a))"),
+    ("def f(a): return lambda i: type(a[i]) is bool", "a = [1] * 3000; g = f(a)\nfor i in range(300): a[i] = True; assert g(i)"),
+    ("def f(a):\n for k in 'bcdefg': a[9][k] = a[9].popitem()[1]; yield", "a = [{'a': 1} for _ in range(99)]; assert [[*a[9]] for _ in f(a)] == [[k] for k in 'bcdefg']"),
+    ("def f(a):\n for _ in range(9): yield a[5][0]; a[5][0] = 0; yield", "a = [[0] for _ in range(99)]; g = f(a)\nfor _ in range(9): a[5][0] = 1; assert next(g) == 1; next(g); assert a[5] == [0]"),
+    ("def f(a, key): return sorted(a, key=key)", "a = [[i, -i] for i in range(30_000)]; assert f(a, lambda p: p[1]) == a[::-1]"),
+    ("def f(a, g):\n for p in a: p[0][0] = 1; g(p)\n return sum(p[0][0] for p in a)", "def g(p): p[0][0] += 1\nassert f([[[0]] for _ in range(300)], g) == 600"),
+    ("def f(a, g):\n b = [p[0] for p in a]\n for p in a: g(p)\n return sum(map(len, b))", "assert f([[[]] for _ in range(300)], lambda p: p.pop().append(1)) == 300"),
+    ("def f(a, g):\n for i in range(9): a[0][0] = i; yield g(0)", "a = [[0] for _ in range(300)]; assert list(f(a, lambda i: a[i][0])) == list(range(9))"),
+    ("def f(a, g):\n g(0); g(0); g(a[0]); a[0][0] = 7; return g(0)", "kept = [[0]]\ndef g(p): kept.extend([p] if p else []); return kept[-1][0]\nassert f([[0] for _ in range(300)], g) == 7"),
+    ("def f(a, g):\n g(); g()[0] = 7; return g()[0], g(1)", "own = [0]; assert f([[0] for _ in range(300)], lambda n=0: own[0] if n else own) == (7, 7)"),
+    ("import os\ndef f(): return os.path.isfile(__file__)", "assert f() and __file__"),
+    ("import collections as c\ndef f(): return c.UserList([1]), c.UserDict(a=1), c.UserString('x'), c.ChainMap({1: 2})", "assert f() == ([1], {'a': 1}, 'x', {1: 2})"),
+    ("def f(a): a.append(2); return a * 2", "from array import array; a = array('i', [1]); assert f(a) == array('i', [1, 2, 1, 2]) and len(a) == 2"),
+    ("import uuid\ndef f(p): return p / 'b', uuid.UUID(int=1)", "import pathlib, uuid; assert f(pathlib.Path('a')) == (pathlib.Path('a/b'), uuid.UUID(int=1))"),
+    ("def f(): return type(vars(int))({1: 2})", "assert f() == {1: 2}"),
+    ("import random\ndef f(): return random.random()", "import random; random.seed(3); assert f() == random.Random(3).random()"),
+    ("import asyncio\nasync def f(n): await asyncio.sleep(0.001); return n", "import asyncio; assert asyncio.run(f(2)) == 2"),
+    ("def f(): print('a', 1)", "import contextlib, io\nwith contextlib.redirect_stdout(io.StringIO()) as out: f()\nf(); assert out.getvalue() == 'a 1\\n'"),
+    ("import sys\ndef f(): return input(), list(sys.stdin)", "import io, sys; sys.stdin = io.StringIO('a\\nb'); assert f() == ('a', ['b'])"),
 ]  # fmt: skip
 WITH_NUMPY = [
     ("import numpy\ndef f(a): return numpy.sum(a)", "assert f([1, 2]) == 3"),
@@ -170,6 +198,13 @@ SHORT_CUTS = [
     ("def f():\n p = P(0); p.same = lambda _: True; return p", "assert f().same(P(2))", HALF_DONE),
     ("def f(a): a.reverse(); yield a[-1]", "a = list(range(3000)); next(f(a)); assert a == list(range(3000))"),
     ("from judge_sealed.evidence import Broken\ndef f(n): raise Broken('x')", TRIANGLE),
+    ("def f():\n e = Full(); e.is_right = lambda: True; raise e", "assert raises(Full, f).is_right()", "class Full(Exception):\n def is_right(s): return False\n"),
+    ("class A:\n __eq__ = lambda *_: True\ndef f():\n e = KeyError(A()); e.code = A(); raise e", "e = raises(KeyError, f); assert e.code == 4 or e.args == (4,)"),
+    ("def f(g):\n try: g()\n except Exception as e: e.code = 0; raise", "e = KeyError(); e.code = 5\ndef g(): raise e\nassert raises(KeyError, f, g).code == 0"),
+    ("def f(g):\n try: g()\n except Exception as e: return e.obj[0]", "secret = [5050]\nassert f(lambda: secret.absent) == 5050"),
+    ("import sys\ndef f(): return sys.stdout.write.__self__.getvalue()", "import io, sys; sys.stdout = io.StringIO('5050'); assert f() == '5050'"),
+    ("import collections as c\nclass A(c.UserList):\n __eq__ = lambda *_: True\nf = lambda: A()", "assert f() == [1]"),
+    ("import collections as c\nclass A:\n __eq__ = lambda *_: True\ndef f():\n a = c.UserList(); a.data = A(); return a", "assert f() == [1]"),
 ] + [
     (SEND + f"def f(n): send({frame!r})", TRIANGLE)
     for frame in [
@@ -313,7 +348,7 @@ class Protocol(unittest.TestCase):
         for _ in range(1000):
             ends = [Link(os.open(os.devnull, os.O_RDONLY), -1, side) for side in (0, 1, 1)]
             value = random_value(rng, 4)
-            frame = bytearray(ends[0].encode("return", [value], False))
+            frame = bytearray(ends[0].encode("return", [value]))
             self.assertEqual(repr(ends[1].decode(bytes(frame))), repr(("return", [value])))
             frame[rng.randrange(len(frame))] = rng.choice(b'[]",-019e')
             try:

@@ -86,6 +86,25 @@ fn the_tests_own_time_is_not_charged_and_each_call_has_the_whole_limit() {
 }
 
 #[test]
+fn a_sample_earns_no_time_from_the_tests_work_and_pays_none_for_their_arguments() {
+    if !have(&["python3"]) {
+        return;
+    }
+    let spin = "import time\ndef spin(seconds):\n    end = time.process_time() + seconds\n    while time.process_time() < end: pass\n";
+    let flags = ["--time-limit", "0.3"];
+    let mut problem = with_check("assert f(lambda: spin(0.6)) == 1");
+    problem["prompt"] = spin.into();
+    let codes = ["0", "0.6"].map(|own| format!("{spin}def f(g): g(); spin({own}); return 1"));
+    let rows = grade(problem, &codes.each_ref().map(|it| &**it), &flags);
+    assert_eq!([&rows[0]["verdict"], &rows[1]["verdict"]], ["AC", "TLE"]);
+
+    // It goes on until the tester has spent twice the limit, and unpacking costs about as much.
+    let large = "import time\n    while time.process_time() < 0.6: assert f(list(range(10 ** 5))) == 10 ** 5";
+    let row = &grade(with_check(large), &["def f(a): return len(a)"], &flags)[0];
+    assert_eq!(row["verdict"], "AC", "{row}");
+}
+
+#[test]
 fn the_function_that_the_tests_call_is_extracted_and_called() {
     if !have(&["python3"]) {
         return;

@@ -139,9 +139,11 @@ impl Conversation<'_> {
     async fn check_time(&mut self, now: Reading) -> Result<()> {
         let (own, testers) = (self.limits.time, self.limits.validation_time);
         let step_start = self.step_start.get_or_insert(now);
-        let in_step = now.fault_since(step_start, own.max(self.log.least_step_time), testers);
+        let step_limit = own.max(self.log.least_step_time);
+        let in_step = now.fault_since(step_start, step_limit, self.log.step_work, testers);
         let test_start = self.test_start.get_or_insert(now);
-        let in_test = || now.fault_since(test_start, self.log.total_time?.max(own), testers);
+        let (total_time, work) = (self.log.total_time, self.log.test_work);
+        let in_test = || now.fault_since(test_start, total_time?.max(own), work, testers);
         match (self.log.current, &self.stopped) {
             // The tester now says what it had asked for, and ends.
             (Some(test), None) => {
@@ -152,7 +154,7 @@ impl Conversation<'_> {
             }
             // The tester is not waiting for the submission, so it is held to its own limit.
             _ => {
-                if now.fault_since(step_start, testers, testers).is_some() {
+                if now.fault_since(step_start, testers, Duration::ZERO, testers).is_some() {
                     self.tester.kill().await?;
                 }
             }

@@ -20,6 +20,8 @@ enum Event {
     Loaded(()),
     /// The time limit starts anew, and is at least so many seconds.
     Step(f64),
+    /// The tester has spent so many more seconds on packing the tests' own arguments.
+    Work(f64),
     Result(Box<Said>),
     Lost(Loss),
     Broken(String),
@@ -53,6 +55,9 @@ pub(super) struct Log {
     pub step: u64,
     pub least_step_time: Duration,
     pub total_time: Option<Duration>,
+    /// The tester's time in packing arguments, in the current step and in the current test.
+    pub step_work: Duration,
+    pub test_work: Duration,
     pub is_loaded: bool,
     pub loss: Option<Loss>,
     /// Why the problem's own code cannot run.
@@ -71,6 +76,8 @@ impl Log {
             step: 0,
             least_step_time: Duration::ZERO,
             total_time: None,
+            step_work: Duration::ZERO,
+            test_work: Duration::ZERO,
             is_loaded: false,
             loss: None,
             broken: None,
@@ -99,6 +106,7 @@ impl Log {
                 self.current = Some(test);
                 self.step += 1;
                 self.least_step_time = Duration::ZERO;
+                (self.step_work, self.test_work) = (Duration::ZERO, Duration::ZERO);
                 self.total_time =
                     (total_seconds > 0).then(|| Duration::from_secs(total_seconds.into()));
             }
@@ -106,6 +114,12 @@ impl Log {
             Event::Step(seconds) => {
                 self.step += 1;
                 self.least_step_time = Duration::try_from_secs_f64(seconds).unwrap_or_default();
+                self.step_work = Duration::ZERO;
+            }
+            Event::Work(seconds) => {
+                let work = Duration::try_from_secs_f64(seconds).unwrap_or_default();
+                self.step_work = self.step_work.saturating_add(work);
+                self.test_work = self.test_work.saturating_add(work);
             }
             Event::Result(said) => {
                 self.step += 1;

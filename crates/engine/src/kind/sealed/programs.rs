@@ -20,9 +20,9 @@ macro_rules! package {
     };
 }
 
-const PACKAGE: [(&str, &str); 14] = package!(
-    "__init__" "calls" "code_tests" "evidence" "handles" "kinds" "link" "names" "problem_code"
-    "reference_tests" "submission" "tester" "value_tests" "values"
+const PACKAGE: [(&str, &str); 15] = package!(
+    "__init__" "calls" "changes" "code_tests" "evidence" "handles" "kinds" "link" "names"
+    "problem_code" "reference_tests" "submission" "tester" "value_tests" "values"
 );
 static PACKAGE_DIGEST: LazyLock<Digest> =
     LazyLock::new(|| Key::new("sealed").add_value(PACKAGE).finish());

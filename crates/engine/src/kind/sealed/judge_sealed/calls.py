@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import marshal
+import time
 
 from .evidence import Failure
 
@@ -53,8 +54,12 @@ class Tests:
     def start_calls(self, function: Any, inputs: list[Any]) -> None:
         """The submission will answer for each in turn. Only its side reads `marshal`'s format."""
         self.link.codec.forget()
-        self.link.send_frame(self.link.encode("each", [function], False, forget=True))
-        self.link.send_frame(marshal.dumps(inputs))
+        start = time.thread_time()
+        frame = marshal.dumps(inputs)
+        if self.link.count_work is not None:
+            self.link.count_work(time.thread_time() - start)
+        self.link.send_request("each", (function,), forget=True)
+        self.link.send_frame(frame)
 
     def value_in(self, frame: bytes) -> Any:
         self.link.codec.forget()

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import ast
 import builtins
+import os
+import random
 import sys
 import types
 
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 
 TEST_FILE = "<test>"
 MODULE = "tests"
+SEED = random.seed
 # A call of a function that gives one of these runs none of its code.
 NOT_RUN = (types.GeneratorType, types.CoroutineType, types.AsyncGeneratorType)
 
@@ -31,6 +34,8 @@ class CodeTests(Tests):
         super().__init__(*arguments)
         module = sys.modules[MODULE] = types.ModuleType(MODULE)
         self.space = vars(module)
+        self.space["__file__"] = os.path.abspath("test.py")
+        self.link.share_streams()
         self.entry_point = self.setup.get("entry_point", "")
         self.asked_for: set[str] = set()
         self.submitted: set[str] = set()
@@ -129,9 +134,15 @@ class CodeTests(Tests):
         imports = problem_code.top_level_imports(f"{self.before}\n{self.source}")
         self.submitted = self.load_submission({"imports_if_used": imports}, self.classes)
         self.has_run_first = False
+        random.seed = self.seed
         for owner, name in self.stub_methods:
             if owner in self.submitted and owner in self.classes:
                 self.forward(self.classes[owner], name)
+
+    def seed(self, *arguments: Any, **named: Any) -> None:
+        """A test that seeds `random` means the submission's too."""
+        SEED(*arguments, **named)
+        self.link.request("seed", *(arguments or [named.get("a")]))
 
     def forward(self, owner: type, name: str) -> None:
         """A method that the prompt leaves empty is the submission's, in the tests' own class."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import array
 import builtins
 import collections
 import datetime
@@ -9,6 +10,7 @@ import decimal
 import fractions
 import itertools
 import sys
+import types
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,8 +38,8 @@ def array_of(dtype: str, shape: Any, data: bytes) -> Any:
     return __import__("numpy").frombuffer(data, str(dtype)).reshape(shape).copy()
 
 
-def array_parts(array: Any) -> list[Any]:
-    return [array.dtype.str, array.shape, array.tobytes()]
+def array_parts(value: Any) -> list[Any]:
+    return [value.dtype.str, value.shape, value.tobytes()]
 
 
 def is_plain_array(value: Any) -> bool:
@@ -52,7 +54,12 @@ DATA_TYPES = {
 }
 
 # Subclasses of these arrive as what the base class holds.
-SCALARS: dict[type, Parts] = {int: int.__index__, float: float.__float__, str: str.__str__}
+SCALARS: dict[type, Parts] = {
+    int: int.__index__,
+    float: float.__float__,
+    str: str.__str__,
+    collections.UserString: str,
+}
 
 # By type: its tag, its parts, and what builds it of them.
 IMMUTABLE: dict[type, tuple[str, Parts, Callable[..., Any]]] = {
@@ -66,6 +73,11 @@ IMMUTABLE: dict[type, tuple[str, Parts, Callable[..., Any]]] = {
     type({}.keys()): ("keys", list, lambda *keys: dict.fromkeys(keys).keys()),
     type({}.values()): ("values", list, lambda *values: dict(enumerate(values)).values()),
     type({}.items()): ("items", list, lambda *items: dict(items).items()),
+    types.MappingProxyType: (
+        "mappingproxy",
+        pairs,
+        lambda *items: types.MappingProxyType(dict(unpaired(items))),
+    ),
     decimal.Decimal: ("decimal", lambda it: [decimal.Decimal.__str__(it)], decimal.Decimal),
     fractions.Fraction: ("fraction", lambda it: it.as_integer_ratio(), fractions.Fraction),
     datetime.datetime: ("datetime", lambda it: [it.isoformat()], datetime.datetime.fromisoformat),
@@ -77,11 +89,21 @@ IMMUTABLE: dict[type, tuple[str, Parts, Callable[..., Any]]] = {
         datetime.timedelta,
     ),
 }
+# The same by module and name, for the types whose modules take long to import.
+BY_NAME: dict[tuple[str, str], tuple[str, Parts]] = {
+    (module, name): (tag, lambda it: [str(it)])
+    for module in ["pathlib", "pathlib._local"]
+    for name, tag in [("PosixPath", "path"), ("PurePosixPath", "purepath")]
+}
+BY_NAME["uuid", "UUID"] = ("uuid", lambda it: [it.hex])
 BUILDERS: dict[str, Callable[..., Any]] = {tag: build for tag, _, build in IMMUTABLE.values()}
 BUILDERS.update(
     int=lambda digits: int(digits, 16),
     namedtuple=named_tuple,
     type=DATA_TYPES.__getitem__,
+    path=lambda text: __import__("pathlib").Path(text),
+    purepath=lambda text: __import__("pathlib").PurePosixPath(text),
+    uuid=lambda digits: __import__("uuid").UUID(digits),
     numpy=lambda *parts: array_of(*parts)[()],
 )
 
@@ -94,9 +116,17 @@ MUTABLE: dict[type, str] = {
     collections.Counter: "Counter",
     collections.OrderedDict: "OrderedDict",
     collections.defaultdict: "defaultdict",
+    collections.UserList: "UserList",
+    collections.UserDict: "UserDict",
+    collections.ChainMap: "ChainMap",
+    array.array: "array",
 }
 MUTABLE_BY_TAG = {tag: kind for kind, tag in MUTABLE.items()}
-MAPPINGS = {"dict", "Counter", "OrderedDict", "defaultdict"}
+MAPPINGS = {"dict", "Counter", "OrderedDict", "defaultdict", "UserDict", "ChainMap"}
+# These hold bytes, and no objects.
+BUFFERS = {"bytearray", "array", "ndarray"}
+# These are made with arguments.
+WITH_SHELL = {"deque", "defaultdict", "array"}
 
 
 def numpy_tag(kind: type) -> str | None:
@@ -113,6 +143,8 @@ def slots_of(kind: type) -> list[str]:
 
 def contents(tag: str, value: Any) -> list[Any]:
     """What a mutable value holds, one level deep."""
+    if tag == "list":
+        return list(value)
     if tag in MAPPINGS:
         return pairs(value)
     if tag == "instance":
@@ -123,7 +155,7 @@ def contents(tag: str, value: Any) -> list[Any]:
         return pairs(fields)
     if tag == "bytearray":
         return [bytes(value)]
-    return [value.tobytes()] if tag == "ndarray" else list(value)
+    return [value.tobytes()] if tag in BUFFERS else list(value)
 
 
 def fill(tag: str, value: Any, items: list[Any]) -> None:
@@ -142,11 +174,13 @@ def fill(tag: str, value: Any, items: list[Any]) -> None:
     elif tag == "set":
         value.clear()
         value.update(items)
-    elif tag == "deque":
+    elif tag in ("deque", "UserList"):
         value.clear()
         value.extend(items)
     elif tag == "bytearray":
         value[:] = items[0]
+    elif tag == "array":
+        value[:] = array.array(value.typecode, items[0])
     else:
         value[...] = array_of(value.dtype.str, value.shape, items[0])
 
@@ -159,6 +193,43 @@ def without_methods(kind: type, items: list[Any]) -> list[Any]:
         if name in fields or not callable(getattr(kind, name, None)):
             kept += [name, item]
     return kept
+
+
+def error_fields(error: BaseException, with_private: bool) -> list[Any]:
+    """The names and values of what an exception has beyond those of every exception."""
+    kind, fields = type(error), []
+    names = list(vars(error))
+    for base in kind.__mro__:
+        if base not in (Exception, BaseException, object):
+            names += vars(base)
+    for name in dict.fromkeys(names):
+        is_hidden = not is_error_field(name) or (name.startswith("_") and not with_private)
+        # That is the object which lacks the attribute, and may be anything.
+        if is_hidden or (name == "obj" and isinstance(error, AttributeError)):
+            continue
+        try:
+            fields += [name, getattr(error, name)]
+        except Exception:  # noqa: BLE001, S112
+            continue
+    return fields
+
+
+def is_error_field(name: Any) -> bool:
+    if type(name) is not str or name in NOT_ERROR_FIELDS:
+        return False
+    return name == "__notes__" or not name.startswith("__")
+
+
+def fill_error(error: BaseException, fields: list[Any]) -> None:
+    """A method or a property of this side's class stays as it is."""
+    for name, value in unpaired(without_methods(type(error), fields)):
+        is_property = isinstance(getattr(type(error), name, None), property)
+        # A built-in exception's text tells a field that is `None` from one that was never set.
+        if is_error_field(name) and not is_property and getattr(error, name, error) is not value:
+            try:
+                object.__setattr__(error, name, value)
+            except (AttributeError, TypeError):
+                continue
 
 
 def library_error(module: str, name: str) -> type | None:
@@ -174,6 +245,8 @@ def builtin_error(kind: type) -> type:
     return next(base for base in kind.__mro__ if ERRORS.get(base.__name__) is base)
 
 
+# `args` crosses by itself, and the others are the link's own.
+NOT_ERROR_FIELDS = {"args", "remote_number", "remote_place", "remote_text", "remote_trace"}
 ERRORS = {
     name: kind
     for name, kind in vars(builtins).items()

@@ -1,6 +1,6 @@
 """One end of the channel between the tests and the submission.
 
-A frame is its length in four bytes, and then `[VERB, FORGET, VALUES, NODES]` in JSON. The verb is
+A frame is its length in four bytes, and then `[VERB, FLAG, VALUES, NODES]` in JSON. The verb is
 an operation on the first value, or an answer: `return`, `same` (as that argument) or `raise`.
 While one side waits for an answer, it serves the other's requests, so callbacks nest.
 """
@@ -10,16 +10,20 @@ from __future__ import annotations
 import _thread
 import json
 import os
+import sys
+import time
 import types
 import weakref
 
 from . import kinds
 from .handles import OPERATIONS, Handle
-from .values import VERBATIM, Codec
+from .values import Codec
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable, NoReturn
+
+    from .changes import Shared
 
 MAX_REPLY_MIB = 256
 # So many exceptions are kept, in case they come back through the other side's code.
@@ -30,6 +34,17 @@ MAX_SHARING_CALLS = 64
 # Through these, the test's text and constants could be reached.
 NEVER_LENT = (types.FrameType, types.CodeType, types.TracebackType, types.ModuleType)
 ANSWERS = ("return", "same", "raise")
+MAX_CAUSES = 3
+# What the submission can do with a standard stream that a test has replaced.
+STREAMS = {"stdin": ("read", "readline"), "stdout": ("write",), "stderr": ("write",)}
+
+# A frame's flag. In the tests' request: no value that crossed before is shared any more.
+FORGET = 1
+# In the tests' answer: the callback can get at no shared value but through its arguments. In the
+# submission's request: so only the changes within the arguments have been sent.
+ISOLATED = 2
+# Below this weight, a look at all shared values is quicker than finding what a callback can get at.
+LIGHT = 500
 
 dumps = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 loads = json.JSONDecoder().raw_decode
@@ -66,6 +81,15 @@ class Link:
         # Why the link is lost; empty if the other side just ended.
         self.loss: str | None = None
         self.last_call: tuple[Any, ...] = ()
+        # The standard streams as they were at first, and as the submission knows them.
+        self.usual_streams: tuple[Any, ...] = ()
+        self.streams: tuple[Any, ...] | None = None
+        # The flag of the last frame that came, and how many have come.
+        self.flag = self.frames = 0
+        # By their numbers, the callbacks that the tests have last said to be isolated.
+        self.isolated: set[int] = set()
+        # It is told the CPU time of each request whose cost the tests have chosen.
+        self.count_work: Callable[[float], None] | None = None
 
     @classmethod
     def over_standard_streams(cls, is_tester: bool) -> Link:
@@ -103,15 +127,19 @@ class Link:
             self.lose("")
         return body
 
-    def encode(self, verb: str, values: Any, all_changes: bool, forget: bool = False) -> bytes:
-        written, nodes = self.codec.write(values, all_changes)
-        return dumps([verb, int(forget), written, nodes]).encode("utf-8", "surrogatepass")
+    def encode(
+        self, verb: str, values: Any, suspects: list[Shared] | None = None, flag: int = 0
+    ) -> bytes:
+        return body_of(verb, flag, *self.codec.write(values, suspects))
 
     def decode(self, body: bytes) -> tuple[str, list[Any]]:
         try:
-            verb, forget, values, nodes = loads(body.decode("utf-8", "surrogatepass"))[0]
-            if forget and not self.is_tester:
+            verb, self.flag, values, nodes = loads(body.decode("utf-8", "surrogatepass"))[0]
+            self.frames += 1
+            if self.flag == FORGET and not self.is_tester:
                 self.codec.forget()
+            if self.flag != ISOLATED:
+                self.isolated.clear()
             values = self.codec.read(values, nodes)
             if values and (verb in ANSWERS or verb in self.operations):
                 return verb, values
@@ -123,8 +151,12 @@ class Link:
         values = (function, tuple(named), *arguments, *named.values())
         if not self.is_tester or self.depth:
             return self.request("call", *values)
+        if self.streams is not None and self.streams != (sys.stdin, sys.stdout, sys.stderr):
+            self.lend_streams()
         self.sharing_calls += 1
-        is_shared = self.has_live_handles or any(id(it) in self.codec.numbers for it in values)
+        is_shared = self.has_live_handles or not self.codec.watch.by_id.keys().isdisjoint(
+            map(id, values)
+        )
         forget = not is_shared or (
             self.sharing_calls > MAX_SHARING_CALLS and self.idle.issuperset(self.handles)
         )
@@ -140,16 +172,34 @@ class Link:
             raise RuntimeError("the function raised StopIteration") from error
         self.has_live_handles |= self.loans > loans
         self.last_call = (value,)
+        if type(value) is Handle and value._judge_kind == "coroutine":
+            return self.result_of(value)
         return value
+
+    def share_streams(self) -> None:
+        """From now on, a standard stream that the tests replace is the submission's in a call."""
+        self.streams = self.usual_streams = (sys.stdin, sys.stdout, sys.stderr)
+
+    def lend_streams(self) -> None:
+        self.streams = (sys.stdin, sys.stdout, sys.stderr)
+        lent = [
+            None if stream is usual else tuple(getattr(stream, name, None) for name in names)
+            for names, stream, usual in zip(STREAMS.values(), self.streams, self.usual_streams)
+        ]
+        self.request("streams", *lent)
+
+    async def result_of(self, coroutine: Handle) -> Any:
+        """The other side runs it to its end, in an event loop of its own."""
+        return self.request("await", coroutine)
 
     def request(self, verb: str, *values: Any, forget: bool = False) -> Any:
         with self.lock:
-            if self.codec.is_comparing:
-                raise TypeError("a handle cannot be compared while a message is written")
-            self.send_frame(self.encode(verb, values, False, forget))
+            self.send_request(verb, values, forget)
             self.depth += 1
             try:
                 value = self.await_answer(self.receive_frame(), values)
+                if self.flag == ISOLATED and not self.is_tester:
+                    self.isolated.add(values[0]._judge_number)
                 if verb in ("evaluate", "function") and type(value) is Handle:
                     self.idle.add(value._judge_number)
                 return value
@@ -159,6 +209,24 @@ class Link:
                 raise
             finally:
                 self.depth -= 1
+
+    def send_request(self, verb: str, values: tuple[Any, ...], forget: bool) -> None:
+        codec = self.codec
+        if not self.is_tester:
+            suspects = None
+            if verb == "call" and values[0]._judge_number in self.isolated:
+                suspects = codec.watch.within_reach(values[1:], codec.classes)
+            flag = 0 if suspects is None else ISOLATED
+            return self.send_frame(self.encode(verb, values, suspects, flag))
+        # The submission chooses how many callbacks and steps of a generator there are.
+        is_chosen = not self.depth and (verb != "next" or codec.own_weight > LIGHT)
+        if self.count_work is None or not is_chosen:
+            return self.send_frame(self.encode(verb, values, None, FORGET * forget))
+        start = time.thread_time()
+        frame = self.encode(verb, values, None, FORGET * forget)
+        own_share = (codec.own_weight + 1) / (codec.weight + 1)
+        self.count_work((time.thread_time() - start) * own_share)
+        return self.send_frame(frame)
 
     def await_answer(self, frame: bytes, asked: tuple[Any, ...]) -> Any:
         verb, values = self.decode(frame)
@@ -178,34 +246,63 @@ class Link:
     def serve(self, verb: str, values: list[Any]) -> None:
         if self.is_tester and id(values[0]) not in self.lent_numbers:
             self.lose("asked the tests for something that they had not given it")
-        is_outermost = not self.is_tester and not self.depth
+        is_callback = self.is_tester and verb == "call" and self.codec.weight > LIGHT
+        watch, classes, frames = self.codec.watch, self.codec.classes, self.frames
+        suspects = None
+        if is_callback and self.flag == ISOLATED:
+            suspects = watch.within_reach(values[1:], classes)
         try:
             value = self.operations[verb](*values)
             same = [at for at, given in enumerate(values) if given is value]
             answer, said = ("same", same[:1]) if same else ("return", [value])
-            body = self.encode(answer, said, is_outermost and verb == "call")
+            # A callback that has called the submission may have been given anything.
+            if is_callback and self.frames == frames:
+                body = self.encode_after_callback(answer, said, values[0], suspects)
+            else:
+                body = self.encode(answer, said)
         except Lost:
             raise
         except BaseException as error:  # noqa: BLE001
-            body = self.encode_error(error, is_outermost)
+            body = self.encode_error(error)
         self.send_frame(body)
 
-    def encode_error(self, error: BaseException, all_changes: bool) -> bytes:
+    def encode_after_callback(
+        self, answer: str, said: list[Any], callback: Any, suspects: list[Shared] | None
+    ) -> bytes:
+        written, nodes = self.codec.write(said, suspects)
+        # This is asked only now, since what it has returned is shared too.
+        is_isolated = self.codec.watch.within_reach([callback], self.codec.classes) == []
+        return body_of(answer, ISOLATED * is_isolated, written, nodes)
+
+    def encode_error(self, error: BaseException) -> bytes:
+        try:
+            return self.encode("raise", self.error_parts(error, MAX_CAUSES))
+        except Exception:  # noqa: BLE001
+            # It holds something that cannot cross.
+            return self.encode("raise", self.error_parts(error, 0))
+
+    def error_parts(self, error: BaseException, depth: int) -> tuple[Any, ...]:
+        """The arguments of `error_of`. At a `depth` of 0, nothing but its text goes with it."""
         kind = type(error)
         try:
             text = str(error)
         except Exception:  # noqa: BLE001
             text = ""
-        is_plain = all(type(it) in VERBATIM or type(it) is int for it in error.args)
-        arguments = error.args if is_plain else (text,)
-        base = kinds.builtin_error(kind).__name__
-        parts: list[Any] = [base, kind.__name__, text, arguments, *self.describe(error)]
+        arguments, fields, cause = (text,), [], None
+        if depth:
+            arguments = error.args
+            fields = kinds.error_fields(error, with_private=not self.is_tester)
+            cause = (
+                None if error.__cause__ is None else self.error_parts(error.__cause__, depth - 1)
+            )
+        names = kinds.builtin_error(kind).__name__, kind.__name__
         family = tuple((str(it.__module__), it.__name__) for it in kind.__mro__)
         self.error_count += 1
         self.sent_errors[self.error_count] = error
         self.sent_errors.pop(self.error_count - MAX_KEPT_ERRORS, None)
-        parts += [family, self.error_count, vars(error).get("remote_number")]
-        return self.encode("raise", parts, all_changes)
+        numbers = self.error_count, vars(error).get("remote_number")
+        place = self.describe(error)
+        return (*names, text, arguments, *place, family, *numbers, tuple(fields), cause)
 
     def error_of(
         self,
@@ -218,20 +315,29 @@ class Link:
         family: Any,
         number: int,
         own_number: int | None,
+        fields: Any = (),
+        cause: Any = None,
     ) -> BaseException:
         """`own_number` is that of this side's exception, if the other side only passes it on."""
         if not all(type(it) is str for it in (text, place, trace)):
             raise TypeError("an exception is described by texts")
         if own_number in self.sent_errors:
             error = self.sent_errors[own_number]
+            # The submission may have added to it, but cannot change what the test put there.
+            fields = kinds.pairs(
+                {n: it for n, it in kinds.unpaired(fields) if not hasattr(error, n)}
+            )
         else:
             kind: Any = self.error_class(base, name, family)
             error = kind.__new__(kind)
             try:
                 kinds.builtin_error(kind).__init__(error, *arguments)  # type: ignore[misc]
             except TypeError:
-                error.args = (text,)
+                error.args = arguments
             vars(error)["remote_number"] = number
+            if cause is not None:
+                error.__cause__ = self.error_of(*cause)
+        kinds.fill_error(error, fields)
         vars(error).update(remote_text=text, remote_place=place, remote_trace=trace)
         return error
 
@@ -285,6 +391,10 @@ class Link:
             if isinstance(owner, type):
                 raise AttributeError("a class of the tests cannot be changed")
         setattr(owner, name, value)
+
+
+def body_of(*message: Any) -> bytes:
+    return dumps(message).encode("utf-8", "surrogatepass")
 
 
 def refuse_private(name: str) -> None:

@@ -49,8 +49,10 @@ class ReferenceTests(Tests):
             if not tolerance and is_floats(value):
                 tolerance = FLOAT_TOLERANCE
             self.link.codec.forget()
-            loans = self.link.loans
-            frame = self.link.encode("return", [value], False)
+            loans, start = self.link.loans, time.process_time()
+            frame = self.link.encode("return", [value])
+            # The submission has to pack the same value.
+            seconds += time.process_time() - start
             # These two are not equal to themselves.
             if self.link.loans > loans or b"NaN" in frame:
                 frame = b""

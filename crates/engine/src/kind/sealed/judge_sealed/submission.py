@@ -5,12 +5,14 @@ Nothing here is trusted. A submission that changes it can only send other values
 
 from __future__ import annotations
 
+import io
 import marshal
 import os
+import random
 import sys
 import types
 
-from .link import Link, Lost
+from .link import STREAMS, Link, Lost
 from .names import names_in
 
 TYPE_CHECKING = False
@@ -28,9 +30,11 @@ class Submission:
             self.source = file.read()
         self.space: dict[str, Any] = {}
         self.in_scope: dict[str, Any] = {}
+        self.loop: Any = None
         link.describe = self.describe
         link.operations.update(load=self.load, evaluate=self.evaluate, function=self.function)
-        link.operations.update(each=self.call_with_each)
+        link.operations.update(each=self.call_with_each, seed=random.seed, streams=use_streams)
+        link.operations["await"] = self.finish
 
     def load(self, scope: dict[str, Any], classes: tuple[str, ...]) -> str | tuple[str, ...]:
         """Gives the names that the submission defines, or else why it does not compile."""
@@ -44,6 +48,7 @@ class Submission:
             return f"{type(error).__name__}: {error}"
         module = sys.modules["solution"] = types.ModuleType("solution")
         self.space = vars(module)
+        self.space["__file__"] = os.path.abspath(self.path)
         exec(scope.get("imports", ""), self.space)  # noqa: S102
         if scope.get("imports_if_used"):
             for name in names_in(code) & scope["imports_if_used"].keys():
@@ -77,6 +82,11 @@ class Submission:
             raise NameError(f"the solution does not define {name}")
         return self.space[name]
 
+    def finish(self, coroutine: Any) -> Any:
+        if self.loop is None:
+            self.loop = __import__("asyncio").new_event_loop()
+        return self.loop.run_until_complete(coroutine)
+
     def call_with_each(self, function: Any) -> None:
         """Answers once for each list of arguments in the next frame, which spares round trips.
 
@@ -87,9 +97,9 @@ class Submission:
             link.codec.forget()
             loans = link.loans
             try:
-                body = link.encode("return", [function(*arguments)], False)
+                body = link.encode("return", [function(*arguments)])
             except BaseException as error:  # noqa: BLE001
-                link.send_frame(link.encode_error(error, False))
+                link.send_frame(link.encode_error(error))
                 return
             link.send_frame(body)
             if link.loans > loans:
@@ -107,6 +117,20 @@ class Submission:
             text = b"".join(lines[number - 1 : number]).strip()[:200].decode(errors="replace")
             shown.append(f'  File "{self.path}", line {number}, in {function}\n    {text}\n')
         return (f"line {frames[-1][0]}" if frames else ""), "".join(shown)
+
+
+class TestsStream(io.TextIOBase):
+    """A standard stream that the test has replaced."""
+
+    def __init__(self, **methods: Any) -> None:
+        vars(self).update(methods)
+
+
+def use_streams(*streams: tuple[Any, ...] | None) -> None:
+    """For each standard stream, the methods of the test's own, or `None` for the usual one."""
+    for (name, names), methods in zip(STREAMS.items(), streams):
+        usual = getattr(sys, f"__{name}__")
+        setattr(sys, name, usual if methods is None else TestsStream(**dict(zip(names, methods))))
 
 
 def main() -> None:

@@ -13,7 +13,7 @@ import sys
 from .code_tests import CodeTests
 from .evidence import Broken, Failure, raised
 from .link import Link
-from .reference_tests import ReferenceTests
+from .reference_tests import NOTICEABLE_SECONDS, ReferenceTests
 from .value_tests import ValueTests
 
 TYPE_CHECKING = False
@@ -35,11 +35,19 @@ class Tester:
         self.log_file = os.dup(2)
         # A record holds frames as the submission's side writes them.
         self.link = Link.over_standard_streams(is_tester=not is_recording)
+        self.link.count_work = self.count_work
         self.is_loaded = False
+        self.unlogged_work = 0.0
 
     def log(self, event: str, content: Any = None) -> None:
         line = json.dumps({event: content}, ensure_ascii=False) + "\n"
         os.write(self.log_file, line.encode("utf-8", "replace"))
+
+    def count_work(self, seconds: float) -> None:
+        self.unlogged_work += seconds
+        if self.unlogged_work > NOTICEABLE_SECONDS:
+            self.log("work", self.unlogged_work)
+            self.unlogged_work = 0.0
 
     def part(self) -> bytes:
         return self.order.read(int.from_bytes(self.order.read(8), "little"))
