@@ -10,17 +10,21 @@ use judge_model::SourceFile;
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe;
 
+/// Parts of a stream's path, as a program spells them when it puts the path together.
+const PATH_PARTS: [&str; 8] =
+    ["/fd/", "/stdout", "/stderr", "\"dev\"", "'dev'", "\"dev/", "'dev/", "/proc/self/fd"];
+
 /// Whether the program may open one of its streams by name. A mistaken yes costs only time.
 pub(crate) fn may_reopen_streams(files: &[SourceFile]) -> bool {
-    let holds = |file: &SourceFile, sign: &str| {
-        memchr::memmem::find(&file.contents, sign.as_bytes()).is_some()
-    };
+    files.iter().any(|file| may_name_stream(&file.contents))
+}
+
+/// Whether a source or an argument may hold the path of stdout or stderr.
+pub(super) fn may_name_stream(text: &[u8]) -> bool {
     // Many programs read `/dev/stdin`, which is safe to open again.
-    let names_other_device = |file: &SourceFile| {
-        let mut places = memchr::memmem::find_iter(&file.contents, "/dev");
-        places.any(|at| !file.contents[at..].starts_with(b"/dev/stdin"))
-    };
-    files.iter().any(|file| names_other_device(file) || holds(file, "/fd/"))
+    let mut devices = memchr::memmem::find_iter(text, "/dev");
+    devices.any(|at| !text[at..].starts_with(b"/dev/stdin"))
+        || PATH_PARTS.iter().any(|part| memchr::memmem::find(text, part.as_bytes()).is_some())
 }
 
 /// The end for the program, and the work of copying what it writes to `file`. That ends one byte

@@ -46,7 +46,8 @@ impl Runner {
         program: &'a Program,
         job: Invocation,
     ) -> Result<FinishedRun<'a>> {
-        if program.may_reopen_streams {
+        let is_given_stream = job.args.iter().any(|arg| relay::may_name_stream(arg.as_bytes()));
+        if program.may_reopen_streams || is_given_stream {
             return Box::pin(self.run_through_pipes(program, job)).await;
         }
         let stdout = memory_file()?;
