@@ -42,7 +42,7 @@ pub(crate) fn attach(source: &mut Source, path: &Path, folders: &[PathBuf]) -> R
             let target = match placed.get(&found) {
                 Some(target) => target.clone(),
                 None if is_within(folders, &found)
-                    || is_beside && is_header_near(&include, &found) =>
+                    || is_beside && is_code_near(&include, &found) =>
                 {
                     let target = free_place(source, &include, &file.path);
                     let header = SourceFile::read(&found, &target)?;
@@ -79,12 +79,12 @@ pub(crate) fn attach(source: &mut Source, path: &Path, folders: &[PathBuf]) -> R
     Ok(search)
 }
 
-/// A header such as `../lib/add.h` needs no flag. A source or a test that is reached so does.
-fn is_header_near(include: &Include, found: &Path) -> bool {
+/// Code such as `../lib/add.h` needs no flag. Any other file does, since it may be a test.
+fn is_code_near(include: &Include, found: &Path) -> bool {
     let is_hidden = |name: &str| name.starts_with('.') && name != "." && name != "..";
     Path::new(&include.name).is_relative()
         && !include.name.split('/').any(is_hidden)
-        && SourceFile::is_header_at(found)
+        && SourceFile::is_includable_at(found)
 }
 
 /// Hidden files are settings and keys, never headers.

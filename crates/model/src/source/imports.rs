@@ -14,8 +14,8 @@ const GO_MODULE: &str = "go.mod";
 const LOADING_WORDS: [&str; 8] =
     ["require", "include", "import", "from", "load", "source", "dofile", "path"];
 /// Extensions of files that can import each other.
-const KINDRED: [&[&str]; 4] =
-    [&["js", "mjs", "cjs"], &["py", "py2", "py3"], &["pl", "pm"], &["pas", "pp"]];
+const KINDRED: [&[&str]; 5] =
+    [&["sh", "bash"], &["js", "mjs", "cjs"], &["py", "py2", "py3"], &["pl", "pm"], &["pas", "pp"]];
 
 /// The paths from `top` of the files that `file` imports. `main` is where the program starts.
 pub(super) fn imported_by(file: &SourceFile, main: &SourceFile, top: &Path) -> Vec<String> {
@@ -25,7 +25,9 @@ pub(super) fn imported_by(file: &SourceFile, main: &SourceFile, top: &Path) -> V
     let candidates = match kindred[0] {
         // Headers are found as the compiler finds them.
         "" | "c" | "cc" | "cp" | "cpp" | "cxx" | "c++" => Vec::new(),
-        "py" => python_modules(file, top),
+        "py" => [python_modules(file, top), python_modules_in_quotes(file)].concat(),
+        "pl" => [perl_modules(file, main), quoted_paths(file)].concat(),
+        "sh" => shell_scripts(file),
         "rs" => [rust_modules(file, file.path == main.path), quoted_paths(file)].concat(),
         "go" => go_packages(file, top),
         "java" => java_classes(file, main),
@@ -88,6 +90,21 @@ fn python_modules(file: &SourceFile, top: &Path) -> Vec<PathBuf> {
             }
             for name in first_words(names) {
                 add_python_module(&mut paths, package.clone(), &name);
+            }
+        }
+    }
+    paths
+}
+
+/// What `importlib.import_module("util")` and `__import__("util")` name.
+fn python_modules_in_quotes(file: &SourceFile) -> Vec<PathBuf> {
+    let code = Lexer::script().uncommented(&file.contents);
+    let mut paths = Vec::new();
+    for call in ["import_module(", "__import__("] {
+        for arguments in code.split(call).skip(1) {
+            let quoted = arguments.trim_start().strip_prefix(['"', '\'']);
+            if let Some((name, _)) = quoted.and_then(|rest| rest.split_once(['"', '\''])) {
+                add_python_module(&mut paths, PathBuf::new(), name);
             }
         }
     }
@@ -200,6 +217,71 @@ fn pascal_units(file: &SourceFile) -> Vec<PathBuf> {
     paths
 }
 
+/// `use A::B` names `A/B.pm`, beside the program or in a folder that `use lib` has added.
+fn perl_modules(file: &SourceFile, main: &SourceFile) -> Vec<PathBuf> {
+    let mut folders = vec![PathBuf::new()];
+    for words in perl_imports(main) {
+        if let [pragma, added @ ..] = &words[..]
+            && pragma == "lib"
+        {
+            // In `"$FindBin::Bin/lib"`, the variable is the program's own folder.
+            let added = added.iter().map(|word| match word.strip_prefix('$') {
+                Some(variable) => variable.split_once('/').unwrap_or_default().1,
+                None => word.trim_start_matches('/'),
+            });
+            folders.extend(added.map(PathBuf::from));
+        }
+    }
+    let mut paths = Vec::new();
+    for words in perl_imports(file) {
+        let modules = match &words[..] {
+            [pragma, parents @ ..] if pragma == "parent" || pragma == "base" => parents,
+            [module, ..] => std::slice::from_ref(module),
+            [] => continue,
+        };
+        for module in modules {
+            let path = format!("{}.pm", module.replace("::", "/"));
+            paths.extend(folders.iter().map(|folder| folder.join(&path)));
+        }
+    }
+    paths
+}
+
+/// The words after each `use` and `require`, without their quotes and brackets.
+fn perl_imports(file: &SourceFile) -> Vec<Vec<String>> {
+    let code = text::decode(&file.contents);
+    let lines = code.lines().map(|line| line.split_once(" #").map_or(line, |(code, _)| code));
+    let lines = lines.filter(|line| !line.starts_with('#'));
+    let mut imports = Vec::new();
+    for statement in lines.flat_map(|line| line.split([';', '{', '}'])) {
+        let words = statement.split(|c: char| c.is_whitespace() || "\"'(),".contains(c));
+        let mut words = words.filter(|word| !word.is_empty());
+        if matches!(words.next(), Some("use" | "require")) {
+            imports.push(words.map(str::to_owned).collect());
+        }
+    }
+    imports
+}
+
+/// What `. ./util.sh` and `source "$(dirname "$0")/util.sh"` name.
+fn shell_scripts(file: &SourceFile) -> Vec<PathBuf> {
+    let code = text::decode(&file.contents).replace(['"', '\''], "");
+    let mut paths = Vec::new();
+    for line in code.lines().filter(|line| !line.trim_start().starts_with('#')) {
+        let words = line.split(|c: char| c.is_whitespace() || ";&|".contains(c));
+        for word in words.skip_while(|word| !matches!(*word, "." | "source")).skip(1) {
+            // Whatever the shell expands before the path is taken for the script's own folder.
+            let rest = word.rsplit([')', '}', '`']).next().unwrap_or(word);
+            let path = match rest.strip_prefix('$') {
+                Some(variable) => variable.split_once('/').unwrap_or_default().1,
+                None => rest.trim_start_matches('/'),
+            };
+            paths.extend([folder_of(file).join(path), path.into()]);
+        }
+    }
+    paths
+}
+
 /// What lines such as `require('./util')` name. A bare name is an installed library's.
 fn quoted_paths(file: &SourceFile) -> Vec<PathBuf> {
     let extension = file.extension();
@@ -247,7 +329,7 @@ mod tests {
 
     #[test]
     fn a_source_brings_what_it_imports_and_nothing_else() {
-        let table: [(&[&str], &str); 12] = [
+        let table: [(&[&str], &str); 17] = [
             (
                 &["s.py=import a as x, b # import c", "a.py=import d", "b.py", "c.py", "d.py"],
                 "a.py b.py d.py",
@@ -317,6 +399,38 @@ mod tests {
                 "Util.java",
             ),
             (&["s.pas=program s;\nUses math, MyLib;", "mylib.pas", "t.pas"], "mylib.pas"),
+            (&["s.py=m = import_module('p.m') # __import__('z')", "p/m.py", "z.py"], "p/m.py"),
+            (
+                &[
+                    "s.pl=use lib \"$FindBin::Bin/l\"; use A::B qw(Z);\n# use Z;",
+                    "A/B.pm=use parent 'C';",
+                    "l/C.pm=require D;",
+                    "D.pm",
+                    "Z.pm",
+                ],
+                "A/B.pm D.pm l/C.pm",
+            ),
+            (
+                &[
+                    "s.sh=. ./a.sh; source \"$(dirname \"$0\")/l/b.bash\"\n. 1.ans\n# . z.sh",
+                    "a.sh=. $here/c.sh",
+                    "l/b.bash",
+                    "c.sh",
+                    "z.sh",
+                    "1.ans",
+                ],
+                "a.sh c.sh l/b.bash",
+            ),
+            (
+                &[
+                    "s.cpp=#include \"a.cpp\"",
+                    "a.cpp=#include \"b.h\"",
+                    "b.h=#include \"c.inc\"",
+                    "c.inc",
+                ],
+                "a.cpp b.h c.inc",
+            ),
+            (&["s.cpp=#include \"1.ans\"\n#include \"2.txt\"", "1.ans", "2.txt", "t.cpp"], ""),
         ];
         for (files, expected) in table {
             assert_eq!(brought(files), expected, "{files:?}");

@@ -20,6 +20,8 @@ use crate::{code, ignored_files};
 const MAX_BYTES: u64 = 256 << 20;
 const MAX_FILES: usize = 2000;
 const HEADER_EXTENSIONS: [&str; 8] = ["h", "hh", "hpp", "hxx", "h++", "tpp", "ipp", "inl"];
+/// Other code that a contestant's library is kept in, and that `#include "…"` can name.
+const INCLUDED_EXTENSIONS: [&str; 8] = ["c", "cc", "cp", "cpp", "cxx", "c++", "inc", "tcc"];
 
 /// A program to be judged. The task adds its own files and rules when it is built.
 pub type Submission = Source;
@@ -71,10 +73,18 @@ impl SourceFile {
             || Path::new(&self.path).starts_with(&other.path)
     }
 
-    /// Whether the file on disk is a header, with or without an extension.
+    /// Whether the file on disk is a header or other C or C++ code, and so no test or answer.
     #[doc(hidden)]
-    pub fn is_header_at(file: &Path) -> bool {
-        passes_for_header(file)
+    pub fn is_includable_at(file: &Path) -> bool {
+        passes_for_header(file) || has_extension(file, &INCLUDED_EXTENSIONS)
+    }
+
+    /// Whether every compiler may have a header of this name.
+    #[doc(hidden)]
+    pub fn may_be_system_header(name: &str) -> bool {
+        !name.contains(['.', '/'])
+            || ["bits/", "ext/", "sys/"].iter().any(|folder| name.starts_with(folder))
+            || Path::new("/usr/include").join(name).exists()
     }
 
     /// The extension without its dot, as written.
@@ -96,7 +106,7 @@ impl Source {
     /// Reads a folder (without its hidden files), or one file with the headers and modules
     /// that it includes or imports from its own folder or below. Symlinks are followed.
     pub fn read(path: &Path) -> Result<Self> {
-        let mut source = Self::read_without_imports(path)?;
+        let mut source = Self::read_with(path, SourceFile::is_includable_at)?;
         if !path.is_dir() {
             let top = path.parent().unwrap_or(Path::new("."));
             source.add_imports(top).map_err(|error| error.blame(ErrorKind::BadSubmission))?;
@@ -108,13 +118,27 @@ impl Source {
     /// must not hide the library's. Headers still come along.
     #[doc(hidden)]
     pub fn read_without_imports(path: &Path) -> Result<Self> {
+        Self::read_with(path, passes_for_header)
+    }
+
+    fn read_with(path: &Path, can_include: fn(&Path) -> bool) -> Result<Self> {
         let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
-        let files = if path.is_dir() { read_folder(path) } else { read_with_headers(path, &name) };
+        let files = if path.is_dir() {
+            read_folder(path)
+        } else {
+            read_with_includes(path, &name, can_include)
+        };
         Ok(Self::new(name, files.map_err(|error| error.blame(ErrorKind::BadSubmission))?))
     }
 
     fn add_imports(&mut self, top: &Path) -> Result<()> {
         let main = self.files[0].clone();
+        // An included source may have a `main` of its own, to test it with.
+        let is_source =
+            |file: &SourceFile| has_extension(Path::new(&file.path), &INCLUDED_EXTENSIONS);
+        if self.files[1..].iter().any(is_source) {
+            self.entry = Some(main.path.clone());
+        }
         let mut known: HashSet<String> = self.files.iter().map(|file| file.path.clone()).collect();
         let mut unsearched = vec![main.clone()];
         while let Some(file) = unsearched.pop() {
@@ -158,31 +182,30 @@ impl Source {
     }
 }
 
-/// Only headers travel with a source, so an `#include` never brings in an answer file.
-fn read_with_headers(main: &Path, name: &str) -> Result<Vec<SourceFile>> {
+/// Only code travels with a source, so an `#include` never brings in an answer file.
+fn read_with_includes(
+    main: &Path,
+    name: &str,
+    can_include: fn(&Path) -> bool,
+) -> Result<Vec<SourceFile>> {
     let folder = main.parent().unwrap_or(Path::new("."));
     let (mut files, mut next) = (vec![SourceFile::read(main, name)?], 0);
     while let Some(file) = files.get(next).cloned() {
         next += 1;
         let includes = code::includes(&file.contents).into_iter();
-        let includes = includes.filter(|it| it.is_quoted || !may_be_the_systems(&it.name));
+        // A file that happens to lie beside a source must not hide `<math.h>` or `<queue>`.
+        let includes =
+            includes.filter(|it| it.is_quoted || !SourceFile::may_be_system_header(&it.name));
         for path in includes.flat_map(|it| it.places(&file.path)) {
             let real = fs::canonicalize(folder.join(&path));
             let known = files.iter().any(|file| file.path == path);
-            if !known && real.is_ok_and(|real| real.is_file() && passes_for_header(&real)) {
+            if !known && real.is_ok_and(|real| real.is_file() && can_include(&real)) {
                 files.push(SourceFile::read(&folder.join(&path), path)?);
             }
         }
         check_size(folder, &files)?;
     }
     Ok(files)
-}
-
-/// A file that happens to lie beside a source must not hide `<math.h>` or `<queue>`.
-fn may_be_the_systems(name: &str) -> bool {
-    !name.contains(['.', '/'])
-        || ["bits/", "ext/", "sys/"].iter().any(|folder| name.starts_with(folder))
-        || Path::new("/usr/include").join(name).exists()
 }
 
 /// A library's header may have no extension, and so may a test, which has no directive in it.
@@ -240,7 +263,10 @@ fn too_large(path: &Path) -> Error {
 }
 
 pub fn is_header(path: &Path) -> bool {
-    path.extension().is_some_and(|found| {
-        HEADER_EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known))
-    })
+    has_extension(path, &HEADER_EXTENSIONS)
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension()
+        .is_some_and(|found| extensions.iter().any(|known| found.eq_ignore_ascii_case(known)))
 }

@@ -1,0 +1,5 @@
+package Maths;
+
+sub sum { $_[0] + $_[1] }
+
+1;

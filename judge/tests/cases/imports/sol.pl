@@ -1,0 +1,5 @@
+use FindBin;
+use lib "$FindBin::Bin/lib";
+use Maths;
+
+print Maths::sum(split " ", <STDIN>), "\n";
