@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use judge_engine::{Engine, SandboxMode};
-use judge_model::{Error, Result, SCHEMA, text};
+use judge_model::{Error, Result, SCHEMA, SourceFile, text};
 use serde_json::json;
 
 use super::preferences::BuildFlags;
@@ -44,16 +44,21 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     {
         console.warn(&format!("{} is not in the bundle, since nothing includes it", file.path));
     }
-    for name in bundle.missing.iter().filter(|name| !name.starts_with("bits/")) {
-        console.warn(&format!(
-            "{name} is not in your library, so its #include stays; if it is yours, name its folder with -I in --compile-flags"
+    let missing = Vec::from_iter(
+        bundle.missing.iter().filter(|name| !SourceFile::may_be_system_header(name)),
+    );
+    for name in &missing {
+        console.error(&format!(
+            "the bundle is incomplete: it still includes {name}; if that file is yours, name its folder with -I in --compile-flags"
         ));
     }
     if console.json {
         let text = text::decode(&bundle.contents);
-        console.document(&json!({"schema": SCHEMA, "source": text, "files": bundle.used}));
+        console.document(
+            &json!({"schema": SCHEMA, "source": text, "files": bundle.used, "missing": missing}),
+        );
     } else {
         console.relay(&bundle.contents, b"");
     }
-    Ok(Status::Passed)
+    Ok(if missing.is_empty() { Status::Passed } else { Status::Failed })
 }

@@ -136,7 +136,19 @@ fn of_two_headers_with_one_name_the_compilers_choice_is_taken() {
     };
     run("#include <math.h>\n#include <v.h>\nstatic int idle;").exits(0).says("-Wunused-variable");
     run("#include \"v.h\"").exits(1).says("WA");
-    run("#include \"w.inc\"").exits(1).says("CE").says("w.inc is left out of the build");
+    run("#include \"w.inc\"").exits(1).says("WA");
+    scratch.write("w.txt", "#define V 3\n");
+    run("#include \"w.txt\"").exits(1).says("CE").says("w.txt is left out of the build");
+}
+
+#[test]
+fn a_bundle_that_lacks_a_file_fails() {
+    let scratch = sum();
+    scratch.write("sol.c", "#include \"stdio.h\"\n#include \"add.c\"\n");
+    scratch.judge(&["bundle", "sol.c"]).exits(1).says("it still includes add.c");
+    scratch.write("add.c", "int add;\n");
+    let bundled = scratch.judge(&["bundle", "sol.c"]).exits(0).stdout;
+    assert_eq!(bundled, "#include \"stdio.h\"\nint add;\n");
 }
 
 #[test]
