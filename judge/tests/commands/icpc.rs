@@ -163,6 +163,7 @@ fn bad_settings_are_refused_with_their_file_and_line() {
             "p/problem.yaml:2: expected a number, found `lots`",
         ),
         ("problem.yaml", "limits:\n  time_limit: -1\n", "p/problem.yaml:2: expected seconds"),
+        ("problem.yaml", "", "p/problem.yaml: is empty; restore it"),
         ("problem.yaml", "- name\n", "p/problem.yaml:1: expected a map"),
         (
             "problem.yaml",

@@ -166,7 +166,9 @@ fn read_folder(engine: &Engine, root: &Path, overrides: &Overrides) -> Result<Co
     // DOMjudge's oldest layout keeps the tests beside its ini file.
     let is_flat =
         || ["problem.yaml", "data", "generators"].iter().all(|part| !root.join(part).exists());
-    // An ICPC package is known by its folders, and its format gives every key a default.
+    // Every key has a default, so an emptied file would silently change limits and tolerances.
+    marks::check_file(root, "problem.yaml")?;
+    // An ICPC package is known by its folders, whatever other tools have left beside them.
     if !is_icpc(root) || is_flat() {
         marks::check_whole(root)?;
     }

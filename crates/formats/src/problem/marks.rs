@@ -53,13 +53,14 @@ pub(crate) fn is_icpc(folder: &Path) -> bool {
 
 /// Fails if a file that would mark the folder, or give its rules, is empty or cut short.
 pub(crate) fn check_whole(folder: &Path) -> Result<()> {
-    for name in RULE_FILES {
-        if let Some(damage) = damage(folder, name) {
-            let cause = format!("is {damage}; restore it, or delete it if the problem needs none");
-            return Err(Error::at(folder.join(name), cause));
-        }
-    }
-    Ok(())
+    RULE_FILES.iter().try_for_each(|name| check_file(folder, name))
+}
+
+/// Fails if that file of rules is empty or cut short. It may be missing.
+pub(crate) fn check_file(folder: &Path, name: &str) -> Result<()> {
+    let Some(damage) = damage(folder, name) else { return Ok(()) };
+    let cause = format!("is {damage}; restore it, or delete it if the problem needs none");
+    Err(Error::at(folder.join(name), cause))
 }
 
 fn damage(folder: &Path, name: &str) -> Option<&'static str> {
