@@ -24,6 +24,8 @@ const STATUSES: [&str; 14] = [
     "Internal Error",
     "Exec Format Error",
 ];
+/// The languages of Judge0's hosted service, whose commands are not in its source.
+const HOSTED_IDS: std::ops::RangeInclusive<u32> = 90..=113;
 const USUAL_FIELDS: &str = "stdout time memory stderr token compile_output message status";
 const OTHER_FIELDS: &str = "source_code language_id stdin expected_output status_id created_at \
     finished_at number_of_runs cpu_time_limit cpu_extra_time wall_time_limit memory_limit \
@@ -127,7 +129,10 @@ impl View {
             "stdout" => stream(run.map(|run| &*run.stdout))?,
             "stderr" => stream(run.map(|run| &*run.stderr))?,
             "compile_output" => printed(result.map(|it| compile_output(it).as_bytes()))?,
-            "message" => printed(result.and_then(message).as_ref().map(String::as_bytes))?,
+            "message" => {
+                let message = result.and_then(|it| message(it, request.language.id));
+                printed(message.as_ref().map(String::as_bytes))?
+            }
             "time" => run.map(|run| seconds(run.cpu_ms)).into(),
             "wall_time" => run.map(|run| seconds(run.wall_ms)).into(),
             "memory" => run.map(|run| run.memory_kib).into(),
@@ -179,9 +184,12 @@ fn exit_code(run: &ExecResult) -> i32 {
 }
 
 /// Judge0's words, which clients look for, and then the cause if the exit code does not tell it.
-fn message(result: &ExecResult) -> Option<String> {
+fn message(result: &ExecResult, language_id: u32) -> Option<String> {
     let exited = format!("Exited with error status {}", exit_code(result));
     match result.verdict {
+        Verdict::Ce if HOSTED_IDS.contains(&language_id) => Some(format!(
+            "Judge0's source does not give the compiler flags of language {language_id}, so its compiler's defaults were assumed"
+        )),
         Verdict::Ac | Verdict::Wa | Verdict::Ce => None,
         Verdict::Tle | Verdict::Ile => Some("Time limit exceeded".to_owned()),
         Verdict::Rte if result.signal.is_none() && !result.cannot_execute => Some(exited),

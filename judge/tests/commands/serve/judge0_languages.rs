@@ -33,6 +33,17 @@ fn c_and_cpp_have_judge0s_standards_and_no_optimisation() {
 }
 
 #[test]
+fn a_compile_error_says_when_the_flags_were_assumed() {
+    if !have(&["gcc"]) {
+        return;
+    }
+    let server = start(&[]);
+    let message = |id| run(&server.0, bash("?", json!({"language_id": id})))["message"].clone();
+    assert!(message(50).is_null());
+    assert!(message(103).as_str().unwrap().contains("defaults were assumed"));
+}
+
+#[test]
 fn rust_has_its_first_edition_and_checks_for_overflow() {
     if !have(&["rustc"]) {
         return;
