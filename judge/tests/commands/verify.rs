@@ -200,6 +200,7 @@ fn a_folder_with_nothing_to_check_is_not_called_sound() {
     assert_eq!(verified(&scratch, 0)["status"], "unchecked");
     let outcome = scratch.judge(&["verify", "sum"]).says("nothing could be checked");
     assert!(!outcome.stdout.contains("sound"));
+    scratch.judge(&["verify", "sum", "--strict"]).exits(1).says("add an accepted solution");
 }
 
 #[test]

@@ -27,6 +27,7 @@ fn suite(member: &Member, is_strict: bool) -> TestSuite {
     let failure = || TestCaseStatus::non_success(NonSuccessKind::Failure);
     let status = match member.status() {
         Soundness::Sound => TestCaseStatus::success(),
+        Soundness::Unchecked if is_strict => failure(),
         Soundness::Unchecked => TestCaseStatus::skipped(),
         Soundness::Unsound => failure(),
         Soundness::Error => TestCaseStatus::non_success(NonSuccessKind::Error),

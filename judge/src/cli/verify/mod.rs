@@ -112,6 +112,11 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
         console.line("failed by --strict; fix the warnings, or silence them in judge.yaml");
         return Ok(Status::Failed);
     }
+    let is_unchecked = |member: &Member| member.status() == Soundness::Unchecked;
+    if status == Status::Passed && args.strict && members.iter().any(is_unchecked) {
+        console.line("failed by --strict; add an accepted solution or an input validator to check");
+        return Ok(Status::Failed);
+    }
     Ok(status)
 }
 
