@@ -73,6 +73,7 @@ pub use {
     containment::{MinSandbox, remedy, risk},
     execute::{Call, Execution, execute},
     judge_sandbox::{Layer, hide_command_line, kernel},
+    kind::unit::python::study_python_tests,
     language::{EXECUTABLE, Languages},
     run::{Program, host::host_limits},
     store::{Memo, Store, Stored},

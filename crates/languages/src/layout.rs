@@ -4,7 +4,7 @@ use std::path::Path;
 
 use judge_model::code::Lexer;
 use judge_model::{
-    Data, ErrorKind, Kind, Result, Source, SourceFile, Task, Text, code, is_header, text,
+    Assignment, Data, ErrorKind, Result, Source, SourceFile, Task, Text, code, is_header, text,
 };
 
 use crate::driver::Driver;
@@ -54,12 +54,7 @@ impl Layout {
             .check()
             .map_err(|error| BuildError::Unavailable(error.blame(ErrorKind::BadSubmission)))?;
         let project = resolve(languages, source, task).map_err(BuildError::Unavailable)?;
-        let mut layout = match task {
-            Some(task @ Task { kind: Kind::Unit { modules }, .. }) => {
-                Self::under_test(languages, source, task, modules)?
-            }
-            _ => Self::of_program(languages, source, task, &project)?,
-        };
+        let mut layout = Self::of_program(languages, source, task, &project)?;
         layout.doubts = project.doubts;
         let is_python = layout.language.as_ref().is_some_and(|it| it.is_called("python3"));
         if let Some(harness) = task.and_then(|task| task.build.python_harness.clone())
@@ -75,14 +70,18 @@ impl Layout {
         fault.map_or(Ok(layout), |fault| Err(BuildError::compile(fault.to_string())))
     }
 
-    fn under_test(
+    /// A submission's files beside an assignment's tests, but without those.
+    pub fn under_test(
         languages: &Languages,
         source: &Source,
         task: &Task,
-        modules: &[String],
+        assignment: &Assignment,
     ) -> Result<Self, BuildError> {
+        source
+            .check()
+            .map_err(|error| BuildError::Unavailable(error.blame(ErrorKind::BadSubmission)))?;
         let language = unit::language(languages, task).map_err(BuildError::Unavailable)?;
-        let included = rules::admit(languages, task, source, Some(language))?;
+        rules::admit(languages, task, source, Some(language))?;
         let mut layout = Self {
             language: Some(language.clone()),
             text: task.text,
@@ -91,19 +90,24 @@ impl Layout {
             is_under_test: true,
             ..Self::default()
         };
-        let own = unit::arrange(source, language, modules, included)?;
-        let own = own.into_iter().map(|placed| layout.normalized(placed.file));
-        let own = own.collect::<Result<Vec<_>, _>>()?;
-        let included = included.iter().map(|file| layout.normalized(file.clone()));
-        let included = included.collect::<Result<Vec<_>, _>>()?;
-        layout.main.clone_from(&own[0].path);
-        layout.files = [own, included].concat();
-        let code = layout.files.iter().filter(|file| language.owns(file));
-        layout.units = code.map(|file| file.path.clone()).collect();
-        if language.conventions().named_after_class {
-            layout.class = Some(unit::HARNESS_CLASS.to_owned());
+        let own = unit::arrange(source, language, assignment)?;
+        layout.add_files(own.iter().map(|placed| &placed.file))?;
+        layout.main = layout.files[0].path.clone();
+        let fault = Source::new(&source.name, layout.files.clone()).check().err();
+        fault.map_or(Ok(layout), |fault| Err(BuildError::compile(fault.to_string())))
+    }
+
+    /// Adds them as clean text, and the sources among them to the units.
+    pub fn add_files<'a>(
+        &mut self,
+        files: impl IntoIterator<Item = &'a SourceFile>,
+    ) -> Result<(), BuildError> {
+        for file in files {
+            let file = self.normalized(file.clone())?;
+            self.units.extend(self.owns(&file).then(|| file.path.clone()));
+            self.files.push(file);
         }
-        Ok(layout)
+        Ok(())
     }
 
     fn of_program(

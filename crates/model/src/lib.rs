@@ -4,6 +4,7 @@
 //! What these docs do not show serves the other `judge` crates, and may change in any release.
 #![forbid(unsafe_code)]
 
+mod assignment;
 #[doc(hidden)]
 pub mod code;
 #[doc(hidden)]
@@ -31,6 +32,7 @@ pub mod testlib;
 pub mod text;
 mod verdict;
 
+pub use assignment::{Advice, Assignment, Check, Framework};
 pub use compare::{ContextLine, Difference, Match};
 pub use data::Data;
 pub use error::{Error, ErrorKind, Result};

@@ -4,6 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::assignment::{Advice, Check};
 use crate::compare::{Difference, Leniency};
 use crate::verdict::Verdict;
 
@@ -42,6 +43,9 @@ pub struct Report {
     /// A sentence for each guess that could have changed the verdict.
     #[serde(default)]
     pub doubts: Vec<String>,
+    /// For the student: how to fix a submission that fails unit tests for its form.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub advice: String,
     /// How many tests were selected; `tests` holds those that were judged.
     pub tests_total: usize,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -91,6 +95,11 @@ pub struct TestResult {
     /// The test failed, and its input or answer is not UTF-8.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub not_utf8: bool,
+    /// On a unit test that earned points in the submission's own process.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub check: Option<Check>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub advice: Option<Advice>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Box<Detail>>,
 }
@@ -98,7 +107,7 @@ pub struct TestResult {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Award {
-    /// From `score.txt`, or testlib's `points`.
+    /// From `score.txt`, testlib's `points`, or a unit test that sets its own score.
     Score(f64),
     /// From `score_multiplier.txt`, or testlib's `_pc`.
     Multiplier(f64),
@@ -169,6 +178,7 @@ impl Report {
             memory_limit_mib: 0,
             compiler_output: String::new(),
             doubts: Vec::new(),
+            advice: String::new(),
             tests_total: 0,
             groups: Vec::new(),
             tests: Vec::new(),
@@ -195,6 +205,8 @@ impl TestResult {
             cached: false,
             unsure: verdict == Verdict::Je,
             not_utf8: false,
+            check: None,
+            advice: None,
             detail: None,
         }
     }

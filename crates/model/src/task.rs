@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::assignment::Assignment;
 use crate::data::Data;
 use crate::digest::{Digest, Key};
 use crate::error::{Error, Result};
@@ -78,12 +79,9 @@ pub enum Kind {
     TwoSteps,
     /// It is the outputs themselves, in files named after the tests. A program runs as in a batch task.
     OutputOnly { input_file: Option<String>, output_file: Option<String> },
-    /// A harness runs all the tests in the submission's own process, and reports on each. A test's
-    /// input tells the harness what to run. The engine's `kind/unit.rs` has the protocol.
-    Unit {
-        /// The Python modules that the submission must bring.
-        modules: Vec<String>,
-    },
+    /// A framework runs all the tests in the submission's own process, and reports on each. A test's
+    /// input tells the framework's harness what to run.
+    Unit(Arc<Assignment>),
     /// The tests run in a sandbox of their own, and call the submission, which is one Python file.
     Sealed {
         /// The way of testing and what the tests have in common, as JSON for the engine's `kind/sealed/`.
@@ -217,6 +215,9 @@ pub struct Test {
 pub struct TestSettings {
     /// Whether contestants may see the test's data.
     pub public: bool,
+    /// What the test is about, from its docstring or display name; empty if contestants get none.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub title: String,
     /// For a contestant who fails the test; empty if there is none.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub hint: String,
@@ -343,6 +344,12 @@ impl Task {
         }
         for name in self.io_files().into_iter().chain(self.build.module.as_deref()) {
             check_paths(&self.name, [name].into_iter())?;
+        }
+        if let Kind::Unit(assignment) = &self.kind {
+            for files in assignment.visible_files.iter().chain([&assignment.files]) {
+                check_paths(&self.name, files.iter().map(|file| &*file.path))?;
+            }
+            check_paths(&self.name, assignment.student_files.iter().map(String::as_str))?;
         }
         for test in self.tests.iter() {
             for files in [&test.settings.files, &test.settings.outputs] {

@@ -5,6 +5,7 @@ mod bundled;
 mod cache;
 mod communication;
 mod containment;
+mod courses;
 mod data_sets;
 mod encodings;
 mod exec;
@@ -51,7 +52,6 @@ mod stress;
 #[path = "../support/mod.rs"]
 mod support;
 mod testlib;
-mod unit_tests;
 mod verify;
 mod verify_warnings;
 mod warm;

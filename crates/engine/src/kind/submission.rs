@@ -18,19 +18,19 @@ pub(crate) async fn build(
     if let Kind::Sealed { .. } = task.kind {
         return sealed::build(engine, source).await;
     }
+    if let Kind::Unit(assignment) = &task.kind {
+        return unit::build(engine, task, assignment, source).await;
+    }
     if build::is_outputs(engine, task, source) {
         return build::from_outputs(engine, task, source).await;
     }
-    let layout = layout(engine, task, source)?;
+    let layout = Layout::new(engine.languages(), source, Some(task))?;
     let is_code = |file: &&SourceFile| {
         layout.language.as_ref().is_some_and(|it| it.owns(file)) || is_header(file.path.as_ref())
     };
     let foreign_source = encoding::foreign_source(task.text, source.files.iter().filter(is_code));
     let submitted = if task.shows_submission { layout.files.clone() } else { Vec::new() };
-    let built = match task.kind {
-        Kind::Unit { .. } => unit::build(engine, task, source, layout).await,
-        _ => build::submission(engine, task, source, layout).await,
-    };
+    let built = build::submission(engine, task, source, layout).await;
     match (built, foreign_source) {
         (Ok(mut program), foreign_source) => {
             program.foreign_source = foreign_source;
@@ -47,21 +47,18 @@ pub(crate) async fn build(
     }
 }
 
-fn layout(engine: &Engine, task: &Task, source: &Submission) -> Result<Layout, BuildError> {
-    match task.kind {
-        Kind::Unit { .. } => unit::layout(engine, task, source),
-        _ => Layout::new(engine.languages(), source, Some(task)),
-    }
-}
-
 pub(crate) async fn build_key(engine: &Engine, task: &Task, source: &Submission) -> Option<Digest> {
     if let Kind::Sealed { .. } = task.kind {
         return sealed::key_of(engine, source).await;
     }
+    if let Kind::Unit(assignment) = &task.kind {
+        return unit::key_of(engine, task, assignment, source).await;
+    }
     if build::is_outputs(engine, task, source) {
         return Some(source.digest());
     }
-    build::key_of(engine, task, source, layout(engine, task, source).ok()?).await
+    let layout = Layout::new(engine.languages(), source, Some(task)).ok()?;
+    build::key_of(engine, task, source, layout).await
 }
 
 pub(crate) fn language(engine: &Engine, task: &Task, source: &Submission) -> Result<String> {

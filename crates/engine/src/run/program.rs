@@ -8,7 +8,10 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use judge_model::{Data, Digest, Explain, Key, Result, SourceFile, Text, Verdict, text};
+use judge_languages::Layout;
+use judge_model::{
+    Data, Digest, Explain, Key, Result, SourceFile, Submission, Text, Verdict, text,
+};
 use judge_sandbox::{Cell, Entry, Launch, PooledProgram, View};
 
 use super::descriptors::{memory_file, private_copy};
@@ -34,6 +37,8 @@ pub struct Program {
     pub(crate) source_names: Vec<String>,
     /// What the task's referees find in their working folder.
     pub(crate) submitted: Vec<SourceFile>,
+    /// The submission and its files' places, if unit tests run it, for their other runs.
+    pub(crate) under_test: Option<Box<(Submission, Layout)>>,
     /// Whether it may open `/dev/stdout` or the like, and so needs pipes.
     pub(crate) may_reopen_streams: bool,
     /// The name of a source that is not UTF-8.
@@ -80,6 +85,7 @@ impl Program {
             links: Vec::new(),
             source_names: Vec::new(),
             submitted: Vec::new(),
+            under_test: None,
             runtime: Language::default(),
             cell_kind: digest,
             is_warm: false,

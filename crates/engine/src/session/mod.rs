@@ -149,6 +149,7 @@ impl Session {
         if let Some(test) = report.tests.iter().find(|test| test.not_utf8) {
             doubts.push(Doubt::NotUtf8 { file: format!("a file of test {}", test.name) });
         }
+        doubts.extend(kind::unit::doubts(report));
         doubts
     }
 
@@ -214,8 +215,10 @@ impl Session {
             )
             .await;
         }
-        if matches!(self.task.kind, Kind::Unit { .. }) {
-            return kind::unit::judge(self.context(program, &NO_REFEREES), plan, show).await;
+        if let Kind::Unit(assignment) = &self.task.kind {
+            let context = self.context(program, &NO_REFEREES);
+            return Box::pin(kind::unit::judge(&self.engine, context, assignment, plan, show))
+                .await;
         }
         if plan.keeps_output {
             let judge = |index: usize| {
@@ -387,6 +390,7 @@ impl Session {
         for warning in scoring::grade(&mut report, rules, results, grader).await {
             self.engine.warn(&warning);
         }
+        report.advice = kind::unit::advice(&report);
         report
     }
 

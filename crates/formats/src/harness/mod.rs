@@ -2,7 +2,7 @@
 
 use judge_model::SourceFile;
 
-pub(crate) const PYTHON_NAME: &str = "__judge__.py";
+const PYTHON_NAME: &str = "__judge__.py";
 
 /// The script that starts a Python submission.
 pub fn python(code: &str) -> SourceFile {
@@ -11,13 +11,4 @@ pub fn python(code: &str) -> SourceFile {
 
 pub(crate) fn without_prompts() -> SourceFile {
     python(include_str!("prompts.py"))
-}
-
-/// Calls one of its functions, with arguments that are the same in JSON and in Python.
-pub(crate) fn python_tests(function: &str, arguments: &serde_json::Value) -> SourceFile {
-    python(&format!("{}\n{function}(*{arguments})\n", include_str!("unit.py")))
-}
-
-pub(crate) fn junit() -> SourceFile {
-    SourceFile::new("Runner.java", include_str!("Runner.java"))
 }

@@ -10,7 +10,7 @@ use crate::files::archive;
 use crate::files::archive::has_zip_extension;
 use crate::files::yaml::Yaml;
 use crate::problem::marks::is_package;
-use crate::{Overrides, plain};
+use crate::{Overrides, plain, unit};
 
 /// The packages and zips in a folder or zip that is no package itself.
 pub fn packages(engine: &Engine, path: &Path) -> Result<Vec<PathBuf>> {
@@ -43,6 +43,10 @@ fn members(folder: &Path) -> Result<Vec<PathBuf>> {
         if !is_hidden && (is_package(&path) || (has_zip_extension(&path) && path.is_file())) {
             packages.push(path);
         }
+    }
+    // An assignment may hold the zip that Gradescope was given.
+    if packages.iter().all(|path| path.is_file()) && unit::holds_tests(folder) {
+        packages.clear();
     }
     packages.sort();
     Ok(packages)

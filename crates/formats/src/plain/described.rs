@@ -26,7 +26,7 @@ fn all_keys() -> Vec<&'static str> {
 }
 
 /// `None` if there is no such file, or if it is another tool's.
-pub(super) fn read(root: &Path) -> Result<Option<Yaml>> {
+pub(crate) fn read(root: &Path) -> Result<Option<Yaml>> {
     let path = root.join(FILE_NAME);
     if path.symlink_metadata().is_err() {
         return Ok(None);

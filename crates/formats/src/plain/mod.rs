@@ -4,7 +4,7 @@ mod beside;
 pub mod cph;
 pub mod described;
 mod naming;
-mod per_test;
+pub(crate) mod per_test;
 pub mod save;
 
 use std::path::{Path, PathBuf};

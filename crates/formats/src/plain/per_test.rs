@@ -35,16 +35,21 @@ pub(super) fn paths(tests: &Yaml) -> Result<Vec<String>> {
     Ok(paths)
 }
 
+/// Whether a key of `tests` means the test of this name: by that name, its folder or a pattern.
+pub(crate) fn matcher(pattern: &str) -> impl Fn(&str) -> bool {
+    let glob = Glob::new(pattern).map(|glob| glob.compile_matcher());
+    move |name| {
+        name.strip_prefix(pattern).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+            || glob.as_ref().is_ok_and(|glob| glob.is_match(name))
+    }
+}
+
 /// Of two rules for one test, the later wins.
 pub(super) fn apply(problem: &mut Problem, tests: &Yaml, has_referee: bool) -> Result<()> {
     let (root, mut points) = (problem.root.clone(), vec![None; problem.task.tests.len()]);
     for (pattern, rule) in tests.entries()? {
         rule.refuse_unknown_keys(&KEYS)?;
-        let glob = Glob::new(pattern).map(|glob| glob.compile_matcher());
-        let is_meant = |name: &str| {
-            name.strip_prefix(pattern).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-                || glob.as_ref().is_ok_and(|glob| glob.is_match(name))
-        };
+        let is_meant = matcher(pattern);
         if !problem.task.tests.iter().any(|test| is_meant(&test.name)) {
             let names =
                 Vec::from_iter(problem.task.tests.iter().map(|test| &*test.name)).join(", ");

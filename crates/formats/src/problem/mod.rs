@@ -68,7 +68,7 @@ pub enum Format {
     /// CMS's and task-maker's `task.yaml`.
     Italian,
     LibraryChecker,
-    /// One file for pytest, unittest or JUnit.
+    /// A file or a folder of unit tests.
     UnitTests,
     #[default]
     Plain,

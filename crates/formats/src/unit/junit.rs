@@ -4,7 +4,7 @@ use std::iter::Peekable;
 
 use judge_model::code::{Lexer, Token, TokenKind};
 
-use super::Listed;
+use super::listed::Listed;
 
 const TESTS: [&str; 5] =
     ["Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate"];
@@ -134,8 +134,8 @@ fn listed(package: &str, classes: &[Heading<'_>], method: &Heading<'_>) -> Resul
         key: format!("{package}{}#{own}", names.join("$")),
         name: format!("{}.{own}", names.join(".")),
         marks: marks.map(|tag| tag.replace(':', "=")).collect(),
-        lines: Vec::new(),
-        left_out: outwards().any(|it| it.annotations.contains(&"Disabled")),
+        is_left_out: outwards().any(|it| it.annotations.contains(&"Disabled")),
+        ..Listed::default()
     })
 }
 
@@ -183,7 +183,7 @@ mod tests {
               @TestFactory List<DynamicTest> four() { return null; }
             }"#;
         let found = list(source).unwrap();
-        let found = found.iter().map(|it| format!("{} {:?} {}", it.key, it.marks, it.left_out));
+        let found = found.iter().map(|it| format!("{} {:?} {}", it.key, it.marks, it.is_left_out));
         let expected = [
             r#"a.b.T#one ["points=2"] false"#,
             "a.b.T#two [] false",

@@ -20,6 +20,12 @@ pub enum Doubt {
     NoDriver { language: String, others: Vec<String> },
     /// The program failed, and this source or test is in another encoding.
     NotUtf8 { file: String },
+    /// None of the files is what the assignment's tests expect.
+    NothingToTest,
+    /// The tests ran with the teacher's version of this file, which differs.
+    TeachersFile { file: String },
+    /// The results of these unit tests may not be what the submission's logic deserves.
+    Tests { names: Vec<String>, cause: &'static str },
 }
 
 impl fmt::Display for Doubt {
@@ -47,6 +53,14 @@ impl fmt::Display for Doubt {
                 "it is in {language}, so it ran without the problem's driver for {}",
                 others.join(", ")
             ),
+            Self::NothingToTest => f.write_str("no file has the name that the tests expect"),
+            Self::TeachersFile { file } => {
+                write!(f, "{} differs from the teacher's file, which the tests used", shown(file))
+            }
+            Self::Tests { names, cause } => {
+                let count = text::count(names.len(), "test");
+                write!(f, "{cause} ({count}: {})", text::one_line(names.join(", "), 80))
+            }
             Self::NotUtf8 { file } => {
                 write!(
                     f,

@@ -46,8 +46,8 @@ pub fn resolve<'a>(
     source: &Source,
     task: Option<&Task>,
 ) -> Result<Project<'a>> {
-    if let Some(task @ Task { kind: Kind::Unit { modules }, .. }) = task {
-        return under_test::resolve(languages, source, task, modules);
+    if let Some(task @ Task { kind: Kind::Unit(assignment), .. }) = task {
+        return under_test::resolve(languages, source, task, assignment);
     }
     let mut project = if source.files.len() < 2 || source.language.as_deref() == Some(EXECUTABLE) {
         as_given(languages, source)?

@@ -2,6 +2,8 @@
 
 use judge_model::{Kind, Source, SourceFile, Task};
 
+use judge_model::{Assignment, Framework};
+
 use super::{Doubt, resolve};
 use crate::{Languages, Layout};
 
@@ -145,11 +147,19 @@ fn with_a_driver_a_folder_is_one_program() {
     );
 }
 
+fn task_of_tests(module: &str) -> Task {
+    let tests = files(&[&format!("test_{module}.py=import {module}")]);
+    let mut assignment = Assignment::new(Framework::Pytest, tests, Vec::new());
+    assignment.student_files = vec![format!("{module}.py")];
+    let mut task = Task::default();
+    task.build.languages = vec!["python3".to_owned()];
+    task.kind = Kind::Unit(assignment.into());
+    task
+}
+
 #[test]
 fn unit_tests_use_their_modules_and_what_these_import() {
-    let mut task = task_with("python3", &["test_shapes.py=import shapes"]);
-    task.build.languages = vec!["python3".to_owned()];
-    task.kind = Kind::Unit { modules: vec!["shapes".to_owned()] };
+    let task = task_of_tests("shapes");
     check(
         &task,
         &[
@@ -253,12 +263,13 @@ fn the_named_file_is_judged_and_not_the_neighbour_that_it_imports() {
     source.entry = Some("v2.py".to_owned());
     let mut with_driver = task_with("python3", &["grader.py=import sum"]);
     with_driver.build.module = Some("sum".to_owned());
-    let mut with_tests = task_with("python3", &["test_sum.py=import sum"]);
-    with_tests.build.languages = vec!["python3".to_owned()];
-    with_tests.kind = Kind::Unit { modules: vec!["sum".to_owned()] };
-    for task in [with_driver, with_tests] {
-        let layout = Layout::new(&built_in(), &source, Some(&task)).unwrap();
+    let with_tests = task_of_tests("sum");
+    let Kind::Unit(assignment) = &with_tests.kind else { unreachable!() };
+    for layout in [
+        Layout::new(&built_in(), &source, Some(&with_driver)).unwrap(),
+        Layout::under_test(&built_in(), &source, &with_tests, assignment).unwrap(),
+    ] {
         let module = layout.files.iter().find(|file| file.path == "sum.py").unwrap();
-        assert!(module.contents.starts_with(b"import sum # named"), "{:?}", task.kind);
+        assert!(module.contents.starts_with(b"import sum # named"));
     }
 }

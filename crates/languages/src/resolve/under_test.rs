@@ -1,11 +1,12 @@
 //! Which of a submission's files a task's unit tests reach.
 
-use judge_model::{Result, Source, SourceFile, Task, text};
+use std::path::Path;
+
+use judge_model::{Assignment, Result, Source, SourceFile, Task, text};
 
 use super::doubt::Doubt;
 use super::{Project, versions};
 use crate::outline::Outline;
-use crate::rules;
 use crate::table::{Language, Languages};
 use crate::unit::{self, Placed};
 
@@ -13,22 +14,19 @@ pub(super) fn resolve<'a>(
     languages: &'a Languages,
     source: &Source,
     task: &Task,
-    modules: &[String],
+    assignment: &Assignment,
 ) -> Result<Project<'a>> {
     let language = unit::language(languages, task)?;
     let mut project = Project { language: Some(language), ..Project::default() };
-    let included = rules::included(task, Some(language));
+    let included = &assignment.files;
     let code = Vec::from_iter(source.files.iter().filter(|file| language.owns(file)));
-    // One file leaves no choice, and files that do not fit the tests are refused when they are laid out.
-    let placed = match source.files.len() {
-        0 | 1 => None,
-        _ => unit::arrange(source, language, modules, included).ok(),
-    };
-    let Some(placed) = placed else {
+    // Files that do not fit the tests are refused when they are laid out.
+    let Ok(placed) = unit::arrange(source, language, assignment) else {
         project.sources = code.iter().map(|file| file.path.clone()).collect();
+        project.doubts.push(Doubt::NothingToTest);
         return Ok(project);
     };
-    let used = reached(&placed, language, modules, included);
+    let used = reached(&placed, language, assignment);
     for one in &used {
         if !project.sources.contains(&one.origin) {
             project.sources.push(one.origin.clone());
@@ -41,6 +39,9 @@ pub(super) fn resolve<'a>(
         let own = outline(file);
         let is_copy = used.iter().any(|one| one.file.contents == file.contents);
         let is_teachers = included.iter().any(|other| stem(&other.path) == own.stem());
+        if is_changed_helper(file, assignment) {
+            project.doubts.push(Doubt::TeachersFile { file: file.path.clone() });
+        }
         let only_tries = own.is_unit_test() || used_outlines.iter().any(|other| own.uses(other));
         let is_version = project
             .sources
@@ -64,29 +65,46 @@ fn stem(path: &str) -> &str {
     text::stem(text::leaf(path))
 }
 
-/// The modules that the tests import, and those that these import in turn. Where the tests name no
-/// module, they may reach any file.
+/// Whether the student has a version of their own of one of the teacher's helpers.
+fn is_changed_helper(file: &SourceFile, assignment: &Assignment) -> bool {
+    let words = |file: &SourceFile| {
+        let code = text::decode(&file.contents);
+        Vec::from_iter(code.split_whitespace().map(str::to_owned))
+    };
+    let is_same_path = |own: &&SourceFile| Path::new(&file.path).ends_with(&own.path);
+    let namesakes = Vec::from_iter(assignment.files.iter().filter(is_same_path));
+    let is_other =
+        |own: &&SourceFile| !assignment.test_files.contains(&own.path) && words(own) != words(file);
+    !namesakes.is_empty() && !unit::has_no_say(file) && namesakes.iter().all(is_other)
+}
+
+/// The files that the tests expect, and those that these import in turn. Where the tests name no
+/// file, they may reach any.
 fn reached<'a>(
     placed: &'a [Placed],
     language: &Language,
-    modules: &[String],
-    included: &[SourceFile],
+    assignment: &Assignment,
 ) -> Vec<&'a Placed> {
     let outline = |file: &SourceFile| Outline::in_language(language, &file.path, &file.contents);
-    let top_name = |one: &Placed| {
-        let top = one.file.path.split('/').next().unwrap_or_default();
-        text::stem(top).to_owned()
+    let expected = &assignment.student_files;
+    let is_expected = |one: &&Placed| {
+        expected.iter().any(|path| unit::provides(&one.file, path))
+            || expected.is_empty() && language.owns(&one.file)
     };
-    let code = placed.iter().filter(|one| language.owns(&one.file));
-    let (mut used, mut unused): (Vec<_>, Vec<_>) =
-        code.partition(|one| modules.is_empty() || modules.contains(&top_name(one)));
-    let teachers = included.iter().filter(|file| language.owns(file));
+    let (mut used, mut unused): (Vec<_>, Vec<_>) = placed.iter().partition(is_expected);
+    unused.retain(|one| language.owns(&one.file));
+    let teachers = assignment.files.iter().filter(|file| language.owns(file));
     let mut users = Vec::from_iter(used.iter().map(|one| &one.file).chain(teachers));
     while let Some(user) = users.pop().map(outline) {
-        for one in unused.extract_if(.., |one| user.mentions(&top_name(one))) {
+        for one in unused.extract_if(.., |one| is_mentioned(&one.file.path, &user)) {
             users.push(&one.file);
             used.push(one);
         }
     }
     used
+}
+
+/// By its own name, or by that of the package that it starts.
+fn is_mentioned(path: &str, user: &Outline) -> bool {
+    user.mentions(stem(path.strip_suffix("/__init__.py").unwrap_or(path)))
 }

@@ -31,6 +31,8 @@ pub enum Style {
     Percent,
     /// DOMjudge's reading of the legacy keys: the score is the test's, even if it is rejected.
     Domjudge,
+    /// Unit tests: a score that a test sets for itself counts, however the test ends.
+    PartialCredit,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -49,6 +49,9 @@ impl Outcome {
             _ if group.aggregation == Aggregation::Unscored => Ok(0.0),
             Verdict::Ac => earned(style, group, points, result.award),
             Verdict::Wa if style == Style::Domjudge => earned(style, group, points, result.award),
+            _ if style == Style::PartialCredit && result.award.is_some() => {
+                earned(style, group, points, result.award)
+            }
             Verdict::Wa if style == Style::Strict && result.award.is_some() => {
                 Err("the output validator wrote a score for an output that it rejected".to_owned())
             }
@@ -101,7 +104,7 @@ fn earned(
             }
             Style::Strict => Ok(score.min(points)),
             Style::Percent => Ok(score / 100.0 * points),
-            Style::Legacy | Style::Points | Style::Domjudge => Ok(score),
+            Style::Legacy | Style::Points | Style::Domjudge | Style::PartialCredit => Ok(score),
         },
         (Some(Score(score)), None) => Ok(score),
     }

@@ -14,7 +14,7 @@ use conversation::{Ending, NO_TIME_LIMIT};
 use judge_model::{Data, Error, Explain, Key, Result, Task, TestResult, Verdict, text};
 use log::Log;
 use order::Order;
-pub(crate) use programs::{build, key_of, language_of, preload_usual_modules};
+pub(crate) use programs::{PACKAGE, build, key_of, language_of, preload_usual_modules};
 use tokio::sync::Mutex;
 
 use crate::engine::Engine;

@@ -20,7 +20,7 @@ macro_rules! package {
     };
 }
 
-const PACKAGE: [(&str, &str); 15] = package!(
+pub(crate) const PACKAGE: [(&str, &str); 15] = package!(
     "__init__" "calls" "changes" "code_tests" "evidence" "handles" "kinds" "link" "names"
     "problem_code" "reference_tests" "submission" "tester" "value_tests" "values"
 );

@@ -1,0 +1,106 @@
+"""Runs the tests sealed, with the submission at the other end of stdin and stdout.
+
+It reads its order from a file and reports on stderr, in the words of `kind/unit/protocol.rs`.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import importlib
+import json
+import os
+import re
+
+from . import failures
+from .cases import Case
+from .folder import Folder
+from .plain import is_plain_test
+from .remote import Remote, extend_handles
+from .run import Run
+
+ORDER = ".judge-order"
+PR_SET_DUMPABLE = 4
+# With one of these, two runs of an honest submission may differ.
+UNSTEADY = {"random", "secrets", "uuid", "time", "datetime", "threading", "numpy", "logging"}
+# A sealed run may cause these by itself.
+OWN_ERRORS = (RecursionError, MemoryError, OSError, ImportError, EOFError)
+
+prctl = ctypes.CDLL(None).prctl
+
+
+class Tester(Run):
+    def __init__(self, folder: Folder, order: bytes) -> None:
+        super().__init__(folder, order, os.dup(2))
+        link = Remote.over_standard_streams(is_tester=True)
+        assert isinstance(link, Remote)
+        self.link = link
+        self.case: Case | None = None
+        # The link's counts when the current test, or the import of the tests, began.
+        self.requests = self.objects = self.side_effects = self.intrusions = 0
+
+    def before_import(self) -> None:
+        super().before_import()
+        extend_handles()
+        self.link.start(self.folder)
+
+    def choose(self, cases: list[Case]) -> list[Case]:
+        cases += [
+            self.doctest(key, *json.loads(it))
+            for key, it in self.extras.items()
+            if it and key in self.wanted
+        ]
+        return super().choose(cases)
+
+    def doctest(self, key: str, module_name: str, docstring: str, flags: int) -> Case:
+        """The teacher's examples, whatever the student has made of the docstring."""
+        doctest, module = importlib.import_module("doctest"), importlib.import_module(module_name)
+        used = set(dir(module)) & set(re.findall(r"\w+", docstring))
+        names = {name: getattr(module, name) for name in used}
+        test = doctest.DocTestParser().get_doctest(docstring, names, key, None, None)
+        case = Case(key.partition("::")[0], key, None, [], doctest.DocTestCase(test, flags))
+        case.key = key
+        return case
+
+    def start(self, case: Case) -> None:
+        link, self.case = self.link, case
+        self.requests, self.objects = link.requests, link.objects
+        self.side_effects, self.intrusions = link.side_effects, link.intrusions
+        super().start(case)
+
+    def conclude(self, key: str, error: BaseException | None, printed: str = "") -> None:
+        # The judge takes the test that was running for unfinished, and starts again for the rest.
+        if self.link.loss is not None:
+            os._exit(0)
+        self.say(key, "cause", self.cause_of(error))
+        self.say(key, "pass" if error is None else "fail")
+        del self.wanted[key]
+
+    def cause_of(self, error: BaseException | None) -> str:
+        link = self.link
+        if link.intrusions > self.intrusions:
+            return "needs_one_process"
+        if link.requests == self.requests:
+            return "untouched"
+        if error is None:
+            return ""
+        cause = link.explain(link.requests - self.requests)
+        if cause in ("equals_anything", "imports_tests", "own_object"):
+            return str(cause)
+        if link.objects > self.objects:
+            return "own_object"
+        is_steady = link.side_effects == self.side_effects and UNSTEADY.isdisjoint(
+            link.students_imports
+        )
+        is_students = "remote_text" in vars(error) and not isinstance(error, OWN_ERRORS)
+        if is_steady and (is_students or failures.is_assertion(error)) and self.case:
+            return "plain_values" * is_plain_test(self.folder, self.case)
+        return ""
+
+
+def main(folder: Folder) -> None:
+    # A test may start the student's program, which must not get at this process's memory or files.
+    prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)
+    with open(ORDER, "rb") as file:
+        order = file.read()
+    os.remove(ORDER)
+    Tester(folder, order).run()

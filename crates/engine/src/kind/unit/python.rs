@@ -1,0 +1,166 @@
+//! Starts `judge_unit/`, the harness for pytest and unittest.
+//!
+//! A run's files travel as one archive, which the harness unpacks in its working folder: a line of
+//! JSON that lists them, and then their contents. So the program's own folder is the same for every
+//! student, and holds no test.
+
+use std::fs;
+use std::path::Path;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use judge_languages::{BuildError, Layout};
+use judge_model::{
+    Assignment, Digest, Error, ErrorKind, Explain, Framework, Key, Result, SourceFile, Task, text,
+};
+use judge_sandbox::View;
+use serde_json::json;
+
+use crate::engine::Engine;
+use crate::execute::{Call, execute};
+use crate::kind::sealed;
+use crate::language::{Language, Toolchain, Warmth};
+use crate::run::{Program, literal, missing_layer, open_to_all};
+
+macro_rules! package {
+    ($($name:literal)*) => {
+        &[$((concat!("judge_unit/", $name, ".py"), include_str!(concat!("judge_unit/", $name, ".py")))),*]
+    };
+}
+
+const PACKAGE: &[(&str, &str)] = package!(
+    "__init__" "cases" "decorators" "failures" "folder" "gradescope" "listing" "missing" "owners"
+    "plain" "reach" "remote" "run" "sources" "start" "submission" "surroundings" "survey" "tester" "visible"
+    "with_pytest" "with_unittest"
+);
+const START: (&str, &str) = ("start.py", "from judge_unit.start import main\nmain()\n");
+static DIGEST: LazyLock<Digest> =
+    LazyLock::new(|| Key::new("unit harness").add_value((PACKAGE, &sealed::PACKAGE[..])).finish());
+const ARCHIVE: &str = ".judge-files";
+
+async fn python(engine: &Engine) -> Result<(&Language, Toolchain)> {
+    let missing = |cause| {
+        Error::new(ErrorKind::MissingToolchain, format!("Python is not installed: {cause}"))
+    };
+    let language = engine.languages().named("python3");
+    let language = language.ok_or_else(|| missing("no language is called python3".to_owned()))?;
+    Ok((language, engine.toolchains().of(language).await.map_err(missing)?))
+}
+
+pub(super) async fn key_of(engine: &Engine) -> Result<Digest> {
+    Ok(Key::new("unit tests").add(*DIGEST).add(python(engine).await?.1.identity).finish())
+}
+
+/// The harness at one of the jobs that `start.py` names, with these of the teacher's files.
+pub(super) async fn program(
+    engine: &Engine,
+    assignment: &Assignment,
+    job: &str,
+    teachers: &[SourceFile],
+    students: &[SourceFile],
+) -> Result<Program> {
+    let (language, toolchain) = python(engine).await?;
+    let stored = engine.store().get_or_make_now("programs", *DIGEST, write_package)?;
+    let view =
+        View { program: Some(stored.path().to_owned()), readable: toolchain.readable.clone() };
+    let tool = literal(&toolchain.tool.to_string_lossy());
+    let command = vec![tool, format!("{{program}}/{}", START.0), job.to_owned()];
+    // A warm interpreter has the framework loaded, and has seen nobody's files.
+    let preloaded = match (job, assignment.framework) {
+        ("submission" | "syntax", _) => "judge_unit.submission",
+        (_, Framework::Pytest) => "judge_unit.tester judge_unit.with_pytest",
+        _ => "judge_unit.tester judge_unit.with_unittest",
+    };
+    let kind = Key::new("unit cell").add(*DIGEST).add(toolchain.identity).add(preloaded).finish();
+    let archive = archive(assignment, teachers, students);
+    let digest = Key::new("unit program").add(kind).add(&archive).finish();
+
+    let mut program = Program::new("the tests", digest, command, view);
+    let path = std::env::join_paths(toolchain.search_path()).unwrap_or_default();
+    program.env = vec![
+        format!("PATH={}", path.to_string_lossy()),
+        // With one seed, a set has the same order in every run.
+        "PYTHONHASHSEED=0".to_owned(),
+        format!("JUDGE_PRELOAD=judge_unit.start {preloaded}:{{program}}"),
+    ];
+    program.env.extend(language.env.iter().map(|(name, value)| format!("{name}={value}")));
+    program.language.clone_from(&language.id);
+    program.runtime = language.clone();
+    program.is_warm = language.warm == Some(Warmth::CPython);
+    program.cell_kind = kind;
+    program.copies = vec![SourceFile::new(ARCHIVE, archive)];
+    program.source_names = students.iter().map(|file| file.path.clone()).collect();
+    program.missing_layer = missing_layer(students, engine.sandbox());
+    program.stored.push(stored);
+    Ok(program)
+}
+
+fn archive(assignment: &Assignment, teachers: &[SourceFile], students: &[SourceFile]) -> Vec<u8> {
+    let listed = |files: &[SourceFile]| {
+        Vec::from_iter(files.iter().map(|it| json!([it.path, it.contents.len(), it.executable])))
+    };
+    let head = json!({
+        "teachers": listed(teachers),
+        "students": listed(students),
+        "framework": assignment.framework,
+        "test_files": assignment.test_files,
+        "student_files": assignment.student_files,
+        "withheld": assignment.withheld,
+        "setup": assignment.setup,
+    });
+    let mut archive = format!("{head}\n").into_bytes();
+    for file in teachers.iter().chain(students) {
+        archive.extend_from_slice(&file.contents);
+    }
+    archive
+}
+
+/// Where the tests import one file, a syntax error in it leaves nothing to test.
+pub(super) async fn check_syntax(
+    engine: &Engine,
+    task: &Task,
+    assignment: &Assignment,
+    own: &Layout,
+) -> Result<(), BuildError> {
+    if assignment.student_files.len() > 1 || !own.main.ends_with(".py") {
+        return Ok(());
+    }
+    let program = program(engine, assignment, "syntax", &[], &own.files[..1]).await?;
+    let run =
+        execute(engine, &program, Call { time: task.limits.compilation_time, ..Call::default() });
+    let run = run.await?;
+    match run.fault {
+        None => Ok(()),
+        Some((_, cause)) if run.stderr.is_empty() => {
+            Err(BuildError::compile(format!("Python {cause}")))
+        }
+        Some(_) => Err(BuildError::compile(run.stderr.trim_end())),
+    }
+}
+
+/// Has the harness study an assignment's files, with `students` in the place of a submission.
+/// Gives the JSON that it prints, or how it failed.
+pub async fn study_python_tests(
+    engine: &Engine,
+    assignment: &Assignment,
+    job: &str,
+    students: &[SourceFile],
+    time: Duration,
+) -> Result<Result<Vec<u8>, String>> {
+    let program = program(engine, assignment, job, &assignment.files, students).await?;
+    let run = execute(engine, &program, Call { time, ..Call::default() }).await?;
+    Ok(match run.fault {
+        None => Ok(run.stdout.head(u64::MAX)?),
+        Some((_, cause)) => Err(text::with_last_words(&format!("Python {cause}"), &run.stderr)),
+    })
+}
+
+fn write_package(folder: &Path) -> Result<()> {
+    let write = |(path, text): &(&str, &str)| {
+        let file = folder.join(path);
+        fs::create_dir_all(file.parent().unwrap_or(folder))?;
+        fs::write(&file, text).and_then(|()| open_to_all(folder, &file))
+    };
+    let mut files = PACKAGE.iter().chain(&sealed::PACKAGE[..]).chain([&START]);
+    files.try_for_each(write).cannot("write to the cache")
+}
