@@ -181,8 +181,28 @@ fn read_folder(engine: &Engine, root: &Path, overrides: &Overrides) -> Result<Co
     } else if let Some(format) = marks::olympiad_format(root) {
         Contents::Olympiad(olympiad::Contents::read(root, format, overrides)?.into())
     } else {
-        Contents::Plain(plain::load(root, overrides)?.into())
+        read_loose_folder(root, overrides)?
     })
+}
+
+/// Input and answer files go before unit tests, unless `tests.yaml` says that it is an assignment.
+fn read_loose_folder(root: &Path, overrides: &Overrides) -> Result<Contents> {
+    let assignment = || Ok(Contents::Unit(unit::Contents::read(root, overrides)?.into()));
+    if unit::is_declared(root) {
+        return assignment();
+    }
+    match plain::load(root, overrides) {
+        Ok(mut problem) => {
+            if root.join("solution").is_dir() && unit::holds_tests(root) {
+                let warning = "the folder's input and answer files are its tests, and its unit tests \
+                    are not run; to run those instead, list `student_files` in tests.yaml";
+                problem.warnings.push(warning.to_owned());
+            }
+            Ok(Contents::Plain(problem.into()))
+        }
+        Err(_) if plain::only_packages(root).is_empty() && unit::holds_tests(root) => assignment(),
+        Err(error) => Err(error),
+    }
 }
 
 /// Messages call the package what the user did, even when it is a copy in the cache.
