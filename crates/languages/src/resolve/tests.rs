@@ -40,7 +40,8 @@ fn summary(languages: &Languages, task: &Task, written: &[&str]) -> String {
             Doubt::TwoVersions { copy, .. } => format!(" ?{copy}"),
             Doubt::ScriptStartsBinary { binary } => format!(" ?{binary}"),
             Doubt::NoDriver { .. } => " ?driver".to_owned(),
-            Doubt::NotUtf8 { file } => format!(" ?{file}"),
+            Doubt::NotUtf8 { file } | Doubt::TeachersFile { file } => format!(" ?{file}"),
+            Doubt::NothingToTest | Doubt::Tests { .. } => " ?".to_owned(),
         };
     }
     summary.extend(project.candidates.iter().map(|path| format!(" |{path}")));
