@@ -66,6 +66,27 @@ pub(crate) struct Standing {
     pub score: Option<f64>,
     /// The name of the student's page in `feedback/`.
     pub feedback: String,
+    #[serde(flatten)]
+    pub provenance: Provenance,
+}
+
+/// Which work a standing and its override were for, as hashes. Older journals lack it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Provenance {
+    pub student: String,
+    /// All that the student handed in for the problem.
+    pub work: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub overridden: Option<OverrideOrigin>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct OverrideOrigin {
+    /// The score and the reason.
+    pub line: String,
+    /// The work that the teacher had seen when the line was written; empty if that is not known.
+    pub work: String,
 }
 
 pub(crate) struct Journal {

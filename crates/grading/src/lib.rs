@@ -48,8 +48,8 @@ pub async fn grade<'a>(
         (&settings.out, problems.first().map(|it| it.task.text).unwrap_or_default());
     let highest =
         Vec::from_iter(problems.iter().map(|it| (&*it.task.name, results::highest_score(it))));
-    let roster = read_roster(settings, saved_as, &highest)?;
-    let mut class = gather_class(engine, problems, &names, roster.as_ref(), settings)?;
+    let mut roster = read_roster(settings, saved_as, &highest)?;
+    let mut class = gather_class(engine, problems, &names, roster.as_mut(), settings)?;
     let overridden = overrides::read(out, saved_as, &highest, roster.as_ref(), &mut class)?;
     let downloads = [&settings.submissions].into_iter().chain(&settings.also);
     let inputs =
@@ -79,6 +79,11 @@ pub async fn grade<'a>(
         let full = highest.iter().filter_map(|(_, most)| *most).sum();
         let (marks, warnings) = roster.marks(&results.submissions, full);
         warnings.iter().for_each(|warning| engine.warn(warning));
+        if settings.feedback != Feedback::None
+            && let Some(warning) = roster.undeliverable_feedback(&results.submissions)
+        {
+            engine.warn(&warning);
+        }
         roster.write(out, &marks, settings.excel)?;
         results.gradebook = Some(roster.summary(marks.len()));
     }
@@ -115,13 +120,15 @@ fn gather_class(
     engine: &Engine,
     problems: &[Problem],
     names: &[&str],
-    roster: Option<&Roster>,
+    mut roster: Option<&mut Roster>,
     settings: &Settings,
 ) -> Result<Class> {
     let tasks = Vec::from_iter(problems.iter().map(|problem| &problem.task));
-    let download = |root: &Path| {
+    let mut download = |root: &Path| {
         let mut class = find(engine, problems, &tasks, root, settings)?;
-        roster.inspect(|roster| roster.identify(&mut class));
+        if let Some(roster) = &mut roster {
+            roster.identify(&mut class);
+        }
         Ok::<_, Error>(class)
     };
     let mut class = download(&settings.submissions)?;
@@ -129,7 +136,10 @@ fn gather_class(
         let name = root.file_name().unwrap_or(root.as_os_str()).as_encoded_bytes();
         late::add(&mut class, download(root)?, &text::one_line(name, 100));
     }
-    roster.inspect(|roster| roster.add_absent(&mut class, names.len()));
+    if let Some(roster) = roster {
+        roster.add_statuses(&mut class);
+        roster.add_absent(&mut class, names.len());
+    }
     class.label(names.len());
     Ok(class)
 }

@@ -1,5 +1,6 @@
 //! Judges what the journal lacks, here or on workers. The scoring is left to `results`.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
@@ -13,10 +14,9 @@ use judge_queue::{Server, Workers};
 const CLEARING_TIME: Duration = Duration::from_secs(10);
 
 pub(crate) async fn here(work: &Work) -> Result<()> {
-    for job in &work.jobs {
-        if !work.missing(job).is_empty() {
-            work.setups[job.setup].session.prepare().await?;
-        }
+    let open = work.jobs.iter().filter(|job| !work.missing(job).is_empty());
+    for setup in BTreeSet::from_iter(open.map(|job| job.setup)) {
+        work.setups[setup].session.prepare().await?;
     }
     all_jobs(work, &work.engine).await
 }

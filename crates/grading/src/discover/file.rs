@@ -5,7 +5,8 @@ use judge_model::{Data, SourceFile, text};
 
 use super::downloads;
 use super::names::is_named_like_source;
-use super::tree::{Kind, Node, Review, Tree};
+use super::tree::{Kind, Node, Tree};
+use super::ungraded::Review;
 
 pub(super) const NOT_CODE: &str = "is not a program in a known language";
 pub(super) const OLD_BUILD: &str = "is a ready-made program, and there is source code";
@@ -49,7 +50,7 @@ impl File {
         // A script that builds or runs the program may have no `#!` line.
         let matters = code.is_some() || !path.contains('.');
         let head = SourceFile::new(&path, if matters { &head[..] } else { &[] });
-        let head = SourceFile { executable: code.is_some(), ..head };
+        let head = SourceFile { executable: code.is_some() && is_started_directly(&head), ..head };
         Some(Self { path, node, bytes, code, head, is_borrowed: false })
     }
 
@@ -64,6 +65,13 @@ impl File {
     pub(super) fn relates(&self, other: &Self, how: fn(&Outline, &Outline) -> bool) -> bool {
         self.code.as_ref().zip(other.code.as_ref()).is_some_and(|(own, other)| how(own, other))
     }
+}
+
+/// Uploads lose their modes, and such a file of code needs its own back. Any other source stays
+/// as it is, since a linter may object to an executable one.
+pub(super) fn is_started_directly(file: &SourceFile) -> bool {
+    let is_script = matches!(file.extension(), "" | "sh") || file.contents.starts_with(b"#!");
+    is_script || file.contents.starts_with(b"\x7fELF")
 }
 
 pub(super) fn is_binary(languages: &Languages, node: &Node) -> bool {

@@ -13,6 +13,7 @@ mod programs;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod ungraded;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -23,8 +24,9 @@ use file::File;
 use judge_engine::{Languages, Store};
 use judge_model::{Result, SourceFile, Task, Verdict, text};
 pub(crate) use programs::Program;
-pub(crate) use tree::UngradedFile;
-use tree::{Node, Review, Tree};
+pub(crate) use ungraded::{UngradedFile, list_ungraded};
+use tree::{Node, Tree};
+use ungraded::Review;
 
 /// One program of one student for one problem.
 #[derive(Debug)]
@@ -46,6 +48,7 @@ pub struct HandIn {
     pub program: Result<Program, (Verdict, String)>,
     /// Those on the roster whose mark it gives: one, or a group's members.
     pub places: Vec<usize>,
+    pub is_from_later_download: bool,
 }
 
 pub(crate) struct Class {
@@ -109,6 +112,7 @@ pub(crate) fn discover(
         finder;
     warnings
         .extend(unclaimed.iter().map(|stray| format!("{stray}; somebody's work may be missing")));
+    strays.retain(|stray| !stray.is_ordinary());
     strays.sort_by(|one, other| one.path.cmp(&other.path));
     strays.dedup_by(|one, other| one.path == other.path);
     Ok(Class { hand_ins: found, strays, warnings, may_lack_work: !unclaimed.is_empty(), naming })
@@ -275,6 +279,7 @@ impl HandIn {
             slight_doubts: Vec::new(),
             program,
             places: Vec::new(),
+            is_from_later_download: false,
         }
     }
 }

@@ -5,7 +5,7 @@ use judge_languages::Outline;
 use super::bundle::Bundle;
 use super::downloads::Student;
 use super::file::{File, OLD_BUILD};
-use super::tree::Review;
+use super::ungraded::Review;
 use super::{Finder, names};
 
 impl Finder<'_> {

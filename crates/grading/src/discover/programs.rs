@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use judge_languages::{Doubt, Languages, Outline, Project, resolve};
 use judge_model::{Result, SourceFile, Submission, Task};
 
-use super::file::File;
-use super::tree::{Node, Review, Tree};
+use super::file::{File, is_started_directly};
+use super::tree::{Node, Tree};
+use super::ungraded::Review;
 
 const MAX_PROGRAM_MIB: u64 = 64;
 const MAX_PROGRAMS: usize = 50;
@@ -53,9 +54,9 @@ impl Program {
     }
 
     pub fn read(&self) -> Result<Submission> {
-        // Uploads lose their modes.
         let read = |(path, node, is_code): &(String, Node, bool)| {
-            Ok(SourceFile { executable: *is_code, ..SourceFile::read(&node.path, path)? })
+            let file = SourceFile::read(&node.path, path)?;
+            Ok(SourceFile { executable: *is_code && is_started_directly(&file), ..file })
         };
         let files = self.files.iter().map(read).collect::<Result<_>>()?;
         Ok(Submission {

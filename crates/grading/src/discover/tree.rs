@@ -7,9 +7,9 @@ use judge_engine::{Languages, Store};
 use judge_formats::files::archive;
 use judge_formats::files::archive::ZipLimits;
 use judge_model::{Error, Explain, Result, ignored_files, text};
-use serde::Serialize;
 
 use super::names;
+use super::ungraded::{Review, UngradedFile};
 use crate::{folder, journal};
 
 const CLASS_ZIP: ZipLimits = ZipLimits { total_mib: 4096, file_mib: 1024, entries: 250_000 };
@@ -36,26 +36,6 @@ pub enum Kind {
     Unusable(&'static str),
 }
 
-/// Something among the submissions that is not graded.
-#[derive(Clone, Debug, Serialize)]
-pub struct UngradedFile {
-    pub path: String,
-    pub reason: String,
-    /// The fault is this machine's, not the student's.
-    #[serde(skip)]
-    pub unreadable: bool,
-    #[serde(skip)]
-    pub(super) review: Review,
-}
-
-/// When a stray has its student's submissions marked for review.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Review {
-    Always,
-    IfPointsAreLost,
-    Never,
-}
-
 pub(super) struct Tree<'a> {
     pub languages: &'a Languages,
     pub store: &'a Store,
@@ -63,12 +43,6 @@ pub(super) struct Tree<'a> {
     pub excluded: Vec<PathBuf>,
     pub strays: Vec<UngradedFile>,
     pub warnings: Vec<String>,
-}
-
-impl std::fmt::Display for UngradedFile {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} {}", self.path, self.reason)
-    }
 }
 
 impl Node {

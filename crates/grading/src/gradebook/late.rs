@@ -23,6 +23,7 @@ pub(crate) fn add(class: &mut Class, late: Class, source: &str) {
             continue;
         }
         one.path = format!("{source}/{}", one.path);
+        one.is_from_later_download = true;
         let found = earlier.iter().filter(|old| may_be((&one.student, &one.places), *old));
         let has_rival = |old| late_ones.iter().filter(|new| may_be(*new, old)).count() > 1;
         match Vec::from_iter(found)[..] {

@@ -1,23 +1,21 @@
-//! Writes the roster back with the marks, and Moodle's zip of feedback files.
+//! Writes the roster back with the marks.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io;
 use std::path::Path;
 
 use judge_model::{Result, text};
-use zip::write::SimpleFileOptions;
 
-use super::roster::Roster;
-use super::sheet::{cell, number};
+use super::canvas;
+use super::roster::{Listed, Roster};
+use super::sheet::{Cells, cell, number};
+use super::status::State;
 use crate::folder::replace;
 use crate::results::{Graded, GradedList, total};
 
 pub const GRADEBOOK: &str = "gradebook.csv";
-const FEEDBACK_ZIP: &str = "feedback.zip";
 
 /// Each listed student's work, which is more than one hand-in if a group's is there beside their own.
-fn work_by_place(entries: &GradedList) -> BTreeMap<usize, Vec<&[Graded]>> {
+pub(super) fn work_by_place(entries: &GradedList) -> BTreeMap<usize, Vec<&[Graded]>> {
     let mut by_place = BTreeMap::<_, Vec<_>>::new();
     for own in entries.by_student() {
         for &place in &own[0].submission.places {
@@ -25,6 +23,17 @@ fn work_by_place(entries: &GradedList) -> BTreeMap<usize, Vec<&[Graded]>> {
         }
     }
     by_place
+}
+
+/// Whether the student's status in Moodle forbids this mark. The teacher's own score always counts.
+fn is_withheld(listed: &Listed, own: &[Graded]) -> bool {
+    let is_overridden = own.iter().any(|one| one.overridden.is_some());
+    match listed.status.as_ref().map(|status| status.state) {
+        _ if is_overridden => false,
+        Some(State::Reopened) => true,
+        Some(State::Unreadable) => total(own) == Some(0.0),
+        _ => false,
+    }
 }
 
 impl Roster {
@@ -49,7 +58,8 @@ impl Roster {
             let may_lack_work =
                 judged().any(|one| one.submission.is_absent() && !one.submission.doubts.is_empty());
             let old = text::one_line(old, 20);
-            if old.eq_ignore_ascii_case("EX") || may_lack_work || has_nothing && !old.is_empty() {
+            let is_kept = old.eq_ignore_ascii_case("EX") || has_nothing && !old.is_empty();
+            if is_kept || may_lack_work || is_withheld(listed, own) {
                 let kept = format!("{name} keeps the mark {old} in the gradebook");
                 warnings.extend((!old.is_empty()).then_some(kept));
             } else if let Some(total) = total(own) {
@@ -75,46 +85,24 @@ impl Roster {
         marks: &BTreeMap<usize, String>,
         excel: bool,
     ) -> Result<()> {
+        let (rows, separators) = if self.is_moodle() {
+            (self.filled_in(marks), &b",;\t:"[..])
+        } else {
+            (canvas::import(&self.sheet, self.marks, marks), &b",;"[..])
+        };
+        replace(&out.join(GRADEBOOK), |file| self.sheet.write(&rows, separators, excel, file))
+    }
+
+    /// Moodle passes over an empty grade, and one that was changed there since the export.
+    fn filled_in(&self, marks: &BTreeMap<usize, String>) -> Vec<Cells> {
         let mut rows = Vec::from_iter(self.sheet.rows.iter().map(|(_, cells)| cells.clone()));
         for (&row, mark) in marks {
             let cells = &mut rows[row];
             cells.resize(cells.len().max(self.marks + 1), String::new());
             cells[self.marks].clone_from(mark);
         }
-        replace(&out.join(GRADEBOOK), |file| self.sheet.write(&rows, excel, file))
-    }
-
-    /// `pages` has the name of each student's page in `feedback/`, by who they are.
-    pub(crate) fn write_feedback(
-        &self,
-        out: &Path,
-        entries: &GradedList,
-        pages: &BTreeMap<&str, &str>,
-    ) -> Result<()> {
-        let path = out.join(FEEDBACK_ZIP);
-        if !self.is_moodle || pages.is_empty() {
-            let _ = fs::remove_file(path);
-            return Ok(());
-        }
-        replace(&path, |file| {
-            let mut zip = zip::ZipWriter::new(file);
-            for (place, work) in work_by_place(entries) {
-                let (listed, [own]) = (&self.students[place], &work[..]) else { continue };
-                let has_work =
-                    own.iter().any(|one| !one.submission.is_absent() || one.overridden.is_some());
-                let Some(page) = pages.get(&*own[0].submission.who).filter(|_| has_work) else {
-                    continue;
-                };
-                // Moodle splits the name at underscores, and passes over one that starts with a dot.
-                let words =
-                    listed.name.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty());
-                let name = String::from_iter(Vec::from_iter(words).join(" ").chars().take(50));
-                let entry = format!("{name}_{}_assignsubmission_file_feedback.html", listed.id);
-                zip.start_file(entry, SimpleFileOptions::default())?;
-                io::copy(&mut File::open(out.join("feedback").join(page))?, &mut zip)?;
-            }
-            Ok(zip.finish().map(drop)?)
-        })
+        rows.insert(0, self.sheet.header.clone());
+        rows
     }
 
     /// What was written, for the terminal.

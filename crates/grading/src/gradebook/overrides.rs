@@ -9,7 +9,7 @@ use super::names;
 use super::roster::Roster;
 use super::sheet::{Sheet, cell, column, number};
 use crate::discover::{Class, HandIn};
-use crate::results::{Overridden, Override};
+use crate::results::overridden::{Overridden, Override};
 
 const FILE: &str = "overrides.csv";
 const STUDENT: [&str; 3] = ["student", "name", "id"];

@@ -84,17 +84,21 @@ impl Sheet {
         Error::at_line(&self.path, line, cause)
     }
 
-    /// The importers want the header first, so a title is left out.
+    /// Writes rows, of which the first is a header, as this table was saved. `separators` are those
+    /// that the importer knows, its default first.
     pub(super) fn write(
         &self,
         rows: &[Cells],
+        separators: &[u8],
         with_mark: bool,
         to: &mut impl Write,
     ) -> io::Result<()> {
         write!(to, "{}", if with_mark || self.has_mark { "\u{feff}" } else { "" })?;
+        let separator =
+            if separators.contains(&self.separator) { self.separator } else { separators[0] };
         let mut table =
-            csv::WriterBuilder::new().delimiter(self.separator).flexible(true).from_writer(to);
-        [&self.header].into_iter().chain(rows).try_for_each(|row| table.write_record(row))?;
+            csv::WriterBuilder::new().delimiter(separator).flexible(true).from_writer(to);
+        rows.iter().try_for_each(|row| table.write_record(row))?;
         table.flush()
     }
 }

@@ -57,6 +57,7 @@ pub(crate) fn write(
         verdict: entry.report.verdict,
         score: entry.report.score,
         feedback,
+        provenance: entry.provenance.clone(),
     };
     // Last, so that a run that is killed before here lists its changes again.
     let standings = entries.iter().zip(pages).map(standing).collect();

@@ -2,9 +2,10 @@
 
 mod changes;
 mod identical;
+pub(crate) mod overridden;
 mod review;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use judge_formats::Problem;
 use judge_formats::problem::Format;
@@ -15,21 +16,13 @@ use serde::ser::{Error as _, SerializeSeq};
 
 use self::changes::{Change, Gone, changes, gone, standing};
 use self::identical::Identical;
-use crate::discover::{Class, HandIn, UngradedFile};
-use crate::journal::Fact;
+use self::overridden::Overridden;
+use crate::discover::{Class, HandIn, UngradedFile, list_ungraded};
+use crate::journal::{Fact, Provenance};
 use crate::work::{Assignment, Job, Work};
 
 /// The score of passing every test of a problem that has no scoring of its own.
 const FULL_SCORE: f64 = 100.0;
-
-/// A score that the teacher gives in place of the tests'.
-pub(crate) struct Override {
-    pub score: f64,
-    pub reason: String,
-}
-
-/// By who it is for, and the problem.
-pub(crate) type Overridden = HashMap<(String, usize), Override>;
 
 /// A finished grading. It serializes as `results.json`.
 #[derive(Serialize)]
@@ -65,6 +58,7 @@ pub struct Graded {
     pub hints: Vec<String>,
     /// The judge's own score, where the teacher gave another.
     pub overridden: Option<Option<f64>>,
+    pub(crate) provenance: Provenance,
     pub is_identical: bool,
     job: Option<usize>,
     lower_is_better: bool,
@@ -78,7 +72,7 @@ impl<'a> Results<'a> {
         overrides: &Overridden,
     ) -> Result<Self> {
         let mut all = Vec::new();
-        for (mut submission, assignment) in class.hand_ins.into_iter().zip(&work.assignments) {
+        for (submission, assignment) in class.hand_ins.into_iter().zip(&work.assignments) {
             let mut report = report(&work, &submission, assignment).await?;
             let is_plain = problems[submission.problem].format == Format::Plain;
             let code = || submission.code();
@@ -88,19 +82,10 @@ impl<'a> Results<'a> {
             let job = assignment.1.as_ref().ok().copied();
             let session = &work.setups[assignment.0].session;
             let review = review::reasons(session, &submission, &report);
-            let overridden =
-                overrides.get(&(submission.who.clone(), submission.problem)).map(|given| {
-                    let own = report.score.map_or("none".to_owned(), |_| {
-                        judge_report::score_text(&report.score, &None)
-                    });
-                    let note =
-                        format!("the score is overridden (the tests gave {own}): {}", given.reason);
-                    submission.notes.push(note.trim_end_matches([':', ' ']).to_owned());
-                    report.score.replace(given.score)
-                });
             all.push(Graded {
                 hints,
-                overridden,
+                overridden: None,
+                provenance: Provenance::default(),
                 is_identical: false,
                 lower_is_better: session.task.scoring.as_ref().is_some_and(|rules| rules.minimize),
                 review,
@@ -111,6 +96,7 @@ impl<'a> Results<'a> {
         }
         let tests: usize = all.iter().map(|entry| entry.report.tests.len()).sum();
         let before = work.journal().standings()?;
+        overridden::apply(overrides, &before, &mut all);
         Ok(Self {
             schema: SCHEMA,
             problems: problems.iter().map(|problem| &*problem.task.name).collect(),
@@ -140,7 +126,7 @@ impl<'a> Results<'a> {
                     .map(|hint| format!("{} on {}: {hint}", submission.label, report.problem))
             });
         [
-            ("Not graded", self.strays.iter().map(ToString::to_string).collect()),
+            ("Not graded", list_ungraded(&self.strays)),
             (
                 "Changed since the last grading",
                 self.changes.iter().map(ToString::to_string).collect(),

@@ -5,8 +5,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use judge_model::text::stem;
-
 use super::{Download, Student, is_digits};
 
 /// One assignment's uploads are numbered close together.
@@ -107,13 +105,55 @@ fn drop_impossible(all: &mut [Vec<Download<'_>>]) {
     }
 }
 
-/// `Main-2.java` as `Main.java`: Canvas numbers a name that was used before.
+/// `Main-2.java` as `Main.java`: Canvas numbers a name that was used before, and after seven numbers
+/// gives it a UUID. Either stands before all the extensions, as in `sum-1.test.js`.
 pub(in crate::discover) fn without_number(name: &str) -> String {
-    let stem = stem(name);
-    match stem.rsplit_once('-') {
-        Some((base, number)) if is_digits(number) && !base.is_empty() => {
-            format!("{base}{}", &name[stem.len()..])
-        }
+    let (stem, extensions) = name.split_at(start_of_extensions(name));
+    let numbered = stem.rsplit_once('-').filter(|(_, number)| is_digits(number));
+    match without_uuid(stem).or(numbered.map(|(base, _)| base)) {
+        Some(base) if !base.is_empty() => format!("{base}{extensions}"),
         _ => name.to_owned(),
+    }
+}
+
+/// Any extension but the last starts with a letter, and all are letters and digits.
+fn start_of_extensions(name: &str) -> usize {
+    let mut rest = name;
+    while let Some((before, extension)) = rest.rsplit_once('.') {
+        let is_last = rest.len() == name.len();
+        let starts_well = is_last || extension.starts_with(|c: char| c.is_ascii_alphabetic());
+        if !starts_well || !extension.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            break;
+        }
+        rest = before;
+    }
+    rest.len()
+}
+
+fn without_uuid(stem: &str) -> Option<&str> {
+    const SHAPE: &str = "-00000000-0000-0000-0000-000000000000";
+    let (base, end) = stem.split_at_checked(stem.len().checked_sub(SHAPE.len())?)?;
+    let shape = end.chars().map(|c| if c.is_ascii_hexdigit() { '0' } else { c });
+    shape.eq(SHAPE.chars()).then_some(base)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_number;
+
+    #[test]
+    fn a_file_gets_back_the_name_of_its_first_upload() {
+        for (uploaded, own) in [
+            ("Main-2.java", "Main.java"),
+            ("adder-7c2e9a10-3b4d-4e5f-9a6b-1c2d3e4f5a6b.py", "adder.py"),
+            ("my-sum-7c2e9a10-3b4d-4e5f-9a6b-123456789012.py", "my-sum.py"),
+            ("sum-1.test.js", "sum.test.js"),
+            ("Makefile-1", "Makefile"),
+            ("lab-1.2.py", "lab-1.2.py"),
+            ("two-sum.py", "two-sum.py"),
+            ("-1.py", "-1.py"),
+        ] {
+            assert_eq!(without_number(uploaded), own);
+        }
     }
 }
