@@ -9,6 +9,7 @@
 //! It serves the `judge` command, and may change in any release.
 #![forbid(unsafe_code)]
 
+mod compile_flags;
 pub mod dataset;
 mod discover;
 mod folder;
@@ -25,6 +26,7 @@ mod work;
 use std::fs;
 use std::path::Path;
 
+pub use compile_flags::CompileFlags;
 use discover::Class;
 pub use folder::REPORT;
 pub use gradebook::GRADEBOOK;
@@ -56,6 +58,11 @@ pub async fn grade<'a>(
         Vec::from_iter(downloads.chain(problems.iter().map(|it| &it.root)).map(|it| &**it));
     let obstacle = output::sources::obstacle(out, &inputs);
     class.warnings.extend(obstacle.clone());
+    for problem in problems {
+        class
+            .warnings
+            .extend(output::feedback::lack_of_visible_tests(&problem.task, settings.feedback));
+    }
     if roster.is_none() && out.join(GRADEBOOK).exists() {
         class
             .warnings
@@ -69,12 +76,16 @@ pub async fn grade<'a>(
         let warning = format!("the journal has {lines}, whose results are made again");
         engine.warn(&warning);
     }
-    let work = Work::plan(engine, problems, &class.hand_ins, settings, journal).await?;
+    let tasks = compile_flags::tasks(engine, problems, &class.hand_ins, &settings.compile_flags)?;
+    let work = Work::plan(engine, tasks, &class.hand_ins, settings, journal).await?;
     match &settings.server {
         Some(server) => run::on_workers(&work, server, settings.reuse).await?,
         None => run::here(&work).await?,
     }
     let mut results = Results::gather(work, problems, class, &overridden).await?;
+    if let Some(warning) = compile_flags::suspicion(&settings.compile_flags, &results, engine) {
+        engine.warn(&warning);
+    }
     if let Some(roster) = &roster {
         let full = highest.iter().filter_map(|(_, most)| *most).sum();
         let (marks, warnings) = roster.marks(&results.submissions, full);

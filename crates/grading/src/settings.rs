@@ -6,6 +6,8 @@ use std::sync::{Arc, Mutex};
 use judge_engine::{Engine, MinSandbox, Session};
 use judge_model::Submission;
 
+use crate::compile_flags::CompileFlags;
+
 /// What each student's page shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Feedback {
@@ -26,6 +28,7 @@ pub struct Settings {
     pub out: PathBuf,
     /// By language id.
     pub time_factors: Vec<(String, f64)>,
+    pub compile_flags: Vec<CompileFlags>,
     pub feedback: Feedback,
     /// Whether the CSV files start with a byte-order mark.
     pub excel: bool,

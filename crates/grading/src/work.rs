@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard};
 
 use judge_engine::{Engine, MinSandbox, Session};
-use judge_formats::Problem;
 use judge_languages::CompileError;
-use judge_model::{Digest, Error, ErrorKind, Key, Origin, Result, Submission, TestResult, Verdict};
+use judge_model::{
+    Digest, Error, ErrorKind, Key, Origin, Result, Submission, Task, TestResult, Verdict,
+};
 
 use super::discover::{HandIn, Program};
 use super::journal::{Fact, Journal};
@@ -63,7 +64,7 @@ pub(crate) struct Work {
 impl Work {
     pub(crate) async fn plan(
         engine: &Engine,
-        problems: &[Problem],
+        tasks: Vec<Task>,
         submissions: &[HandIn],
         settings: &Settings,
         journal: Journal,
@@ -80,9 +81,7 @@ impl Work {
             run: AtomicU64::new(0),
         };
         let mut known = HashMap::new();
-        let sessions = Vec::from_iter(
-            problems.iter().map(|problem| Session::new(engine, problem.task.clone())),
-        );
+        let sessions = Vec::from_iter(tasks.into_iter().map(|task| Session::new(engine, task)));
         for HandIn { problem, program, .. } in submissions {
             let read = program.clone().and_then(|program| {
                 let source = program.read().map_err(|error| (Verdict::Je, error.to_string()))?;

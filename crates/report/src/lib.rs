@@ -3,6 +3,8 @@
 //! It serves the `judge` command, and may change in any release.
 #![forbid(unsafe_code)]
 
+mod evidence;
+pub mod feedback;
 pub mod hints;
 mod plot;
 mod view;
@@ -10,14 +12,19 @@ mod view;
 use std::collections::{HashMap, HashSet};
 use std::io::{BufWriter, Write};
 use std::path::Path;
+use std::sync::LazyLock;
 
 use askama::Template;
 use askama::filters::{Escaper, Html};
+use base64::Engine as _;
 use judge_model::{Detail, Explain, Report, Result, TestResult, Verdict, text};
+use sha2::{Digest, Sha256};
 pub use view::score_text;
 
 /// The bytes of differences, dialogues and stderr that the rows of a page share.
 const EVIDENCE_BYTES: usize = 6 << 20;
+/// Stands in where a test left no evidence, so that its data is still shown.
+static NO_DETAIL: LazyLock<Detail> = LazyLock::new(Detail::default);
 
 /// Every text is escaped on the way out, so any may come from a contestant.
 pub struct Page<'a> {
@@ -26,8 +33,6 @@ pub struct Page<'a> {
     pub rows: Vec<Row<'a>>,
     /// Shown above the results; empty ones are left out.
     pub lists: Vec<List>,
-    /// It starts with what failed, and has no table and no plot.
-    pub is_feedback: bool,
 }
 
 pub struct Row<'a> {
@@ -37,13 +42,15 @@ pub struct Row<'a> {
     pub notes: Vec<String>,
     /// Why a person should look at it, if at all.
     pub review: &'a [String],
+    /// What the student is told of a fault in its form.
+    pub advice: Option<&'a str>,
     pub is_identical: bool,
     /// The names of those that were graded.
     pub files: String,
     /// Each file's path and text.
     pub sources: Vec<(String, String)>,
-    /// By the test's name.
-    pub cases: HashMap<String, Case>,
+    /// The data of the problem's tests, by name.
+    pub cases: Option<&'a HashMap<String, Case>>,
 }
 
 /// The start of a test's data.
@@ -51,6 +58,13 @@ pub struct Case {
     pub args: String,
     pub input: String,
     pub expected: Option<String>,
+}
+
+impl Case {
+    fn bytes(&self) -> usize {
+        const MARKUP: usize = 200;
+        MARKUP + self.args.len() + self.input.len() + self.expected.as_ref().map_or(0, String::len)
+    }
 }
 
 /// Remarks that belong to no row, such as warnings.
@@ -61,12 +75,7 @@ pub struct List {
 
 impl<'a> Page<'a> {
     pub fn new(title: impl Into<String>, rows: impl IntoIterator<Item = Row<'a>>) -> Self {
-        Self {
-            title: title.into(),
-            rows: rows.into_iter().collect(),
-            lists: Vec::new(),
-            is_feedback: false,
-        }
+        Self { title: title.into(), rows: rows.into_iter().collect(), lists: Vec::new() }
     }
 
     pub fn list(mut self, heading: impl Into<String>, items: Vec<String>) -> Self {
@@ -86,10 +95,11 @@ impl<'a> Row<'a> {
             report,
             notes: Vec::new(),
             review: &[],
+            advice: None,
             is_identical: false,
             files: String::new(),
             sources: Vec::new(),
-            cases: HashMap::new(),
+            cases: None,
         }
     }
 }
@@ -116,6 +126,17 @@ pub fn write(path: &Path, page: &Page<'_>) -> Result<()> {
 
 pub fn render(page: &Page<'_>, to: &mut impl Write) -> std::io::Result<()> {
     view::Document::new(page).write_into(to)
+}
+
+/// A Content-Security-Policy that lets a page's own style and script run, and nothing else.
+fn policy(style: &str, script: Option<&str>) -> String {
+    let hash = |text| base64::engine::general_purpose::STANDARD.encode(Sha256::digest(text));
+    let script = script.map(|script| format!("; script-src 'sha256-{}'", hash(script)));
+    format!(
+        "default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'sha256-{}'{}",
+        hash(style),
+        script.unwrap_or_default()
+    )
 }
 
 /// Empties the evidence that a page of `rows` rows has no room for, to save memory.

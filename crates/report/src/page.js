@@ -36,14 +36,32 @@ function unfoldTarget() {
   }
 }
 
-/** @param {string} typed */
-function filterBy(typed) {
-  const wanted = typed.trim().toLowerCase();
-  for (const row of document.querySelectorAll("tr[data-details]")) {
-    const [name, verdict] = [0, 1].map((index) => row.cells[index].textContent.toLowerCase());
-    row.hidden = !name.includes(wanted) && verdict !== wanted;
+const alike = new Intl.Collator("en", { sensitivity: "base" });
+
+/**
+ * Whether the name holds what was typed, whatever the case and accents. The collator knows that ø is an o.
+ * @param {string} name
+ * @param {string} typed
+ */
+function holds(name, typed) {
+  const [letters, wanted] = [name, typed].map((text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, ""));
+  for (let start = 0; start + wanted.length <= letters.length; start++) {
+    if (alike.compare(letters.slice(start, start + wanted.length), wanted) === 0) return true;
+  }
+  return false;
+}
+
+function filterRows() {
+  const words = document.getElementById("name").value.split(/\s+/);
+  const verdict = document.getElementById("verdict").value;
+  const rows = Array.from(document.querySelectorAll("tr[data-details]"));
+  for (const row of rows) {
+    const name = row.querySelector("a").textContent;
+    const hasVerdict = verdict === "review" ? "review" in row.dataset : ["", row.dataset.verdict].includes(verdict);
+    row.hidden = !hasVerdict || !words.every((word) => holds(name, word));
     document.getElementById(row.dataset.details).hidden = row.hidden;
   }
+  document.getElementById("no-rows").hidden = rows.some((row) => !row.hidden);
 }
 
 for (const table of document.querySelectorAll(".results")) {
@@ -53,6 +71,6 @@ for (const table of document.querySelectorAll(".results")) {
     else if (target.matches(".c")) showEvidence(target);
   });
 }
-document.getElementById("filter")?.addEventListener("input", ({ target }) => filterBy(target.value));
+document.querySelector(".filters")?.addEventListener("input", filterRows);
 addEventListener("hashchange", unfoldTarget);
 unfoldTarget();

@@ -3,17 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use askama::Template;
-use base64::Engine as _;
-use judge_model::{Detail, Report, TestResult, Verdict, text};
-use sha2::{Digest, Sha256};
+use judge_model::{Report, TestResult, Verdict, text};
 
+use super::evidence::Evidence;
 use super::plot::Plot;
-use super::{Case, Page, Row, evidence_shown, split_name};
+use super::{Case, NO_DETAIL, Page, Row, evidence_shown, policy, split_name};
 
-const STYLE: &str = include_str!("page.css");
+const STYLE: &str = concat!(include_str!("base.css"), include_str!("page.css"));
 const SCRIPT: &str = include_str!("page.js");
 /// Up to this many results, accepted tests are listed one by one as well.
 const LIST_ALL_UP_TO: usize = 2000;
+/// The bytes of tests' data and outputs that the rows of a page share.
+const CASE_BYTES: usize = 3 << 20;
 /// Up to this many rows, the details start unfolded.
 const UNFOLD_UP_TO: usize = 3;
 
@@ -62,8 +63,7 @@ struct Line<'a> {
 struct Listed<'a> {
     column: usize,
     test: &'a TestResult,
-    detail: Option<&'a Detail>,
-    case: Option<&'a Case>,
+    evidence: Option<Evidence<'a>>,
 }
 
 impl<'a> Document<'a> {
@@ -71,22 +71,19 @@ impl<'a> Document<'a> {
         let mut seen = HashSet::new();
         let problems = page.rows.iter().map(|row| &*row.report.problem);
         let sections = problems.filter(|it| seen.insert(*it)).map(|it| Section::new(page, it));
-        Self {
-            page,
-            sections: sections.collect(),
-            unfolded: page.is_feedback || page.rows.len() <= UNFOLD_UP_TO,
-        }
+        Self { page, sections: sections.collect(), unfolded: page.rows.len() <= UNFOLD_UP_TO }
     }
 
-    /// Lets the page's own style and script run, and nothing else.
     fn policy(&self) -> String {
-        let hash = |text| base64::engine::general_purpose::STANDARD.encode(Sha256::digest(text));
-        format!(
-            "default-src 'none'; base-uri 'none'; form-action 'none'; \
-             style-src 'sha256-{}'; script-src 'sha256-{}'",
-            hash(STYLE),
-            hash(SCRIPT)
-        )
+        policy(STYLE, Some(SCRIPT))
+    }
+
+    fn verdicts(&self) -> BTreeSet<Verdict> {
+        self.page.rows.iter().map(|row| row.report.verdict).collect()
+    }
+
+    fn has_marked_rows(&self) -> bool {
+        self.page.rows.iter().any(|row| !row.review.is_empty())
     }
 }
 
@@ -139,6 +136,7 @@ impl<'a> Line<'a> {
             listed: Vec::new(),
             cut: 0,
         };
+        let mut room = Some(CASE_BYTES / rows.max(1));
         for (test, shown) in report.tests.iter().zip(evidence_shown(report, rows)) {
             let column = places[test.name.as_str()];
             line.cells[column] = Some(test);
@@ -147,31 +145,16 @@ impl<'a> Line<'a> {
             line.memory_kib = line.memory_kib.max(test.memory_kib);
             line.cut += usize::from(!shown);
             if list_all || test.verdict != Verdict::Ac {
-                let detail = test.detail.as_deref().filter(|_| shown);
-                line.listed.push(Listed { column, test, detail, case: row.cases.get(&test.name) });
+                let case = row.cases.and_then(|cases| cases.get(&test.name));
+                let case = case.filter(|_| test.verdict != Verdict::Ac && room.is_some());
+                room = room.and_then(|room| room.checked_sub(case.map_or(0, Case::bytes)));
+                let detail = test.detail.as_deref().unwrap_or(&NO_DETAIL);
+                let evidence = Evidence { case, detail, is_own: false, shows_stderr: true };
+                line.listed.push(Listed { column, test, evidence: shown.then_some(evidence) });
             }
         }
         line.listed.sort_by_key(|listed| listed.test.verdict == Verdict::Ac);
         line
-    }
-}
-
-impl Listed<'_> {
-    /// Whether the lines around the difference add nothing to the test's data and output.
-    fn is_shown_whole(&self) -> bool {
-        let expected = self.case.and_then(|case| case.expected.as_ref());
-        let texts = expected.zip(self.detail.map(|detail| &detail.output));
-        let is_short = |text: &String| !text.ends_with('…') && text.lines().count() <= 12;
-        // The difference in an output file is not in the output.
-        let is_in_output = |(expected, _): &(&String, _)| {
-            let difference = self.detail.and_then(|detail| detail.difference.as_ref());
-            difference.is_some_and(|it| {
-                it.expected_context.iter().all(|line| expected.contains(&line.text))
-            })
-        };
-        texts
-            .filter(is_in_output)
-            .is_some_and(|(expected, output)| is_short(expected) && is_short(output))
     }
 }
 
@@ -245,7 +228,7 @@ fn letter(verdict: &Verdict) -> &'static str {
 
 /// "87.5 / 100", or nothing without a score.
 pub fn score_text(score: &Option<f64>, most: &Option<f64>) -> String {
-    let short = |number: &f64| (number * 100.0).round() / 100.0;
+    let short = |number: &f64| (number * 100.0).round() / 100.0 + 0.0;
     match (score, most) {
         (Some(score), Some(most)) => format!("{} / {}", short(score), short(most)),
         (Some(score), None) => short(score).to_string(),

@@ -39,9 +39,9 @@ fn files_folders_and_zips_are_students_and_the_rest_is_listed() {
         ["s1 AC 100", "s2 CE 0", "s3 AC 100", "s4 CE 0", "s5 WA 50", "s6 CE 0", "s7 CE 0"]
     );
     let strays = strays(&scratch);
-    assert_eq!(strays[2], "s3/src/old.c is not part of the program src/sum.c");
-    assert!(strays[4].starts_with("s6.zip cannot be read: not a readable zip"));
-    assert_eq!(strays.len(), 5, "{strays:?}");
+    assert_eq!(strays[1], "s3/src/old.c is not part of the program src/sum.c");
+    assert!(strays[3].starts_with("s6.zip cannot be read: not a readable zip"));
+    assert_eq!(strays.len(), 4, "{strays:?}");
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn product() -> String {
 fn a_chosen_program_keeps_its_score_and_is_marked_everywhere_but_on_the_students_page() {
     let scratch = classroom();
     scratch
-        .write("class/s1/main.c", "int main(void) {}")
+        .write("class/s1/main.c", program(r#"puts("Hello, World!");"#))
         .write("class/s1/homework.c", right())
         .write("class/s2/main.c", right())
         .write("class/s2/README.md", "done")
@@ -281,4 +281,65 @@ fn control_characters_in_names_reach_no_output_and_break_no_rerun() {
         .current_dir(scratch.path(""))
         .env("JUDGE_CACHE_DIR", crate::support::cache_of_this_build());
     crate::support::Outcome::of(&mut shell).exits(1).says("0 of 1 test passed");
+}
+
+#[test]
+fn a_program_that_fails_for_its_form_is_marked_and_its_student_advised() {
+    if !crate::support::have(&["python3"]) {
+        return;
+    }
+    let scratch = classroom();
+    let sum = "print(sum(map(int, input().split())))\n";
+    let class = [
+        ("a.py", format!("def main():\n    {sum}"), "prints nothing", "calls your functions"),
+        ("b.py", format!("print('Sum:')\n{sum}"), "4 of 4 tests fail only", "no prompts"),
+        ("c.py", format!("{sum}input()"), "reads more input", "do not wait for a key"),
+        ("d.py", "print(int(input()) + int(input()))".into(), "another layout", "share a line"),
+        ("e.py", "print(open('C:/in.txt').read())".into(), "opens a file", "standard input"),
+        ("f.py", format!("{sum}exit(1)"), "the exit status", "end normally"),
+        ("g.c", "int add(int a, int b) { return a + b; }".into(), "no main", "Add one"),
+        ("h.py", "print(11)".into(), "", ""),
+        ("i.py", "1 / 0".into(), "", ""),
+    ];
+    for (file, code, ..) in &class {
+        scratch.write(&format!("class/{file}"), code);
+    }
+    scratch.judge(&GRADE).exits(0).says("no test of sum is visible");
+    for (review, (file, _, reason, advice)) in rows(&scratch, &["review"]).iter().zip(&class) {
+        let page = scratch.read(&format!("out/feedback/{}.html", &file[..1]));
+        assert!(review.contains(reason) && page.contains(advice), "{file}: {review}");
+        assert_eq!([review.is_empty(), !page.contains("How to fix")], [reason.is_empty(); 2]);
+    }
+}
+
+#[test]
+fn ordinary_files_are_not_listed_and_common_ones_share_a_line() {
+    let scratch = classroom();
+    for student in ["s1", "s2", "s3"] {
+        for file in ["README.md", "LICENSE", ".gitignore", ".git/HEAD", "prices.csv"] {
+            scratch.write(&format!("class/{student}/{file}"), "words");
+        }
+        scratch.write(&format!("class/{student}/a.sh"), format!("echo 11 # {student}"));
+    }
+    scratch.write("class/s2/essay.pdf", "");
+    let listed = "Not graded\n  \
+        prices.csv is not a program in a known language (3 files of this name)\n  \
+        s2/essay.pdf is not a program in a known language\n\n";
+    scratch.judge(&GRADE).exits(0).says(listed);
+}
+
+#[test]
+fn compiler_flags_reach_only_the_language_that_they_are_for() {
+    let scratch = classroom();
+    let adds = crate::support::class::program(r#"printf("%ld\n", a + N);"#);
+    scratch.write("class/s1.c", adds).write("class/s2.sh", "read a b; echo $((a + b))");
+    let grade = |flags| scratch.judge(&with(&GRADE, &["--compile-flags", flags]));
+    for (flags, scores) in [("-DN=10", ["100", "100"]), ("c=-Wall -DN='5 + 4'", ["0", "100"])] {
+        grade(flags).exits(0);
+        assert_eq!(rows(&scratch, &["score"]), scores);
+    }
+    grade("-Wnonsense").exits(0).says("no submission compiles with the flags `-Wnonsense`");
+    grade("see=-O2").exits(2).says("no language is called see");
+    scratch.write("class/s3.rs", "fn main() {}");
+    grade("-DN=10").exits(2).says("the class writes in c, rust; say which");
 }

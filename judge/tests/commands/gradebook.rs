@@ -36,6 +36,14 @@ fn marks(scratch: &Scratch, separator: u8, column: usize) -> Vec<String> {
     table.records().map(|row| row.unwrap()[column].to_owned()).collect()
 }
 
+/// The name and the id in each entry of the zip.
+fn feedback_folders(scratch: &Scratch) -> Vec<String> {
+    let zip = zip::ZipArchive::new(File::open(scratch.path("out/feedback.zip")).unwrap()).unwrap();
+    let name =
+        |at| zip.name_for_index(at).unwrap().unwrap().split("_assign").next().unwrap().to_owned();
+    (0..zip.len()).map(name).collect()
+}
+
 #[test]
 fn moodles_worksheet_comes_back_with_the_marks_and_a_zip_of_feedback() {
     let scratch = moodle_class();
@@ -122,37 +130,91 @@ fn a_match_in_doubt_is_reported_and_nobody_gets_a_mark_for_it() {
 #[test]
 fn a_groups_work_marks_each_member() {
     let scratch = classroom();
-    let rows = "Participant 1,S One,Team 1.1,,10\nParticipant 2,S Two,Team 1.1,,10\nParticipant 3,S Three,Team 11,,10\n";
-    scratch.write("roster.csv", format!("Identifier,Full name,Group,Grade,Maximum Grade\n{rows}"));
+    let rows = "Participant 1,S One,Submitted for grading,Team 1.1,,10\n\
+        Participant 2,S Two,Submitted for grading,Team 1.1,,10\n\
+        Participant 3,S Three,No submission,Team 11,,10\n\
+        Participant 4,S Four,Submitted for grading,Solo,,10\n\
+        Participant 5,S Five,Submitted for grading,Default group,,10\n";
     scratch.write("class/Team 1.1_3_assignsubmission_file/a.sh", HALF);
-    scratch.judge(&grade(&[])).exits(0);
-    assert_eq!(marks(&scratch, b',', 3), ["5.00", "5.00", "0.00"]);
+    scratch.write("class/Solo_1_assignsubmission_file/a.sh", RIGHT);
+    scratch.write("class/Default group_assignsubmission_file/a.sh", RIGHT);
+    for header in [
+        "Identifier,Full name,Status,Group,Grade,Maximum Grade",
+        "ID,Name,Status,Gruppe,Bewertung,Bestwertung",
+    ] {
+        scratch.write("roster.csv", format!("{header}\n{rows}"));
+        scratch.judge(&grade(&[])).exits(0).says("feedback.zip has no page for S Five");
+        assert_eq!(marks(&scratch, b',', 4), ["5.00", "5.00", "0.00", "10.00", "10.00"]);
+        assert_eq!(feedback_folders(&scratch), ["S Four_1", "Team 1 1_3"]);
+    }
+
+    // Older versions of Moodle give each member a copy, and take feedback under the member's id.
+    std::fs::remove_dir_all(scratch.path("class")).unwrap();
+    scratch.write("class/Team 1.1-S Two_2_assignsubmission_file_/a.sh", RIGHT);
+    scratch.write("class/The Four_4_assignsubmission_file/a.sh", RIGHT);
+    scratch.judge(&grade(&[])).exits(0).says("The Four is not on the roster");
+    assert_eq!(feedback_folders(&scratch), ["S Two_2"]);
 }
 
 #[test]
-fn canvas_gets_its_export_back_with_one_column_filled() {
+fn moodles_status_decides_who_may_get_a_zero() {
+    let scratch = classroom();
+    let students = [
+        ("Zur Bewertung abgegeben - 2 Tage zu spät", Some(RIGHT), "10.00", "late "),
+        ("Entwurf (nicht abgegeben)", Some(HALF), "5.00", "draft Moodle has this work as a draft"),
+        ("Zur Bewertung abgegeben", None, "", " Moodle has work of theirs"),
+        ("Keine Abgabe - Verlängert bis: 15. März 2027", None, "", " the student has an extension"),
+        ("Erneut geöffnet", None, "", " the student was given another attempt"),
+        ("Erneut geöffnet", Some(HALF), "", " the student was given another attempt"),
+        ("Keine Abgabe - Abgabeende überschritten seit: 2 Tage", None, "0.00", " "),
+        ("Unbekannt", None, "", " Moodle's status `Unbekannt` is not understood"),
+        ("Unbekannt", Some("true"), "", ""),
+    ];
+    let mut sheet = "ID,Status,Bewertung,Bestwertung,Änderbar,Geändert\n".to_owned();
+    for (id, (status, code, ..)) in (1..).zip(students) {
+        sheet += &format!("Teilnehmer/in{id},{status},,10,Ja,-\n");
+        if let Some(code) = code {
+            scratch.write(&format!("class/Teilnehmerin_{id}_assignsubmission_file/a.sh"), code);
+        }
+    }
+    scratch.write("roster.csv", sheet);
+    scratch.judge(&grade(&[])).exits(0).says("not understood for 2 of 9 students");
+    assert_eq!(marks(&scratch, b',', 2), students.map(|(_, _, mark, _)| mark));
+    for (row, (.., start)) in rows(&scratch, &["notes", "review"]).iter().zip(students) {
+        assert!(row.starts_with(start) && (row == start || !start.ends_with(' ')), "{row}");
+    }
+}
+
+#[test]
+fn canvas_gets_only_the_new_marks() {
     let scratch = classroom();
     let export = "\
-Student,ID,SIS Login ID,Section,Quiz (71),Lab 1 (72),Current Score
+Student,ID,SIS Login ID,Section,Quiz (71),Lab 1 (72),Current Score (2027)
 ,,,,,Manual Posting,
     Points Possible,,,,5.00,8.00,(read only)
-\"One, Student\",101,s1,A,4.00,ONE,80.00
-\"Two, Student\",102,s2,A,,TWO,
+\"One, Student\",101,s1,A,4.00,,80.00
+\"Two, Student\",102,s2,A,,1.00,
 \"Three, Student\",103,s3,A,,EX,
-\"Four, Student\",104,s4,A,,FOUR,
+\"Four, Student\",104,s4,A,,,
 ";
-    let filled = |marks: [&str; 3]| {
-        export.replace("ONE", marks[0]).replace("TWO", marks[1]).replace("FOUR", marks[2])
-    };
-    scratch.write("roster.csv", filled(["", "1.00", ""]));
+    scratch.write("roster.csv", export);
     scratch
-        .write("class/onestudent_101_5001_a.sh", RIGHT)
+        .write("class/s1@example.org.sh", RIGHT)
         .write("class/twostudent_LATE_102_5002_a.sh", HALF);
     scratch.write("class/threestudent_103_5003_a.sh", RIGHT);
-    scratch.judge(&grade(&[])).exits(2).says("--grade-column: `Quiz (71)`, `Lab 1 (72)`");
+    scratch.judge(&grade(&[])).exits(2).says("--grade-column: `Quiz (71)`, `Lab 1 (72)`\n");
     scratch.judge(&grade(&["--grade-column", "lab 1"])).exits(0).says("One, Student");
-    assert_eq!(scratch.read("out/gradebook.csv"), filled(["8.00", "4.00", "0.00"]));
+    let import = "\
+Student,ID,SIS Login ID,Section,Lab 1 (72)
+    Points Possible,,,,8.00
+\"One, Student\",101,s1,A,8.00
+\"Two, Student\",102,s2,A,4.00
+\"Four, Student\",104,s4,A,0.00
+";
+    assert_eq!(scratch.read("out/gradebook.csv"), import);
     assert!(!scratch.path("out/feedback.zip").exists());
+    scratch.write("roster.csv", export.replace("8.00", "0.00"));
+    scratch.judge(&grade(&["--grade-column", "lab 1"])).exits(2).says("is worth 0 points");
 }
 
 #[test]
@@ -206,6 +268,27 @@ fn an_overridden_score_survives_regrading_and_shows_in_the_report() {
         scratch.write("out/overrides.csv", format!("student,score\n{line}\n"));
         scratch.judge(&grade(&[])).exits(2).says(cause);
     }
+}
+
+#[test]
+fn an_override_of_earlier_work_is_marked_until_its_line_changes() {
+    let scratch = classroom();
+    let is_marked = |more: &[&str]| {
+        scratch.judge(&with(&GRADE, more)).exits(0);
+        rows(&scratch, &["review"])[0].contains("may be for earlier work")
+    };
+    scratch.write("class/ann.sh", HALF).write("out/overrides.csv", "student,score\nann,60\n");
+    assert!(!is_marked(&[]));
+    scratch.write("class/ann.sh", RIGHT);
+    assert!(is_marked(&[]) && is_marked(&["--fresh"]));
+    assert_eq!(rows(&scratch, &["verdict", "score"]), ["AC 60"]);
+    scratch.write("out/overrides.csv", "student,score,reason\nann,60,too late\n");
+    assert!(!is_marked(&[]) && !is_marked(&[]));
+
+    // Without a journal, late work is the only sign.
+    std::fs::remove_file(scratch.path("out/journal.jsonl")).unwrap();
+    scratch.write("late/ann.sh", HALF);
+    assert!(is_marked(&["--also", "late"]) && is_marked(&["--also", "late"]));
 }
 
 #[test]
@@ -273,16 +356,17 @@ fn nobody_gets_a_zero_while_their_work_may_exist() {
     let rows = "Points Possible,,8\n\"One, Student A.\",101,1\n\"Two, Student\",102,\n";
     scratch.write("roster.csv", format!("Student,ID,Lab (7)\n{rows}"));
     scratch.judge(&grade(&[])).exits(0).says("who alone gets the mark").says("changes 1 mark");
-    assert_eq!(marks(&scratch, b',', 2), ["8", "8.00", ""]);
+    assert_eq!(marks(&scratch, b',', 2), ["8", "8.00"]);
 
     let scratch = classroom();
     scratch.write("class/Participant_1_assignsubmission_file/a.sh", RIGHT);
-    let rows = "Participant1,Remis,,20,Oui,1 mars,-\nParticipant2,Remis,,20,Oui,2 mars,-\n\
-        Participant3,Rien,,20,Oui,-,-\nParticipant4,Rien,,20,Oui,-,-\n";
+    let rows = "Participant1,Remis pour évaluation,,20,Oui,1 mars,-\n\
+        Participant2,Remis pour évaluation,,20,Oui,2 mars,-\n\
+        Participant3,Pas de travail remis,,20,Oui,-,-\nParticipant4,Rien,,20,Oui,-,-\n";
     scratch.write(
         "roster.csv",
         format!("Identifiant,Statut,Note,Maximum,Modifiable,Remis le,Noté le\n{rows}"),
     );
     scratch.judge(&grade(&[])).exits(0).says("Moodle has work of theirs");
-    assert_eq!(marks(&scratch, b',', 2), ["20.00", "", "0.00", "0.00"]);
+    assert_eq!(marks(&scratch, b',', 2), ["20.00", "", "0.00", ""]);
 }

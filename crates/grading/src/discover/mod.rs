@@ -24,9 +24,9 @@ use file::File;
 use judge_engine::{Languages, Store};
 use judge_model::{Result, SourceFile, Task, Verdict, text};
 pub(crate) use programs::Program;
-pub(crate) use ungraded::{UngradedFile, list_ungraded};
 use tree::{Node, Tree};
 use ungraded::Review;
+pub(crate) use ungraded::{UngradedFile, list_ungraded};
 
 /// One program of one student for one problem.
 #[derive(Debug)]

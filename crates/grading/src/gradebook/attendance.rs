@@ -56,8 +56,9 @@ impl Roster {
                     done.extend(places.iter().map(|&member| (member, problem)));
                     let mut one = HandIn::absent(student.clone(), problem);
                     one.places.clone_from(&places);
-                    one.doubts
-                        .extend(doubt.iter().map(|why| format!("{why}, so the mark is left as it is")));
+                    one.doubts.extend(
+                        doubt.iter().map(|why| format!("{why}, so the mark is left as it is")),
+                    );
                     class.hand_ins.push(one);
                 }
             }
@@ -83,6 +84,7 @@ fn add_status(one: &mut HandIn, status: &Status) {
     }
     if status.has_extension && !status.is_past_due {
         let words = &status.words;
-        one.slight_doubts.push(format!("the student has an extension, and may hand in again (`{words}`)"));
+        one.slight_doubts
+            .push(format!("the student has an extension, and may hand in again (`{words}`)"));
     }
 }

@@ -23,8 +23,11 @@ impl Roster {
         for (place, work) in work_by_place(entries) {
             let (listed, [own]) = (&self.students[place], &work[..]) else { continue };
             if own.iter().any(|one| !one.submission.is_absent() || one.overridden.is_some()) {
-                let id =
-                    if self.is_for_groups() { listed.download_id.as_deref() } else { Some(&*listed.id) };
+                let id = if self.is_for_groups() {
+                    listed.download_id.as_deref()
+                } else {
+                    Some(&*listed.id)
+                };
                 recipients.insert((id, &*own[0].submission.who));
             }
         }

@@ -73,7 +73,9 @@ fn status_column(sheet: &Sheet) -> Option<usize> {
 fn translated_names(sheet: &Sheet, status: Option<usize>, marks: usize) -> Option<usize> {
     let has_names = match status {
         Some(status) => status > 1,
-        None => marks > 2 && HashSet::<&str>::from_iter(cells(sheet, 1)).len() * 2 > sheet.rows.len(),
+        None => {
+            marks > 2 && HashSet::<&str>::from_iter(cells(sheet, 1)).len() * 2 > sheet.rows.len()
+        }
     };
     has_names.then_some(1)
 }
@@ -81,7 +83,8 @@ fn translated_names(sheet: &Sheet, status: Option<usize>, marks: usize) -> Optio
 /// In an unknown language, the column before the grade has groups, statuses or markers. Only a
 /// group has work under its name, unless a marker is a student too.
 fn possible_groups(sheet: &Sheet, names: Option<usize>, marks: usize) -> Option<usize> {
-    let at = marks.checked_sub(1).filter(|&at| at > 1 && sheet.column(&["Identifier"]).is_none())?;
+    let at =
+        marks.checked_sub(1).filter(|&at| at > 1 && sheet.column(&["Identifier"]).is_none())?;
     let students = HashSet::<&str>::from_iter(names.into_iter().flat_map(|at| cells(sheet, at)));
     cells(sheet, at).all(|cell| !students.contains(cell)).then_some(at)
 }

@@ -29,7 +29,12 @@ const WORDS: [[&str; 4]; 10] = [
         "Heropend",
     ],
     ["Ingen inlämning", "Utkast (ej inlämnad)", "Inlämnad för betygssättning", "Återöppnad"],
-    ["Belum mengajukan tugas", "Draf (belum dikirim)", "Terkirim dan siap dinilai", "Dibuka kembali"],
+    [
+        "Belum mengajukan tugas",
+        "Draf (belum dikirim)",
+        "Terkirim dan siap dinilai",
+        "Dibuka kembali",
+    ],
     ["Nėra darbų", "Juodraštis (nepateiktas)", "Pateikta vertinimui", "Vėl atidarytas"],
 ];
 const STATES: [State; 4] = [State::Nothing, State::Draft, State::Submitted, State::Reopened];
@@ -92,10 +97,18 @@ mod tests {
         let until = "Extension granted until: Monday, 15 March 2027, 9:00 AM";
         for (cell, state, has_excuse) in [
             ("No submission".to_owned(), State::Nothing, false),
-            ("no submission - Assignment is overdue by: 2 days 3 hours".into(), State::Nothing, false),
+            (
+                "no submission - Assignment is overdue by: 2 days 3 hours".into(),
+                State::Nothing,
+                false,
+            ),
             (format!("No submission - {until}"), State::Nothing, true),
             (format!("No submission - Not marked - {until}"), State::Nothing, true),
-            (format!("No submission - Assignment is overdue by: 1 day - {until}"), State::Nothing, false),
+            (
+                format!("No submission - Assignment is overdue by: 1 day - {until}"),
+                State::Nothing,
+                false,
+            ),
             ("Keine Abgabe - Verlängert bis: 15. März 2027 - 09:00".into(), State::Nothing, true),
             ("Zur Bewertung abgegeben - 2 Tage zu spät".into(), State::Submitted, true),
             ("Brouillon (non remis)".into(), State::Draft, true),

@@ -6,16 +6,29 @@ use std::path::Path;
 
 use judge_formats::Problem;
 use judge_formats::problem::redaction::Redaction;
-use judge_model::{Data, Error, Explain, Kind, Report, Result, Test, TestResult, Verdict, text};
+use judge_model::{Explain, Report, Result, Task, Verdict};
+use judge_report::Case;
+use judge_report::feedback::{self, Test, Work};
 
+use super::cases::is_read_by_program;
 use crate::folder::replace;
 use crate::results::{Graded, GradedList};
 use crate::settings::Feedback;
-use judge_model::text::shell_line;
-use judge_report::{Case, Page, Row};
 
 const MAX_NAME_CHARS: usize = 50;
 const MAX_CASES: usize = 100;
+
+/// A warning if the pages would show nothing of any test.
+pub(crate) fn lack_of_visible_tests(task: &Task, feedback: Feedback) -> Option<String> {
+    let is_all_hidden = !task.tests.iter().any(|test| test.settings.public);
+    (feedback == Feedback::Public && is_all_hidden).then(|| {
+        format!(
+            "no test of {} is visible, so students will not see why a test failed; make some \
+             visible, or give --feedback full",
+            task.name
+        )
+    })
+}
 
 /// Returns the name of each entry's page, and removes the pages of earlier
 /// gradings that nobody has now.
@@ -23,6 +36,7 @@ pub(super) fn write(
     folder: &Path,
     entries: &GradedList,
     problems: &[Problem],
+    cases: &[HashMap<String, Case>],
     feedback: Feedback,
 ) -> Result<Vec<String>> {
     let mut names = Vec::new();
@@ -32,7 +46,7 @@ pub(super) fn write(
         if feedback != Feedback::None {
             name = file_stem(&own[0].submission.who, &mut taken) + ".html";
             fs::create_dir_all(folder).at(folder)?;
-            write_page(&folder.join(&name), entries, own, problems, feedback)?;
+            write_page(&folder.join(&name), entries, own, problems, cases, feedback)?;
         }
         names.extend(std::iter::repeat_n(name, own.len()));
     }
@@ -50,6 +64,7 @@ fn write_page(
     entries: &GradedList,
     own: &[Graded],
     problems: &[Problem],
+    cases: &[HashMap<String, Case>],
     feedback: Feedback,
 ) -> Result<()> {
     let mut reports = Vec::new();
@@ -58,53 +73,43 @@ fn write_page(
         let mut redaction = Redaction::new(&problem.task);
         redaction.shows_secret_tests = feedback == Feedback::Full;
         redaction.of_report(&mut report);
-        report.tests.iter_mut().for_each(add_advice);
         reports.push(report);
     }
-    let rows = own.iter().zip(&reports);
-    let rows = rows.map(|(entry, report)| {
-        let cases = failed_cases(&problems[entry.submission.problem], report, feedback)?;
-        Ok(Row { cases, ..super::row(entry, report) })
+    let work = own.iter().zip(&reports).map(|(entry, report)| {
+        let problem = entry.submission.problem;
+        Work {
+            report,
+            advice: entry.advice.as_deref(),
+            notes: &entry.submission.notes,
+            files: super::files(entry),
+            tests: tests(entry, report, &problems[problem].task, &cases[problem], feedback),
+        }
     });
-    let title = format!("Feedback for {}", own[0].submission.who);
-    let page = Page { is_feedback: true, ..Page::new(title, rows.collect::<Result<Vec<_>>>()?) };
-    replace(path, |file| judge_report::render(&page, file))
+    let page = feedback::Feedback { student: &own[0].submission.who, work: work.collect() };
+    replace(path, |file| page.write(file))
 }
 
-/// The data of the failed tests that the student may see, by name.
-fn failed_cases(
-    problem: &Problem,
-    report: &Report,
+/// `report` is the entry's, as the student may see it.
+fn tests<'a>(
+    entry: &Graded,
+    report: &'a Report,
+    task: &'a Task,
+    cases: &'a HashMap<String, Case>,
     feedback: Feedback,
-) -> Result<HashMap<String, Case>> {
-    let is_failure = |result: &&TestResult| !matches!(result.verdict, Verdict::Ac | Verdict::Je);
-    let failed =
-        HashSet::<&str>::from_iter(report.tests.iter().filter(is_failure).map(|it| &*it.name));
-    // An interactor's input and a checker's answer are not what the program reads and prints.
-    let is_batch = matches!(problem.task.kind, Kind::Batch { .. }) && problem.task.passes.is_none();
-    let is_shown = |test: &&Test| {
-        is_batch
-            && failed.contains(&*test.name)
-            && (test.settings.public || feedback == Feedback::Full)
-    };
-    let start = |data: &Data| {
-        let head = Data::bytes(data.head(4 * text::EXCERPT_BYTES as u64)?);
-        Ok::<_, Error>(text::excerpt(&problem.task.text.read(&head)?))
-    };
-    let case = |test: &Test| {
-        let args = shell_line(&test.settings.args);
-        let expected = problem.task.checkers.is_empty().then(|| start(&test.answer)).transpose()?;
-        Ok((test.name.clone(), Case { args, input: start(&test.input)?, expected }))
-    };
-    problem.task.tests.iter().filter(is_shown).take(MAX_CASES).map(case).collect()
-}
-
-/// A page shows what the problem's author wrote for the student after the checker's words.
-fn add_advice(result: &mut TestResult) {
-    if !result.team_message.is_empty() {
-        let words = &mut result.detail.get_or_insert_default().checker_message;
-        *words = format!("{words}\n{}", result.team_message).trim_start().to_owned();
+) -> Vec<Test<'a>> {
+    let (mut tests, mut cases_shown) = (Vec::new(), 0);
+    for (index, (result, test)) in report.tests.iter().zip(task.tests.iter()).enumerate() {
+        let is_visible = test.settings.public || feedback == Feedback::Full;
+        let has_failed = !matches!(result.verdict, Verdict::Ac | Verdict::Je);
+        let mut case = None;
+        if is_visible && has_failed && is_read_by_program(task) && cases_shown < MAX_CASES {
+            case = cases.get(&test.name);
+            cases_shown += 1;
+        }
+        let points = entry.points.get(index).copied();
+        tests.push(Test { result, title: "", is_visible, points, case });
     }
+    tests
 }
 
 /// A name that any file system takes, and that differs from the others in more than case.

@@ -1,22 +1,23 @@
 //! Writes the results folder.
 
-mod feedback;
+mod cases;
+pub(crate) mod feedback;
 mod junit;
 pub(crate) mod sources;
 mod tables;
 
+use std::collections::HashMap;
 use std::io::Write;
 
 use judge_formats::Problem;
-use judge_model::{Report, Result, SourceFile, text};
+use judge_model::{Result, SourceFile, text};
 
-use super::discover::Program;
 use super::folder::{REPORT, RESULTS, replace};
 use super::gradebook::Roster;
 use super::journal::Standing;
 use super::results::{Graded, Results};
 use super::settings::Settings;
-use judge_report::{Page, Row};
+use judge_report::{Case, Page, Row};
 
 /// The bytes of source code that the report's rows share, and the most for one row.
 const SOURCE_BYTES: usize = 4 << 20;
@@ -41,10 +42,19 @@ pub(crate) fn write(
     replace(&out.join("totals.csv"), |file| {
         write!(file, "{mark}").and_then(|()| tables::totals(results, file))
     })?;
+    replace(&out.join("tests.csv"), |file| {
+        write!(file, "{mark}").and_then(|()| tables::tests(entries, problems, file))
+    })?;
     replace(&out.join("junit.xml"), |file| junit::write(entries, file))?;
-    replace(&out.join(REPORT), |file| judge_report::render(&page(results), file))?;
-    let pages =
-        feedback::write(&out.join("feedback"), &results.submissions, problems, settings.feedback)?;
+    let cases = cases::of_failed_tests(problems, entries)?;
+    replace(&out.join(REPORT), |file| judge_report::render(&page(results, &cases), file))?;
+    let pages = feedback::write(
+        &out.join("feedback"),
+        &results.submissions,
+        problems,
+        &cases,
+        settings.feedback,
+    )?;
     if let Some(roster) = roster {
         let whose = entries.iter().map(|entry| &*entry.submission.who);
         let pages =
@@ -64,15 +74,20 @@ pub(crate) fn write(
     results.submissions.work.journal().set_standings(standings)
 }
 
-fn page<'a>(results: &'a Results<'_>) -> Page<'a> {
+fn page<'a>(results: &'a Results<'_>, cases: &'a [HashMap<String, Case>]) -> Page<'a> {
     let mut entries: Vec<_> = results.submissions.all.iter().collect();
     entries.sort_by_key(|entry| (entry.submission.problem, entry.review.is_empty()));
     let room = (SOURCE_BYTES / entries.len().max(1)).min(MAX_SOURCE_BYTES);
-    let rows = entries.into_iter().map(|entry| {
-        let mut row = row(entry, &entry.report);
-        row.notes.extend_from_slice(&entry.hints);
-        (row.review, row.is_identical) = (&entry.review, entry.is_identical);
-        Row { sources: sources(entry, room), ..row }
+    let rows = entries.into_iter().map(|entry| Row {
+        name: entry.submission.label.clone(),
+        report: &entry.report,
+        notes: [&entry.submission.notes[..], &entry.hints].concat(),
+        review: &entry.review,
+        advice: entry.advice.as_deref(),
+        is_identical: entry.is_identical,
+        files: files(entry),
+        sources: sources(entry, room),
+        cases: Some(&cases[entry.submission.problem]),
     });
     let page = Page::new(format!("Results: {}", results.problems.join(", ")), rows);
     let page = page.list("Warnings", results.warnings.clone());
@@ -93,16 +108,9 @@ fn sources(entry: &Graded, mut room: usize) -> Vec<(String, String)> {
     code.take(MAX_FILES_NAMED).map(shown).collect()
 }
 
-fn row<'a>(entry: &Graded, report: &'a Report) -> Row<'a> {
-    Row {
-        name: entry.submission.label.clone(),
-        notes: entry.submission.notes.clone(),
-        files: entry.submission.program.as_ref().map(files).unwrap_or_default(),
-        ..Row::new(report)
-    }
-}
-
-fn files(program: &Program) -> String {
+/// The names of the files that were graded.
+fn files(entry: &Graded) -> String {
+    let Ok(program) = &entry.submission.program else { return String::new() };
     let named = Vec::from_iter(program.paths().take(MAX_FILES_NAMED)).join(", ");
     match program.paths().count().saturating_sub(MAX_FILES_NAMED) {
         0 => named,

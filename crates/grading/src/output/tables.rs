@@ -3,6 +3,9 @@
 use std::io;
 use std::io::Write;
 
+use judge_formats::Problem;
+use judge_model::Verdict;
+
 use crate::results::{Graded, Results, best_score, passed, total};
 
 const COLUMNS: [&str; 15] = [
@@ -60,6 +63,47 @@ pub(super) fn totals(results: &Results<'_>, to: &mut impl Write) -> io::Result<(
         table.write_record([text(&own[0].submission.who)].into_iter().chain(numbers))?;
     }
     table.flush()
+}
+
+/// A row for each submission and a column for each test. With several problems, a row fills only
+/// the columns of its own.
+pub(super) fn tests(
+    entries: &[Graded],
+    problems: &[Problem],
+    to: &mut impl Write,
+) -> io::Result<()> {
+    let mut table = csv::Writer::from_writer(to);
+    let mut header = Vec::from(["student", "id", "problem", "score"].map(str::to_owned));
+    for Problem { task, .. } in problems {
+        let prefix = if problems.len() > 1 { format!("{}/", task.name) } else { String::new() };
+        header.extend(task.tests.iter().map(|test| text(&format!("{prefix}{}", test.name))));
+    }
+    table.write_record(header)?;
+    for entry in entries {
+        let Graded { submission, report, .. } = entry;
+        let mut row = vec![
+            text(&submission.label),
+            text(submission.student.id.as_deref().unwrap_or_default()),
+            text(&report.problem),
+            number(report.score),
+        ];
+        for (index, problem) in problems.iter().enumerate() {
+            let is_own = index == submission.problem;
+            let cell = |test| if is_own { test_cell(entry, test) } else { String::new() };
+            row.extend((0..problem.task.tests.len()).map(cell));
+        }
+        table.write_record(row)?;
+    }
+    table.flush()
+}
+
+/// The test's points, or its verdict where it has none of its own.
+fn test_cell(entry: &Graded, test: usize) -> String {
+    let verdict = entry.report.tests.get(test).map_or(entry.report.verdict, |it| it.verdict);
+    match entry.points.get(test) {
+        Some(points) if verdict != Verdict::Je => number(Some(points.earned)),
+        _ => verdict.to_string(),
+    }
 }
 
 fn number(value: Option<f64>) -> String {

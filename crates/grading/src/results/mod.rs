@@ -1,6 +1,7 @@
 //! Turns the journal's records into a report for each submission.
 
 mod changes;
+mod form;
 mod identical;
 pub(crate) mod overridden;
 mod review;
@@ -10,7 +11,8 @@ use std::collections::BTreeSet;
 use judge_formats::Problem;
 use judge_formats::problem::Format;
 use judge_languages::CompileError;
-use judge_model::{Error, Report, Result, SCHEMA, TestResult, Verdict};
+use judge_model::scoring::Points;
+use judge_model::{Error, Report, Result, SCHEMA, Task, TestResult, Verdict};
 use serde::Serialize;
 use serde::ser::{Error as _, SerializeSeq};
 
@@ -54,6 +56,10 @@ pub struct Graded {
     pub report: Report,
     /// Why a person should look at it, if at all.
     pub review: Vec<String>,
+    /// For the student: how to fix a submission that fails for its form.
+    pub(crate) advice: Option<String>,
+    /// One for each test of the problem, or none where the score is not the sum of the tests'.
+    pub(crate) points: Vec<Points>,
     /// For the teacher: what a looser match would have passed.
     pub hints: Vec<String>,
     /// The judge's own score, where the teacher gave another.
@@ -78,11 +84,14 @@ impl<'a> Results<'a> {
             let code = || submission.code();
             let hints =
                 if is_plain { judge_report::hints::hints(&report, code) } else { Vec::new() };
-            judge_report::trim(&mut report, work.assignments.len());
             let job = assignment.1.as_ref().ok().copied();
             let session = &work.setups[assignment.0].session;
-            let review = review::reasons(session, &submission, &report);
+            let fault = form::fault(&session.task, &report);
+            judge_report::trim(&mut report, work.assignments.len());
+            let review = review::reasons(session, &submission, &report, fault.as_ref());
             all.push(Graded {
+                advice: fault.map(|fault| fault.advice.to_owned()),
+                points: points(&session.task, &report),
                 hints,
                 overridden: None,
                 provenance: Provenance::default(),
@@ -232,6 +241,19 @@ pub(crate) fn total(own: &[Graded]) -> Option<f64> {
 pub(crate) fn passed(report: &Report) -> usize {
     let tests = report.tests.iter();
     tests.filter(|test| test.verdict == Verdict::Ac).count()
+}
+
+fn points(task: &Task, report: &Report) -> Vec<Points> {
+    if let Some(scoring) = &task.scoring {
+        let points = report.score.and_then(|score| scoring.points_by_test(&report.tests, score));
+        return points.unwrap_or_default();
+    }
+    let most = FULL_SCORE / task.tests.len().max(1) as f64;
+    let of_test = |index: usize| {
+        let has_passed = report.tests.get(index).is_some_and(|test| test.verdict == Verdict::Ac);
+        Points { earned: if has_passed { most } else { 0.0 }, most }
+    };
+    (0..task.tests.len()).map(of_test).collect()
 }
 
 fn has_judge_error(report: &Report) -> bool {

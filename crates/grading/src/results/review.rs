@@ -6,12 +6,19 @@ use judge_engine::Session;
 use judge_languages::Doubt;
 use judge_model::{Report, Verdict, text};
 
+use super::form::Fault;
 use crate::discover::{HandIn, Program};
 
 const MAX_REASONS: usize = 5;
 
-pub(crate) fn reasons(session: &Session, hand_in: &HandIn, report: &Report) -> Vec<String> {
+pub(super) fn reasons(
+    session: &Session,
+    hand_in: &HandIn,
+    report: &Report,
+    fault: Option<&Fault>,
+) -> Vec<String> {
     let mut reasons = hand_in.doubts.clone();
+    reasons.extend(fault.map(|fault| fault.reason.clone()));
     if let Ok(Ok(submission)) = hand_in.program.as_ref().map(Program::read) {
         for doubt in session.doubts(&submission, report) {
             // Each file that was left out has a reason of its own already.

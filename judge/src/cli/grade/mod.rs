@@ -17,7 +17,7 @@ use super::console::Console;
 use super::render::{BOLD, DIM, coloured, styled};
 use super::worker::AccessFlags;
 use super::{Context, Status};
-use judge_grading::{Feedback, Graded, Results, Settings, dataset};
+use judge_grading::{CompileFlags, Feedback, Graded, Results, Settings, dataset};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -68,6 +68,9 @@ pub(super) struct Args {
     /// Multiply the time limit for a language, such as python=3; may be repeated
     #[arg(long, value_name = "LANGUAGE=FACTOR", value_parser = time_factor, value_delimiter = ',')]
     time_factor: Vec<(String, f64)>,
+    /// More flags for the students' compiler, such as '-Wall -Werror', or 'java=-Xlint' for one language; may be repeated
+    #[arg(long, value_name = "[LANGUAGE=]FLAGS", allow_hyphen_values = true)]
+    compile_flags: Vec<String>,
     /// What each student's page shows
     #[arg(long, ignore_case = true, default_value = "public", value_parser = super::args::choice(FEEDBACK))]
     feedback: Feedback,
@@ -106,6 +109,11 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     let console = &context.console;
     let settings = Settings {
         time_factors: by_language_id(&engine, args.time_factor)?,
+        compile_flags: args
+            .compile_flags
+            .iter()
+            .map(|typed| compile_flags(&engine, typed))
+            .collect::<Result<_>>()?,
         submissions: args.submissions,
         also: args.also,
         roster: args.roster,
@@ -133,6 +141,9 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
         };
         if is_for_class {
             return Err(Error::input("--roster and --also are for a class, not for a data set"));
+        }
+        if !settings.compile_flags.is_empty() {
+            return Err(Error::input("--compile-flags is for a class, not for a data set"));
         }
         let options = dataset::Options { ks: args.k, extracts: args.extract };
         let summary =
@@ -183,6 +194,23 @@ fn by_language_id(engine: &Engine, factors: Vec<(String, f64)>) -> Result<Vec<(S
         ))),
     };
     factors.into_iter().map(by_id).collect()
+}
+
+/// `-DN=3` names no language, since a flag starts with a dash.
+fn compile_flags(engine: &Engine, typed: &str) -> Result<CompileFlags> {
+    let refuse = |cause: String| Error::input(format!("--compile-flags: {cause}"));
+    let (mut language, mut flags) = (None, typed.trim());
+    if let Some((name, rest)) = flags.split_once('=').filter(|_| !flags.starts_with('-')) {
+        let named = engine.languages().named(name.trim()).ok_or_else(|| {
+            refuse(format!("no language is called {name}; `judge doctor` lists them"))
+        })?;
+        if !named.takes_flags() {
+            return Err(refuse(format!("{} takes no compiler flags", named.name)));
+        }
+        (language, flags) = (Some(named.id.clone()), rest);
+    }
+    let words = text::shell_words(flags).ok_or_else(|| refuse("a quote is not closed".into()))?;
+    Ok(CompileFlags { language, words })
 }
 
 fn keep_warnings(kept: Arc<Mutex<Vec<String>>>) -> impl Fn(Event) + Send + Sync {
