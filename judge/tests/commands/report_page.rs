@@ -49,7 +49,7 @@ fn a_large_class_with_loud_failures_gets_a_page_of_bounded_size() {
         scratch.write(&format!("class/s{number}/main.c"), &loud);
     }
     let grade = crate::support::class::with(&GRADE, &["--feedback", "none"]);
-    scratch.judge(&grade).exits(0).says("100 WA. Tests run: 50,");
+    scratch.judge(&grade).exits(0).says("100 WA.").says("Tests run: 50,");
     let page = scratch.read("out/report.html");
     assert!(page.len() < 9 << 20, "{} bytes", page.len());
     assert_eq!(page.matches("class=\"run\"").count(), 5000);
