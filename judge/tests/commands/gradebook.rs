@@ -213,6 +213,9 @@ Student,ID,SIS Login ID,Section,Lab 1 (72)
 ";
     assert_eq!(scratch.read("out/gradebook.csv"), import);
     assert!(!scratch.path("out/feedback.zip").exists());
+    scratch.write("roster.csv", export.replace(",102,", ",102.0,").replace(',', "\t"));
+    scratch.judge(&grade(&["--grade-column", "lab 1"])).exits(0);
+    assert_eq!(marks(&scratch, b',', 4), ["8.00", "8.00", "4.00", "0.00"]);
     scratch.write("roster.csv", export.replace("8.00", "0.00"));
     scratch.judge(&grade(&["--grade-column", "lab 1"])).exits(2).says("is worth 0 points");
 }

@@ -33,7 +33,9 @@ pub(super) fn read(sheet: Sheet, heading: Option<&str>, problems: &[&str]) -> Re
     let names = sheet.column(&["Student", "FirstName"]);
     let mut students = Vec::new();
     for (row, (_, cells)) in sheet.rows.iter().enumerate() {
+        // A column with an empty cell comes back from pandas as `101.0`.
         let id = cell(cells, ids);
+        let id = id.strip_suffix(".0").unwrap_or(id);
         // The rows of the possible points and of the posting policy have none.
         if !id.is_empty() {
             let name = format!("{} {}", cell(cells, names), cell(cells, last_names));
@@ -47,7 +49,7 @@ pub(super) fn read(sheet: Sheet, heading: Option<&str>, problems: &[&str]) -> Re
 
 fn points_possible(sheet: &Sheet) -> Option<&Cells> {
     let mut rows = sheet.rows.iter().map(|(_, cells)| cells);
-    rows.find(|cells| cells.iter().take(2).any(|it| text::alike(it, "Points Possible")))
+    rows.find(|cells| cells.iter().any(|it| text::alike(it, "Points Possible")))
 }
 
 /// An assignment's heading is `Title (id)`. So is that of a total for a period such as `2027`.
