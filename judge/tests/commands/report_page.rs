@@ -164,6 +164,6 @@ fn a_students_page_gives_points_and_plain_words_with_visible_tests_first() {
     let words = open("imports.html").evaluate("document.body.innerText");
     assert_eq!(words.as_str().unwrap().matches("cannot import name").count(), 1, "{words}");
     let table =
-        "student,id,problem,score,1,2,3,4\nhalf,,sum,3.5,0,1,0,2.5\nimports,,sum,0,0,0,0,0\n";
+        "student,id,problem,score,3,4,1,2\nhalf,,sum,3.5,0,2.5,0,1\nimports,,sum,0,0,0,0,0\n";
     assert_eq!(scratch.read("out/tests.csv"), table);
 }
