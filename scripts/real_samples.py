@@ -1,4 +1,4 @@
-"""Problems and real samples, made from the checkouts that `docs/reference/data-sets.md` lists."""
+"""Problems and real samples, made from the checkouts that `docs/agreement.md` lists."""
 
 import ast
 import gzip
@@ -8,7 +8,7 @@ import random
 import re
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -35,6 +35,9 @@ class Work:
         return Work(
             self.harness, self.problems, [it for it, out in zip(self.samples, dropped) if not out]
         )
+
+    def only(self, places: Iterable[int]) -> "Work":
+        return Work(self.harness, self.problems, [self.samples[place] for place in places])
 
     def write(self, folder: Path) -> list[str]:
         """Gives the two paths. Problems without a sample are left out."""
