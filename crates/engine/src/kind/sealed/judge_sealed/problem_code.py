@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import os
 import re
 import sys
 
@@ -12,7 +13,12 @@ DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
 TOP_LEVEL_LINE = re.compile(r"^[^\s#]", re.MULTILINE)
 TOP_LEVEL_IMPORT = re.compile(r"^(?:import|from) [\w., ]+$", re.MULTILINE)
-STANDARD_MODULES = getattr(sys, "stdlib_module_names", {"sys", "math", "re", "collections"})
+# Before 3.10, Python has no list of them.
+STANDARD_MODULES = getattr(sys, "stdlib_module_names", None) or {
+    *sys.builtin_module_names,
+    *(name.split(".")[0] for name in os.listdir(os.path.dirname(os.__file__))),
+    *["array", "cmath", "math"],
+}
 LIBRARIES = {"np": "numpy", "numpy": "numpy", "pd": "pandas", "pandas": "pandas"}
 # Tests use the names in these without an import, and count on the submission's.
 WELL_KNOWN = ["math", "collections", "itertools", "functools", "heapq", "bisect", "copy"]
