@@ -29,6 +29,16 @@ pub(crate) struct Idle {
     state: State,
 }
 
+/// A cell whose run goes on while no one waits for its events. It belongs to no runtime.
+pub struct DetachedCell(Idle);
+
+impl DetachedCell {
+    /// The events that have come meanwhile are still to be read.
+    pub fn attach(self) -> io::Result<Cell> {
+        self.0.register()
+    }
+}
+
 struct State {
     buffer: Vec<u8>,
     program_folder: PathBuf,
@@ -84,6 +94,11 @@ impl Cell {
 
     pub(crate) fn has_broker(&self) -> bool {
         self.state.has_broker
+    }
+
+    /// Lets the run go on unwatched.
+    pub fn detach(self) -> DetachedCell {
+        DetachedCell(Idle { socket: self.socket.into_inner(), state: self.state })
     }
 
     pub(crate) fn into_idle(mut self) -> Idle {

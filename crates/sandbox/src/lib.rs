@@ -25,7 +25,7 @@ mod request;
 mod sandbox;
 mod wire;
 
-pub use cell::Cell;
+pub use cell::{Cell, DetachedCell};
 pub use command_line::hide_command_line;
 pub use facts::{Clock, Event, Exit, FifoUse, Layers, Stillness, Stop, Timestamp, Usage, Wait};
 pub use launcher::{can_launch, serve_if_launcher, system_paths};

@@ -5,15 +5,17 @@ import json
 import os
 import random
 import signal
+import socket
 import sys
 import tempfile
+import types
 import unittest
 from pathlib import Path
 
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).parents[3] / "crates/engine/src/kind/sealed"))
 
-from judge_sealed import submission, tester
+from judge_sealed import purity, submission, tester
 from judge_sealed.link import Link, Lost
 
 NODES = """
@@ -254,23 +256,35 @@ def judge_assertion(code, assertion, reference=""):
 
 
 def run(setup, test, program):
+    return converse(setup, test, program)[0]
+
+
+def converse(setup, test, program):
+    """The last line of the tester's log, and whether the tester would serve again."""
     head = {"index": 0, "options": [], "is_last_if_failed": True}
     parts = [part.encode() for part in [json.dumps(setup), json.dumps(head), test, ""]]
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
         Path(folder, "order").write_bytes(b"".join(len(p).to_bytes(8, "little") + p for p in parts))
         Path(folder, "solution.py").write_text(program)
         calls, answers = os.pipe(), os.pipe()
-        testing = fork(tester.main, folder, [answers[0], calls[1], log.fileno()], ["run", "order"])
+        engine, theirs = socket.socketpair()
+        with open(Path(folder, "order"), "rb") as order:
+            socket.send_fds(
+                engine, [b" " * 8], [order.fileno(), answers[0], calls[1], log.fileno()]
+            )
+        testing = fork(tester.main, folder, [theirs.fileno()], ["serve"])
         answering = fork(submission.main, folder, [calls[0], answers[1]], ["solution.py"])
-        for end in calls + answers:
+        for end in [*calls, *answers, theirs.detach()]:
             os.close(end)
+        with engine:
+            serves_again = engine.recv(1) == b"."
         status = os.waitpid(testing, 0)[1]
         os.kill(answering, signal.SIGKILL)
         os.waitpid(answering, 0)
         log.seek(0)
         lines = log.read().splitlines()
     assert status == 0, lines
-    return json.loads(lines[-1])
+    return json.loads(lines[-1]), serves_again
 
 
 def random_value(rng, depth):
@@ -336,6 +350,42 @@ class Protocol(unittest.TestCase):
         for *case, verdict in table:
             with self.subTest(case):
                 self.assertEqual(judge_assertion(*case), verdict)
+
+    def test_a_tester_serves_again_only_if_nothing_can_have_changed_it(self):
+        plain = "def f(*_): return 1"
+        table = [
+            ("assert f([1]) == 1", plain, True),
+            ("import math, random\nassert math.isclose(f(random.randint(1, 9)), 2)", plain, True),
+            ("f()", "def f(): raise KeyError", True),
+            ("f(lambda: 0)", plain, False),
+            ("f()", "import os\ndef f(): os._exit(0)", False),
+            ("import math; math.pi = 3", plain, False),
+            ("import sys", plain, False),
+            ("from typing import sys", plain, False),
+            ("from typing import *", plain, False),
+            ("import typing; typing.sys", plain, False),
+            ("if 0: eval = 1\neval('1')", plain, False),
+            ("__builtins__", plain, False),
+            ("(x for x in '').gi_frame", plain, False),
+            ("'{0.real}'.format(1)", plain, False),
+            ("class A: pass", plain, False),
+            ("attrgetter", "attrgetter = 0", False),
+            ("os.remove", "import os", False),
+        ]
+        for test, program, expected in table:
+            with self.subTest(test):
+                setup = {"way": "code", "reference": plain}
+                self.assertEqual(converse(setup, test, program)[1], expected)
+        setup = {"way": "code", "prompt": "import sys\n", "reference": plain}
+        self.assertFalse(converse(setup, "f()", plain)[1])
+
+    def test_pure_code_reaches_no_module_or_shared_container_through_an_attribute(self):
+        values = [*map(__import__, purity.MODULES), (it for it in ""), lambda: 0, Exception()]
+        for _ in range(3):
+            values = [getattr(it, name, 0) for it in values for name in purity.ATTRIBUTES]
+            values = {id(it): it for it in values}.values()
+            for value in values:
+                self.assertNotIsInstance(value, (types.ModuleType, list, dict, set))
 
     def test_a_check_that_is_a_generator_is_the_problems_fault(self):
         self.assertIn("tests nothing", judge("f = int", "yield f()")["broken"])

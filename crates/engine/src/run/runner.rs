@@ -1,12 +1,16 @@
 //! Starts programs in the sandbox, so many at a time.
 
+mod waiting;
+
 use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 
 use judge_model::{Data, Explain, Result, Text};
 use judge_sandbox::{Launch, Pool, Sandbox};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::sync::{Semaphore, SemaphorePermit};
+use waiting::WaitingRuns;
 
 use super::descriptors::{duplicate, memory_file, private_copy};
 use super::finished::FinishedRun;
@@ -15,6 +19,8 @@ use super::program::{Invocation, Program};
 use super::{cores, relay};
 
 pub(crate) struct Runner {
+    /// Before `pool`, which waits for their launchers.
+    waiting: WaitingRuns,
     pool: Pool,
     pub jobs: usize,
     slots: Semaphore,
@@ -28,7 +34,7 @@ impl Runner {
         let jobs = jobs.unwrap_or_else(cores::physical).clamp(1, Semaphore::MAX_PERMITS);
         // For each job: a submission's cell, a checker's and an interactor's, in two languages.
         let pool = Pool::new(sandbox, jobs.saturating_mul(6).max(16));
-        Self { pool, jobs, slots: Semaphore::new(jobs) }
+        Self { waiting: WaitingRuns::default(), pool, jobs, slots: Semaphore::new(jobs) }
     }
 
     pub(crate) fn sandbox(&self) -> &Sandbox {
@@ -38,6 +44,21 @@ impl Runner {
     /// Never wait for a second slot while holding one.
     pub(crate) async fn slot(&self) -> Option<SemaphorePermit<'_>> {
         self.slots.acquire().await.ok()
+    }
+
+    /// Keeps a run that waits on `socket` for more work.
+    pub(crate) fn keep_waiting(&self, lease: Lease<'_>, socket: UnixStream, core: Option<usize>) {
+        self.waiting.put(lease, socket, core, self.jobs.saturating_mul(2));
+    }
+
+    /// One of the runs that were kept, which may have ended since.
+    pub(crate) fn take_waiting<'a>(
+        &'a self,
+        program: &'a Program,
+        memory_mib: u64,
+        core: Option<usize>,
+    ) -> Option<(Lease<'a>, UnixStream)> {
+        self.waiting.take(&self.pool, program, memory_mib, core)
     }
 
     /// Runs a program to its end, with its output in memory. The caller holds a slot.

@@ -105,6 +105,30 @@ fn a_sample_earns_no_time_from_the_tests_work_and_pays_none_for_their_arguments(
 }
 
 #[test]
+fn a_tester_serves_many_samples_but_carries_nothing_from_one_to_the_next() {
+    if !have(&["python3"]) {
+        return;
+    }
+    let checks = [
+        "assert f(1) == 1",
+        "import math; math.pi = 3",
+        "import math; assert math.pi > 3.14",
+        "import random; f(random.choice)",
+        "import random; assert random.choice([1]) == 1",
+        "import copy; f(copy.deepcopy)",
+        "import copy; assert f(copy.deepcopy) is None",
+    ];
+    // It leaves a mark on what it is lent, and gives back any mark that it finds.
+    let code = "def f(it):\n    if it == 1: return 1\n    found = getattr(it, 'mark', None)\n    try: it.mark = 1\n    except AttributeError: pass\n    return found";
+    let scratch = Scratch::new();
+    write_problems(&scratch, &lines(checks.map(with_check)));
+    scratch
+        .write("samples.jsonl", lines((0..checks.len()).map(|id| json!({"id": id, "code": code}))));
+    let command = ["grade", "problems.jsonl.gz", "samples.jsonl", "--out", "out", "--jobs", "1"];
+    scratch.judge(&command).exits(0).says("7 AC");
+}
+
+#[test]
 fn the_function_that_the_tests_call_is_extracted_and_called() {
     if !have(&["python3"]) {
         return;

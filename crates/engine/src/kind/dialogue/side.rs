@@ -36,6 +36,11 @@ impl<'a> Side<'a> {
         }
     }
 
+    /// `None` once it has ended.
+    pub(crate) fn into_lease(self) -> Option<Lease<'a>> {
+        self.running
+    }
+
     /// Waits for news, for ever once it has ended. Returns whether it has just ended.
     pub(crate) async fn update(&mut self) -> Result<bool> {
         let Some(lease) = &mut self.running else {

@@ -3,13 +3,17 @@
 use std::time::{Duration, Instant};
 
 use judge_model::decide::Fault;
-use judge_model::{Detail, Error, Limits, Result, TestResult, Verdict, text};
+use judge_model::{Data, Detail, Error, Limits, Result, TestResult, Verdict, text};
 
 use super::log::Log;
 use super::order::Order;
 use super::stopwatch::Reading;
+use super::tester::Tester;
 use crate::kind::dialogue::{Side, pipe};
-use crate::run::{FinishedRun, Invocation, Program, RunLimits, Runner, cores, milliseconds};
+use crate::run::{
+    FinishedRun, Invocation, Program, RunLimits, Runner, cores, duplicate, memory_file,
+    milliseconds,
+};
 
 const LOOK_EVERY: Duration = Duration::from_millis(15);
 /// For the sandbox, which knows nothing of tests and steps.
@@ -28,7 +32,7 @@ pub(super) struct Ending {
 
 struct Conversation<'a> {
     submission: Side<'a>,
-    tester: Side<'a>,
+    tester: Tester<'a>,
     limits: &'a Limits,
     log: Log,
     /// When the clocks were last asked for.
@@ -52,27 +56,23 @@ pub(super) async fn hold<'a>(
 ) -> Result<Ending> {
     let mut submission_run = Invocation::new(submissions_limits);
     let testers_memory = limits.validation_memory_mib.max(limits.memory_mib);
-    let mut tester_run =
-        Invocation::new(RunLimits::new(NO_TIME_LIMIT, testers_memory, TESTERS_OUTPUT_MIB));
-    order.give_to(&mut tester_run, "run").await?;
+    let testers_limits = RunLimits::new(NO_TIME_LIMIT, testers_memory, TESTERS_OUTPUT_MIB);
     let ((calls_in, calls_out), (answers_in, answers_out)) = (pipe()?, pipe()?);
     submission_run.stdin = Some(calls_in);
-    tester_run.stdin = Some(answers_in);
+    let log = memory_file()?;
+    let descriptors = [order.file().await?, answers_in, calls_out, duplicate(&log)?];
 
     // On one core a round trip needs no other core to wake.
     let claim = cores::claim();
     let core = claim.as_ref().map(|claim| claim.core);
-    let start =
-        |program, job, stdout| runner.launch(program, job, stdout, move |it| it.core = core);
     let (submission, tester) = tokio::join!(
-        start(submission, submission_run, answers_out),
-        start(tester, tester_run, calls_out)
+        runner.launch(submission, submission_run, answers_out, |it| it.core = core),
+        Tester::start(runner, tester, testers_limits, core, descriptors)
     );
-    let tester = tester?;
     let mut conversation = Conversation {
-        log: Log::new(tester.stderr.clone()),
+        log: Log::new(Data::Open(log.into())),
         submission: Side::new(submission?),
-        tester: Side::new(tester),
+        tester: tester?,
         limits,
         asked: None,
         step_start: None,
@@ -82,15 +82,17 @@ pub(super) async fn hold<'a>(
         stopped: None,
     };
     conversation.run().await?;
-    conversation.conclude()
+    let ending = conversation.conclude();
+    conversation.tester.keep(runner);
+    ending
 }
 
 impl Conversation<'_> {
     async fn run(&mut self) -> Result<()> {
         let mut next_look = tokio::time::Instant::now() + LOOK_EVERY;
-        while self.tester.ended.is_none() {
+        while !self.tester.is_done() {
             tokio::select! {
-                ended = self.tester.update() => drop(ended?),
+                news = self.tester.update() => news?,
                 ended = self.submission.update() => drop(ended?),
                 () = tokio::time::sleep_until(next_look) => {
                     self.look().await?;
@@ -99,12 +101,16 @@ impl Conversation<'_> {
             }
         }
         self.submission.kill().await?;
+        // The next dialogue must not take this one's reading of the clock.
+        while self.asked.is_some() && self.tester.side.clock().is_none() {
+            self.tester.side.update().await?;
+        }
         self.read_log().map(drop)
     }
 
     /// The clocks are asked between two readings of the log. If those agree, the step lasted throughout.
     async fn look(&mut self) -> Result<()> {
-        let clocks = self.submission.clock().zip(self.tester.clock());
+        let clocks = self.submission.clock().zip(self.tester.side.clock());
         if self.asked.is_some() && clocks.is_none() {
             return Ok(());
         }
@@ -116,7 +122,7 @@ impl Conversation<'_> {
         }
         self.asked = Some(Instant::now());
         self.submission.ask_clock().await?;
-        self.tester.ask_clock().await
+        self.tester.side.ask_clock().await
     }
 
     /// Says whether the step is still the same.
@@ -155,17 +161,18 @@ impl Conversation<'_> {
             // The tester is not waiting for the submission, so it is held to its own limit.
             _ => {
                 if now.fault_since(step_start, testers, Duration::ZERO, testers).is_some() {
-                    self.tester.kill().await?;
+                    self.tester.side.kill().await?;
                 }
             }
         }
         Ok(())
     }
 
-    fn conclude(mut self) -> Result<Ending> {
-        let (Some(submission), Some(tester)) = (&self.submission.ended, &self.tester.ended) else {
-            return Err(Error::judge("a side of the dialogue did not end"));
+    fn conclude(&mut self) -> Result<Ending> {
+        let Some(submission) = &self.submission.ended else {
+            return Err(Error::judge("the submission's side of the dialogue did not end"));
         };
+        let tester = self.tester.side.ended.as_ref();
         let mut results = std::mem::take(&mut self.log.results);
         let mut problems_fault = self.log.broken.take();
         let loss = self.log.loss.take();
@@ -197,10 +204,9 @@ impl Conversation<'_> {
             results.push((test, result));
         }
         if results.is_empty() && problems_fault.is_none() {
-            let cause =
-                self.log.crashed.take().or_else(|| tester.fault().map(|fault| fault.message));
-            let cause =
-                text::with_last_words(&cause.unwrap_or("no result".into()), &tester.stderr());
+            let cause = self.log.crashed.take().or_else(|| Some(tester?.fault()?.message));
+            let stderr = tester.map(FinishedRun::stderr).unwrap_or_default();
+            let cause = text::with_last_words(&cause.unwrap_or("no result".into()), &stderr);
             problems_fault = Some(format!("the problem's tests did not start: {cause}"));
         }
         let spread: f64 = results.iter().map(|(_, result)| result.cpu_ms).sum();
@@ -216,8 +222,9 @@ impl Conversation<'_> {
 }
 
 /// The tester died during a test, on what the submission gave it.
-fn testers_fault(tester: &FinishedRun<'_>) -> Fault {
-    let fault = tester.fault().unwrap_or_else(|| Fault::new(Verdict::Rte, "ended"));
+fn testers_fault(tester: Option<&FinishedRun<'_>>) -> Fault {
+    let fault =
+        tester.and_then(FinishedRun::fault).unwrap_or_else(|| Fault::new(Verdict::Rte, "ended"));
     Fault {
         message: format!("on what it returned, the tests' own process {}", fault.message),
         ..fault

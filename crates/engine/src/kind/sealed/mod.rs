@@ -9,9 +9,11 @@ mod log;
 mod order;
 mod programs;
 mod stopwatch;
+mod tester;
 
 use conversation::{Ending, NO_TIME_LIMIT};
 use judge_model::{Data, Error, Explain, Key, Result, Task, TestResult, Verdict, text};
+use judge_sandbox::Entry;
 use log::Log;
 use order::Order;
 pub(crate) use programs::{PACKAGE, build, key_of, language_of, preload_usual_modules};
@@ -23,6 +25,7 @@ use crate::run::{Invocation, Program, RunLimits};
 use crate::schedule::{self, Plan};
 
 const ANSWER_FILE: &str = "answer";
+const ORDER_FILE: &str = "order";
 const REFERENCE_TIME: std::time::Duration = std::time::Duration::from_secs(300);
 
 pub(crate) async fn judge(
@@ -79,9 +82,10 @@ impl Suite<'_> {
     /// Gives at least one more test its result.
     async fn settle_some(&self, known: &mut [Option<TestResult>]) -> Result<()> {
         let mut order = Order::new(self.setup);
-        for (index, test) in self.task.tests.iter().enumerate() {
+        let answers = self.answers().await?;
+        for (index, (test, answer)) in self.task.tests.iter().zip(answers).enumerate() {
             if known[index].is_none() {
-                order.add(index, test, self.answer(index).await?, !self.goes_on);
+                order.add(index, test, answer, !self.goes_on);
             }
         }
         let Ending { results, is_loaded, problems_fault, .. } = self.converse(&order).await?;
@@ -116,28 +120,38 @@ impl Suite<'_> {
         }
     }
 
-    /// The test's own answer, or the record of the reference, which is made once and kept.
-    async fn answer(&self, index: usize) -> Result<Data> {
-        let test = &self.task.tests[index];
+    /// The tests' own answers, or the records of the reference, which are made once and kept.
+    async fn answers(&self) -> Result<Vec<Data>> {
+        let tests = &self.task.tests;
         if !self.has_reference {
-            return Ok(test.answer.clone());
+            return Ok(tests.iter().map(|test| test.answer.clone()).collect());
         }
         let (store, mut key) = (self.engine.store(), Key::new("reference's answers"));
-        key.add(self.tester.digest).add(self.setup).add(store.digest(&test.input)?);
+        key.add(self.tester.digest).add(self.setup);
+        for test in tests.iter() {
+            key.add(store.digest(&test.input)?);
+        }
         let make = |folder: std::path::PathBuf| async move {
-            let record = self.run_reference(index).await?;
-            std::fs::write(folder.join(ANSWER_FILE), record).cannot("write to the cache")
+            let records = self.run_reference().await?;
+            std::fs::write(folder.join(ANSWER_FILE), records).cannot("write to the cache")
         };
         let stored = store.get_or_make("answers", key.finish(), make).await?;
-        Ok(Data::bytes(Data::File(stored.path().join(ANSWER_FILE)).head(u64::MAX)?))
+        let records = order::parts_of(&Data::File(stored.path().join(ANSWER_FILE)).head(u64::MAX)?);
+        let is_whole = records.len() == tests.len();
+        is_whole
+            .then_some(records)
+            .ok_or_else(|| Error::judge("the reference's record is cut short"))
     }
 
-    async fn run_reference(&self, index: usize) -> Result<Vec<u8>> {
+    async fn run_reference(&self) -> Result<Vec<u8>> {
         let mut order = Order::new(self.setup);
-        order.add(index, &self.task.tests[index], Data::empty(), false);
+        for (index, test) in self.task.tests.iter().enumerate() {
+            order.add(index, test, Data::empty(), false);
+        }
         let limits = RunLimits::new(REFERENCE_TIME, self.task.limits.validation_memory_mib, 1024);
         let mut job = Invocation::new(limits);
-        order.give_to(&mut job, "record").await?;
+        job.entries.push((ORDER_FILE.to_owned(), Entry::File(order.file().await?)));
+        job.args = vec!["record".to_owned(), ORDER_FILE.to_owned()];
         let _slot = self.engine.runner.slot().await;
         let run = self.engine.runner.run(&self.tester, job).await?;
         if let Some(fault) = run.fault() {

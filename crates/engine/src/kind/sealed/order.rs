@@ -4,15 +4,13 @@
 //! Each test then has three: a head in JSON, its input and its answer.
 
 use std::io::{self, BufWriter, Seek, Write};
+use std::os::fd::OwnedFd;
 
 use judge_model::{Data, Explain, Result, Test};
-use judge_sandbox::Entry;
 use serde_json::json;
 
 use crate::blocking::blocking_if_large;
-use crate::run::{Invocation, memory_file};
-
-const NAME: &str = "order";
+use crate::run::memory_file;
 
 pub(super) struct Order(Vec<Data>);
 
@@ -28,8 +26,7 @@ impl Order {
         self.0.extend([Data::bytes(head.to_string()), test.input.clone(), answer]);
     }
 
-    /// `purpose` is `run` or `record`.
-    pub(super) async fn give_to(&self, tester: &mut Invocation, purpose: &str) -> Result<()> {
+    pub(super) async fn file(&self) -> Result<OwnedFd> {
         const WRITE: &str = "hold the tests in memory";
         let size = self.0.iter().map(Data::size).sum::<Result<u64>>()?;
         let parts = self.0.clone();
@@ -42,9 +39,18 @@ impl Order {
             file.rewind().cannot(WRITE)?;
             file.into_inner().cannot(WRITE)
         };
-        let file = blocking_if_large(size, write).await?;
-        tester.entries.push((NAME.to_owned(), Entry::File(file.into())));
-        tester.args = vec![purpose.to_owned(), NAME.to_owned()];
-        Ok(())
+        Ok(blocking_if_large(size, write).await?.into())
     }
+}
+
+/// The whole parts of what is written in the same way, as the reference's records are.
+pub(super) fn parts_of(mut bytes: &[u8]) -> Vec<Data> {
+    let mut parts = Vec::new();
+    while let Some((length, rest)) = bytes.split_first_chunk()
+        && let Some((part, rest)) = rest.split_at_checked(u64::from_le_bytes(*length) as usize)
+    {
+        parts.push(Data::bytes(part));
+        bytes = rest;
+    }
+    parts
 }

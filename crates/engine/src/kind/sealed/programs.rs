@@ -20,9 +20,10 @@ macro_rules! package {
     };
 }
 
-pub(crate) const PACKAGE: [(&str, &str); 15] = package!(
+pub(crate) const PACKAGE: [(&str, &str); 17] = package!(
     "__init__" "calls" "changes" "code_tests" "evidence" "handles" "kinds" "link" "names"
-    "problem_code" "reference_tests" "submission" "tester" "value_tests" "values"
+    "problem_code" "purity" "reference_tests" "rehearsal" "submission" "tester"
+    "value_tests" "values"
 );
 static PACKAGE_DIGEST: LazyLock<Digest> =
     LazyLock::new(|| Key::new("sealed").add_value(PACKAGE).finish());
@@ -76,7 +77,7 @@ pub(crate) async fn build(engine: &Engine, source: &Submission) -> Result<Progra
     // With one seed, a set of texts has the same order on both sides, as it has in one process.
     program.env = vec![format!("PATH={}", path.to_string_lossy()), "PYTHONHASHSEED=0".to_owned()];
     program.env.extend(language.env.iter().map(|(name, value)| format!("{name}={value}")));
-    program.env.push(preload("submission"));
+    program.env.push(preload("rehearsal"));
     program.language.clone_from(&language.id);
     program.runtime = language.clone();
     program.is_warm = language.warm == Some(Warmth::CPython);
@@ -106,8 +107,9 @@ pub(crate) fn preload_usual_modules(program: &mut Program) {
     }
 }
 
-fn preload(side: &str) -> String {
-    format!("{PRELOAD}={USUAL_MODULES} judge_sealed.{side}:{{program}}")
+/// `module` is one of the package's.
+fn preload(module: &str) -> String {
+    format!("{PRELOAD}={USUAL_MODULES} judge_sealed.{module}:{{program}}")
 }
 
 fn write_package(folder: &Path) -> Result<()> {

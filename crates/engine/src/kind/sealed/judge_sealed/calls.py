@@ -2,16 +2,27 @@
 
 from __future__ import annotations
 
+import functools
 import marshal
 import time
 
+from . import purity
 from .evidence import Failure
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from types import CodeType
     from typing import Any, Callable
 
     from .link import Link
+
+
+# The samples of one problem mostly come one after another.
+@functools.lru_cache(16)
+def compiled(source: str, name: str) -> tuple[CodeType, bool]:
+    """The code, and whether it is pure."""
+    code = compile(source, name, "exec", dont_inherit=True)
+    return code, purity.is_pure_source(source, code)
 
 
 class Tests:
@@ -26,6 +37,8 @@ class Tests:
         self.link = link
         self.setup = setup
         self.log = log
+        # Whether none of the problem's code that has run can have changed the interpreter.
+        self.is_pure = True
 
     def read(self, given: bytes, answer: bytes, options: list[str]) -> None:
         """Takes in a test, without a word to the submission."""
@@ -37,6 +50,14 @@ class Tests:
     def run(self) -> None:
         """Returns if the submission passes."""
         raise NotImplementedError
+
+    def close(self) -> None:
+        """Undoes what it has changed in the interpreter."""
+
+    def compiled(self, source: str, name: str) -> CodeType:
+        code, is_pure = compiled(source, name)
+        self.is_pure &= is_pure
+        return code
 
     def current_input(self) -> str:
         """What the submission was given last, for the evidence."""

@@ -13,7 +13,7 @@ import random
 import sys
 import types
 
-from . import problem_code
+from . import problem_code, purity
 from .calls import Tests
 from .evidence import Broken, Failure, raised, shown
 from .names import names_in
@@ -82,16 +82,25 @@ class CodeTests(Tests):
 
     def execute(self, statements: list[ast.stmt]) -> None:
         if statements:
+            self.is_pure = self.is_pure and purity.is_pure(statements)
             code = compile(ast.Module(statements, []), "<prompt>", "exec", dont_inherit=True)
             exec(code, self.space)  # noqa: S102
             self.used |= names_in(code) & self.asked_for
+
+    def run_apart(self, statements: list[ast.stmt]) -> dict[str, Any]:
+        """The names that they define."""
+        self.is_pure = self.is_pure and purity.is_pure(statements)
+        space: dict[str, Any] = {"__name__": "reference"}
+        code = compile(ast.Module(statements, []), "<reference>", "exec", dont_inherit=True)
+        exec(code, space)  # noqa: S102
+        return space
 
     def read(self, given: bytes, answer: bytes, options: list[str]) -> None:
         self.source = given.decode("utf-8", "surrogatepass")
         self.before = self.setup.get("before", "")
         try:
-            self.code = compile(self.source, TEST_FILE, "exec", dont_inherit=True)
-            self.first = compile(self.before, "<setup>", "exec", dont_inherit=True)
+            self.code = self.compiled(self.source, TEST_FILE)
+            self.first = self.compiled(self.before, "<setup>")
         except (SyntaxError, ValueError) as error:
             raise Broken(f"the problem's test does not compile: {error}") from None
         self.used |= names_in(self.code) | names_in(self.first)
@@ -111,7 +120,7 @@ class CodeTests(Tests):
                 names = wanted - vars(builtins).keys()
             if names & wanted:
                 try:
-                    found = run_apart([statement])
+                    found = self.run_apart([statement])
                 except ImportError as error:
                     if statement.names[0].name == "*":
                         continue
@@ -125,7 +134,7 @@ class CodeTests(Tests):
             return {}
         names = problem_code.comparing_helpers(ast.parse(self.source).body, functions)
         try:
-            found = run_apart(self.reference) if names else {}
+            found = self.run_apart(self.reference) if names else {}
         except Exception as error:  # noqa: BLE001
             raise Broken(f"the problem's reference cannot run: {error!r}") from None
         return {name: found[name] for name in names}
@@ -143,6 +152,10 @@ class CodeTests(Tests):
         """A test that seeds `random` means the submission's too."""
         SEED(*arguments, **named)
         self.link.request("seed", *(arguments or [named.get("a")]))
+
+    def close(self) -> None:
+        random.seed = SEED
+        del sys.modules[MODULE]
 
     def forward(self, owner: type, name: str) -> None:
         """A method that the prompt leaves empty is the submission's, in the tests' own class."""
@@ -191,11 +204,13 @@ class CodeTests(Tests):
             elif name in modules and f"{name}." in self.source + self.before:
                 self.import_module(name)
             elif (known := problem_code.well_known(name)) is not None:
+                self.is_pure &= name in purity.ATTRIBUTES
                 self.space[name] = known
             else:
                 self.space[name] = self.link.request("evaluate", name)
 
     def import_module(self, name: str) -> None:
+        self.is_pure &= name in purity.MODULES
         try:
             self.space[name] = __import__(problem_code.LIBRARIES.get(name, name))
         except ImportError:
@@ -223,14 +238,6 @@ class CodeTests(Tests):
     def current_input(self) -> str:
         lines = self.source.replace("\r\n", "\n").split("\n")
         return "".join(lines[self.line - 1 : self.line]).strip()[:1000] if self.line else ""
-
-
-def run_apart(statements: list[ast.stmt]) -> dict[str, Any]:
-    """The names that they define."""
-    space: dict[str, Any] = {"__name__": "reference"}
-    code = compile(ast.Module(statements, []), "<reference>", "exec", dont_inherit=True)
-    exec(code, space)  # noqa: S102
-    return space
 
 
 def undefined(name: str) -> Any:

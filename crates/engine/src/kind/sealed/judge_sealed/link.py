@@ -95,11 +95,12 @@ class Link:
     def over_standard_streams(cls, is_tester: bool) -> Link:
         """Takes stdin and stdout for itself. Whatever this side then prints is dropped."""
         link = cls(os.dup(0), os.dup(1), is_tester)
-        null = os.open(os.devnull, os.O_RDWR)
-        for stream in range(3):
-            os.dup2(null, stream)
-        os.close(null)
+        silence_standard_streams()
         return link
+
+    def close(self) -> None:
+        self.input.close()
+        os.close(self.output)
 
     def lose(self, cause: str) -> NoReturn:
         if self.loss is None:
@@ -391,6 +392,13 @@ class Link:
             if isinstance(owner, type):
                 raise AttributeError("a class of the tests cannot be changed")
         setattr(owner, name, value)
+
+
+def silence_standard_streams() -> None:
+    null = os.open(os.devnull, os.O_RDWR)
+    for stream in range(3):
+        os.dup2(null, stream)
+    os.close(null)
 
 
 def body_of(*message: Any) -> bytes:

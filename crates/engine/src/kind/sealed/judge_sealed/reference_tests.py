@@ -6,7 +6,6 @@ tolerance, and the very frame in which a submission would send the same value, o
 
 from __future__ import annotations
 
-import copy
 import hashlib
 import json
 import marshal
@@ -34,7 +33,7 @@ class ReferenceTests(Tests):
 
     def read(self, given: bytes, answer: bytes, options: list[str]) -> None:
         self.rules: dict[str, Any] = {}
-        exec(self.setup["rules"], self.rules)  # noqa: S102
+        exec(self.compiled(self.setup["rules"], "<rules>"), self.rules)  # noqa: S102
         self.inputs = json.loads(given)
         if "convert" in self.rules:
             self.inputs = [self.rules["convert"](*arguments) for arguments in self.inputs]
@@ -63,9 +62,9 @@ class ReferenceTests(Tests):
         try:
             if self.reference is None:
                 space: dict[str, Any] = {}
-                exec(self.setup["reference"], space)  # noqa: S102
+                exec(self.compiled(self.setup["reference"], "<reference>"), space)  # noqa: S102
                 self.reference = space[self.setup["function"]]
-            arguments = copy.deepcopy(self.inputs[at])
+            arguments = marshal.loads(marshal.dumps(self.inputs[at]))
             start = time.process_time()
             return self.reference(*arguments), time.process_time() - start
         except Exception as error:  # noqa: BLE001

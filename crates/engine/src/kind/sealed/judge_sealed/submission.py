@@ -23,11 +23,10 @@ MAX_FRAMES_SHOWN = 10
 
 
 class Submission:
-    def __init__(self, link: Link, path: str) -> None:
+    def __init__(self, link: Link, path: str, source: bytes) -> None:
         self.link = link
         self.path = path
-        with open(path, "rb") as file:
-            self.source = file.read()
+        self.source = source
         self.space: dict[str, Any] = {}
         self.in_scope: dict[str, Any] = {}
         self.loop: Any = None
@@ -35,6 +34,13 @@ class Submission:
         link.operations.update(load=self.load, evaluate=self.evaluate, function=self.function)
         link.operations.update(each=self.call_with_each, seed=random.seed, streams=use_streams)
         link.operations["await"] = self.finish
+
+    def answer_one(self) -> None:
+        verb, values = self.link.decode(self.link.receive_frame())
+        if verb == "each":
+            self.call_with_each(*values)
+        else:
+            self.link.serve(verb, values)
 
     def load(self, scope: dict[str, Any], classes: tuple[str, ...]) -> str | tuple[str, ...]:
         """Gives the names that the submission defines, or else why it does not compile."""
@@ -135,13 +141,11 @@ def use_streams(*streams: tuple[Any, ...] | None) -> None:
 
 def main() -> None:
     link = Link.over_standard_streams(is_tester=False)
-    submission = Submission(link, sys.argv.pop())
+    path = sys.argv.pop()
+    with open(path, "rb", 0) as file:
+        submission = Submission(link, path, file.read())
     try:
         while True:
-            verb, values = link.decode(link.receive_frame())
-            if verb == "each":
-                submission.call_with_each(*values)
-            else:
-                link.serve(verb, values)
+            submission.answer_one()
     except Lost:
         os._exit(0)

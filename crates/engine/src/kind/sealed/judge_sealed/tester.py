@@ -1,24 +1,29 @@
-"""Runs in the problem's sandbox, with the submission at the other end of stdin and stdout.
+"""Runs in the problem's sandbox, and holds one dialogue with a submission after another.
 
-`kind/sealed/order.rs` describes the file that it is given, and `log.rs` what it writes to stderr.
-With `record` as its first argument it runs alone, and prints the reference's answer to one test.
+`kind/sealed/tester.rs` describes what comes on stdin, `order.rs` the file of tests, and `log.rs` the
+log. With `record` as its first argument it runs alone, and prints the reference's record of each test,
+after its length in eight bytes.
 """
 
 from __future__ import annotations
 
+import _socket
 import json
 import os
+import resource
 import sys
+import time
 
+from . import kinds
 from .code_tests import CodeTests
 from .evidence import Broken, Failure, raised
-from .link import Link
+from .link import Link, silence_standard_streams
 from .reference_tests import NOTICEABLE_SECONDS, ReferenceTests
 from .value_tests import ValueTests
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, BinaryIO
+    from typing import Any, BinaryIO, Callable
 
     from .calls import Tests
 
@@ -29,12 +34,19 @@ WAYS: dict[str, type[Tests]] = {
 }
 
 
+# The sandbox polls a process that waits, so a tester without work soon ends.
+IDLE_SECONDS = 2
+# A tester takes no more work when it is this old or has been this large, far from any of its limits.
+MAX_AGE_SECONDS = 600
+MAX_MEMORY_KIB = 128 << 10
+
+
 class Tester:
-    def __init__(self, order: BinaryIO, is_recording: bool) -> None:
+    def __init__(self, order: BinaryIO, link: Link, log_file: int) -> None:
         self.order = order
-        self.log_file = os.dup(2)
-        # A record holds frames as the submission's side writes them.
-        self.link = Link.over_standard_streams(is_tester=not is_recording)
+        self.log_file = log_file
+        self.link = link
+        self.has_left_no_trace = False
         self.link.count_work = self.count_work
         self.is_loaded = False
         self.unlogged_work = 0.0
@@ -67,12 +79,21 @@ class Tester:
     def record(self) -> None:
         tests = self.read_setup()
         assert isinstance(tests, ReferenceTests)
-        self.read_test(tests)
         with open(self.link.output, "wb") as output:
-            output.write(tests.record())
+            while self.read_test(tests):
+                record = tests.record()
+                output.write(len(record).to_bytes(8, "little") + record)
 
     def run(self) -> None:
         tests = self.read_setup()
+        self.run_tests(tests)
+        tests.close()
+        kinds.NAMED_TUPLES.clear()
+        # Through an object that it was lent, the submission may have changed more than the tests.
+        was_plain = not self.link.lent and self.link.loss is None and "numpy" not in sys.modules
+        self.has_left_no_trace = tests.is_pure and was_plain
+
+    def run_tests(self, tests: Tests) -> None:
         while test := self.read_test(tests):
             self.log("start", {"test": test["index"], "total_seconds": tests.total_seconds})
             failure = self.failure_in(tests)
@@ -103,15 +124,58 @@ class Tester:
             return raised(error)
         return None
 
+    def logging_errors(self, work: Callable[[], None]) -> None:
+        try:
+            work()
+        except Broken as error:
+            self.log("broken", str(error)[:1000])
+        except Exception as error:  # noqa: BLE001
+            self.log("crashed", repr(error)[:1000])
+
+
+def next_dialogue(engine: _socket.socket) -> list[int]:
+    """Its descriptors, or none if the tester is to end."""
+    room = _socket.CMSG_SPACE(16)
+    try:
+        core, attached, _, _ = engine.recvmsg(8, room)
+    except _socket.timeout:
+        # From now on the engine cannot send, so nothing is lost.
+        engine.shutdown(_socket.SHUT_RD)
+        core, attached, _, _ = engine.recvmsg(8, room)
+    if core.strip() and hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, [int(core)])
+    return [number for _, _, data in attached for number in memoryview(data).cast("i")]
+
+
+def serve() -> None:
+    engine, start = _socket.socket(fileno=os.dup(0)), time.monotonic()
+    silence_standard_streams()
+    while descriptors := next_dialogue(engine):
+        order_file, answers, calls, log_file = descriptors
+        with open(order_file, "rb") as order:
+            tester = Tester(order, Link(answers, calls, is_tester=True), log_file)
+            tester.logging_errors(tester.run)
+        is_small = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss < MAX_MEMORY_KIB
+        is_young = time.monotonic() - start < MAX_AGE_SECONDS
+        if not (tester.has_left_no_trace and is_small and is_young):
+            return
+        engine.send(b".")
+        tester.link.close()
+        os.close(log_file)
+        engine.settimeout(IDLE_SECONDS)
+
+
+def record(path: str) -> None:
+    log_file = os.dup(2)
+    with open(path, "rb") as order:
+        # A record holds frames as the submission's side writes them.
+        tester = Tester(order, Link.over_standard_streams(is_tester=False), log_file)
+        tester.logging_errors(tester.record)
+
 
 def main() -> None:
-    is_recording = sys.argv[1] == "record"
-    with open(sys.argv[2], "rb") as order:
-        tester = Tester(order, is_recording)
-        try:
-            tester.record() if is_recording else tester.run()
-        except Broken as error:
-            tester.log("broken", str(error)[:1000])
-        except Exception as error:  # noqa: BLE001
-            tester.log("crashed", repr(error)[:1000])
+    if sys.argv[1] == "record":
+        record(sys.argv[2])
+    else:
+        serve()
     os._exit(0)

@@ -13,10 +13,16 @@ if TYPE_CHECKING:
     from typing import Any
 
 
+USUAL_DIGITS = getattr(sys, "get_int_max_str_digits", int)()
+limit_digits = getattr(sys, "set_int_max_str_digits", int)
+
+
 class ValueTests(Tests):
+    def close(self) -> None:
+        limit_digits(USUAL_DIGITS)
+
     def read(self, given: bytes, answer: bytes, options: list[str]) -> None:
-        if hasattr(sys, "set_int_max_str_digits"):
-            sys.set_int_max_str_digits(0)
+        limit_digits(0)
         try:
             self.arguments = list(json.loads(given))
             self.expected = json.loads(answer)
