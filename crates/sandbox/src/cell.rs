@@ -213,6 +213,18 @@ impl Cell {
         self.send(&Request::Clock, &[]).await
     }
 
+    /// Stops the first process and its group, and the watch over them, so that the run costs no CPU
+    /// time until [`resume`](Self::resume). [`Event::Clock`] follows, or else [`Event::Ended`] if it
+    /// has passed a limit. A process that has left the group goes on unwatched, so this is for trusted programs.
+    pub async fn pause(&mut self) -> io::Result<()> {
+        self.send(&Request::Pause, &[]).await
+    }
+
+    /// Lets a paused run go on. The pause counts towards none of its limits.
+    pub async fn resume(&mut self) -> io::Result<()> {
+        self.send(&Request::Resume, &[]).await
+    }
+
     /// Sends SIGINT to the first process.
     pub async fn interrupt(&mut self) -> io::Result<()> {
         self.send(&Request::Interrupt, &[]).await

@@ -31,5 +31,5 @@ pub use facts::{Clock, Event, Exit, FifoUse, Layers, Stillness, Stop, Timestamp,
 pub use launcher::{can_launch, serve_if_launcher, system_paths};
 pub use layer::{Exposure, Layer, Refusal};
 pub use pool::{Pool, PooledProgram};
-pub use request::{Entry, Launch, Limits, View};
+pub use request::{Entry, Launch, Limits, MAX_PAUSE, View};
 pub use sandbox::Sandbox;

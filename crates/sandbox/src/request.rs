@@ -6,6 +6,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+/// A run that stays [paused](crate::Cell::pause) for longer is killed, which frees its memory.
+pub const MAX_PAUSE: Duration = Duration::from_secs(30 * 60);
+
 /// What a cell's program may read, besides [`system_paths`](crate::system_paths).
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct View {

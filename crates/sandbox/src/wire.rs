@@ -42,6 +42,8 @@ pub(crate) enum Request {
     /// Its descriptor is the file to copy to.
     CopyMemory,
     Clock,
+    Pause,
+    Resume,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -98,9 +98,12 @@ fn serve(socket: BorrowedFd<'static>) -> io::Result<()> {
             Request::Clear => launcher.scratch.clear().doing(PREPARE)?,
             Request::Hold => {}
             // These may cross the end of their run.
-            Request::Kill | Request::Interrupt | Request::CopyMemory | Request::Clock => {
-                descriptors.clear()
-            }
+            Request::Kill
+            | Request::Interrupt
+            | Request::CopyMemory
+            | Request::Clock
+            | Request::Pause
+            | Request::Resume => descriptors.clear(),
         }
     }
 }

@@ -12,12 +12,12 @@ use super::cpu::CpuMeter;
 use super::fifos::Fifos;
 use super::held::Held;
 use super::memory;
-use super::procfs::Process;
+use super::procfs::{Process, Threads};
 use super::reaper::{Reaped, Reaper};
 use super::scratch::Scratch;
 use super::stillness::Listener;
 use crate::wire::{self, Reply, Request, Run};
-use crate::{Clock, Exit, Limits, Stop, Usage, Wait};
+use crate::{Clock, Exit, Limits, MAX_PAUSE, Stop, Usage, Wait};
 
 const POLL: Duration = Duration::from_millis(10);
 
@@ -104,14 +104,22 @@ impl<'a> Monitor<'a> {
             any_left = reaper.collect(&mut reaped);
             if reaped.exit.is_some() {
                 break;
-            } else if asked {
-                stop = serve_request(socket, first, reaper, self.clock)?;
-            } else if self.last_poll.elapsed() >= POLL {
-                let processes = reaper.processes();
+            }
+            let mut next = Next::GoOn;
+            if asked {
+                next = serve_request(socket, first, reaper, self.clock)?;
+            }
+            if next == Next::Stop {
+                stop = Some(Stop::Asked);
+            } else if next == Next::Pause || !asked && self.last_poll.elapsed() >= POLL {
+                let processes = reaper.processes(self.threads_to_read());
                 self.check_seen(first, &processes)?;
                 self.measure(&processes, scratch, output_bytes);
                 self.measure_disk(scratch);
                 stop = self.poll(&processes, &reaped, socket)?;
+            }
+            if next == Next::Pause && stop.is_none() {
+                stop = self.pause(first, socket)?;
             }
         }
         let wall = self.started.elapsed();
@@ -133,6 +141,28 @@ impl<'a> Monitor<'a> {
             output_bytes: output_bytes().max(self.peak_output),
             free_disk_bytes: self.least_free_disk,
         })
+    }
+
+    /// Only a dialogue asks what each thread waits for.
+    fn threads_to_read(&self) -> Threads {
+        if self.listener.is_some() { Threads::All } else { Threads::UntilOneRuns }
+    }
+
+    /// Keeps the run stopped until the caller resumes it. Any other request, or none, ends it.
+    fn pause(&mut self, first: Pid, socket: BorrowedFd<'_>) -> io::Result<Option<Stop>> {
+        rustix::process::kill_process_group(first, Signal::STOP)?;
+        wire::send(socket, &Reply::Clock(self.clock), &[])?;
+        let (mut ready, timeout) =
+            ([PollFd::new(&socket, PollFlags::IN)], Timespec::try_from(MAX_PAUSE).ok());
+        let count =
+            rustix::io::retry_on_intr(|| rustix::event::poll(&mut ready, timeout.as_ref()))?;
+        if count == 0 || !matches!(receive(socket)?.0, Request::Resume) {
+            return Ok(Some(Stop::Asked));
+        }
+        rustix::process::kill_process_group(first, Signal::CONT)?;
+        self.started += self.last_poll.elapsed();
+        self.last_poll = Instant::now();
+        Ok(None)
     }
 
     fn measure_disk(&mut self, scratch: &Scratch) {
@@ -168,11 +198,12 @@ impl<'a> Monitor<'a> {
         self.clock = Clock { cpu, asleep: self.asleep };
 
         let limits = &self.limits;
+        let tasks: usize = processes.iter().map(|process| process.thread_ids.len()).sum();
         let passed = [
             (Stop::Memory, self.peak_kib.max(reaped.peak_kib) > limits.memory_kib),
             (Stop::Output, self.peak_output > limits.output_bytes),
             (Stop::Cpu, cpu > limits.cpu),
-            (Stop::Tasks, threads().count() > limits.tasks as usize),
+            (Stop::Tasks, tasks > limits.tasks as usize),
             (Stop::Wall, cpu + self.asleep > limits.wall),
             (Stop::Deadline, self.started.elapsed() > limits.deadline),
         ];
@@ -209,8 +240,12 @@ impl<'a> Monitor<'a> {
         let resident = || processes.iter().map(|process| process.resident_kib);
         let largest = resident().max().unwrap_or(0);
         // Resident sets count a page once for each process that shares it, so they only bound the sum.
-        let may_be_peak =
-            processes.len() > 1 && resident().sum::<u64>() + buffers_kib > self.peak_kib;
+        let bound = resident().sum::<u64>() + buffers_kib;
+        // Reading the shares walks every page table. Below the limit they only refine a figure, so
+        // a compiler is not walked again and again for the sake of its small driver.
+        let known = self.peak_kib.max(largest + buffers_kib);
+        let could_matter = bound > self.limits.memory_kib || bound > known + known / 32;
+        let may_be_peak = processes.len() > 1 && bound > self.peak_kib && could_matter;
         let (mut sum, mut is_exact) = (0, true);
         if may_be_peak {
             for process in processes {
@@ -226,22 +261,36 @@ impl<'a> Monitor<'a> {
     }
 }
 
+/// What a request leaves for the watch to do.
+#[derive(Clone, Copy, PartialEq)]
+enum Next {
+    GoOn,
+    Pause,
+    Stop,
+}
+
 /// Serves a request that arrives during a run.
 fn serve_request(
     socket: BorrowedFd<'_>,
     first: Pid,
     reaper: &Reaper,
     clock: Clock,
-) -> io::Result<Option<Stop>> {
-    let mut descriptors = Vec::new();
-    match (wire::receive(socket, &mut [0; 16], &mut descriptors)?, descriptors.pop()) {
+) -> io::Result<Next> {
+    match receive(socket)? {
         (Request::Interrupt, _) => rustix::process::kill_process(first, Signal::INT)?,
         (Request::CopyMemory, Some(file)) => {
-            let is_whole = memory::copy(&reaper.processes(), file.into()).is_ok();
+            let is_whole = memory::copy(&reaper.processes(Threads::All), file.into()).is_ok();
             wire::send(socket, &Reply::MemoryCopied(is_whole), &[])?;
         }
         (Request::Clock, _) => wire::send(socket, &Reply::Clock(clock), &[])?,
-        _ => return Ok(Some(Stop::Asked)),
+        (Request::Pause, _) => return Ok(Next::Pause),
+        _ => return Ok(Next::Stop),
     }
-    Ok(None)
+    Ok(Next::GoOn)
+}
+
+fn receive(socket: BorrowedFd<'_>) -> io::Result<(Request, Option<OwnedFd>)> {
+    let mut descriptors = Vec::new();
+    let request = wire::receive(socket, &mut [0; 16], &mut descriptors)?;
+    Ok((request, descriptors.pop()))
 }

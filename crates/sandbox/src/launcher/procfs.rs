@@ -17,7 +17,17 @@ pub(super) struct Process {
     pub children_faults: u64,
     pub ignores_children: bool,
     pub resident_kib: u64,
+    pub thread_ids: Vec<u32>,
+    /// Those that were read.
     pub threads: Vec<Thread>,
+}
+
+/// Which threads of a process to read. A JVM has twenty, and each costs as much as a process.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Threads {
+    All,
+    /// One that runs shows that the process is not asleep, and how much memory it has.
+    UntilOneRuns,
 }
 
 pub(super) struct Thread {
@@ -61,22 +71,33 @@ fn waits_for_vfork(pid: u32, thread: u32) -> bool {
 }
 
 /// Parents come first, so that a child reaped meanwhile is not counted twice.
-pub(super) fn with_descendants(mut pids: Vec<u32>) -> Vec<Process> {
-    let mut processes = Vec::new();
+///
+/// `list_all` gives every process that can be among them. Once all those are found, no more threads
+/// are asked for their children.
+pub(super) fn with_descendants(
+    mut pids: Vec<u32>,
+    threads: Threads,
+    list_all: Option<&impl Fn() -> Vec<u32>>,
+) -> Vec<Process> {
+    let (mut processes, mut all) = (Vec::new(), None);
     let mut next = 0;
     while let Some(&pid) = pids.get(next) {
         next += 1;
-        if let Some(mut process) = process(pid) {
-            for thread in &mut process.threads {
-                if thread.state == b'D' && waits_for_vfork(pid, thread.id) {
-                    thread.state = b'S';
-                }
+        let Some(mut process) = process(pid, threads) else { continue };
+        for thread in &mut process.threads {
+            if thread.state == b'D' && waits_for_vfork(pid, thread.id) {
+                thread.state = b'S';
             }
-            let found = children_of_threads(pid, process.threads.iter().map(|thread| thread.id));
+        }
+        if process.thread_ids.len() > 1 && all.is_none() {
+            all = list_all.map(|list| list());
+        }
+        if !all.as_ref().is_some_and(|all| all.iter().all(|pid| pids.contains(pid))) {
+            let found = children_of_threads(pid, process.thread_ids.iter().copied());
             let fresh: Vec<u32> = found.into_iter().filter(|child| !pids.contains(child)).collect();
             pids.extend(fresh);
-            processes.push(process);
         }
+        processes.push(process);
     }
     processes
 }
@@ -103,25 +124,27 @@ fn children_of_threads(pid: u32, threads: impl IntoIterator<Item = u32>) -> Vec<
     lists.split_whitespace().filter_map(|child| child.parse().ok()).collect()
 }
 
-fn process(pid: u32) -> Option<Process> {
+fn process(pid: u32, wanted: Threads) -> Option<Process> {
     let stat = Stat::read(&format!("/proc/{pid}/stat"))?;
     let ticks = |first: usize| {
         let ticks = stat.number(first) + stat.number(first + 1);
         Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second())
     };
     let mut resident_pages = stat.number(24);
-    let threads = match stat.number(20) {
-        ..=1 => vec![stat.thread(pid)],
-        _ => {
-            let thread = |id| {
-                let stat = Stat::read(&format!("/proc/{pid}/task/{id}/stat"))?;
-                // The process shows no memory once its first thread has exited.
-                resident_pages = resident_pages.max(stat.number(24));
-                Some(stat.thread(id))
-            };
-            numbers_in(&format!("/proc/{pid}/task")).into_iter().filter_map(thread).collect()
+    let (mut thread_ids, mut threads) = (vec![pid], vec![stat.thread(pid)]);
+    if stat.number(20) > 1 {
+        thread_ids = numbers_in(&format!("/proc/{pid}/task"));
+        for &id in thread_ids.iter().filter(|&&id| id != pid) {
+            if wanted == Threads::UntilOneRuns && threads.last().is_some_and(|it| it.state == b'R')
+            {
+                break;
+            }
+            let Some(stat) = Stat::read(&format!("/proc/{pid}/task/{id}/stat")) else { continue };
+            // The process shows no memory once its first thread has exited.
+            resident_pages = resident_pages.max(stat.number(24));
+            threads.push(stat.thread(id));
         }
-    };
+    }
     Some(Process {
         pid,
         started: stat.number(22),
@@ -131,6 +154,7 @@ fn process(pid: u32) -> Option<Process> {
         children_faults: stat.number(11),
         ignores_children: stat.number(33) & (1 << (libc::SIGCHLD - 1)) != 0,
         resident_kib: resident_pages * rustix::param::page_size() as u64 / 1024,
+        thread_ids,
         threads,
     })
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
 
-use super::procfs::{self, Process};
+use super::procfs::{self, Process, Threads};
 use super::{Doing, checked};
 use crate::Exit;
 
@@ -109,8 +109,14 @@ impl Reaper {
     }
 
     /// Every process of the run.
-    pub(super) fn processes(&self) -> Vec<Process> {
-        procfs::with_descendants(self.children())
+    pub(super) fn processes(&self, threads: Threads) -> Vec<Process> {
+        // In a PID namespace, `/proc` lists only the launcher, the fork server and the run.
+        let list = || {
+            let mut pids = procfs::numbers_in("/proc");
+            pids.retain(|&pid| pid != 1 && Pid::from_raw(pid as i32) != self.spared);
+            pids
+        };
+        procfs::with_descendants(self.children(), threads, self.is_init.then_some(&list))
     }
 
     fn children(&self) -> Vec<u32> {
