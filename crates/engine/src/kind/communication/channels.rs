@@ -1,5 +1,6 @@
 //! The two channels between the manager and each process.
 
+use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::Path;
 use std::sync::Mutex;
@@ -29,8 +30,11 @@ pub(super) struct Link {
 impl Link {
     /// FIFOs of which the judge holds no end, so that all is as under CMS.
     pub(super) fn bare(processes: usize) -> Result<Vec<Self>> {
-        let folder = tempfile::tempdir().cannot(MAKE)?;
-        let fifo = || Channel::bare(&folder.path().join("fifo"));
+        // In memory, making and removing a FIFO costs a fraction of what it does on a disk.
+        let fifo = || {
+            let fifo = Channel::bare(Path::new("/dev/shm"));
+            fifo.or_else(|_| Channel::bare(&tempfile::env::temp_dir())).cannot(MAKE)
+        };
         (0..processes).map(|_| Ok(Self { to_manager: fifo()?, to_process: fifo()? })).collect()
     }
 
@@ -52,14 +56,16 @@ impl Link {
 }
 
 impl Channel {
-    fn bare(path: &Path) -> Result<Self> {
-        // A sandbox that has left root must be able to open it.
-        let open_to_all = Mode::from_raw_mode(0o666);
-        rustix::fs::mknodat(CWD, path, FileType::Fifo, open_to_all, 0).cannot(MAKE)?;
-        rustix::fs::chmod(path, open_to_all).cannot(MAKE)?;
-        let end = || rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty());
-        let (writing_end, reading_end) = (end().cannot(MAKE)?, end().cannot(MAKE)?);
-        rustix::fs::unlink(path).cannot(MAKE)?;
+    fn bare(folder: &Path) -> io::Result<Self> {
+        let make =
+            |path: &Path| Ok(rustix::fs::mknodat(CWD, path, FileType::Fifo, Mode::empty(), 0)?);
+        let name = tempfile::Builder::new().prefix("judge-fifo-").make_in(folder, make)?;
+        let flags = OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+        let writing_end = rustix::fs::open(name.path(), flags, Mode::empty())?;
+        name.close()?;
+        // A sandbox that has left root must be able to open it. Without a name, nobody else can.
+        rustix::fs::chmod(path_of(&writing_end), Mode::from_raw_mode(0o666))?;
+        let reading_end = writing_end.try_clone()?;
         Ok(Self { writing_end, reading_end, withheld: None, spare_reader: None })
     }
 
@@ -89,6 +95,9 @@ impl Channel {
 }
 
 pub(super) fn reopen(end: &OwnedFd, access: OFlags) -> Result<OwnedFd> {
-    let path = format!("/proc/self/fd/{}", end.as_raw_fd());
-    rustix::fs::open(path, access | OFlags::CLOEXEC, Mode::empty()).cannot(PIPES)
+    rustix::fs::open(path_of(end), access | OFlags::CLOEXEC, Mode::empty()).cannot(PIPES)
+}
+
+fn path_of(descriptor: &OwnedFd) -> String {
+    format!("/proc/self/fd/{}", descriptor.as_raw_fd())
 }
