@@ -23,7 +23,7 @@ pub struct Config {
     pub languages: Option<PathBuf>,
     /// Run Python programs with PyPy.
     pub prefer_pypy: bool,
-    /// Start Python afresh for each run, instead of forking it, and give the JVM no class archive.
+    /// Start Python and every compiler afresh, and use no class archive or precompiled header.
     pub cold: bool,
     /// Toolchains are found on its `PATH`, and their shims are asked with it. No program that is
     /// judged sees it. The default holds only a `PATH` of the system's folders.
@@ -47,6 +47,18 @@ pub enum SandboxMode {
     Any,
     /// Keep only the limits.
     Off,
+}
+
+/// What an engine will be given, which decides what it prepares for programs still to come.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Workload {
+    /// The process ends after a program or a few, so nothing is left running in the background.
+    #[default]
+    OneProgram,
+    /// One author saves a program again and again.
+    Saves,
+    /// The programs of many authors, as on a server or in a class.
+    ManyPrograms,
 }
 
 impl Default for Config {

@@ -4,18 +4,27 @@ use std::sync::Arc;
 
 use judge_model::{Error, ErrorKind, Explain, Result, SourceFile};
 use judge_sandbox::{Layer, Sandbox};
+use tokio::sync::Semaphore;
 
-use crate::config::{Config, SandboxMode};
+use crate::config::{Config, SandboxMode, Workload};
 use crate::containment::{self, MinSandbox};
 use crate::event::Event;
 use crate::language::{InstalledLanguage, Languages, Toolchains};
-use crate::run::Runner;
+use crate::run::{Residents, Runner};
 use crate::store::Store;
 
 /// The sandbox, the cache, the languages and the job slots. Clones share them.
 #[derive(Clone)]
 pub struct Engine {
+    // Before the runner, since their sandboxes must close first.
+    pub(crate) residents: Arc<Residents>,
     pub(crate) runner: Arc<Runner>,
+    pub(crate) workload: Workload,
+    pub(crate) is_cold: bool,
+    /// Whether the caller of a build will check a script's syntax later, if the script fails.
+    pub(crate) skips_syntax_check: bool,
+    /// Lets one build at a time run in the background.
+    pub(crate) background: Arc<Semaphore>,
     sandbox_mode: SandboxMode,
     toolchains: Arc<Toolchains>,
     store: Store,
@@ -42,8 +51,15 @@ impl Engine {
             _ => Sandbox::strongest().await.cannot("start the sandbox")?,
         };
         containment::check(&sandbox, config.sandbox)?;
+        let runner = Runner::new(sandbox, config.jobs);
         let engine = Self {
-            runner: Runner::new(sandbox, config.jobs).into(),
+            // For each job, a compiler for Java and one for Kotlin.
+            residents: Residents::new(runner.jobs.saturating_mul(2)).into(),
+            runner: runner.into(),
+            workload: Workload::default(),
+            is_cold: config.cold,
+            skips_syntax_check: false,
+            background: Semaphore::new(1).into(),
             sandbox_mode: config.sandbox,
             toolchains: toolchains.into(),
             store,
@@ -54,6 +70,18 @@ impl Engine {
             engine.warn(&shortfall);
         }
         Ok(engine)
+    }
+
+    /// The same engine, for a server or a class. It keeps the JVM's compilers running, and precompiles
+    /// in the background the C++ headers that several programs have asked for.
+    pub fn for_many_programs(&self) -> Self {
+        Self { workload: Workload::ManyPrograms, ..self.clone() }
+    }
+
+    /// Like [`for_many_programs`](Self::for_many_programs), for one author who saves a program again
+    /// and again. A header is precompiled as soon as one program asks for it.
+    pub fn for_saves(&self) -> Self {
+        Self { workload: Workload::Saves, ..self.clone() }
     }
 
     /// How many programs run at once.

@@ -33,22 +33,32 @@ impl Engine {
             result.cannot_execute = error.cannot_execute();
             result
         };
+        let unbuilt = |error| match error {
+            BuildError::Compile(error) => {
+                Ok(unrun(session.compile_error_report(&source.name, error)))
+            }
+            BuildError::Failed(error) => Ok(failed(error)),
+            BuildError::Unavailable(error) => Err(error),
+        };
+        let builder = session.skipping_syntax_check();
         let built = match request.judge0_id {
             Some(id) => build::judge0::build(self, &request, id).await,
-            None => session.build(source).await.map(|program| (program, Vec::new())),
+            None => builder.build(source).await.map(|program| (program, Vec::new())),
         };
         let (program, own_files) = match built {
             Ok(built) => built,
-            Err(BuildError::Compile(error)) => {
-                return Ok(unrun(session.compile_error_report(&source.name, error)));
-            }
-            Err(BuildError::Failed(error)) => return Ok(failed(error)),
-            Err(BuildError::Unavailable(error)) => return Err(error),
+            Err(error) => return unbuilt(error),
         };
         request.files.retain(|(path, _)| own_files.iter().all(|(own, _)| own != path));
         request.files.extend(own_files);
-        let result = run(self, &program, &request).await;
-        Ok(result.unwrap_or_else(failed))
+        let result = run(self, &program, &request).await.unwrap_or_else(failed);
+        if program.is_unchecked
+            && result.verdict != Verdict::Ac
+            && let Err(error) = Box::pin(session.build_quietly(source)).await
+        {
+            return unbuilt(error);
+        }
+        Ok(result)
     }
 }
 

@@ -99,6 +99,7 @@
   tools: [pypy3]
   locate: *python_paths
   compile: ["{tool}", -I, -m, py_compile, "{main}"]
+  run_checks_syntax: true
   run: ["{tool}", "{program}/{main}"]
   # Left alone, the nursery takes half of the processor's largest cache.
   env: { PYPY_GC_NURSERY: 4MB }
@@ -130,6 +131,7 @@
   extensions: [java]
   tools: [javac]
   compile: ["{tool}", -J-XX:+UseSerialGC, -J-XX:-UsePerfData, -J-XX:TieredStopAtLevel=1, -encoding, UTF-8, -proc:none, "{flags}", -d, ., "{files}"]
+  known_compiler: javac
   # The collector is named, since the JVM would choose by the number of cores it is given.
   run: &jvm [java, -XX:+UseSerialGC, -XX:-UsePerfData, -XX:NewRatio=7, "-Xmx{heap_mib}m", "-Xss{stack_kib}k", -Dfile.encoding=UTF-8, -Djava.io.tmpdir=., -DONLINE_JUDGE=true, -cp, "{program}:{program}/main.jar", "{class}"]
   warm: jvm
@@ -158,6 +160,7 @@
   tools: [kotlinc]
   needs: [java]
   compile: ["{tool}", -J-XX:+UseSerialGC, -J-XX:-UsePerfData, -J-XX:TieredStopAtLevel=1, -J-Djava.io.tmpdir=., -nowarn, -include-runtime, "{flags}", -d, main.jar, "{files}"]
+  known_compiler: kotlinc
   run: *jvm
   warm: jvm
   env: { JAVA_OPTS: -Xmx1g }
@@ -184,6 +187,7 @@
   tools: [node, nodejs]
   locate: [-p, process.execPath]
   compile: ["{tool}", --check, "{main}"]
+  run_checks_syntax: true
   run: ["{tool}", "--stack-size={stack_kib}", "--max-old-space-size={heap_mib}", --no-memory-reducer, "{program}/{main}"]
   out_of_memory: heap out of memory
   flush: console.log, one line at a time
@@ -222,13 +226,15 @@
 - id: go
   name: Go
   judge0_ids: [60, 95, 106, 107]
-  judge0_compile: ["{tool}", build, -o, "{binary}", "{flags}", "{files}"]
+  judge0_compile: ["{tool}", build, -ldflags=-w, -o, "{binary}", "{flags}", "{files}"]
   version: [version]
   aliases: [golang]
   extensions: [go]
   tools: [go]
   locate: [env, GOROOT]
-  compile: ["{tool}", build, "{flags}", -o, "{binary}", "{files}"]
+  # Go's own tracebacks need no DWARF, which takes a third of the linker's time.
+  compile: ["{tool}", build, -ldflags=-w, "{flags}", -o, "{binary}", "{files}"]
+  known_compiler: go
   run: ["{program}/{binary}"]
   env: { GO111MODULE: "off", CGO_ENABLED: "0", GOTOOLCHAIN: local }
   low_memory_env: { GOMEMLIMIT: "{heap_mib}MiB" }
@@ -253,6 +259,7 @@
   tools: [ruby]
   locate: [-rrbconfig, -e, "puts RbConfig.ruby, Gem.default_dir"]
   compile: ["{tool}", --disable-gems, -c, "{main}"]
+  run_checks_syntax: true
   run: ["{tool}", "-I{program}", "{program}/{main}"]
   # In bytes. The interpreter's own stack would end at about 10,000 calls.
   env: { RUBY_THREAD_VM_STACK_SIZE: "{stack_kib}000" }
@@ -275,6 +282,7 @@
   tools: [php]
   readable: [/etc/php, /etc/php.ini, /etc/php.d, /usr/local/etc/php]
   compile: ["{tool}", -dshort_open_tag=1, -ddisplay_errors=stderr, -dlog_errors=0, -l, "{main}"]
+  run_checks_syntax: true
   # Left alone, it stops at 128 MiB and prints its warnings into the answer.
   run: ["{tool}", -dshort_open_tag=1, -ddisplay_errors=stderr, -dlog_errors=0, -dmemory_limit=-1, "{program}/{main}"]
   out_of_memory: "Fatal error: Out of memory"
@@ -296,6 +304,7 @@
   never_holds: [":- ", ":-\n", ":-\r"]
   tools: [perl]
   compile: ["{tool}", -I., -c, "{main}"]
+  run_checks_syntax: true
   run: ["{tool}", "-I{program}", "{program}/{main}"]
   out_of_memory: Out of memory
   flush: STDOUT->flush, or set $| = 1

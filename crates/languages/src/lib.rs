@@ -21,4 +21,6 @@ pub use error::{BuildError, CompileError};
 pub use layout::Layout;
 pub use outline::Outline;
 pub use resolve::{Doubt, Project, resolve};
-pub use table::{Buffer, EXECUTABLE, Language, Languages, Warmth, interpreter, shebang};
+pub use table::{
+    Buffer, EXECUTABLE, KnownCompiler, Language, Languages, Warmth, interpreter, shebang,
+};

@@ -51,6 +51,10 @@ pub struct Language {
     sources: Option<Conventions>,
     // These change no build, so they are not part of its key.
     #[serde(skip_serializing)]
+    pub known_compiler: Option<KnownCompiler>,
+    #[serde(skip_serializing)]
+    pub run_checks_syntax: bool,
+    #[serde(skip_serializing)]
     pub version: Option<Vec<String>>,
     #[serde(skip_serializing)]
     pub judge0_ids: Option<Vec<u32>>,
@@ -76,6 +80,18 @@ pub enum Warmth {
     CPython,
     /// The JDK's classes come from an archive.
     Jvm,
+}
+
+/// A compiler whose work the engine knows how to shorten.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum KnownCompiler {
+    /// It is kept running between programs.
+    Javac,
+    /// It is kept running too.
+    Kotlinc,
+    /// Its standard library is compiled once.
+    Go,
 }
 
 /// How a runtime holds output that is not yet flushed, which says how to look for it.

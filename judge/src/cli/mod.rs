@@ -189,7 +189,7 @@ impl Context {
         if config.sandbox == SandboxMode::Auto {
             config.sandbox = SandboxMode::Any;
         }
-        start_engine(config).await
+        start_engine_for_one_program(config).await
     }
 
     /// The same for other people's programs, which by default the sandbox must keep in.
@@ -221,7 +221,12 @@ impl Context {
     }
 }
 
+/// Starts the engine of a command that judges many people's programs.
 async fn start_engine(config: Config) -> Result<Engine> {
+    Ok(start_engine_for_one_program(config).await?.for_many_programs())
+}
+
+async fn start_engine_for_one_program(config: Config) -> Result<Engine> {
     let is_off = config.sandbox == SandboxMode::Off;
     let engine = Engine::start(config).await.map_err(|error| match error.kind() {
         ErrorKind::OpenSandbox => error.map(|cause| {

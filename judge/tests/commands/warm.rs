@@ -102,6 +102,24 @@ fn an_interpreter_that_cannot_be_warmed_runs_cold() {
 }
 
 #[test]
+fn a_scripts_syntax_is_checked_only_if_it_fails() {
+    let scratch = Scratch::with_own_cache();
+    if !have(&["perl"]) {
+        return;
+    }
+    // The check runs `BEGIN` blocks, with `$^C` set.
+    let fails_check = "BEGIN { die 'checked' if $^C }";
+    scratch.batch().write("p/2.in", "2\n").write("p/2.ans", "ok\n");
+    scratch.write("s.pl", format!("{fails_check} print 'ok';")).result("s.pl", &[]).is("AC", "");
+    scratch.write("s.pl", format!("{fails_check} exit 1;")).result("s.pl", &[]).is("CE", "");
+    scratch.write("s.pl", "exit 1;").result("s.pl", &["--all"]).is("RTE", "");
+    let broken = scratch.write("s.pl", "print 'ok'; if (").result("s.pl", &["--all"]).is("CE", "");
+    assert_eq!(broken.report["tests"].as_array().map(Vec::len), Some(0));
+    let shown = scratch.judge(&["run", "p", "s.pl", "--all"]).says("syntax error");
+    assert!(!shown.stdout.contains("RTE"), "{}", shown.stdout);
+}
+
+#[test]
 fn a_jvm_maps_the_class_archive_unless_it_is_cold_or_cannot_use_it() {
     let scratch = Scratch::new();
     if !have(&["javac"]) {

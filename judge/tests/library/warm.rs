@@ -1,4 +1,6 @@
-//! A fork of a warm Python behaves as a cold start does.
+//! A fork of a warm Python behaves as a cold start does, and a shortened build as a plain one.
+
+mod builds;
 
 use std::time::Duration;
 
@@ -10,6 +12,12 @@ use crate::support::{Scratch, have};
 pub(crate) const TESTS: &[(&str, fn())] = &[
     ("warm::each_program_ends_as_it_does_cold", each_program_ends_as_it_does_cold),
     ("warm::forks_share_a_hash_seed_but_no_randomness", forks_share_a_hash_seed_but_no_randomness),
+    ("warm::standard_header_changes_nothing", builds::standard_header_changes_nothing),
+    ("warm::prelude_changes_nothing", builds::prelude_changes_nothing),
+    ("warm::library_is_precompiled_in_the_background", builds::library_in_the_background),
+    ("warm::javac_answers_as_it_does_cold", builds::javac_answers_as_it_does_cold),
+    ("warm::kotlinc_answers_as_it_does_cold", builds::kotlinc_answers_as_it_does_cold),
+    ("warm::go_shares_its_library_read_only", builds::go_shares_its_library_read_only),
 ];
 
 async fn engines() -> Option<[Engine; 2]> {

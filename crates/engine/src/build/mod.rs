@@ -1,38 +1,39 @@
 //! Turns a source into a program, compiling it in the sandbox and caching the result.
 
 mod class_archive;
+mod compile;
+mod go_library;
 mod headers;
 pub(crate) mod judge0;
 pub(crate) mod jvm;
 pub(crate) mod outputs;
+mod prebuild;
+mod precompiled;
 mod recipe;
+mod warm_compiler;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use futures_util::TryFutureExt;
+use compile::points_into;
+use futures_util::{FutureExt, TryFutureExt};
 pub use judge_languages::{BuildError, CompileError};
 use judge_languages::{Doubt, Layout};
 use judge_model::{
-    Digest, Error, Explain, Key, Limits, Result, Source, SourceFile, Submission, Task, Verdict,
-    text,
+    Digest, Error, Explain, Key, Limits, Result, Source, SourceFile, Submission, Task, text,
 };
 use judge_sandbox::View;
 use recipe::Recipe;
 
 use crate::engine::Engine;
-use crate::language::EXECUTABLE;
-use crate::run::{
-    FinishedRun, Invocation, Program, RunLimits, host, literal, missing_layer, open_to_all,
-};
+use crate::language::{EXECUTABLE, KnownCompiler};
+use crate::run::{Program, host, literal, missing_layer};
 use crate::store::{Stored, file_stamp};
 
 /// The start of the `argv[0]` that makes the binary run a built-in program.
 pub const BUILTIN: &str = "judge-builtin:";
-const MAX_COMPILER_OUTPUT: u64 = 16 << 10;
 const WARNINGS: &str = "compile-warnings";
-const WRITE: &str = "write to the cache";
 
 /// Builds one of a problem's own programs, or takes it from the cache. Knows
 /// `build` and `run` scripts, executables, built-in programs and `.ctd` files.
@@ -105,7 +106,8 @@ pub(crate) async fn from_layout(
     {
         return Ok(program);
     }
-    let recipe = Recipe::new(engine, source, layout, sanitize).await?;
+    let mut recipe = Recipe::new(engine, source, layout, sanitize).await?;
+    let is_unchecked = engine.skips_syntax_check && recipe.leave_out_syntax_check();
     let (key, store) = (recipe.key(), engine.store());
     let make = |folder: PathBuf| {
         let recipe = &recipe;
@@ -128,10 +130,12 @@ pub(crate) async fn from_layout(
             Ok(())
         }
     };
-    let stored = store.get_or_make("programs", key, make).await?;
+    let kind = if is_unchecked { "unchecked-scripts" } else { "programs" };
+    let stored = store.get_or_make(kind, key, make).await?;
     let missing_layer = missing_layer(&recipe.layout.files, engine.sandbox());
     let mut program = recipe.program(&source.name, key, stored)?;
     program.missing_layer = missing_layer;
+    program.is_unchecked = is_unchecked;
     if recipe.starts_jvm() && store.is_shared() {
         Box::pin(class_archive::attach(engine, &recipe, &mut program)).await;
     }
@@ -146,17 +150,9 @@ async fn in_either_standard(
     limits: &Limits,
     folder: PathBuf,
 ) -> Result<String, BuildError> {
-    let attempt = |mut recipe: Recipe| {
-        let folder = folder.clone();
-        async move {
-            let header = precompile(engine, &mut recipe).await;
-            engine.progress(&format!("compiling {name}"), 0, 0);
-            let compiled = compile(engine, &recipe, limits, folder).await;
-            if let (Err(_), Some(header)) = (&compiled, header) {
-                header.check()?;
-            }
-            compiled
-        }
+    let attempt = |recipe: Recipe| {
+        engine.progress(&format!("compiling {name}"), 0, 0);
+        in_fastest_way(engine, recipe, limits, folder.clone()).boxed()
     };
     let files = &recipe.layout.files;
     match (attempt(recipe.clone()).await, recipe.newer()) {
@@ -173,8 +169,36 @@ async fn in_either_standard(
     }
 }
 
-fn points_into(words: &str, files: &[SourceFile]) -> bool {
-    files.iter().any(|file| words.contains(&format!("{}:", file.path)))
+/// Fills the folder as a cold compile does, and gives the compiler's words.
+async fn in_fastest_way(
+    engine: &Engine,
+    mut recipe: Recipe,
+    limits: &Limits,
+    folder: PathBuf,
+) -> Result<String, BuildError> {
+    let limits = compile::run_limits(limits);
+    let known_compiler = recipe.layout.language.as_ref().and_then(|it| it.known_compiler);
+    let mut library = None;
+    let warm = match known_compiler {
+        _ if !recipe.compiles() => None,
+        Some(KnownCompiler::Go) => {
+            library = go_library::attach(engine, &mut recipe).await;
+            None
+        }
+        _ if engine.is_cold => None,
+        Some(KnownCompiler::Javac | KnownCompiler::Kotlinc) => {
+            warm_compiler::compile(engine, &recipe, limits, &folder).await
+        }
+        None => precompiled::compile(engine, &recipe, limits, &folder).await,
+    };
+    if let Some(result) = warm {
+        return result;
+    }
+    let compiled = compile::cold(engine, &recipe, limits, folder).await;
+    if let (Err(_), Some(library)) = (&compiled, library) {
+        library.check()?;
+    }
+    Ok(compiled?.words)
 }
 
 /// Words that point into a file are not about the moment, unless they miss something that can be installed.
@@ -212,75 +236,11 @@ fn own_binary(engine: &Engine) -> Option<(PathBuf, Option<Stored>)> {
     if binary.metadata().is_ok_and(is_usable) {
         return Some((binary, None));
     }
-    let copy =
-        |folder: &Path| write(folder, "judge", &fs::read(running).cannot("read this binary")?);
+    let copy = |folder: &Path| {
+        compile::write(folder, "judge", &fs::read(running).cannot("read this binary")?)
+    };
     let stored = engine.store().get_or_make_now("binaries", file_stamp(running)?, copy).ok()?;
     Some((stored.path().join("judge"), Some(stored)))
-}
-
-/// Leaves the sources and what was made of them in the folder, and gives the compiler's words.
-async fn compile(
-    engine: &Engine,
-    recipe: &Recipe,
-    limits: &Limits,
-    folder: PathBuf,
-) -> Result<String, BuildError> {
-    let files = &recipe.layout.files;
-    let Some(compiler) = recipe.compiler() else {
-        files.iter().try_for_each(|file| write(&folder, &file.path, &file.contents))?;
-        return Ok(String::new());
-    };
-    let limits = RunLimits::new(limits.compilation_time, limits.compilation_memory_mib, 2048);
-    let _slot = engine.runner.slot().await;
-    let mut is_second_try = false;
-    let (run, mut words) = loop {
-        let mut job = Invocation::new(RunLimits { tasks: 1024, ..limits }).with_sources(files)?;
-        (job.keep_folder, job.merge_stderr) = (true, true);
-        let run = engine.runner.run(&compiler, job).await?;
-        let words = text::printable(run.stdout.head(MAX_COMPILER_OUTPUT)?).trim_end().to_owned();
-        if is_second_try || !was_killed(&run, &words, files) {
-            break (run, words);
-        }
-        is_second_try = true;
-    };
-    let Some(fault) = run.fault() else {
-        run.copy_folder(&folder)?;
-        // The copy leaves out hidden folders, in which a source may lie too.
-        for file in files.iter().filter(|file| !folder.join(&file.path).exists()) {
-            write(&folder, &file.path, &file.contents)?;
-        }
-        return Ok(words);
-    };
-    if was_killed(&run, &words, files) {
-        let cause = "the compiler was killed twice from outside, as on a machine out of memory";
-        return Err(Error::judge(format!("{cause}\n{words}").trim_end()).into());
-    }
-    let silent_cause = host::silent_cause(&run.lease.limits)
-        .filter(|_| fault.verdict == Verdict::Rte && !points_into(&words, files));
-    if fault.verdict == Verdict::Je || silent_cause.is_some() {
-        let cause = fault.message + &silent_cause.unwrap_or_default();
-        return Err(Error::judge(format!("the compiler {cause}\n{words}").trim_end()).into());
-    }
-    if words.is_empty() || run.exit_code().is_none() {
-        words = format!("{words}\nthe compiler {}", fault.message).trim_start().to_owned();
-    }
-    Err(BuildError::compile(words))
-}
-
-/// Whether the compiler, or a tool that it reports on, ended by a kill that the judge did not send.
-fn was_killed(run: &FinishedRun<'_>, words: &str, files: &[SourceFile]) -> bool {
-    // What gcc, its linker driver, clang, rustc and Go say.
-    const REPORTS: [&str; 5] = [
-        "Killed signal terminated program",
-        "terminated with signal 9",
-        "unable to execute command: Killed",
-        "(signal: 9, SIGKILL",
-        "signal: killed",
-    ];
-    let is_quote = |line: &str| line.contains(" | ") || points_into(line, files);
-    let is_report = |line: &str| REPORTS.iter().any(|it| line.contains(it)) && !is_quote(line);
-    run.was_killed()
-        || run.exit_code().is_some_and(|code| code != 0) && words.lines().any(is_report)
 }
 
 /// A compiler that fails on an empty program is the machine's fault, not the contestant's.
@@ -305,7 +265,7 @@ async fn check_compiler(
         .finish();
     let limits = Limits::default();
     let built = engine.store().get_or_make("programs", key, |folder| {
-        compile(engine, &recipe, &limits, folder).map_ok(drop)
+        in_fastest_way(engine, recipe, &limits, folder).boxed().map_ok(drop)
     });
     built.await.map(drop).map_err(|error| {
         let (name, cause) = (&source.name, text::one_line(error.to_string(), 400));
@@ -316,22 +276,4 @@ async fn check_compiler(
         );
         Error::judge(words).into()
     })
-}
-
-/// Points the recipe at a precompiled header. Without one, compiling is only slower.
-async fn precompile(engine: &Engine, recipe: &mut Recipe) -> Option<Stored> {
-    let (header, key) = recipe.header().filter(|_| engine.store().is_shared())?;
-    let make = |folder| async {
-        engine.progress("precompiling a header, once for this compiler", 0, 0);
-        compile(engine, &header, &Limits::default(), folder).await.map(drop)
-    };
-    let stored = engine.store().get_or_make("headers", key, make).await.ok()?;
-    recipe.use_header(stored.path());
-    Some(stored)
-}
-
-fn write(folder: &Path, path: &str, contents: &[u8]) -> Result<()> {
-    let file = folder.join(path);
-    fs::create_dir_all(file.parent().unwrap_or(folder)).cannot(WRITE)?;
-    fs::write(&file, contents).and_then(|()| open_to_all(folder, &file)).cannot(WRITE)
 }

@@ -30,6 +30,8 @@ pub(super) struct Recipe {
     newer_standard: Option<String>,
     /// Empty if there is nothing to do.
     compile: Vec<String>,
+    /// More variables for the compiler alone, as `NAME=value`.
+    pub compile_env: Vec<String>,
     run: Vec<String>,
     /// The sandbox's layers, if they let a compiler or a program out, to read the answers for one.
     /// What is built or run under them then has keys of its own.
@@ -59,6 +61,7 @@ impl Recipe {
             flags: Vec::new(),
             newer_standard: None,
             compile: Vec::new(),
+            compile_env: Vec::new(),
             run: vec!["{program}/{main}".to_owned()],
             layout,
         };
@@ -177,7 +180,7 @@ impl Recipe {
         if let Some(layers) = self.open_layers {
             key.add_value(layers);
         }
-        key.add_value(headers::outside(&self.layout, &self.toolchain)).finish()
+        key.add_value(headers::outside(&self.layout, &self.toolchain).stamps).finish()
     }
 
     /// Whether the source itself runs, so that a compiler that accepts it has nothing to add.
@@ -185,11 +188,62 @@ impl Recipe {
         self.layout.language.is_some() && self.run.iter().any(|word| word == "{program}/{main}")
     }
 
-    /// The same under the language's newer standard.
+    /// The same under the language's newer standard, unless the task's flags choose one.
     pub(super) fn newer(&self) -> Option<Self> {
+        if self.layout.flags.iter().any(|flag| flag.starts_with("-std=")) {
+            return None;
+        }
         let mut newer = self.clone();
         newer.flags.push(newer.newer_standard.take()?);
         Some(newer)
+    }
+
+    /// Drops the compile step if a run would fail wherever that does. Returns whether it did.
+    pub(super) fn leave_out_syntax_check(&mut self) -> bool {
+        let Layout { language, harness, .. } = &self.layout;
+        let is_needless = self.compiles()
+            && harness.is_none()
+            && language.as_ref().is_some_and(|language| language.run_checks_syntax);
+        if is_needless {
+            self.compile.clear();
+        }
+        is_needless
+    }
+
+    pub(super) fn compiles(&self) -> bool {
+        !self.compile.is_empty()
+    }
+
+    pub(super) fn compile_words(&self) -> &[String] {
+        &self.compile
+    }
+
+    pub(super) fn tool(&self) -> &Path {
+        &self.toolchain.tool
+    }
+
+    /// Whether the sandbox keeps programs from reading outside it.
+    pub(super) fn is_contained(&self) -> bool {
+        self.open_layers.is_none()
+    }
+
+    /// They come before the task's own.
+    pub(super) fn add_flags(&mut self, flags: impl IntoIterator<Item = String>) {
+        self.flags.extend(flags);
+    }
+
+    pub(super) fn drop_word(&mut self, word: &str) {
+        self.compile.retain(|own| own != word);
+    }
+
+    /// Lets the compiler read the path.
+    pub(super) fn show(&mut self, path: PathBuf) {
+        self.toolchain.readable.push(path);
+    }
+
+    /// The headers that it includes from the user's own folders and the toolchain's.
+    pub(super) fn outside_headers(&self) -> Vec<SourceFile> {
+        headers::outside(&self.layout, &self.toolchain).files
     }
 
     pub(super) fn compiler(&self) -> Option<Program> {
@@ -203,8 +257,12 @@ impl Recipe {
             "{files}" => self.layout.units.iter().map(|unit| literal(&path(unit))).collect(),
             _ => vec![self.fill(word, &path(&self.layout.main))],
         });
-        (!self.compile.is_empty())
-            .then(|| self.command("the compiler", Digest::of(b""), words.collect(), None))
+        if !self.compiles() {
+            return None;
+        }
+        let mut compiler = self.command("the compiler", Digest::of(b""), words.collect(), None);
+        compiler.env.extend_from_slice(&self.compile_env);
+        Some(compiler)
     }
 
     pub(super) fn program(
@@ -281,35 +339,26 @@ impl Recipe {
         Ok(program)
     }
 
-    /// The recipe for the precompiled header that this source could use, and its cache key.
-    pub(super) fn header(&self) -> Option<(Self, Digest)> {
-        let language = self.layout.language.as_ref()?;
-        let header = language.precompile.as_ref()?;
-        let is_used = self.layout.includes().iter().any(|(_, include)| include.name == *header);
-        let is_gcc = self.toolchain.tool.to_str().is_some_and(|tool| !tool.contains("clang"));
-        // The plain header beside it serves where GCC cannot use the compiled one.
-        let files = vec![SourceFile::new(header, format!("#include_next <{header}>\n"))];
-        let mut compile: Vec<String> = self
-            .compile
-            .iter()
-            .take_while(|word| *word != "-o" && *word != "{files}")
-            .cloned()
-            .collect();
-        compile.retain(|word| word != "-I.");
+    /// The recipe that precompiles `header`, one of `files`, with `flags` in place of the task's.
+    pub(super) fn of_header(
+        &self,
+        files: Vec<SourceFile>,
+        header: &str,
+        flags: Vec<String>,
+    ) -> Self {
+        let options = self.compile.iter().take_while(|word| *word != "-o" && *word != "{files}");
+        let mut compile = Vec::from_iter(options.cloned());
         compile.extend(
-            ["-w", "-x", "c++-header", header, "-o", &format!("{header}.gch")].map(str::to_owned),
+            ["-x", "c++-header", header, "-o", &format!("{header}.gch")].map(str::to_owned),
         );
-        let key = Key::new("header")
-            .add(self.toolchain.identity)
-            .add_value((&compile, &self.flags))
-            .finish();
-        let layout = Layout { files, flags: Vec::new(), ..self.layout.clone() };
-        (is_used && is_gcc).then(|| (Self { layout, compile, ..self.clone() }, key))
-    }
-
-    pub(super) fn use_header(&mut self, folder: &Path) {
-        self.flags.extend(["-isystem".to_owned(), literal(&folder.to_string_lossy())]);
-        self.toolchain.readable.push(folder.to_owned());
+        let layout = Layout {
+            language: self.layout.language.clone(),
+            files,
+            flags,
+            is_submission: self.layout.is_submission,
+            ..Layout::default()
+        };
+        Self { layout, compile, newer_standard: None, has_module_file: false, ..self.clone() }
     }
 
     pub(super) fn starts_jvm(&self) -> bool {
@@ -327,6 +376,7 @@ impl Recipe {
             flags: Vec::new(),
             newer_standard: None,
             compile,
+            compile_env: Vec::new(),
             run: Vec::new(),
         }
     }

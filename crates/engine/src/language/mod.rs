@@ -5,7 +5,7 @@ mod probe;
 mod toolchain;
 
 pub use installed::InstalledLanguage;
-pub(crate) use judge_languages::{Buffer, Language, Warmth, interpreter, shebang};
+pub(crate) use judge_languages::{Buffer, KnownCompiler, Language, Warmth, interpreter, shebang};
 pub use judge_languages::{EXECUTABLE, Languages};
 pub(crate) use toolchain::Toolchains;
 pub(crate) use toolchain::{Toolchain, is_program};

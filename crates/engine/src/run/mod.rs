@@ -10,6 +10,7 @@ mod lease;
 mod limits;
 mod program;
 mod relay;
+mod resident;
 mod runner;
 
 pub(crate) use descriptors::{duplicate, memory_file, private_copy, private_lines};
@@ -22,4 +23,5 @@ pub(crate) use limits::{RunLimits, milliseconds};
 pub use program::Program;
 pub(crate) use program::{Invocation, literal};
 pub(crate) use relay::may_reopen_streams;
+pub(crate) use resident::{Resident, Residents};
 pub(crate) use runner::Runner;

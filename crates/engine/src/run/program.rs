@@ -50,6 +50,8 @@ pub struct Program {
     pub(crate) cell_kind: Digest,
     /// Whether it is CPython, which need not start anew for each run.
     pub(crate) is_warm: bool,
+    /// Whether it is a script whose syntax check was left out.
+    pub(crate) is_unchecked: bool,
     /// By test, if it is no program but the outputs of one.
     pub(crate) outputs: Option<BTreeMap<String, Data>>,
     pooled: OnceLock<PooledProgram>,
@@ -89,6 +91,7 @@ impl Program {
             runtime: Language::default(),
             cell_kind: digest,
             is_warm: false,
+            is_unchecked: false,
             outputs: None,
             pooled: OnceLock::new(),
             copies: Vec::new(),

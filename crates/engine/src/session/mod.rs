@@ -1,5 +1,7 @@
 //! Judges submissions on one task.
 
+mod unchecked;
+
 use std::os::fd::OwnedFd;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -88,16 +90,23 @@ impl Session {
             return Err(Error::new(ErrorKind::BadConfig, cause));
         }
         let (name, total) = (&submission.name, chosen.map_or(count, <[_]>::len));
-        let mut report = match tokio::join!(self.build_quietly(submission), self.prepare()) {
+        let builder = self.skipping_syntax_check();
+        let judged = match tokio::join!(builder.build_quietly(submission), self.prepare()) {
             (Err(BuildError::Unavailable(error)), _) => return Err(error),
             (_, Err(error)) if error.kind() != ErrorKind::JudgeFault => return Err(error),
-            (Err(BuildError::Compile(error)), _) => self.compile_error_report(name, error),
-            (Err(BuildError::Failed(error)), _) | (_, Err(error)) => {
-                self.unrun_report(name, Verdict::Je, error.to_string())
-            }
+            (Err(error), _) => Err(error),
+            (_, Err(error)) => Err(BuildError::Failed(error)),
             (Ok(program), Ok(())) => {
-                let results = self.tests(&program, plan, show).await;
-                self.report(name, &program.language, results, total).await
+                let results = self.tests_or_syntax_error(submission, &program, plan, show).await;
+                results.map(|results| (program, results))
+            }
+        };
+        let mut report = match judged {
+            Ok((program, results)) => self.report(name, &program.language, results, total).await,
+            Err(BuildError::Unavailable(error)) => return Err(error),
+            Err(BuildError::Compile(error)) => self.compile_error_report(name, error),
+            Err(BuildError::Failed(error)) => {
+                self.unrun_report(name, Verdict::Je, error.to_string())
             }
         };
         if report.language.is_none() {
@@ -126,7 +135,10 @@ impl Session {
         self.build_quietly(submission).await
     }
 
-    async fn build_quietly(&self, submission: &Submission) -> Result<Program, BuildError> {
+    pub(crate) async fn build_quietly(
+        &self,
+        submission: &Submission,
+    ) -> Result<Program, BuildError> {
         let program = kind::submission::build(&self.engine, &self.task, submission).await?;
         self.warn_of_host(&program);
         Ok(program)

@@ -30,7 +30,7 @@ const TALLY_UNIT: u64 = 4096;
 
 pub(super) struct Disk {
     pub root: PathBuf,
-    max_bytes: u64,
+    pub max_bytes: u64,
     /// The last eviction had to spare too much that was in use.
     is_overfull: AtomicBool,
     pins: Mutex<Pins>,

@@ -61,6 +61,14 @@ impl Store {
         Ok(blocking(move || draft.publish()).await?)
     }
 
+    /// The entry's folder, if it has been made.
+    pub(crate) fn find(&self, kind: &str, key: Digest) -> Option<Stored> {
+        match self.disk.claim(kind, key, Instant::now()) {
+            Ok(Claim::Made(stored)) => Some(stored),
+            _ => None,
+        }
+    }
+
     /// Like [`get_or_make`](Self::get_or_make), for a kind of entry that no future makes.
     pub fn get_or_make_now(
         &self,
@@ -135,6 +143,10 @@ impl Store {
     /// Whether what is stored outlives this process.
     pub(crate) fn is_shared(&self) -> bool {
         self.disk.temporary.is_none()
+    }
+
+    pub(crate) fn max_mib(&self) -> u64 {
+        self.disk.max_bytes >> 20
     }
 
     /// In bytes.

@@ -21,6 +21,7 @@ pub(super) async fn main(args: &Args, context: &Context, engine: &Engine) -> Res
             "--watch needs a file for --input, since stdin can be read only once",
         ));
     }
+    let engine = &engine.for_saves();
     let (console, mut watcher) = (&context.console, Watcher::new()?);
     let last_failure = RefCell::new(None);
     loop {

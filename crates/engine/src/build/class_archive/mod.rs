@@ -22,7 +22,7 @@ pub(super) async fn attach(engine: &Engine, recipe: &Recipe, program: &mut Progr
     let dump = recipe.with_same_tools(files, command.collect());
     let make = async |folder: PathBuf| {
         engine.progress("archiving classes, once for this JDK", 0, 0);
-        match compile(engine, &dump, &Limits::default(), folder).await {
+        match compile::cold(engine, &dump, compile::run_limits(&Limits::default()), folder).await {
             // The entry stays empty, so that an old JDK is not asked each time.
             Ok(_) | Err(BuildError::Compile(_)) => Ok(()),
             Err(error) => Err(error),
