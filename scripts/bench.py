@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Measures judge beside a floor and beside its peers, and prints a Markdown table.
+"""Measures judge beside a floor and beside its peers, and prints Markdown tables.
 
-Needs gcc, g++, python3 and a JDK. The peers (verifyproblem, bt, oj, isolate, bwrap)
-are used if they are on PATH. Each figure is the median of several runs.
+Needs gcc, g++, python3 and a JDK. Other languages and the peers (verifyproblem, bt, oj,
+isolate, bwrap) are used if they are on PATH. Each figure is the median of several runs.
 """
 
 import argparse
@@ -11,12 +11,14 @@ import os
 import shutil
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+
+from bench_common import Command, ms, plain_folder, print_table, run, run_with_peak, write
+from bench_new import NewPrograms
 
 SOURCES = Path(__file__).resolve().parent / "bench"
 TESTS = 1000
@@ -36,36 +38,6 @@ ECHO_JAVA = (
 BUBBLEWRAP = "--unshare-all --die-with-parent --proc /proc --dev /dev --tmpfs /tmp"
 
 Row = tuple[str, str, str, str]
-Command = list[str]
-
-
-@dataclass
-class Run:
-    seconds: float
-    peak_mib: float
-    stdout: str
-
-
-def run(command: Command, codes: tuple[int, ...] = (0,)) -> Run:
-    with tempfile.TemporaryFile("w+") as stdout, tempfile.TemporaryFile("w+") as stderr:
-        timed = ["time", "-q", "-f", "%M", "-o", "peak", *command]
-        started = time.perf_counter()
-        code = subprocess.call(timed, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr)
-        seconds = time.perf_counter() - started
-        stdout.seek(0)
-        stderr.seek(0)
-        if code not in codes:
-            sys.exit(f"{command} exited with {code}:\n{stdout.read()[-2000:]}{stderr.read()}")
-        return Run(seconds, int(Path("peak").read_text()) / 1024, stdout.read())
-
-
-def write(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text)
-
-
-def ms(seconds: float) -> str:
-    return f"{seconds * 1000:,.0f} ms"
 
 
 def fine_ms(seconds: float) -> str:
@@ -162,6 +134,10 @@ class Bench:
         work = f"{TESTS:,} tiny C tests, one job"
         yield self.against_floor(work, spawns(TESTS, "./count"), list(range(1, TESTS + 1)), "count")
 
+    def start(self) -> Iterator[Row]:
+        least, own = self.medians(spawns(1, "./count"), self.judge("run", "one", "count"))
+        yield "one tiny C test, which shows the start-up of `judge`", ms(least), ms(own), ""
+
     def python(self) -> Iterator[Row]:
         plain_folder(Path("all"), list(range(TESTS)))
         write(Path("echo.py"), ECHO_PY)
@@ -186,15 +162,6 @@ class Bench:
             result = f"{fine_ms(own)} each, {own / bare:.2f}× a start"
             yield f"{TESTS:,} different Python programs, `{name}`", fine_ms(bare), result, ""
             shutil.rmtree("graded")
-
-    def new(self) -> Iterator[Row]:
-        alone, ours = [], []
-        for edit in range(4 * self.repeats + 1):
-            write(Path("new.c"), f"{(SOURCES / 'count.c').read_text()}// {edit}\n")
-            alone.append(run(["gcc", "-O2", "new.c", "-o", "new"]).seconds)
-            ours.append(run(self.judge("run", "one", "new.c")).seconds)
-        least, own = statistics.median(alone[1:]), statistics.median(ours[1:])
-        yield "a new C program, one test", ms(least), f"{ms(own)}, {own / least:.2f}× `gcc`", ""
 
     def java(self) -> Iterator[Row]:
         plain_folder(Path("all"), list(range(20)))
@@ -240,28 +207,16 @@ class Bench:
         (least,) = self.medians(["cmp", "big/0.ans", "copy"])
         for spacing, case in enumerate(["equal bytes", "spaces for line breaks", "CRLF for LF"]):
             write(Path("big/0.in"), f"{MEGABYTES} {spacing}\n")
-            runs = [run(self.judge("run", "big", "tokens")) for _ in range(self.repeats)]
+            runs = [run_with_peak(self.judge("run", "big", "tokens")) for _ in range(self.repeats)]
             own = statistics.median(
                 each.seconds - json.loads(each.stdout)["tests"][0]["wall_ms"] / 1000
-                for each in runs
+                for each, _ in runs
             )
-            peak = max(each.peak_mib for each in runs)
+            peak = max(mib for _, mib in runs)
             result = (
                 f"{ms(own)}, {own / least:.2f}× `cmp`, {MEGABYTES / own:,.0f} MB/s, {peak:.0f} MiB"
             )
             yield f"comparing {MEGABYTES} MB, {case}", ms(least), result, ""
-
-    def edit(self) -> Iterator[Row]:
-        source = "#include <bits/stdc++.h>\nint main() { std::vector<int> v(1); std::cin >> v[0]; "
-        source += "std::sort(v.begin(), v.end()); std::cout << v[0]; }"
-        alone, ours = [], []
-        for edit in range(self.repeats + 1):
-            write(Path("edited.cpp"), f"{source} // {edit}\n")
-            alone.append(run(["g++", "-O2", "-std=gnu++20", "edited.cpp", "-o", "edited"]).seconds)
-            ours.append(run(self.judge("run", "one", "edited.cpp")).seconds)
-        least, own = statistics.median(alone[1:]), statistics.median(ours[1:])
-        result = f"{ms(own)}, {least / own:.1f}× faster (the first run {ms(ours[0])})"
-        yield "edit C++ with `bits/stdc++.h`, then `run`", ms(least), result, ""
 
     def watch(self) -> Iterator[Row]:
         plain_folder(Path("three"), [1, 2, 3])
@@ -305,16 +260,9 @@ class Bench:
     def scale(self) -> Iterator[Row]:
         for count in (TESTS, 10 * TESTS, 100 * TESTS):
             plain_folder(Path("all"), [1] * count)
-            each = run(self.judge("run", "all", "count"))
-            result = f"{each.seconds / count * 1e6:.0f} µs a test, {each.peak_mib:.0f} MiB"
+            each, peak = run_with_peak(self.judge("run", "all", "count"))
+            result = f"{each.seconds / count * 1e6:.0f} µs a test, {peak:.0f} MiB"
             yield f"{count:,} tests", "", result, ""
-
-
-def plain_folder(folder: Path, numbers: list[int], answer: str = "ans") -> None:
-    shutil.rmtree(folder, ignore_errors=True)
-    for index, number in enumerate(numbers):
-        write(folder / f"{index}.in", f"{number}\n")
-        write(folder / f"{index}.{answer}", f"{number}\n")
 
 
 def icpc_package(
@@ -341,8 +289,10 @@ def icpc_package(
 
 
 def main() -> None:
-    parts = ["batch", "interactive", "dialogue", "fifos", "python", "programs", "new", "java"]
-    parts += ["compare", "edit", "watch", "verify", "jobs", "scale"]
+    new_parts = ["languages", "cpp"]
+    test_parts = ["start", "batch", "interactive", "dialogue", "fifos", "python", "programs"]
+    test_parts += ["java", "compare", "watch", "verify", "jobs", "scale"]
+    parts = new_parts + test_parts
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("judge", type=Path, help="the binary, built with --release")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
@@ -350,16 +300,24 @@ def main() -> None:
     parser.add_argument("--no-peers", action="store_true")
     args = parser.parse_args()
     bench = Bench(str(args.judge.resolve()), args.repeats, not args.no_peers)
+    new = NewPrograms(bench.judge, args.repeats)
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         os.environ.update(JUDGE_CACHE_DIR=f"{folder}/cache", TMPDIR=folder)
         for source in SOURCES.glob("*.c"):
             run(["gcc", "-O2", "-static", str(source), "-o", source.stem])
         plain_folder(Path("one"), [1])
-        print("| work | floor | judge | peers |\n| --- | --- | --- | --- |")
-        for part in args.only:
-            for row in getattr(bench, part)():
-                print("| " + " | ".join(row) + " |", flush=True)
+        if "languages" in args.only:
+            columns = ["language", "by hand", "`judge run`", "a warm server"]
+            print_table("A new program", columns, new.languages())
+        if "cpp" in args.only:
+            columns = ["`bits/stdc++.h` with", "by hand", "`judge run`", "`--watch`"]
+            print_table(
+                "A new C++ program, with other flags and headers", columns, new.cpp_styles()
+            )
+        if chosen := [part for part in args.only if part in test_parts]:
+            rows = (row for part in chosen for row in getattr(bench, part)())
+            print_table("Many tests", ["work", "floor", "`judge`", "peers"], rows)
 
 
 if __name__ == "__main__":
