@@ -155,6 +155,7 @@ impl Cell {
             dialogue,
             keep_folder,
             may_fork,
+            needs_exact_peak,
         } = launch;
         let mut owned = Vec::new();
         let mut kind_of = |entry| match entry {
@@ -186,6 +187,7 @@ impl Cell {
             dialogue,
             keep_folder,
             may_fork,
+            needs_exact_peak,
         };
         self.send(&Request::Run(Box::new(run)), last).await
     }

@@ -67,6 +67,9 @@ pub struct Launch {
     /// Whether the executable is CPython. A script, or `-I -m py_compile FILE`, then runs in a fork
     /// of an interpreter that stays in the cell, if the layers keep that one out of its reach.
     pub may_fork: bool,
+    /// Whether [`Usage::memory_kib`](crate::Usage::memory_kib) must add up several processes even
+    /// while they are surely within the limit. That is most of the cost of watching a compiler.
+    pub needs_exact_peak: bool,
 }
 
 /// Something in the working folder.

@@ -136,6 +136,7 @@ impl Sandbox {
             keep_folder: false,
             fifos: Vec::new(),
             may_fork: false,
+            needs_exact_peak: false,
         };
         match cell.run(launch).await {
             Err(error) if error.raw_os_error() == Some(libc::ENOENT) => Ok(cell),

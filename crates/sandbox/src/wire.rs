@@ -67,6 +67,7 @@ pub(crate) struct Run {
     pub keep_folder: bool,
     /// The executable is CPython, and may be forked from one that is already running.
     pub may_fork: bool,
+    pub needs_exact_peak: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -67,6 +67,7 @@ fn launch(script: &str, limits: Limits, output: &File) -> Launch {
         keep_folder: false,
         fifos: Vec::new(),
         may_fork: false,
+        needs_exact_peak: true,
     }
 }
 

@@ -35,6 +35,7 @@ pub(super) fn invocation(files: &[SourceFile], limits: RunLimits) -> Result<Invo
     let mut job = Invocation::new(limits).with_sources(files)?;
     job.keep_folder = true;
     job.merge_stderr = true;
+    job.reports_memory = false;
     Ok(job)
 }
 

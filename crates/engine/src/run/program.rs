@@ -72,6 +72,8 @@ pub(crate) struct Invocation {
     pub limits: RunLimits,
     pub keep_folder: bool,
     pub merge_stderr: bool,
+    /// Whether a report will show its memory. If not, only the limit matters.
+    pub reports_memory: bool,
 }
 
 impl Program {
@@ -222,6 +224,7 @@ impl Program {
             dialogue: None,
             keep_folder: job.keep_folder,
             may_fork: self.is_warm && !job.limits.saves_memory && job.fifos.is_empty(),
+            needs_exact_peak: job.reports_memory,
             fifos: job.fifos,
         }
     }
@@ -246,6 +249,7 @@ impl Invocation {
             limits,
             keep_folder: false,
             merge_stderr: false,
+            reports_memory: true,
         }
     }
 

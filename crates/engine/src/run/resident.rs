@@ -46,6 +46,7 @@ impl Resident {
         let (input, stdin) = pipe::pipe().cannot(PIPE)?;
         let (stdout, output) = pipe::pipe().cannot(PIPE)?;
         let mut job = Invocation::new(limits);
+        job.reports_memory = false;
         job.stdin = Some(stdin.into_blocking_fd().cannot(PIPE)?);
         let stdout = stdout.into_blocking_fd().cannot(PIPE)?;
         let mut lease = runner.launch(program, job, stdout, |_| {}).await?;

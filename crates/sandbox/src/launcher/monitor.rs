@@ -23,6 +23,7 @@ const POLL: Duration = Duration::from_millis(10);
 
 pub(super) struct Monitor<'a> {
     limits: Limits,
+    needs_exact_peak: bool,
     listener: Option<Listener<'a>>,
     started: Instant,
     last_poll: Instant,
@@ -55,6 +56,7 @@ impl<'a> Monitor<'a> {
         let started = Instant::now();
         Ok(Self {
             limits: run.limits,
+            needs_exact_peak: run.needs_exact_peak,
             listener,
             started,
             last_poll: started,
@@ -241,10 +243,8 @@ impl<'a> Monitor<'a> {
         let largest = resident().max().unwrap_or(0);
         // Resident sets count a page once for each process that shares it, so they only bound the sum.
         let bound = resident().sum::<u64>() + buffers_kib;
-        // Reading the shares walks every page table. Below the limit they only refine a figure, so
-        // a compiler is not walked again and again for the sake of its small driver.
-        let known = self.peak_kib.max(largest + buffers_kib);
-        let could_matter = bound > self.limits.memory_kib || bound > known + known / 32;
+        // Reading the shares walks every page table. Below the limit, they only refine a figure.
+        let could_matter = self.needs_exact_peak || bound > self.limits.memory_kib;
         let may_be_peak = processes.len() > 1 && bound > self.peak_kib && could_matter;
         let (mut sum, mut is_exact) = (0, true);
         if may_be_peak {
