@@ -41,15 +41,20 @@ impl Engine {
             return Err(unmet("`main` must call `serve_if_helper` before anything else".into()));
         }
         let of_config = |error: Error| error.blame(ErrorKind::BadConfig);
-        let languages =
-            Languages::load(config.languages.as_deref(), config.prefer_pypy, config.cold);
+        let start_sandbox = async {
+            match config.sandbox {
+                SandboxMode::Off => Ok(Sandbox::unconfined()),
+                _ => Sandbox::strongest().await.cannot("start the sandbox"),
+            }
+        };
+        // The table is read while the first launcher sets itself up.
+        let (sandbox, languages) = tokio::join!(start_sandbox, async {
+            Languages::load(config.languages.as_deref(), config.prefer_pypy, config.cold)
+        });
         let store =
             Store::open(config.cache.as_deref(), config.cache_max_mib).map_err(of_config)?;
         let toolchains = Toolchains::new(languages.map_err(of_config)?, config.environment, &store);
-        let sandbox = match config.sandbox {
-            SandboxMode::Off => Sandbox::unconfined(),
-            _ => Sandbox::strongest().await.cannot("start the sandbox")?,
-        };
+        let sandbox = sandbox?;
         containment::check(&sandbox, config.sandbox)?;
         let runner = Runner::new(sandbox, config.jobs);
         let engine = Self {

@@ -235,8 +235,9 @@ impl Languages {
             let text = Data::File(path.to_owned()).read_clean()?;
             table = parse(&String::from_utf8_lossy(&text)).at(path)?;
         }
-        let built_in =
-            parse(include_str!("languages.yaml")).cannot("read the built-in languages")?;
+        // Not through `parse`, whose second reading would slow every start.
+        let built_in: Vec<Language> = serde_saphyr::from_str(include_str!("languages.yaml"))
+            .cannot("read the built-in languages")?;
         let owners = table.iter().flat_map(|own| judge0_ids(own).iter().map(move |id| (*id, own)));
         let owners = BTreeMap::from_iter(owners.map(|(id, own)| (id, own.id.clone())));
         let mut additions = Vec::from_iter(table.extract_if(.., |own| own.only_adds_ids()));
@@ -454,5 +455,17 @@ fn parse(text: &str) -> Result<Vec<Language>, String> {
     match table.iter().flat_map(judge0_ids).find(|id| !seen.insert(**id)) {
         Some(id) => Err(format!("the Judge0 id {id} is taken")),
         None => Ok(table),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_built_in_table_is_sound_and_leaves_nothing_to_fill_in() {
+        let checked = parse(include_str!("languages.yaml")).unwrap();
+        let loaded = Languages::load(None, false, false).unwrap();
+        assert_eq!(format!("{checked:?}"), format!("{:?}", loaded.all()));
     }
 }
