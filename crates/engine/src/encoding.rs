@@ -15,7 +15,7 @@ pub(crate) fn foreign_source<'a>(
 }
 
 pub(crate) fn hint(file: &str) -> String {
-    format!("{file} is not UTF-8; name its encoding with --encoding, such as windows-1252")
+    format!("{file} is not UTF-8; save it as UTF-8, or name its encoding")
 }
 
 pub(crate) fn may_explain(verdict: Verdict) -> bool {

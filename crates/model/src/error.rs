@@ -31,6 +31,11 @@ pub enum Remedy {
     KeepFormatVersion,
     UseCurrentFormat,
     UsePypy,
+    ChooseAnotherStore,
+    LogInToQueue,
+    CheckQueueTls,
+    RaiseQueueStorage,
+    LowerQueueStorage,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

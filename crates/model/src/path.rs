@@ -27,8 +27,8 @@ pub(crate) fn check_paths<'a>(owner: &str, paths: impl Iterator<Item = &'a str>)
     };
     let clash = paths.windows(2).find(|pair| Path::new(pair[1]).starts_with(pair[0]));
     match (paths.iter().find(is_odd), clash) {
-        (Some(odd), _) => Err(Error::at(owner, format!("{odd:?} is no path inside its folder"))),
-        (_, Some(pair)) => Err(Error::at(owner, format!("two files need the path {:?}", pair[0]))),
+        (Some(odd), _) => Err(Error::at(owner, format!("{odd:?} is not a path inside its folder"))),
+        (_, Some(pair)) => Err(Error::at(owner, format!("two files have the path {:?}", pair[0]))),
         _ => Ok(()),
     }
 }

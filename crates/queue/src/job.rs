@@ -144,7 +144,7 @@ impl Worker<'_> {
     ) -> Result<Result<Finished>> {
         if tries > MAX_TRIES {
             return Err(Error::judge(format!(
-                "given up: {MAX_TRIES} workers died or failed while judging this submission"
+                "gave up after {MAX_TRIES} workers died or failed while judging this submission"
             )));
         }
         let (_shared, _alone);

@@ -14,7 +14,7 @@ use async_nats::jetstream::object_store::ObjectStore;
 use async_nats::jetstream::stream::Stream;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use judge_engine::{Store, Stored};
-use judge_model::{Data, Digest, Error, ErrorKind, Explain, Result, Task};
+use judge_model::{Data, Digest, Error, ErrorKind, Explain, Remedy, Result, Task};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncRead, AsyncReadExt, ReadBuf};
@@ -113,11 +113,10 @@ impl Objects {
         match self.store.put(digest.to_string().as_str(), &mut reader).await {
             Err(error) if FULL.iter().any(|sign| error.to_string().contains(sign)) => {
                 let cause = format!(
-                    "the NATS server has no room for more tests and sources; raise --nats-storage \
-                     and the server's own limits, or purge the stream OBJ_{}",
+                    "the NATS server has no room for more tests and sources in the stream OBJ_{}",
                     bucket()
                 );
-                Err(Error::new(ErrorKind::BadConfig, cause))
+                Err(Error::new(ErrorKind::BadConfig, cause).with_remedy(Remedy::RaiseQueueStorage))
             }
             sent => sent.map(drop).cannot("send a file to the NATS server"),
         }

@@ -75,5 +75,5 @@ pub(crate) async fn watch_for_workers(
 }
 
 pub(crate) fn waiting_for(whom: &str) -> String {
-    format!("waiting for {whom}: start `judge worker --nats URL` (version {VERSION})")
+    format!("waiting for {whom}: start `judge worker` (version {VERSION}) on this NATS server")
 }

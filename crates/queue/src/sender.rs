@@ -137,7 +137,7 @@ impl Sender {
         if let Purpose::Service(capacity) = &self.purpose
             && !capacity.ids.iter().any(|id| id == route::taken_as(&language))
         {
-            let cause = format!("{}: no worker takes the language {language}", submission.name);
+            let cause = format!("{}: no worker has the language {language}", submission.name);
             return Err(Error::new(ErrorKind::MissingToolchain, cause));
         }
         Ok(route::of(&language, &route::referee_languages(session)))

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use async_nats::{Client, ConnectErrorKind, ConnectOptions, Event, ServerAddr};
 use judge_engine::Engine;
-use judge_model::{Error, Explain, Result};
+use judge_model::{Error, Explain, Remedy, Result};
 use percent_encoding::percent_decode_str;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -34,22 +34,20 @@ impl Server {
         let (addresses, place) = self.addresses()?;
         let options = with_events(self.options(&addresses[0])?, engine.clone(), place.clone());
         let connecting = options.connect(addresses.as_slice());
-        let client = connecting.await.map_err(|error| {
-            Error::input(match error.kind() {
-                ConnectErrorKind::Authentication | ConnectErrorKind::AuthorizationViolation => {
-                    let remedy = if self.credentials.is_some() || addresses[0].has_user_pass() {
-                        "check the credentials"
-                    } else {
-                        "put USER:PASSWORD@ or TOKEN@ in the URL, or give --nats-creds"
-                    };
-                    format!("the NATS server at {place} refused the login; {remedy}")
+        let client = connecting.await.map_err(|error| match error.kind() {
+            ConnectErrorKind::Authentication | ConnectErrorKind::AuthorizationViolation => {
+                let refusal = format!("the NATS server at {place} refused the login");
+                if self.credentials.is_some() || addresses[0].has_user_pass() {
+                    Error::input(format!("{refusal}; check the credentials"))
+                } else {
+                    Error::input(refusal).with_remedy(Remedy::LogInToQueue)
                 }
-                _ if error.to_string().to_lowercase().contains("certificate") => format!(
-                    "cannot set up TLS with the NATS server at {place}: {error}; \
-                     see --nats-ca, --nats-cert and --nats-key"
-                ),
-                _ => format!("cannot reach the NATS server at {place}: {error}"),
-            })
+            }
+            _ if error.to_string().to_lowercase().contains("certificate") => {
+                Error::input(format!("cannot set up TLS with the NATS server at {place}: {error}"))
+                    .with_remedy(Remedy::CheckQueueTls)
+            }
+            _ => Error::input(format!("cannot reach the NATS server at {place}: {error}")),
         })?;
         if !client.server_info().jetstream {
             let cause = format!("the NATS server at {place} has no JetStream; start it with -js");
@@ -78,7 +76,7 @@ impl Server {
         let is_sound = |all: &Vec<ServerAddr>| all[0].has_user_pass() || !self.url.contains('@');
         let addresses = addresses.filter(is_sound).ok_or_else(|| {
             Error::input(
-                "--nats: expected nats://[USER:PASSWORD@]HOST[:PORT] or tls://…, \
+                "the NATS server's URL is not valid: expected nats://[USER:PASSWORD@]HOST[:PORT] or tls://…, \
                  with any / ? # or comma in the password percent-encoded",
             )
         })?;
@@ -101,7 +99,7 @@ impl Server {
         if let Some(authority) = &self.authority {
             let pem = std::fs::read(authority).at(authority)?;
             if memchr::memmem::find(&pem, b"BEGIN CERTIFICATE").is_none() {
-                return Err(Error::at(authority, "holds no certificate in PEM form"));
+                return Err(Error::at(authority, "has no certificate in PEM format"));
             }
             options = options.add_root_certificates(authority.clone()).require_tls(true);
         }

@@ -5,7 +5,7 @@ use async_nats::jetstream::stream::{Config, DiscardPolicy, Info, RetentionPolicy
 use async_nats::jetstream::{Context, ErrorCode};
 use futures_util::future::try_join_all;
 use judge_engine::Engine;
-use judge_model::{Error, ErrorKind, Explain, Result};
+use judge_model::{Error, ErrorKind, Explain, Remedy, Result};
 
 use crate::{KEPT_FOR, name, subject};
 
@@ -85,7 +85,7 @@ impl Streams {
                 config.num_replicas = REPLICAS;
                 if self.jetstream.update_stream(&config).await.is_err() {
                     engine.warn(
-                        "the NATS cluster has no three servers for the queue, so one keeps it, \
+                        "the NATS cluster has fewer than three servers for the queue, so only one stores it, \
                          and work waits whenever that one is down",
                     );
                 }
@@ -128,13 +128,13 @@ fn with_leader(info: Info) -> Result<Info> {
 }
 
 fn explain(error: CreateStreamError) -> Error {
-    let (kind, remedy) = match code(&error) {
+    let message = format!("cannot {ACTION}: {error}");
+    match code(&error) {
         Some(
             ErrorCode::STORAGE_RESOURCES_EXCEEDED
             | ErrorCode::STREAM_MAX_STREAM_BYTES_EXCEEDED
             | ErrorCode::ACCOUNT_RESOURCES_EXCEEDED,
-        ) => (ErrorKind::BadConfig, "; ask for less with --nats-storage"),
-        _ => (ErrorKind::JudgeFault, ""),
-    };
-    Error::new(kind, format!("cannot {ACTION}: {error}{remedy}"))
+        ) => Error::new(ErrorKind::BadConfig, message).with_remedy(Remedy::LowerQueueStorage),
+        _ => Error::judge(message),
+    }
 }

@@ -92,7 +92,7 @@ impl Catalog {
     async fn load_uploads(&self) -> Result<()> {
         for name in self.store.package_names().await? {
             if self.get(&name).is_some() || self.rows.has(&name) {
-                self.engine.warn(&format!("the command line's {name} hides the uploaded one"));
+                self.engine.warn(&format!("{name} was given when the server started, so the uploaded problem of that name is not served"));
                 continue;
             }
             // Its waiting submissions must not end as JE because a disk is full.

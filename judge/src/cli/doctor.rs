@@ -69,9 +69,9 @@ pub(super) async fn main(context: &Context) -> Result<Status> {
 
 fn layer(engine: &Engine, console: &Console, layer: Layer) -> Value {
     let purpose = match layer {
-        Layer::Namespaces => "hide files, processes and the network",
+        Layer::Namespaces => "hides files, processes and the network",
         Layer::Landlock => "confines reading and writing",
-        Layer::Seccomp => "denies sockets, tracing and hidden memory",
+        Layer::Seccomp => "blocks sockets, tracing and uncounted memory",
     };
     let in_force = engine.sandbox().layers().has(layer);
     let refusal = engine.sandbox().refusals().iter().find(|refusal| refusal.layer == layer);
@@ -94,8 +94,8 @@ fn measuring(console: &Console) -> Vec<Value> {
         (
             "memory",
             kernel::splits_shared_pages(),
-            "what processes share counts once",
-            "no smaps_rollup in /proc, so what processes share counts for each of them",
+            "shared memory is counted once",
+            "no smaps_rollup in /proc, so shared memory is counted for each process",
         ),
         (
             "pages",

@@ -97,7 +97,7 @@ fn places(args: &Args, packages: &[PathBuf]) -> Result<Vec<PathBuf>> {
     {
         return Err(Error::at(
             &args.out,
-            "the packs would become problems of the contest; choose another --out",
+            "the packs would be written inside the contest's folder; choose another --out",
         ));
     }
     let mut places = Vec::new();
@@ -160,7 +160,7 @@ async fn generate(
     }
     if problem.timing.derived {
         warn(
-            "the pack has no time limit, so each tool derives its own; `judge verify` prints the line that pins it",
+            "the pack has no time limit, so each tool derives its own; `judge verify` prints the line to add to problem.yaml",
         );
     }
     let has_parts_to_verify =
@@ -169,7 +169,7 @@ async fn generate(
         && !is_verified
         && judge_formats::load::bundled_name(path, &overrides).is_none()
     {
-        warn("`judge verify` has not found this package sound as it now is");
+        warn("this package has not passed `judge verify` since its last change");
     }
     let mut document = report_written(console, out, &problem, &written);
     document["verified"] = is_verified.into();

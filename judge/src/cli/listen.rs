@@ -42,7 +42,7 @@ pub(super) async fn main(args: Args, console: &Console) -> Result<Status> {
     let listener = Listener::bind(args.port).await?;
     prepare_folder(&args.folder)?;
     let port = listener.port;
-    console.line(format_args!("listening on http://localhost:{port}; Ctrl-C ends it"));
+    console.line(format_args!("listening on http://localhost:{port}; press Ctrl-C to stop"));
     console.document(&json!({"schema": SCHEMA, "port": port}));
     let console = console.clone();
     let take = move |body: Result<&[u8]>| {

@@ -103,7 +103,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
         tokio::try_join!(args.inputs.reference(&jury), args.inputs.inputs(&jury, args.seed))?;
     if !inputs.has_fresh() && args.stress_runs > 0 {
         context.console.warn(
-            "the problem has no generator, so no hole can be proven; add --generator PROGRAM",
+            "the problem has no generator, so no input can be found for a missed bug; add --generator PROGRAM",
         );
     }
     let bench = args.inputs.bench(&jury, &inputs, reference.as_ref()).await?;
@@ -126,7 +126,7 @@ impl Args {
             let glob = super::run::glob("--solution", pattern, pattern)?;
             if !accepted.iter().any(|solution| glob.is_match(&solution.source.name)) {
                 let one = &accepted[0].source.name;
-                let cause = format!("no accepted solution matches `{pattern}`; one is {one}");
+                let cause = format!("no accepted solution matches `{pattern}`; try one such as {one}");
                 return Err(Error::input(cause));
             }
             globs.push(glob);

@@ -89,18 +89,18 @@ const INTERACTIVE_TESTLIB: &[File] = starter!("interactive-testlib":
 /// What each part of a package is for.
 const PARTS: [(&str, &str); 13] = [
     ("problem.yaml", "the title and the limits"),
-    ("statement/", "what contestants read"),
-    ("data/sample/", "the tests that they see"),
+    ("statement/", "the problem statement"),
+    ("data/sample/", "the sample tests"),
     ("generators/", "the secret tests, listed in generators.yaml"),
-    ("input_validators/", "refuses an input that breaks the statement"),
-    ("data/invalid_input/", "inputs that it must refuse"),
-    ("answer_validators/", "refuses an answer file of the wrong form"),
-    ("output_validator/", "judges what a solution prints"),
-    ("attachments/", "the tool with which contestants try their solutions"),
+    ("input_validators/", "checks that each input follows the statement"),
+    ("data/invalid_input/", "inputs that the validator must reject"),
+    ("answer_validators/", "checks the format of each answer file"),
+    ("output_validator/", "the checker or interactor"),
+    ("attachments/", "the testing tool for contestants"),
     ("submissions/accepted/", "solutions that must pass"),
     ("submissions/wrong_answer/", "solutions that the tests must catch"),
     ("submissions/time_limit_exceeded/", "solutions that must be too slow"),
-    ("submissions/submissions.yaml", "the scores that they must get"),
+    ("submissions/submissions.yaml", "the score that each solution must get"),
 ];
 
 const EXAMPLES: &str = "\

@@ -40,7 +40,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
         let kind =
             if problem.task.passes.is_some() { "multi-pass" } else { problem.task.kind.name() };
         let cause =
-            format!("only a dialogue with an interactor can be played, and this problem is {kind}");
+            format!("only a problem with an interactor can be played, and this problem is {kind}");
         return Err(Error::at(&args.problem, cause));
     }
     let test = &problem.task.tests[run::select(&problem, args.test.as_slice())?[0]];
@@ -48,7 +48,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     session.prepare().await?;
     console.end_progress();
     if io::stdin().is_terminal() {
-        console.note(&format!("you are the solution on {}; Ctrl-D ends your output", test.name));
+        console.note(&format!("you are the solution on {}; press Ctrl-D to end your output", test.name));
     }
 
     // Through pipes, so that the interactor never holds the terminal.

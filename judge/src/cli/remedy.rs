@@ -25,5 +25,12 @@ pub(super) fn advice(remedy: Remedy) -> &'static str {
         Remedy::KeepFormatVersion => "without --format the package keeps its version",
         Remedy::UseCurrentFormat => "try --format 2025-09",
         Remedy::UsePypy => "try --pypy",
+        Remedy::ChooseAnotherStore => "stop that one, or choose another --data",
+        Remedy::LogInToQueue => "put USER:PASSWORD@ or TOKEN@ in the URL, or give --nats-creds",
+        Remedy::CheckQueueTls => "check --nats-ca, --nats-cert and --nats-key",
+        Remedy::RaiseQueueStorage => {
+            "purge that stream, or raise --nats-storage and the server's own limits"
+        }
+        Remedy::LowerQueueStorage => "ask for less with --nats-storage",
     }
 }

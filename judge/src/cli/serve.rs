@@ -142,7 +142,7 @@ fn config(Args { problems, listen, data, reach, load, flags, .. }: Args) -> Resu
     let config = Config {
         listen,
         data: data
-            .ok_or_else(|| Error::input("there is no home folder; choose one with --data"))?,
+            .ok_or_else(|| Error::input("there is no home folder to keep the database in; name a folder with --data"))?,
         problems,
         overrides: flags.overrides()?,
         tokens: secrets("JUDGE_TOKEN")?,
@@ -170,7 +170,7 @@ fn config(Args { problems, listen, data, reach, load, flags, .. }: Args) -> Resu
     if is_public && config.tokens.is_empty() && !reach.allow_anonymous {
         let door = if config.is_behind_proxy { "the proxy".to_owned() } else { listen.to_string() };
         return Err(Error::input(format!(
-            "anyone who reaches {door} could run programs here; set JUDGE_TOKEN to a secret, or pass --allow-anonymous"
+            "anyone who reaches {door} could run programs here; set JUDGE_TOKEN to a secret token, or pass --allow-anonymous"
         )));
     }
     Ok(config)

@@ -102,7 +102,7 @@ async fn languages(engine: &Engine, chosen: &[String]) -> Result<Vec<String>> {
         let id = engine.languages().id_for(name.trim()).filter(|id| languages.contains(id));
         ids.push(id.ok_or_else(|| {
             let here = languages.join(", ");
-            Error::input(format!("--languages: {name} is not among those installed ({here})"))
+            Error::input(format!("--languages: {name} is not installed here; choose from {here}"))
         })?);
     }
     languages.retain(|id| ids.is_empty() || ids.contains(id));

@@ -122,7 +122,7 @@ fn what_the_file_asks_is_honoured_or_refused() {
         ("points: 3", "weight: 3", "`weight` is not allowed"),
         ("points: 3", "points: -3", "a number from 0"),
         ("[input.txt]", "[input.txt, ../a.sh]", "has no file `../a.sh`"),
-        ("{report.txt:", "{../report.txt:", "is no path inside its folder"),
+        ("{report.txt:", "{../report.txt:", "is not a path inside its folder"),
         ("Numbers", "regex", "one of exact, tokens, lines, numbers, contains"),
         ("Numbers", "lines\r\ntolerance: 0.1", "not lines"),
     ] {
@@ -133,7 +133,7 @@ fn what_the_file_asks_is_honoured_or_refused() {
     scratch
         .judge(&["run", "sum", "a.sh", "--checker", "a.sh"])
         .exits(2)
-        .says("cannot be checked beside a checker");
+        .says("cannot be checked together with a checker");
     scratch.judge(&["gen", "sum", "--out", "pack"]).exits(2).says("has no equivalent of");
 }
 

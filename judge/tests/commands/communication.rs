@@ -151,7 +151,7 @@ fn fifos_that_are_opened_in_the_wrong_order_are_a_deadlock() {
     scratch
         .judge(&["run", "p", "s.c"])
         .exits(3)
-        .says("the stub and check/manager.c do not meet")
+        .says("the stub and check/manager.c are deadlocked")
         .says(account);
 }
 

@@ -43,9 +43,8 @@ fn a_compiler_that_refuses_another_encoding_gets_utf8_once_it_is_named() {
     if have(&["python3"]) {
         let scratch = Scratch::new();
         scratch.batch().write("s.py", b"caf\xe9 = 'ok'\nprint(caf\xe9)\n");
-        scratch
-            .result("s.py", &[])
-            .is("CE", "s.py is not UTF-8; name its encoding with --encoding");
+        scratch.result("s.py", &[]).is("CE", "s.py is not UTF-8; save it as UTF-8");
+        scratch.judge(&["run", "p", "s.py"]).exits(1).says("try --encoding windows-1252");
         scratch.result("s.py", &CP1252).is("AC", "");
     }
 }

@@ -61,7 +61,7 @@ impl Three {
     fn worker(&self) -> (Background, crate::support::Scratch) {
         let mut worker = None;
         wait_until("three replicas", || {
-            !worker.insert(self.cluster.worker()).0.log().contains("no three servers")
+            !worker.insert(self.cluster.worker()).0.log().contains("fewer than three servers")
         });
         worker.unwrap()
     }
@@ -94,7 +94,7 @@ fn a_queue_made_on_two_servers_spreads_to_three_and_waits_for_a_majority() {
     let Some(mut three) = Three::new(6) else { return };
     (0..2).for_each(|index| three.start(index));
     three.enter_at(0);
-    assert!(three.cluster.worker().0.log().contains("no three servers"));
+    assert!(three.cluster.worker().0.log().contains("fewer than three servers"));
     three.start(2);
     let _worker = three.worker();
     let mut grading = three.cluster.grade();

@@ -171,7 +171,7 @@ fn bad_settings_are_refused_with_their_file_and_line() {
             "a submit-answer problem cannot be interactive",
         ),
         ("problem.yaml", "type: interactiv\n", "did you mean `interactive`?"),
-        ("problem.yaml", "type: interactive\n", "calls for an output validator"),
+        ("problem.yaml", "type: interactive\n", "needs an output validator"),
         ("problem.yaml", "problem_format_version: 2031-01\n", "version `2031-01` is not supported"),
         (
             "data/secret/Test_group.yml",

@@ -288,7 +288,7 @@ fn a_client_sees_the_doubts_of_the_service_and_of_a_worker() {
         let service = Service::start(scratch, args);
         service.post("/api/v1/submissions?wait=true", program).is(201)["report"]["doubts"].take()
     };
-    let expected = json!(["a.sh is taken for the program, which leaves out b.sh"]);
+    let expected = json!(["a.sh was chosen as the program, which leaves out b.sh"]);
     assert_eq!(doubts(&scratch, &["p"]), expected);
     if let Some(cluster) = Cluster::start(scratch, &[]) {
         let _worker = cluster.worker();

@@ -169,7 +169,7 @@ fn a_helping_script_does_not_displace_the_program() {
     let graded = rows(&scratch, &["student", "language", "verdict"]);
     assert!(rows(&scratch, &["review"])[0].contains("is not part of the program hw.c"));
     assert_eq!(graded, ["ann c AC", "bo shell AC", "cy perl AC", "di perl AC"]);
-    scratch.judge(&["run", "sum", "class/ann"]).exits(0).says("hw.c is taken for the program");
+    scratch.judge(&["run", "sum", "class/ann"]).exits(0).says("hw.c was chosen as the program");
     scratch.judge(&["run", "sum", "class/ann", "--language", "perl"]).exits(1).says("RTE");
 
     scratch.write("sum.pl", "main :- read(A), write(A).\n");

@@ -139,7 +139,7 @@ fn a_sample_dialogue_and_the_testing_tool_are_held_to_the_interactor() {
     for (dialogue, cause) in [
         ("<10\n>5\n<lower\n", "line 3 has \"lower\" where the interactor says \"higher\""),
         ("<10\n>5\n<higher\n", "the output ends before the secret is found"),
-        ("<10\n<'$(a)\n", "a line that is never said"),
+        ("<10\n<'$(a)\n", "a line that the dialogue does not have"),
         ("<10\n>7\n", "it lacks the line `<correct`"),
         ("10\n", "line 1 starts with neither"),
     ] {
@@ -171,7 +171,7 @@ fn gen_packs_a_contest_and_knows_what_verify_has_seen() {
     let outcome = scratch.judge(&["gen", "contest", "--out", "packs", "--zip", "--json"]).exits(0);
     let problems = &outcome.json()["problems"];
     assert_eq!([&problems[0]["verified"], &problems[1]["verified"]], [true, false]);
-    assert_eq!(outcome.stderr.matches("has not found this package sound").count(), 1);
+    assert_eq!(outcome.stderr.matches("has not passed `judge verify`").count(), 1);
     scratch.judge(&["verify", "packs"]).exits(0).says("2 of 2 problems sound");
 
     scratch.write("contest/a/problem.yaml", "limits: [");

@@ -51,7 +51,7 @@ fn a_wrong_answer_is_shrunk_saved_and_can_be_run_again() {
 fn without_a_validator_the_original_is_kept_too() {
     let scratch = scratch();
     scratch.write("wrong.c", skips_last());
-    stress(&scratch, &["wrong.c", "--out", "out"]).exits(1).says("may be illegal");
+    stress(&scratch, &["wrong.c", "--out", "out"]).exits(1).says("may be invalid");
     assert_eq!(scratch.read("out/wrong-wa.in"), "2\n1 2\n");
     assert!(scratch.read("out/wrong-wa-original.in").len() > 6);
 }
@@ -319,5 +319,5 @@ fn repeated_inputs_are_no_runs_and_an_ignored_seed_is_named() {
     };
     let few = stress("few.sh");
     assert!(few.json()["runs"] == 3 && !few.stderr.contains("seed"), "{}", few.stderr);
-    assert_eq!(stress("clock.sh").says("does not follow its seed").json()["runs"], 10);
+    assert_eq!(stress("clock.sh").says("different inputs for the same seed").json()["runs"], 10);
 }

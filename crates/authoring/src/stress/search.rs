@@ -149,7 +149,7 @@ async fn check_seeding(bench: &Bench<'_>, recipe: &Recipe, input: Digest) -> Res
         && input_digest(bench, &again)? != input
     {
         bench.jury.session.engine.warn(
-            "the generator does not follow its seed, so this search cannot be repeated, and a seed from \
+            "the generator prints different inputs for the same seed, so this search cannot be repeated, and a seed from \
              the clock gives many equal inputs; seed it from its first argument, or from {seed}",
         );
     }

@@ -58,7 +58,7 @@ impl Answers {
             let (rejected, checked) = (self.rejected.len(), self.checked);
             let predicate = format!(
                 "does not take {rejected} of {checked} answer files as outputs but accepts solutions there, \
-                 so the files are taken to be hints for it"
+                 so the files are assumed to be hints for it"
             );
             let finding = Finding::that(Kind::AnswersAreNotOutputs, &checker, predicate);
             audit.found(finding.shown_by(self.said[0].clone()));

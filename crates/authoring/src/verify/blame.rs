@@ -41,7 +41,7 @@ pub(super) async fn answer_files(
         let (evidence, cause) = witnesses[0].evidence(&test.name);
         let file = audit.file_name(&test.answer, &test.name, "ans");
         let predicate =
-            format!("is the suspect, as {names} agree with each other against it{cause}");
+            format!("is probably wrong, as {names} agree with each other and not with it{cause}");
         let finding = Finding::that(Kind::WrongAnswerFile, &file, predicate).on(&test.name);
         audit.found(Finding { evidence, ..finding });
         suspects.push(index);

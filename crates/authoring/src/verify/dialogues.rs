@@ -69,7 +69,7 @@ pub(super) async fn replay_samples(audit: &Audit<'_>) -> Result<()> {
                         _ if stderr.starts_with(DIFFERS) && !has_ended => Some(stderr.to_owned()),
                         Verdict::Ac => left_out.map(|line| format!("it lacks the line `{line}`")),
                         Verdict::Rte if has_ended => Some(stderr.to_owned()),
-                        Verdict::Ile => Some("it waits for a line that is never said".to_owned()),
+                        Verdict::Ile => Some("it waits for a line that the dialogue does not have".to_owned()),
                         verdict => Some(format!("it gets {verdict}{}", because(&result.message))),
                     })
                 };
@@ -78,7 +78,7 @@ pub(super) async fn replay_samples(audit: &Audit<'_>) -> Result<()> {
             }
         };
         if let Some(cause) = cause {
-            let predicate = format!("is not a dialogue that the interactor would have: {cause}");
+            let predicate = format!("does not match the interactor: {cause}");
             let finding =
                 Finding::that(Kind::WrongSampleDialogue, &format!("data/{name}"), predicate);
             audit.found(finding.on(&test.name));

@@ -102,7 +102,7 @@ async fn judge<'a>(audit: &Audit<'a>, reference: &'a Reference, program: &Progra
         && breaches_of(&with_floods_as_slow(report.clone())).is_empty()
     {
         let predicate = format!(
-            "reaches the output limit on {} before the time limit; that is taken for its TLE",
+            "reaches the output limit on {} before the time limit; that counts as its TLE",
             flooded.name
         );
         audit.found(Finding::that(Kind::OutputLimitFirst, name, predicate).on(&flooded.name));

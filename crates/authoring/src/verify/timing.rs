@@ -112,7 +112,7 @@ pub(super) fn saved_by_derived_limit(audit: &Audit<'_>, trial: &Trial<'_>) -> Op
         && trial.runs().all(|(_, cell)| cell.verdict == Verdict::Ac)
         && ms > SLOW * limit_ms;
     let predicate = format!(
-        "is filed as partial but gets the best score, taking {} of the derived limit of {}; state a time limit",
+        "is marked as partial but gets the best score, taking {} of the derived limit of {}; state a time limit",
         text::millis(ms),
         text::millis(limit_ms)
     );

@@ -122,7 +122,7 @@ impl Unpacking<'_> {
         made.retain(|entry| resolve(top, PathBuf::new(), &entry.path, &mut 0).is_none());
         for entry in made {
             fs::remove_file(top.join(&entry.path)).cannot("write to the cache")?;
-            self.reject(entry.skipped(format!("is a link that {OUTSIDE}, or in a circle")))?;
+            self.reject(entry.skipped(format!("is a link that {OUTSIDE}, or is circular")))?;
         }
         Ok(())
     }

@@ -120,7 +120,7 @@ impl Member {
                 self.skipped("clashes with another entry")
             }
             InvalidFilename => self.skipped("has too long a name"),
-            Unsupported => self.skipped("is packed by another method than store or deflate"),
+            Unsupported => self.skipped("uses a compression method other than store or deflate"),
             _ => self.skipped(format!("is damaged ({error})")),
         }
     }

@@ -50,7 +50,7 @@ pub(super) fn read_icpc(
     let number = |name: &str, text: String| {
         let value = text.parse::<f64>().ok().filter(|value| value.is_finite());
         value.ok_or_else(|| {
-            format!("wrote `{}` to {name}, which is no number", text::one_line(&text, 40))
+            format!("wrote `{}` to {name}, which is not a number", text::one_line(&text, 40))
         })
     };
     let award = match (file("score.txt"), file("score_multiplier.txt")) {
@@ -128,7 +128,7 @@ pub(super) fn read_testlib(
             Ok(referee.is_scored)
         }
         Some(Outcome::Percent(percent)) => {
-            Err(format!("gave _pc({percent}), which is no percentage; use quitp for points"))
+            Err(format!("gave _pc({percent}), which is not a percentage; use quitp for points"))
         }
         None if code == 7 => Err("exited with code 7 but printed no number of `points`".to_owned()),
         None => Err(format!("exited with code {code}, which testlib's protocol does not have")),
@@ -173,6 +173,6 @@ pub(super) fn read_cms(
             Ok(referee.is_scored)
         }
         _ if score.is_empty() => Err("printed no score".to_owned()),
-        _ => Err(format!("printed `{}`, which is no score from 0 to 1", text::one_line(score, 40))),
+        _ => Err(format!("printed `{}`, which is not a score from 0 to 1", text::one_line(score, 40))),
     })
 }

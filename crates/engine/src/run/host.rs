@@ -165,7 +165,7 @@ pub(crate) fn warnings(limits: &RunLimits) -> impl Iterator<Item = String> {
     binding(limits).filter_map(|limit| {
         let limit = limit.describe(limit.hard()?);
         Some(format!(
-            "{limit}, so a sound program may fail; a failure that it may have caused is JE"
+            "{limit}, so a correct program may fail; a failure that it may have caused is JE"
         ))
     })
 }

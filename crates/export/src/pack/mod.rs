@@ -140,7 +140,7 @@ async fn in_own_version(
     if let Some(part) = copy::foreign_part(problem, &tree) {
         let version = if is_legacy { Version::Legacy } else { Version::Current };
         let foreign = format!("{part} is not of ICPC {}", version.name());
-        let mut losses = vec![format!("{foreign}, so the package is written anew")];
+        let mut losses = vec![format!("{foreign}, so the package is converted")];
         let anew = if is_in_place {
             None
         } else {

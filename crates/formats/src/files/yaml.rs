@@ -247,7 +247,7 @@ impl Yaml {
     pub fn repeated_keys(&self) -> Vec<String> {
         let of_entry = |(key, value): &(String, Self)| {
             let note =
-                || value.note(format!("the key `{key}` appears again; the last value stands"));
+                || value.note(format!("the key `{key}` appears again; the last value is used"));
             value.is_repeat.then(note).into_iter().chain(value.repeated_keys())
         };
         match &self.value {
@@ -496,7 +496,7 @@ mod tests {
     fn the_last_of_a_repeated_key_stands() {
         let yaml = parse("a: 1\nb: [{c: 1, c: 1}]\na: 2").unwrap();
         assert_eq!(yaml.to_value(), json!({"a": 2, "b": [{"c": 1}]}));
-        let note = "a.yaml:3: the key `a` appears again; the last value stands";
+        let note = "a.yaml:3: the key `a` appears again; the last value is used";
         assert_eq!(yaml.repeated_keys(), [note]);
     }
 

@@ -209,7 +209,7 @@ impl Config {
         if let Some(multipliers) = multipliers {
             let unknown = multipliers.ignored_keys(&["ac_to_time_limit", "time_limit_to_tle"]);
             package.alert_all(unknown.unwrap_or_else(|_| {
-                vec![multipliers.note("`time_multipliers` is ignored, since it is no map; did you mean `time_multiplier`?")]
+                vec![multipliers.note("`time_multipliers` is ignored, since it is not a map; did you mean `time_multiplier`?")]
             }));
         }
         let factor = |key, legacy_key, usual| {

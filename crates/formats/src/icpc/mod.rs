@@ -156,9 +156,9 @@ fn settle_answers(
         if let Some(generated) = data.find(&file) {
             test.answer = generated;
         } else if !needs_answers {
-            package.reader.warn(format!("data/{file} is missing, and taken to be empty"));
+            package.reader.warn(format!("data/{file} is missing, and treated as empty"));
         } else if let Some(output) = data.find(&format!("{}.out", test.name)) {
-            package.reader.warn(format!("data/{file} is missing, and the .out file stands for it"));
+            package.reader.warn(format!("data/{file} is missing, so the .out file is used"));
             test.answer = output;
         } else {
             missing.push(data.path.join(file));

@@ -54,7 +54,7 @@ pub(super) fn output_validators(package: &Package) -> Result<Vec<Helper>> {
             Err(Error::at(package.reader.path("domjudge-problem.ini"), cause))
         }
         (Some(true), _) if found.is_empty() => {
-            let cause = "it calls for an output validator, but output_validator/ and output_validators/ hold none";
+            let cause = "it needs an output validator, but output_validator/ and output_validators/ hold none";
             Err(Error::at(package.reader.path("problem.yaml"), cause))
         }
         (Some(false), None) if !found.is_empty() => {

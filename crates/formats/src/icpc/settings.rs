@@ -41,7 +41,7 @@ pub(super) fn group_file(package: &Package, folder: &Folder) -> Result<Option<Ya
         None => format!("{}: {cause}", folder.path.join(old).display()),
     };
     if folder.has(old) && folder.has(current) {
-        package.reader.alert(about_old(format!("ignored, since {current} lies beside it")));
+        package.reader.alert(about_old(format!("ignored, since {current} is in the same folder")));
     } else if folder.has(old) && package.config.format == Format::Icpc2025 {
         package.reader.warn(about_old(format!("this format version calls it {current}")));
     }

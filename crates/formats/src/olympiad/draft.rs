@@ -148,7 +148,7 @@ impl Draft {
     ) -> Result<()> {
         if !(1..=Kind::MAX_PROCESSES).contains(&processes) {
             let cause = format!(
-                "is to talk to {processes} processes, and 1 to {} are supported",
+                "must talk to {processes} processes, but only 1 to {} are supported",
                 Kind::MAX_PROCESSES
             );
             return Err(self.folder.error(path, cause));

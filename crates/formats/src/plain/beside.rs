@@ -92,7 +92,7 @@ impl Solution {
             let is_taken = files.iter().filter(|it| it.name == name).count() == 2;
             return is_taken.then(|| {
                 format!(
-                    "{path} is taken for an answer; if it is only what {} printed, delete it",
+                    "{path} is used as an answer file; if it is only what {} printed, delete it",
                     self.name
                 )
             });
@@ -105,11 +105,11 @@ impl Solution {
             files.retain(|file| file.name != name || file.path.contains('/'));
             // Only the usual names are certain enough to go without a word.
             return (!SCRATCH_OUTPUTS.contains(&&*path)).then(|| {
-                format!("{path} is no answer, since {} writes it; its test is left out", self.name)
+                format!("{path} is not an answer file, since {} writes it; its test is left out", self.name)
             });
         }
         Some(format!(
-            "{path} is no answer, since {} writes it; add a test with its answer",
+            "{path} is not an answer file, since {} writes it; add a test with its answer",
             self.name
         ))
     }

@@ -63,7 +63,7 @@ pub(crate) fn load(root: &Path, overrides: &Overrides) -> Result<Problem> {
         Problem { format: Format::Plain, root: root.to_owned(), ..Problem::default() };
     let Survey { mut files, has_links, packages } = survey(root, &mut problem.warnings)?;
     for package in packages.iter().filter(|package| !package.join(manifest::FILE_NAME).exists()) {
-        problem.warnings.push(format!("{} is not searched: it is a package", package.display()));
+        problem.warnings.push(format!("{} is skipped, since it is a package", package.display()));
     }
     let yaml = described::read(root)?;
     if yaml.is_none() && root.join(described::FILE_NAME).exists() {
@@ -169,7 +169,7 @@ fn no_tests(problem: &Problem, is_interactive: bool, overrides: &Overrides) -> E
         Error::at(root, "there are no tests in this folder, such as 1.in with 1.ans")
             .with_remedy(Remedy::AddTests)
     } else {
-        Error::at(root, "no problem.yaml, no problem.xml, and no tests such as 1.in with 1.ans")
+        Error::at(root, "this is not a problem: it has no problem.yaml, no problem.xml and no tests such as 1.in with 1.ans")
     }
 }
 
@@ -252,7 +252,7 @@ fn survey(root: &Path, warnings: &mut Vec<String>) -> Result<Survey> {
                 } else if entry.file_type().is_dir() && entry.depth() == MAX_DEPTH {
                     let path = entry.path().display();
                     warnings
-                        .push(format!("{path} is not searched: it lies {MAX_DEPTH} folders deep"));
+                        .push(format!("{path} is skipped, since it is {MAX_DEPTH} folders deep"));
                 }
             }
             Err(error) => match (error.path().unwrap_or(root), error.io_error()) {

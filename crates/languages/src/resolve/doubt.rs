@@ -34,18 +34,18 @@ impl fmt::Display for Doubt {
         match self {
             Self::LeftOut { files, main } => {
                 let (main, files) = (shown(main), shown(&files.join(", ")));
-                write!(f, "{main} is taken for the program, which leaves out {files}")
+                write!(f, "{main} was chosen as the program, which leaves out {files}")
             }
             Self::Module { main, others } => {
                 let (main, others) = (shown(main), shown(&others.join(", ")));
-                write!(f, "{main} is taken for the file that the driver imports, and not {others}")
+                write!(f, "{main} was chosen as the file that the driver imports, and not {others}")
             }
             Self::TwoVersions { file, copy } => {
                 write!(f, "{} may be another version of {}", shown(copy), shown(file))
             }
             Self::ScriptStartsBinary { binary } => write!(
                 f,
-                "the script `run` starts the ready-made {}, so the source is built without it",
+                "the script `run` starts the prebuilt {}, so the source is built without it",
                 shown(binary)
             ),
             Self::NoDriver { language, others } => write!(

@@ -90,7 +90,7 @@ impl Comparison {
             return Err("a tolerance needs tokens or numbers to be compared, not lines".to_owned());
         }
         if is_by_line && (comparison.case_sensitive || comparison.space_sensitive) {
-            let cause = "the checker arguments `match_lines` and `tokens_by_line` go with no other";
+            let cause = "the checker arguments `match_lines` and `tokens_by_line` cannot be combined with others";
             return Err(cause.to_owned());
         }
         comparison.case_sensitive |= comparison.unit != Unit::Tokens;

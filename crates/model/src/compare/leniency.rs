@@ -85,9 +85,9 @@ impl TryFrom<String> for Leniency {
                     let name = words.next().unwrap_or_default();
                     let known = Match::ALL.iter().find(|(own, ..)| *own == name);
                     leniency.matching =
-                        Some(known.ok_or(format!("no match is called `{name}`"))?.1);
+                        Some(known.ok_or(format!("`{name}` is not a way to match output"))?.1);
                 }
-                _ => return Err(format!("`{word}` is no looser rule")),
+                _ => return Err(format!("`{word}` is not a looser way to match")),
             }
         }
         Ok(leniency)

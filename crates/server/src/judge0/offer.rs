@@ -115,7 +115,7 @@ impl Offer {
         match self.callback_hosts.iter().any(|host| bare(host) == bare(authority)) {
             true => Ok(uri),
             false if authority.contains('@') => Err(malformed()),
-            false => Err(format!("{authority} is not among the server's --callback-host")),
+            false => Err(format!("{authority} is not a callback host that this server allows")),
         }
     }
 

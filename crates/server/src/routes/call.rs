@@ -70,12 +70,12 @@ impl Call {
             Role::Anyone => {}
             _ if !is_client => {
                 let cause =
-                    "the secret is missing or wrong; send it in X-Auth-Token or as a bearer token";
+                    "the token is missing or wrong; send it in X-Auth-Token or as a bearer token";
                 return Err(Refusal::new(StatusCode::UNAUTHORIZED, cause));
             }
             Role::Client => {}
             Role::Operator => {
-                let cause = "this needs the operator's secret, JUDGE_ADMIN_TOKEN, in X-Auth-User or as a bearer token";
+                let cause = "this needs the operator's token, JUDGE_ADMIN_TOKEN, in X-Auth-User or as a bearer token";
                 return Err(Refusal::forbidden(cause));
             }
         }
@@ -158,9 +158,9 @@ impl Call {
         loop {
             let earned = Duration::from_secs(size as u64 / BYTES_A_SECOND);
             let piece = timeout_at(deadline + earned, pieces.next()).await;
-            let late = |_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "the body came too slowly");
+            let late = |_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "the request's body arrived too slowly");
             let Some(piece) = piece.map_err(late)? else { return Ok(()) };
-            let piece = piece.map_err(|_| Refusal::malformed("the body breaks off"))?;
+            let piece = piece.map_err(|_| Refusal::malformed("the request's body is incomplete"))?;
             size += piece.len();
             if size > most {
                 return Err(too_large());
@@ -180,7 +180,7 @@ impl Call {
         let keep = |buffer: &mut Share, piece: Bytes| {
             bytes.extend_from_slice(&piece);
             let fits = bytes.len() <= SMALL_BYTES || buffer.grow(piece.len());
-            fits.then_some(()).ok_or_else(|| Refusal::busy("too many large requests at once"))
+            fits.then_some(()).ok_or_else(|| Refusal::busy("too many large requests at once; try again shortly"))
         };
         self.receive(self.service.config.max_body_bytes(), keep).await?;
         Ok(bytes)

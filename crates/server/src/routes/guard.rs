@@ -109,7 +109,7 @@ fn check_site(config: &Config, request: &Request) -> Result<(), Refusal> {
             || is_among(&config.hosts, &name)
             || is_among(&config.hosts, host);
         if !is_own {
-            return Err(Refusal::forbidden(format!("{host} is not among the server's --host")));
+            return Err(Refusal::forbidden(format!("{host} is not a host name that this server accepts")));
         }
     }
     let Some(origin) = text_of(header::ORIGIN) else { return Ok(()) };
@@ -118,7 +118,7 @@ fn check_site(config: &Config, request: &Request) -> Result<(), Refusal> {
     if is_own || is_allowed(&config.origins, &origin) {
         return Ok(());
     }
-    Err(Refusal::forbidden(format!("{origin} is not among the server's --allow-origin")))
+    Err(Refusal::forbidden(format!("{origin} is not an origin that this server allows")))
 }
 
 fn is_allowed(origins: &[String], origin: &str) -> bool {
@@ -155,6 +155,6 @@ async fn count_large_answer(
         (Ok(bytes), Some(share)) => {
             Response::from_parts(parts, Body::from(Bytes::from_owner(Counted(bytes, share))))
         }
-        _ => Refusal::busy("too many large answers at once").into_response(),
+        _ => Refusal::busy("too many large responses at once; try again shortly").into_response(),
     }
 }

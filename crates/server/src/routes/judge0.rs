@@ -108,11 +108,11 @@ async fn show_several(call: &Call, tokens: &[String], meta: Option<Value>) -> An
         if size > call.service.config.max_body_bytes() {
             let most = call.service.config.max_body_mib;
             let cause =
-                format!("the answer is over {most} MiB; ask for fewer submissions or fields");
+                format!("the response would be over {most} MiB; ask for fewer submissions or fields");
             return Err(Refusal::malformed(cause));
         }
         if size > SMALL_BYTES && !buffer.grow(one.len()) {
-            return Err(Refusal::busy("too many large answers at once"));
+            return Err(Refusal::busy("too many large responses at once; try again shortly"));
         }
         shown.push(one);
     }

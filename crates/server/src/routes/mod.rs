@@ -98,7 +98,7 @@ pub(crate) fn router(service: &Arc<Service>) -> Router {
         .fold(Router::new(), |router, route| router.route(route.path, route.handler))
         .fallback(async || Refusal::new(StatusCode::NOT_FOUND, "no such route"))
         .method_not_allowed_fallback(async || {
-            Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "this route takes other methods")
+            Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "this route does not allow that method")
         })
         .with_state(service.clone());
     guard::around(routes, service)

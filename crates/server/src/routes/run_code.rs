@@ -116,7 +116,7 @@ fn source(service: &Service, language: &str, code: Vec<u8>) -> Result<(Source, b
     let Some((own, is_compiled)) = known.and_then(|it| Some((installed(it.1)?, it.2))) else {
         let usable = LANGUAGES.iter().filter(|it| installed(it.1).is_some()).map(|it| it.0);
         let (language, usable) = (text::one_line(language, 40), Vec::from_iter(usable).join(", "));
-        return Err(format!("the language `{language}` is not among {usable}"));
+        return Err(format!("the language `{language}` is not available; choose from {usable}"));
     };
     let mut words = code.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
     if language == "java" && words.any(|word| word == b"assert") {

@@ -91,7 +91,7 @@ pub(super) async fn rejudge(call: Call) -> Answer {
     }
     let places = call.reserve(&[&job]).await?;
     if !queue::rejudge(&call.service, places, &call.key).await.map_err(Refusal::unavailable)? {
-        return Err(Refusal::conflict("it is still being judged"));
+        return Err(Refusal::conflict("the submission is still being judged"));
     }
     Ok((StatusCode::ACCEPTED, Json(json!({"id": call.key}))).into_response())
 }
@@ -100,7 +100,7 @@ pub(super) async fn delete(call: Call) -> Answer {
     find(&call, &call.key).await?;
     queue::cancel(&call.service, &call.key).await;
     if !call.service.store.delete(call.key.clone()).await? {
-        return Err(Refusal::conflict("it was deleted or rejudged meanwhile"));
+        return Err(Refusal::conflict("the submission was deleted or rejudged meanwhile"));
     }
     log("deleted", json!({"client": call.client, "id": call.key}));
     Ok(StatusCode::NO_CONTENT.into_response())

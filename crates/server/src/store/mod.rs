@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, mpsc};
 use std::time::{Duration, Instant};
 
-use judge_model::{Error, Explain, Result, lock};
+use judge_model::{Error, Explain, Remedy, Result, lock};
 pub(crate) use queries::{Callback, Listing};
 use rusqlite::Connection;
 use tokio::sync::oneshot;
@@ -41,7 +41,7 @@ impl Store {
         let lock = File::create(folder.join("lock")).at(folder)?;
         lock.try_lock().map_err(|error| match error {
             TryLockError::WouldBlock => {
-                Error::at(folder, "another `judge serve` is using it; choose another --data")
+                Error::at(folder, "another `judge serve` is using it").with_remedy(Remedy::ChooseAnotherStore)
             }
             TryLockError::Error(error) => Error::at(folder, error),
         })?;

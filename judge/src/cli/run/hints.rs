@@ -3,7 +3,7 @@
 use judge_engine::Dialogue;
 use judge_formats::jury::Jury;
 use judge_model::compare::{Comparison, compare};
-use judge_model::{Data, Difference, Kind, Source, Test, TestResult, Verdict, text};
+use judge_model::{Data, Difference, Kind, Report, Source, Test, TestResult, Verdict, text};
 
 const TOLERANCES: [&str; 3] = ["1e-9", "1e-6", "1e-4"];
 
@@ -50,6 +50,15 @@ pub(super) async fn of(
         ));
     }
     hints
+}
+
+/// The verdict's own message says which file is not UTF-8.
+pub(super) fn on_encoding(jury: &Jury<'_>, source: &Source, report: &Report) -> Option<String> {
+    let mut sources = source.files.iter().map(|file| Data::Bytes(file.contents.clone()));
+    let may_help = matches!(report.verdict, Verdict::Wa | Verdict::Rte | Verdict::Ce)
+        && (report.tests.iter().any(|test| test.not_utf8)
+            || sources.any(|file| jury.session.task.text.lacks_encoding(&file)));
+    may_help.then(|| "to read files that are not UTF-8, try --encoding windows-1252".to_owned())
 }
 
 fn has_fraction(difference: &Difference) -> bool {

@@ -325,8 +325,9 @@ impl<'a> Run<'a> {
             if jury.problem.format == Format::Plain && hints.is_empty() {
                 hints = judge_report::hints::hints(&document.report, || source.files.clone());
             }
-            hints.iter().for_each(|hint| console.warn(hint));
         }
+        hints.extend(hints::on_encoding(jury, source, &document.report));
+        hints.iter().for_each(|hint| console.warn(hint));
         Ok(Document { rerun, hints, evidence, ..document })
     }
 

@@ -79,7 +79,7 @@ async fn answer(jury: &Jury<'_>, test: &Test, input: &Path) -> Result<Option<Dat
         return trusted.session.answer(&trusted.reference().await?, test).await.map(Some);
     }
     if let Some(file) = answer_beside(input) {
-        jury.session.engine.warn(&format!("{} is taken for the answer", file.display()));
+        jury.session.engine.warn(&format!("using {} as the answer", file.display()));
         return Ok(Some(Data::File(file)));
     }
     // A checker or an interactor may need none.

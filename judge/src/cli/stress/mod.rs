@@ -129,7 +129,7 @@ pub(super) async fn main(mut args: Args, context: &Context) -> Result<Status> {
     args.recall_programs()?;
     if args.problem.is_none() && args.inputs.generator.is_none() {
         return Err(Error::input(
-            "give a problem and a solution, or --generator, --reference and a solution; `generator` and `reference` in tests.yaml keep them for the next time",
+            "give a problem and a solution, or --generator, --reference and a solution; `generator` and `reference` in tests.yaml save typing them again",
         ));
     }
     let engine = context.engine().await?;
@@ -172,7 +172,7 @@ pub(super) async fn main(mut args: Args, context: &Context) -> Result<Status> {
     };
     let can_answer = reference.is_some() || args.needs_no_answer(&problem);
     match (can_answer, &args.inputs.generator) {
-        (false, Some(_)) => return Err(Error::input("nothing gives the right answers: add --reference PROGRAM, or a --checker that needs none")),
+        (false, Some(_)) => return Err(Error::input("there is no solution to compare with; add --reference PROGRAM, or a --checker that needs no answer")),
         (false, None) => {
             context.console.warn("the problem has no accepted solution, so only its own tests are tried and none is shrunk; add --reference PROGRAM");
             inputs.forget_fresh();

@@ -118,7 +118,7 @@ impl Finding {
             console.warn("the solution did not fail like this a second time: it may read unset memory, be random, or be near a limit");
         }
         if self.may_be_illegal {
-            console.line("\nNo validator has seen the shrunk input, so it may be illegal.");
+            console.line("\nNo validator has checked the shrunk input, so it may be invalid.");
             match &self.saved_original {
                 Some(saved) => console.line(format_args!(
                     "The original is kept as {}",

@@ -37,13 +37,13 @@ pub(super) fn lines(verification: &Verification) -> Vec<String> {
     let suggestion = match bounds.suggested_ms {
         Some((least, Some(most))) if least == most => millis(least),
         Some((least, Some(most))) => format!("{} to {}", millis(least), millis(most)),
-        Some((least, None)) => format!("{} or more, as no slow solution bounds it", millis(least)),
-        None => "none keeps both margins; make the tests harder on slow solutions".to_owned(),
+        Some((least, None)) => format!("{} or more, as no slow solution sets an upper bound", millis(least)),
+        None => "no limit keeps both margins; make the tests harder for the slow solutions".to_owned(),
     };
     lines.extend(bounds.lower.is_some().then(|| format!("  suggested: {suggestion}")));
     if let Some(pin) = &bounds.pin {
         let within = if pin.file.ends_with(".yaml") { " under `limits`" } else { "" };
-        lines.push(format!("  it is derived; to pin it, put this in {}{within}:", pin.file));
+        lines.push(format!("  the limit was derived on this machine; to fix it at this value, put this in {}{within}:", pin.file));
         lines.push(format!("    {}", pin.line));
     }
     if !lines.is_empty() {

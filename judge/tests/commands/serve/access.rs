@@ -58,11 +58,12 @@ fn another_sites_page_is_kept_out_unless_it_is_listed() {
     for origin in ["https://other.example", "null", "http://127.0.0.1:1", "https://app.example.org"]
     {
         let reply = with(&[&format!("Origin: {origin}")]);
-        reply.refuses(403, "--allow-origin");
+        reply.refuses(403, "is not an origin");
         assert!(!reply.head.contains("access-control"));
     }
     for host in ["other.example", "127.0.0.1.other.example", "localhost.other.example:80"] {
-        with(&[&format!("Host: {host}"), &format!("Origin: http://{host}")]).refuses(403, "--host");
+        with(&[&format!("Host: {host}"), &format!("Origin: http://{host}")])
+            .refuses(403, "is not a host name");
     }
     let asks = [
         "Origin: https://app.example",

@@ -112,7 +112,7 @@ fn a_package_is_uploaded_replaced_rejudged_on_and_deleted() {
         service.call(&format!("PUT /api/v1/problems/{name}"), &[OPERATOR], package)
     };
     assert_eq!(put(&service, "new", b"4\n").is(201)["name"], "new");
-    put(&service, "sum", b"4\n").refuses(409, "command line");
+    put(&service, "sum", b"4\n").refuses(409, "when the server started");
     put(&service, "..%2Fup", b"4\n").refuses(422, "a name is");
     service.call("PUT /api/v1/problems/new", &[OPERATOR], "no zip").refuses(422, "new: ");
     let path = service.submit("new", SUM);
@@ -148,7 +148,7 @@ fn a_program_that_cannot_be_judged_is_refused_at_once() {
         (json!({"problem": "nope"}), "no problem called nope"),
         (json!({"problem": "sum", "code": SUM}), "unknown field `code`"),
         (source(json!(null), SUM), "needs its `language`"),
-        (source(json!("cobol"), SUM), "cobol is not among"),
+        (source(json!("cobol"), SUM), "cobol is not available"),
         (source(json!("shell"), " \n"), "is empty"),
         (source(json!("shell"), &"#".repeat((1 << 20) + 1)), "at most 1000 files and 1 MiB"),
         (file("../a.sh"), "../a.sh"),

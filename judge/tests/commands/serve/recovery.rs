@@ -85,7 +85,7 @@ fn what_was_acknowledged_survives_a_kill_and_gets_one_result_and_its_callback() 
 fn callbacks_go_only_to_listed_hosts_and_follow_no_redirect() {
     let (listed, other) = (Receiver::new(), Receiver::new());
     let (service, _scratch) = start(&["--callback-host", &listed.host]);
-    service.post("/submissions", other.submission(SUM)).refuses(422, "--callback-host");
+    service.post("/submissions", other.submission(SUM)).refuses(422, "is not a callback host");
     for url in
         [format!("http://{}@{}/", listed.host, other.host), format!("ftp://{}/", listed.host)]
     {

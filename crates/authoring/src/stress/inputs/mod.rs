@@ -99,7 +99,7 @@ impl<'a> Inputs<'a> {
             && (min_size > 1 || max_size.is_some())
         {
             return Err(Error::input(
-                "a least or greatest size needs {size} among the generator's arguments",
+                "a minimum or maximum size has no effect without {size} among the generator's arguments; add it",
             ));
         }
         let usual = if is_users { USER_SIZE } else { FULL_SIZE };

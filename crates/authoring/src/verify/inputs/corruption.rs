@@ -40,9 +40,9 @@ impl Corruption {
 
     fn description(self) -> &'static str {
         match self {
-            Self::LeadingBlank => "a blank before the first line",
+            Self::LeadingBlank => "a space before the first line",
             Self::DoubleBlank => "a doubled blank",
-            Self::TrailingBlank => "a blank at the end of the last line",
+            Self::TrailingBlank => "a space at the end of the last line",
             Self::EmptyLine => "an empty line at the end",
             Self::LeadingZero => "a leading zero on the first number",
             Self::TrailingText => "a line of text after the end",

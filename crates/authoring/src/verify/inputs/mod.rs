@@ -120,7 +120,7 @@ impl Validator<'_> {
             // A test that did not pass may be the one that reaches a bound.
             None if inputs.crashes == 0 => reached.report(audit),
             Some(validator) if refuses_all && refusers.len() == 1 => {
-                let predicate = "refuses every input, so the mistake may be its own";
+                let predicate = "refuses every input, so the validator itself may be wrong";
                 audit.found(Finding::that(Kind::AllInputsRefused, validator, predicate));
                 inputs.refused.clear();
             }

@@ -279,7 +279,7 @@ impl<'a, 'c, 't> Conversation<'a, 'c, 't> {
                 let account = deadlock::account(&self.manager, &sides, awaited);
                 // The order of opening is the stub's business, where there is one.
                 if self.manager.fifos.is_opening && !self.context.task.build.includes.is_empty() {
-                    let cause = format!("the stub and {name} do not meet: {account}");
+                    let cause = format!("the stub and {name} are deadlocked: {account}");
                     self.facts.checker = Some(CheckerVerdict::Broken(cause));
                 } else {
                     self.facts.deadlock = Some(account);

@@ -191,7 +191,7 @@ async fn folder_by_running(
     let program = match jury.session.build(&solution.source).await {
         Ok(program) => program,
         Err(BuildError::Failed(error)) => return Err(error),
-        Err(_) => return Ok(Err("it cannot be built here to see how it fails".to_owned())),
+        Err(_) => return Ok(Err("it cannot be built here, so its verdict is unknown".to_owned())),
     };
     let plan = Plan { all: true, reuse: true, ..Plan::default() };
     let results = jury.session.tests(&program, &plan, |_, _| {}).await;

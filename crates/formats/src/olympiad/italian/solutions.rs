@@ -57,7 +57,7 @@ fn checks(draft: &mut Draft, source: &Source, subtasks: &[Subtask]) -> Vec<Rule>
         let Some((_, claim)) = CHECKS.iter().find(|(name, _)| *name == check) else {
             draft
                 .warnings
-                .warn(format!("{}: the unknown @check-{check} expects nothing", source.name));
+                .warn(format!("{}: the unknown @check-{check} is ignored", source.name));
             continue;
         };
         for pattern in patterns.split_whitespace().filter(|word| *word != "*/") {

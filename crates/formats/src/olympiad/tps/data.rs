@@ -43,7 +43,7 @@ pub(super) fn parse(listing: &str, is_output_only: bool) -> Result<Listing, Stri
                     if first == "@subtask" { subtasks.len().to_string() } else { name.clone() };
                 subtasks.extend((first == "@subtask").then(|| name.clone()));
                 if sets.insert(name.clone(), BTreeSet::new()).is_some() {
-                    return Err(fault(&format!("{name} is there twice")));
+                    return Err(fault(&format!("{name} appears twice")));
                 }
                 open = Some((name.clone(), prefix, 0));
             }

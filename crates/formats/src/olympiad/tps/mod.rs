@@ -276,7 +276,7 @@ fn validator_call(
             draft.warnings.unless_needed(draft.folder.helper(&path, Protocol::Cms))?
         } else {
             draft.warnings.warn(format!(
-                "{SUBTASKS}: the validator `{line}` is no file in validator/, and is not run"
+                "{SUBTASKS}: the validator `{line}` is not a file in validator/, and is not run"
             ));
             None
         };

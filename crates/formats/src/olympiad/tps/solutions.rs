@@ -40,7 +40,7 @@ struct Stated {
 pub(super) fn claim(draft: &mut Draft, file: &str, verdict: &str) -> Option<Claim> {
     let found = VERDICTS.iter().find(|(name, _)| name.eq_ignore_ascii_case(verdict));
     if found.is_none() {
-        draft.warnings.warn(format!("{file}: the unknown verdict `{verdict}` expects nothing"));
+        draft.warnings.warn(format!("{file}: the unknown verdict `{verdict}` is ignored"));
     }
     found.map(|(_, claim)| *claim)
 }
