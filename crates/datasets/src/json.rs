@@ -207,7 +207,6 @@ impl Visitor<'_> for Bytes {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -224,10 +223,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
-        })]
-
         #[test]
         fn strings_come_back_whatever_they_hold(texts in prop::collection::vec(r#"(NaN|Infinity|["\\,é\]]){0,5}"#, 0..5)) {
             let quoted = texts.iter().map(|text| serde_json::to_string(text).unwrap() + ", ");

@@ -245,12 +245,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: prop::test_runner::RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
         #[test]
         fn every_way_to_save_a_text_reads_the_same(
             clean in "([a é€]{0,4}\n){0,4}",

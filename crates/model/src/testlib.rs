@@ -86,12 +86,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: prop::test_runner::RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
         #[test]
         fn no_earlier_or_quoted_text_changes_the_outcome(
             before in r"(ok |points |partially correct \(|wrong answer |FAIL |[0-9]{1,12}|[-)é.e \n]){0,12}",

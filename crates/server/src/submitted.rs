@@ -37,7 +37,10 @@ impl Submitted {
             let id = session.engine.languages().id_for(name.trim());
             installed.iter().find(|it| Some(&it.id) == id.as_ref()).ok_or_else(|| {
                 let ids = Vec::from_iter(installed.iter().map(|it| &*it.id)).join(", ");
-                refuse(format!("the language {} is not available; choose from {ids}", text::one_line(name, 40)))
+                refuse(format!(
+                    "the language {} is not available; choose from {ids}",
+                    text::one_line(name, 40)
+                ))
             })
         };
         let language = self.language.as_deref().filter(|name| *name != EXECUTABLE).map(find);

@@ -4,7 +4,6 @@ use std::io::{self, BufReader, Read};
 
 use judge_interactor::{Failure, Tokens};
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 fn refusal(output: impl Read) -> String {
     match Tokens::new(BufReader::new(output)).integer("X") {
@@ -71,8 +70,6 @@ fn a_failed_read_is_a_judge_error() {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Config::default() })]
-
     #[test]
     fn integers_survive_any_whitespace_and_buffering(
         words in prop::collection::vec((any::<i64>(), 0..64u32, "[ \t\r\n\x0b\x0c]{1,3}"), 0..20),

@@ -126,7 +126,8 @@ impl Args {
             let glob = super::run::glob("--solution", pattern, pattern)?;
             if !accepted.iter().any(|solution| glob.is_match(&solution.source.name)) {
                 let one = &accepted[0].source.name;
-                let cause = format!("no accepted solution matches `{pattern}`; try one such as {one}");
+                let cause =
+                    format!("no accepted solution matches `{pattern}`; try one such as {one}");
                 return Err(Error::input(cause));
             }
             globs.push(glob);

@@ -74,7 +74,9 @@ impl Judge {
     async fn judge(&self, line: &[u8]) -> Result<SampleResult> {
         let request = Object::parse(line).and_then(|it| Request::of(&it)).map_err(Error::input)?;
         let Wanted::Row(row) = request.problem else {
-            return Err(Error::input("only a server can look up a problem by its id; pass the whole row"));
+            return Err(Error::input(
+                "only a server can look up a problem by its id; pass the whole row",
+            ));
         };
         let entry = self.entry(row.as_bytes())?;
         let session = Session::new(&self.engine, entry.task.clone());

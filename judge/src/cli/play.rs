@@ -48,7 +48,10 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
     session.prepare().await?;
     console.end_progress();
     if io::stdin().is_terminal() {
-        console.note(&format!("you are the solution on {}; press Ctrl-D to end your output", test.name));
+        console.note(&format!(
+            "you are the solution on {}; press Ctrl-D to end your output",
+            test.name
+        ));
     }
 
     // Through pipes, so that the interactor never holds the terminal.

@@ -141,8 +141,11 @@ fn config(Args { problems, listen, data, reach, load, flags, .. }: Args) -> Resu
     let data = data.or_else(environment::usual_state);
     let config = Config {
         listen,
-        data: data
-            .ok_or_else(|| Error::input("there is no home folder to keep the database in; name a folder with --data"))?,
+        data: data.ok_or_else(|| {
+            Error::input(
+                "there is no home folder to keep the database in; name a folder with --data",
+            )
+        })?,
         problems,
         overrides: flags.overrides()?,
         tokens: secrets("JUDGE_TOKEN")?,

@@ -31,7 +31,12 @@ fn a_wrong_answer_file_is_blamed_and_not_the_solutions() {
     scratch.write("sum/data/secret/1.ans", "7\n");
     let document = verified(&scratch, 1);
     assert_eq!(found(&document["faults"]), ["wrong-answer-file data/secret/1.ans"]);
-    scratch.judge(&["verify", "sum"]).exits(1).says("is probably wrong").says("1 | 7").says("1 | 6");
+    scratch
+        .judge(&["verify", "sum"])
+        .exits(1)
+        .says("is probably wrong")
+        .says("1 | 7")
+        .says("1 | 6");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use judge::engine::{Config, Engine, ErrorKind, Report, TestResult, Verdict, scor
 use judge::formats::{Overrides, read};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::{RngSeed, TestRunner, contextualize_config};
+use proptest::test_runner::TestRunner;
 
 use crate::block_on;
 use crate::support::Scratch;
@@ -139,9 +139,7 @@ const WORDS: &[&str] = &[
 type Edit = (Index, Index, Option<&'static str>, Index);
 
 fn runner() -> TestRunner {
-    let (rng_seed, failure_persistence) = (RngSeed::Fixed(1), None);
-    let config = ProptestConfig { cases: 200, rng_seed, failure_persistence, ..Default::default() };
-    TestRunner::new(contextualize_config(config))
+    TestRunner::new(ProptestConfig::with_cases(200))
 }
 
 fn damaged(text: &str, (_, place, word, other): &Edit) -> String {

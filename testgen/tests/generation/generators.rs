@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use judge_interactor::{Input, Invalid};
 use judge_testgen::{Choices, Generator, TestSpec, clone, lonewolf, portal};
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use sha2::{Digest, Sha256};
 
 struct Problem {
@@ -144,8 +143,6 @@ fn the_largest_portal_inputs_outgrow_a_short_index() {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Config::default() })]
-
     #[test]
     fn random_inputs_are_valid_and_replay_exactly(seed: u64, size in prop_oneof![1..5u64, 1..300u64]) {
         for problem in &PROBLEMS {

@@ -299,8 +299,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
-
         #[test]
         fn any_text_gives_distinct_mutants(code in "(0x|[0-9]{1,45}|1e999|int |u64| as |range|#define a|[-+<=(){};:é\n .'])*") {
             for grammar in [Grammar::Cpp, Grammar::Rust, Grammar::Python] {

@@ -69,7 +69,9 @@ pub(super) async fn replay_samples(audit: &Audit<'_>) -> Result<()> {
                         _ if stderr.starts_with(DIFFERS) && !has_ended => Some(stderr.to_owned()),
                         Verdict::Ac => left_out.map(|line| format!("it lacks the line `{line}`")),
                         Verdict::Rte if has_ended => Some(stderr.to_owned()),
-                        Verdict::Ile => Some("it waits for a line that the dialogue does not have".to_owned()),
+                        Verdict::Ile => {
+                            Some("it waits for a line that the dialogue does not have".to_owned())
+                        }
                         verdict => Some(format!("it gets {verdict}{}", because(&result.message))),
                     })
                 };

@@ -173,6 +173,9 @@ pub(super) fn read_cms(
             Ok(referee.is_scored)
         }
         _ if score.is_empty() => Err("printed no score".to_owned()),
-        _ => Err(format!("printed `{}`, which is not a score from 0 to 1", text::one_line(score, 40))),
+        _ => Err(format!(
+            "printed `{}`, which is not a score from 0 to 1",
+            text::one_line(score, 40)
+        )),
     })
 }

@@ -101,12 +101,7 @@ fn a_failure_ends_the_run_but_never_overtakes_a_slower_test() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: prop::test_runner::RngSeed::Fixed(1),
-        cases: 2000,
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(ProptestConfig::with_cases(2000))]
 
     #[test]
     fn neither_stopping_early_nor_more_jobs_change_a_verdict_or_a_score(

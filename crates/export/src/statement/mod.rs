@@ -104,7 +104,6 @@ fn html(events: Vec<Event>) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -171,10 +170,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
-        })]
-
         #[test]
         fn no_source_gets_a_tag_through(
             source in r"(<img>|[$${}&%é\n\[\\]|\\(verb|t|newcommand|operatorname|text|nextsample)|\\(begin|end)\{(tabular|verbatim|align)\}){0,16}",

@@ -71,7 +71,10 @@ impl Manifest {
         let document: serde_json::Value =
             serde_json::from_reader(BufReader::new(from.take(MAX_BYTES))).at(shown)?;
         if document["schema"].as_u64() > Some(SCHEMA.into()) {
-            return Err(Error::at(shown, "written by a later release of judge; upgrade judge to read it"));
+            return Err(Error::at(
+                shown,
+                "written by a later release of judge; upgrade judge to read it",
+            ));
         }
         serde_json::from_value(document).at(shown)
     }

@@ -523,11 +523,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: prop::test_runner::RngSeed::Fixed(1),
-            cases: 2000,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(ProptestConfig::with_cases(2000))]
 
         #[test]
         fn what_parses_survives_being_written(text in r#"[-a1 :,\n\[\]{}"'&*|#~.]{0,24}"#) {

@@ -105,7 +105,10 @@ impl Solution {
             files.retain(|file| file.name != name || file.path.contains('/'));
             // Only the usual names are certain enough to go without a word.
             return (!SCRATCH_OUTPUTS.contains(&&*path)).then(|| {
-                format!("{path} is not an answer file, since {} writes it; its test is left out", self.name)
+                format!(
+                    "{path} is not an answer file, since {} writes it; its test is left out",
+                    self.name
+                )
             });
         }
         Some(format!(

@@ -169,7 +169,10 @@ fn no_tests(problem: &Problem, is_interactive: bool, overrides: &Overrides) -> E
         Error::at(root, "there are no tests in this folder, such as 1.in with 1.ans")
             .with_remedy(Remedy::AddTests)
     } else {
-        Error::at(root, "this is not a problem: it has no problem.yaml, no problem.xml and no tests such as 1.in with 1.ans")
+        Error::at(
+            root,
+            "this is not a problem: it has no problem.yaml, no problem.xml and no tests such as 1.in with 1.ans",
+        )
     }
 }
 

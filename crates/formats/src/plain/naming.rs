@@ -164,12 +164,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
         #[test]
         fn any_stem_pairs_its_in_with_its_ans(stem in "[a-cinoutéß0-9_. -]{0,12}[a-c0-9]") {
             let named = |extension| classify(&format!("{stem}.{extension}")).map(|found| found.1);

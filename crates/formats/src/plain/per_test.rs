@@ -60,7 +60,9 @@ pub(super) fn apply(problem: &mut Problem, tests: &Yaml, has_referee: bool) -> R
         }
         if let Some(outputs) = rule.get("outputs").filter(|it| has_referee || !it.is_map()) {
             return Err(if has_referee {
-                outputs.error("output files cannot be checked together with a checker or an interactor")
+                outputs.error(
+                    "output files cannot be checked together with a checker or an interactor",
+                )
             } else {
                 outputs.expected("lines of `file that is written: file with its answer`")
             });

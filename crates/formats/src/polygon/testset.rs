@@ -227,12 +227,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: prop::test_runner::RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
         #[test]
         fn a_quoted_word_comes_back_whole(before in r#"[aé \\']{0,6}"#, word in r#"([aé #']|\\+a|"){0,8}"#) {
             let line = format!("{before} \"{}\"", word.replace('"', "\\\""));

@@ -209,12 +209,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: prop::test_runner::RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
         #[test]
         fn any_text_gets_a_located_error(text in "(<|>|/|a|é|'|\n|<!--|-->|<\\?xml |\\?>){0,16}") {
             prop_assert!(refusal(&text).starts_with("p.xml:"));

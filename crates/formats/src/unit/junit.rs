@@ -210,12 +210,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: prop::test_runner::RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
         #[test]
         fn a_methods_body_adds_no_test(body in r#"(@Test void x\(\) \{\}|"\}é"|'\}'|;|class C \{\}| ){0,9}"#) {
             let found = list(&format!("class T {{ @Test void a() {{ {body} }} @Test void b() {{}} }}"));

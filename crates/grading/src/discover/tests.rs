@@ -8,7 +8,6 @@ use judge_engine::{Languages, Store};
 use judge_model::Task;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 
 use super::{Class, discover};
 
@@ -115,12 +114,6 @@ fn any_path() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(7),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
-
     #[test]
     fn no_file_goes_astray_in_silence(
         students in prop::collection::btree_set(name(), 2..6),

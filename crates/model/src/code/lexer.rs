@@ -183,12 +183,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: prop::test_runner::RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
         #[test]
         fn the_tokens_are_the_whole_code(code in r#"[aRé'"/*#\\() \n\r]{0,24}"#) {
             for lexer in [Lexer::c(), Lexer::script()] {

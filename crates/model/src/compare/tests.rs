@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 
@@ -138,7 +137,7 @@ impl std::io::Read for Trickle<'_> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig::with_cases(2000))]
 
     #[test]
     fn both_comparisons_agree_with_splitting(answer in "[aA \n\r\x0b]{0,7}", output in "[aA \n\t]{0,7}", case_sensitive: bool, step in 1_usize..5) {
@@ -194,12 +193,6 @@ fn lines_forgive_only_blanks_at_their_ends() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
-
     #[test]
     fn lines_match_if_the_trimmed_texts_are_equal(answer in "[a \n]{0,5}", output in "[a \n\r]{0,5}") {
         let trimmed = |text: &str| {
@@ -246,12 +239,6 @@ fn case_is_ignored_in_any_alphabet_and_any_match() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(17),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
-
     #[test]
     fn words_around_numbers_change_nothing_and_another_number_does(
         parts in prop::collection::vec((any::<i32>(), "[a-zé :=\n]{0,6}"), 1..6),

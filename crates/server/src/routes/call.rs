@@ -158,9 +158,12 @@ impl Call {
         loop {
             let earned = Duration::from_secs(size as u64 / BYTES_A_SECOND);
             let piece = timeout_at(deadline + earned, pieces.next()).await;
-            let late = |_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "the request's body arrived too slowly");
+            let late = |_| {
+                Refusal::new(StatusCode::REQUEST_TIMEOUT, "the request's body arrived too slowly")
+            };
             let Some(piece) = piece.map_err(late)? else { return Ok(()) };
-            let piece = piece.map_err(|_| Refusal::malformed("the request's body is incomplete"))?;
+            let piece =
+                piece.map_err(|_| Refusal::malformed("the request's body is incomplete"))?;
             size += piece.len();
             if size > most {
                 return Err(too_large());
@@ -180,7 +183,8 @@ impl Call {
         let keep = |buffer: &mut Share, piece: Bytes| {
             bytes.extend_from_slice(&piece);
             let fits = bytes.len() <= SMALL_BYTES || buffer.grow(piece.len());
-            fits.then_some(()).ok_or_else(|| Refusal::busy("too many large requests at once; try again shortly"))
+            fits.then_some(())
+                .ok_or_else(|| Refusal::busy("too many large requests at once; try again shortly"))
         };
         self.receive(self.service.config.max_body_bytes(), keep).await?;
         Ok(bytes)
@@ -265,15 +269,10 @@ fn too_many_values(most: usize) -> Refusal {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
-        })]
-
         #[test]
         fn what_strings_hold_is_not_counted(texts in prop::collection::vec(r#"[",\\\[{a]{0,6}"#, 1..6)) {
             prop_assert_eq!(commas(&serde_json::to_vec(&texts).unwrap()), texts.len());

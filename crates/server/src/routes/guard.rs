@@ -109,7 +109,9 @@ fn check_site(config: &Config, request: &Request) -> Result<(), Refusal> {
             || is_among(&config.hosts, &name)
             || is_among(&config.hosts, host);
         if !is_own {
-            return Err(Refusal::forbidden(format!("{host} is not a host name that this server accepts")));
+            return Err(Refusal::forbidden(format!(
+                "{host} is not a host name that this server accepts"
+            )));
         }
     }
     let Some(origin) = text_of(header::ORIGIN) else { return Ok(()) };

@@ -107,8 +107,9 @@ async fn show_several(call: &Call, tokens: &[String], meta: Option<Value>) -> An
         size += one.len();
         if size > call.service.config.max_body_bytes() {
             let most = call.service.config.max_body_mib;
-            let cause =
-                format!("the response would be over {most} MiB; ask for fewer submissions or fields");
+            let cause = format!(
+                "the response would be over {most} MiB; ask for fewer submissions or fields"
+            );
             return Err(Refusal::malformed(cause));
         }
         if size > SMALL_BYTES && !buffer.grow(one.len()) {

@@ -75,7 +75,9 @@ async fn to_the_end<T: Send + 'static>(
 fn is_upload(Call { service, key, .. }: &Call) -> Result<bool, Refusal> {
     let offered = service.catalog.get(key);
     if service.catalog.rows.has(key) || offered.as_ref().is_some_and(|it| it.path.is_some()) {
-        return Err(Refusal::conflict(format!("{key} was given when the server started, so it cannot be changed here")));
+        return Err(Refusal::conflict(format!(
+            "{key} was given when the server started, so it cannot be changed here"
+        )));
     }
     Ok(offered.is_some())
 }

@@ -40,9 +40,8 @@ impl Store {
         sync_parents(folder);
         let lock = File::create(folder.join("lock")).at(folder)?;
         lock.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => {
-                Error::at(folder, "another `judge serve` is using it").with_remedy(Remedy::ChooseAnotherStore)
-            }
+            TryLockError::WouldBlock => Error::at(folder, "another `judge serve` is using it")
+                .with_remedy(Remedy::ChooseAnotherStore),
             TryLockError::Error(error) => Error::at(folder, error),
         })?;
         let path = folder.join("judge.db");

@@ -216,12 +216,11 @@ pub(super) fn wrapped(items: impl Iterator<Item = String>, gap: &str, indent: &s
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig::with_cases(64))]
 
         #[test]
         fn the_strip_fits_and_hides_no_failure(

@@ -37,8 +37,12 @@ pub(super) fn lines(verification: &Verification) -> Vec<String> {
     let suggestion = match bounds.suggested_ms {
         Some((least, Some(most))) if least == most => millis(least),
         Some((least, Some(most))) => format!("{} to {}", millis(least), millis(most)),
-        Some((least, None)) => format!("{} or more, as no slow solution sets an upper bound", millis(least)),
-        None => "no limit keeps both margins; make the tests harder for the slow solutions".to_owned(),
+        Some((least, None)) => {
+            format!("{} or more, as no slow solution sets an upper bound", millis(least))
+        }
+        None => {
+            "no limit keeps both margins; make the tests harder for the slow solutions".to_owned()
+        }
     };
     lines.extend(bounds.lower.is_some().then(|| format!("  suggested: {suggestion}")));
     if let Some(pin) = &bounds.pin {

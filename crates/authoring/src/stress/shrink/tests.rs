@@ -317,7 +317,7 @@ fn a_shape_that_no_layout_fits_still_shrinks_under_a_validator() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 100, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig::with_cases(100))]
 
     #[test]
     fn any_text_shrinks_to_one_that_fails_and_varies_without_a_panic(

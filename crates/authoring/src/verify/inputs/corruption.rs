@@ -164,7 +164,6 @@ fn corruptions<'a>(attempts: impl Iterator<Item = &'a Attempt<'a>>) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -177,8 +176,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
         #[test]
         fn a_spoiled_text_shows_its_spoil(text in "[a-c0-9 \n-]{0,15}\n") {
             for corruption in Corruption::ALL.into_iter().filter(|corruption| *corruption != Corruption::TrailingText) {

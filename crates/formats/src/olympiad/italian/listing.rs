@@ -109,7 +109,6 @@ fn is_misspelt(comment: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -129,8 +128,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
-
         #[test]
         fn where_there_are_subtasks_they_hold_every_test(lines in prop::collection::vec("(#ST: 5|#STNAME: [ab]|#STDEP: [ab*]|#COPY: x|7|# x||#ST:)", 0..12)) {
             let Listing { tests, subtasks } = parse(&format!("#ST: 1\n{}", lines.join("\n"))).unwrap_or_default();

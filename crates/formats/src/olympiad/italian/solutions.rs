@@ -55,9 +55,7 @@ fn checks(draft: &mut Draft, source: &Source, subtasks: &[Subtask]) -> Vec<Rule>
     let comments = code.lines().filter_map(|line| line.split_once("@check-")?.1.split_once(':'));
     for (check, patterns) in comments {
         let Some((_, claim)) = CHECKS.iter().find(|(name, _)| *name == check) else {
-            draft
-                .warnings
-                .warn(format!("{}: the unknown @check-{check} is ignored", source.name));
+            draft.warnings.warn(format!("{}: the unknown @check-{check} is ignored", source.name));
             continue;
         };
         for pattern in patterns.split_whitespace().filter(|word| *word != "*/") {

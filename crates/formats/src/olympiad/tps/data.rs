@@ -84,7 +84,6 @@ pub(super) fn parse(listing: &str, is_output_only: bool) -> Result<Listing, Stri
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -102,8 +101,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
-
         #[test]
         fn subtasks_hold_only_tests_that_are_listed(lines in prop::collection::vec("(@subtask|@testset|@include|g|#|@x|') ?[a-c]?", 0..12)) {
             let listing = parse(&format!("@subtask s\ng\n{}", lines.join("\n")), false).unwrap_or_default();

@@ -104,7 +104,6 @@ pub(super) fn is_digits(word: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -164,12 +163,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(7),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
         #[test]
         fn a_students_file_name_comes_back_whole(
             who in "[b-kéñ]{1,9}(_[b-k]{1,3})?(_[1-9][0-9]?)?",
