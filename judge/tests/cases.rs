@@ -13,22 +13,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use regex::Regex;
 use scratch::{Outcome, Scratch, have};
 
 const SNAPSHOT: &str = "snapshot.txt";
-
-/// What differs from one run or machine to the next, and what stands in its place.
-const VARYING: [(&str, &str); 8] = [
-    (r"\b\d+(\.\d+)? ms\b|\b\d+\.\d+ s\b", "[time]"),
-    (r"\b\d+\.\d+ [KM]iB\b", "[memory]"),
-    (r" +(\[time\]|\[memory\])", " $1"),
-    (r"[\d,.]+ runs a second", "[rate]"),
-    (r#""(cpu_ms|wall_ms|memory_kib)":[\d.]+"#, r#""$1":[number]"#),
-    (r#""sandbox":"\w+"(,"sandbox_layers":\[[^\]]*\])?"#, "[sandbox]"),
-    (r"(?m)^warning: the sandbox .*\n", ""),
-    (r"(?m) +$", ""),
-];
 
 fn main() {
     let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases");
@@ -69,11 +56,8 @@ fn check(folder: &Path) -> Result<(), Failed> {
 fn transcript(outcome: &Outcome, scratch: &Scratch) -> String {
     let mut transcript = String::new();
     for (mark, stream) in [('|', &outcome.stdout), ('!', &outcome.stderr)] {
-        let mut text = stream.replace(scratch.path("").to_str().unwrap(), "./");
-        for (pattern, stand_in) in VARYING {
-            text = Regex::new(pattern).unwrap().replace_all(&text, stand_in).into_owned();
-        }
-        for line in text.lines() {
+        let text = stream.replace(scratch.path("").to_str().unwrap(), "./");
+        for line in snapshot::without_measurements(&text).lines() {
             transcript += format!("{mark} {line}").trim_end();
             transcript.push('\n');
         }
