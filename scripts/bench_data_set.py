@@ -50,7 +50,9 @@ class Bench:
     ) -> list[Any]:
         """Prints both times, and gives the verdicts. A `home` keeps both sides' caches."""
         home = home or self.folder()
+        cpu_before = children_cpu()
         ours, _, verdicts = self.grade(work, *flags, home=home)
+        cpu = children_cpu() - cpu_before
         paths, start = work.write(self.folder()), time.monotonic()
         passed = self.material.official(work, paths, "--cache", str(home / "official"))
         theirs = time.monotonic() - start
@@ -58,7 +60,8 @@ class Bench:
             (own == "AC") != (it in (True, [True, True])) for own, it in zip(verdicts, passed)
         )
         counts = f"{len(verdicts):,} samples, {verdicts.count('TLE')} TLE, {differ} differ"
-        row(f"{name}: {counts}", f"{ours:.2f} s", f"{theirs:.2f} s, {theirs / ours:.1f}×", target)
+        own = f"{ours:.2f} s ({cpu:.1f} s of CPU)"
+        row(f"{name}: {counts}", own, f"{theirs:.2f} s, {theirs / ours:.2f}×", target)
         return verdicts
 
     def twice(self, name: str, work: Work, target: str, *flags: str) -> Work:
@@ -106,12 +109,21 @@ class Bench:
         row(name, f"{seconds:.0f} s, {peak:.0f} MiB", "", "200 MiB")
 
 
+def children_cpu() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def distinct(work: Work, count: int, different: int) -> Work:
     """Equal samples share a result, so a comment sets them apart."""
     numbers = (number % different for number in range(count))
     chosen = ((work.samples[number % len(work.samples)], number) for number in numbers)
     samples = [sample(own, f"{own['completion']}\n# {number}\n") for own, number in chosen]
     return Work(work.harness, work.problems, samples)
+
+
+def all_distinct(work: Work) -> Work:
+    return distinct(work, len(work.samples), len(work.samples))
 
 
 def every(work: Work, step: int) -> Work:
@@ -135,10 +147,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="bench-data-set-") as root:
         material = Material(args.material)
         bench = Bench(args.judge, material, Path(root))
-        work = material.human_eval(4)
-        quick = bench.twice("HumanEval", distinct(work, *[len(work.samples)] * 2), "2×")
+        quick = bench.twice("HumanEval", all_distinct(material.human_eval(4)), "2×")
         work = every(material.human_eval_plus(8), 4)
-        bench.twice("HumanEval+", distinct(work, *[len(work.samples)] * 2), "2×")
+        bench.twice("a quarter of HumanEval+", all_distinct(work), "2×")
+        bench.twice("HumanEval+", all_distinct(material.human_eval_plus(2)), "2×")
         # LiveCodeBench's harness stops at the first failing test.
         work = every(material.live_code_bench_functions(), 2)
         bench.twice("LiveCodeBench's functions", work, "1×", "--fail-fast")

@@ -28,6 +28,8 @@ WORK: dict[str, Callable[[Material], Work]] = {
 }
 # A harness's results are saved after so many samples.
 BATCH = 100
+# With this limit, even a busy machine leaves a harness enough real time.
+LONG_LIMIT = "120"
 
 
 class Harness:
@@ -40,9 +42,12 @@ class Harness:
         problems = {row["task_id"]: digest(row) for row in work.problems}
         self.keys = [digest([problems[it["task_id"]], it]) for it in work.samples]
 
-    def run(self, places: list[int], *flags: str) -> None:
+    def ask(self, places: list[int], *flags: str) -> list[Any]:
         part = self.work.only(places)
-        said = self.material.official(part, part.write(self.folder / "part"), *flags)
+        return self.material.official(part, part.write(self.folder / "part"), *flags)
+
+    def run(self, places: list[int], *flags: str) -> None:
+        said = self.ask(places, *flags)
         self.known.update(zip((self.keys[place] for place in places), said))
         draft = self.file.with_suffix(".new")
         draft.write_text(json.dumps(self.known))
@@ -79,14 +84,17 @@ def compare(name: str, judge: Path, material: Material, folder: Path) -> list[st
         if own != other:
             harness.run([place], "--workers", "1")
     theirs = harness.results()
-    others = [(row, other) for row, own, other in zip(rows, ours, theirs) if own != other]
+    lines, slow = [], 0
+    for place, (row, own, other) in enumerate(zip(rows, ours, theirs)):
+        if own != other:
+            is_slow = row["passed"] and harness.ask([place], "--seconds", LONG_LIMIT) == [own]
+            slow += is_slow
+            there = "passes there only with more time" if is_slow else f"{other} there"
+            here = f"{row['verdict']} here after {row['cpu_ms']:.0f} ms {row['message']}"
+            lines.append(f"{name}, {row['task_id']}, line {row['line']}: {there}; {here}")
     counts = [sum(it in (True, [True, True]) for it in side) for side in (ours, theirs)]
-    print(f"| {name} | {len(rows)} | {counts[0]} | {counts[1]} | {len(others)} |", flush=True)
-    return [
-        f"{name}, {row['task_id']}, line {row['line']}: {other} there; here {row['verdict']}"
-        f" after {row['cpu_ms']:.0f} ms {row['message']}"
-        for row, other in others
-    ]
+    print("|", " | ".join(map(str, [name, len(rows), *counts, len(lines), slow])), "|", flush=True)
+    return lines
 
 
 def main() -> None:
@@ -98,7 +106,8 @@ def main() -> None:
     args = parser.parse_args()
     if unknown := set(args.names) - set(WORK):
         parser.error(f"there is no data set {min(unknown)}")
-    print("| data set | samples | pass here | pass there | differ |\n" + "| --- " * 5 + "|")
+    print("| data set | samples | pass here | pass there | differ | of those, for time |")
+    print("| --- " * 6 + "|")
     judge, material, work = args.judge.resolve(), Material(args.material), args.work.resolve()
     differences = [it for name in args.names for it in compare(name, judge, material, work / name)]
     print("", *differences, sep="\n")

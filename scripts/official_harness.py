@@ -76,7 +76,8 @@ def mbpp(args: argparse.Namespace) -> list[Any]:
         lines = [*row.get("test_imports", []), row.get("test_setup_code", ""), *row["test_list"]]
         test = "\n".join([*lines, "check = id"])
         problem = {"task_id": 0, "prompt": "", "test": test, "entry_point": "0"}
-        return check(problem, sample["completion"], 3 * len(row["test_list"]))["passed"]
+        seconds = (args.seconds or 3) * len(row["test_list"])
+        return check(problem, sample["completion"], seconds)["passed"]
 
     return list(ThreadPoolExecutor(args.workers).map(passes, pairs(args)))
 
@@ -84,7 +85,7 @@ def mbpp(args: argparse.Namespace) -> list[Any]:
 def leet_code(args: argparse.Namespace) -> list[Any]:
     check = import_module("eval_lcd.execution").check_correctness
     results = ThreadPoolExecutor(args.workers).map(
-        lambda pair: check(pair[0], pair[1]["completion"], 10), pairs(args)
+        lambda pair: check(pair[0], pair[1]["completion"], args.seconds or 10), pairs(args)
     )
     return [result["passed"] for result in results]
 
@@ -100,7 +101,8 @@ def live_code_bench(args: argparse.Namespace) -> list[Any]:
         data["fn_name"] = json.loads(row["metadata"]).get("func_name")
         problems.append({"input_output": json.dumps(data)})
         codes.append([sample["completion"]])
-    results, _ = harness.evaluate_generations(problems, codes, False, args.workers, 6)
+    seconds = int(args.seconds or 6)
+    results, _ = harness.evaluate_generations(problems, codes, False, args.workers, seconds)
     return [all(test > 0 for test in results[at][0]) for at in range(len(codes))]
 
 
@@ -143,7 +145,7 @@ def main() -> None:
     parser.add_argument("samples", type=Path, help="JSONL, with at least one for each problem")
     parser.add_argument("--workers", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--cache", type=Path, help="keeps EvalPlus's answers between runs")
-    parser.add_argument("--seconds", type=float, help="for human_eval's and eval_plus's own limit")
+    parser.add_argument("--seconds", type=float, help="in place of the limit; not for apps")
     args = parser.parse_args()
     output = os.dup(1)
     os.dup2(2, 1)
