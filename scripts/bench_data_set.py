@@ -18,6 +18,9 @@ from typing import Any
 from bench_grade import peak_mib, started
 from real_samples import Material, Work, sample
 
+# A sample is slow if one test takes it longer, or runs out of time.
+SLOW_MS = 1500
+
 
 class Bench:
     def __init__(self, judge: Path, material: Material, root: Path) -> None:
@@ -31,7 +34,7 @@ class Bench:
     def grade(
         self, work: Work, *flags: str, home: "Path | None" = None
     ) -> tuple[float, float, list[Any]]:
-        """The seconds, the peak memory in MiB and the verdicts. A new `home` has an empty cache."""
+        """The seconds, the peak memory in MiB and the results. A new `home` has an empty cache."""
         paths, home, peak = work.write(self.folder()), home or self.folder(), 0.0
         start = time.monotonic()
         command = [self.judge, "grade", *paths, "--out", f"out-{self.runs}", *flags]
@@ -43,15 +46,16 @@ class Bench:
         if process.returncode != 0:
             sys.exit((home / "log").read_text())
         lines = (home / f"out-{self.runs}/results.jsonl").read_bytes().splitlines()
-        return seconds, peak, [json.loads(line)["verdict"] for line in lines]
+        return seconds, peak, [json.loads(line) for line in lines]
 
     def beside(
         self, name: str, work: Work, target: str, *flags: str, home: "Path | None" = None
     ) -> list[Any]:
-        """Prints both times, and gives the verdicts. A `home` keeps both sides' caches."""
+        """Prints both times, and gives the results. A `home` keeps both sides' caches."""
         home = home or self.folder()
         cpu_before = children_cpu()
-        ours, _, verdicts = self.grade(work, *flags, home=home)
+        ours, _, results = self.grade(work, *flags, home=home)
+        verdicts = [it["verdict"] for it in results]
         cpu = children_cpu() - cpu_before
         paths, start = work.write(self.folder()), time.monotonic()
         passed = self.material.official(work, paths, "--cache", str(home / "official"))
@@ -62,14 +66,14 @@ class Bench:
         counts = f"{len(verdicts):,} samples, {verdicts.count('TLE')} TLE, {differ} differ"
         own = f"{ours:.2f} s ({cpu:.1f} s of CPU)"
         row(f"{name}: {counts}", own, f"{theirs:.2f} s, {theirs / ours:.2f}×", target)
-        return verdicts
+        return results
 
     def twice(self, name: str, work: Work, target: str, *flags: str) -> Work:
-        """A sample that runs out of time costs both sides its limit, so the rest are timed too."""
+        """A slow sample costs both sides the same, so the rest are timed by themselves too."""
         home = self.folder()
-        verdicts = self.beside(name, work, target, *flags, home=home)
-        rest = work.without([verdict == "TLE" for verdict in verdicts])
-        self.beside(f"{name} again, without TLE", rest, target, *flags, home=home)
+        results = self.beside(name, work, target, *flags, home=home)
+        rest = work.without([it["verdict"] == "TLE" or it["cpu_ms"] > SLOW_MS for it in results])
+        self.beside(f"{name} again, without the slow", rest, target, *flags, home=home)
         return rest
 
     def calls(self, count: int) -> None:
@@ -82,8 +86,8 @@ class Bench:
         streams: dict[str, Any] = {side: list(map(str, numbers)) for side in ("inputs", "outputs")}
         for tests, code in [(calls, "def same(n): return n"), (streams, "print(input())")]:
             problem = {"task_id": 1, **tests}
-            took, _, verdicts = self.grade(Work("", [problem], [sample(problem, code)]))
-            assert verdicts == ["AC"], verdicts
+            took, _, results = self.grade(Work("", [problem], [sample(problem, code)]))
+            assert results[0]["passed"], results
             seconds.append(took)
         other = f"as stdin tests {seconds[1]:.2f} s, {seconds[1] / seconds[0]:.1f}×"
         row(f"{count:,} function calls", f"{seconds[0]:.2f} s", other, "1×")
@@ -91,7 +95,7 @@ class Bench:
     def module(self, work: Work) -> None:
         sys.path.insert(0, str(Path(__file__).parents[1] / "python"))
         work = distinct(work, 2000, 2000)
-        graded, _, verdicts = self.grade(work)
+        graded, _, rows = self.grade(work)
         problems = {problem["task_id"]: problem for problem in work.problems}
         pairs = [(problems[it["task_id"]], it["completion"]) for it in work.samples]
         os.environ["JUDGE_CACHE_DIR"] = str(self.folder())
@@ -99,7 +103,7 @@ class Bench:
         with import_module("judge").Judge(binary=self.judge) as judge:
             results = judge.map(pairs)
         mapped = time.monotonic() - start
-        assert [result.passed for result in results] == [it == "AC" for it in verdicts]
+        assert [result.passed for result in results] == [it["passed"] for it in rows]
         other = f"`grade` {graded:.2f} s, {graded / mapped:.0%} of its rate"
         row(f"`j.map` on {len(pairs):,} samples", f"{mapped:.2f} s", other, "90%")
 
