@@ -1,5 +1,6 @@
 //! Turns the files that someone handed in, and those that the task adds, into one program's folder.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use judge_model::code::Lexer;
@@ -281,8 +282,9 @@ impl Layout {
             self.files.push(file);
         }
         let mut units = self.units.clone();
+        let compiled = self.compiled_paths();
         for (from, include) in self.includes() {
-            let is_built = self.units.iter().any(|unit| unit == from) || is_header(from.as_ref());
+            let is_built = compiled.contains(from);
             // Under `#ifdef LOCAL`, a submission must not keep the task's files out of the build.
             let is_sure = !include.is_conditional || forced.iter().any(|path| path == from);
             for place in include.places(from).filter(|place| is_built && place != from) {
@@ -297,11 +299,29 @@ impl Layout {
         Ok(())
     }
 
+    /// The units and the headers, and all that they include, however indirectly.
+    fn compiled_paths(&self) -> HashSet<String> {
+        let includes = self.includes();
+        let paths = self.files.iter().map(|file| &file.path);
+        let headers = paths.filter(|path| is_header(path.as_ref()));
+        let mut unsearched = Vec::from_iter(self.units.iter().chain(headers).cloned());
+        let mut compiled = HashSet::new();
+        while let Some(path) = unsearched.pop() {
+            if compiled.insert(path.clone()) {
+                let own = includes.iter().filter(|(from, _)| *from == path);
+                unsearched.extend(own.flat_map(|(_, include)| include.places(&path)));
+            }
+        }
+        compiled
+    }
+
     /// The `#include` lines of all that is compiled, each with its file's path; none but in C and C++.
     pub fn includes(&self) -> Vec<(&str, code::Include)> {
         let is_c = self.language.as_ref().is_some_and(Language::has_headers);
-        let is_code =
-            |file: &&SourceFile| is_c && (self.owns(file) || is_header(file.path.as_ref()));
+        let is_code = |file: &&SourceFile| {
+            let is_fragment = matches!(file.extension(), "inc" | "tcc");
+            is_c && (self.owns(file) || is_header(file.path.as_ref()) || is_fragment)
+        };
         let files = self.files.iter().filter(is_code);
         files
             .flat_map(|file| {
