@@ -22,8 +22,8 @@ pub struct Feedback<'a> {
 /// One submission for one problem.
 pub struct Work<'a> {
     pub report: &'a Report,
-    /// How to fix a submission that fails for its form.
-    pub advice: Option<&'a str>,
+    /// Whether it is marked for review, which the student hears of only beside advice.
+    pub is_marked: bool,
     pub notes: &'a [String],
     /// The names of the files that were graded.
     pub files: String,

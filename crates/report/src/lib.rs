@@ -42,8 +42,6 @@ pub struct Row<'a> {
     pub notes: Vec<String>,
     /// Why a person should look at it, if at all.
     pub review: &'a [String],
-    /// What the student is told of a fault in its form.
-    pub advice: Option<&'a str>,
     pub is_identical: bool,
     /// The names of those that were graded.
     pub files: String,
@@ -95,7 +93,6 @@ impl<'a> Row<'a> {
             report,
             notes: Vec::new(),
             review: &[],
-            advice: None,
             is_identical: false,
             files: String::new(),
             sources: Vec::new(),

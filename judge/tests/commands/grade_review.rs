@@ -343,3 +343,21 @@ fn compiler_flags_reach_only_the_language_that_they_are_for() {
     scratch.write("class/s3.rs", "fn main() {}");
     grade("-DN=10").exits(2).says("the class writes in c, rust; say which");
 }
+
+#[test]
+fn a_page_on_unit_tests_has_their_docstrings_and_the_advice() {
+    if !crate::support::have(&["python3"]) {
+        return;
+    }
+    let scratch = Scratch::new();
+    let tests = "import unittest\nfrom adder import add\n\nclass T(unittest.TestCase):\n    \
+        def test_small(self):\n        '''Adds small numbers'''\n        self.assertEqual(add(1, 2), 3)\n    \
+        def test_zero(self):\n        self.assertEqual(add(0, 0), 0)\n";
+    scratch.write("test_adder.py", tests);
+    scratch.write("class/s1/adder.py", "def add(a, b): return a + b\ninput()\n");
+    scratch.judge(&["grade", "test_adder.py", "class", "--out", "out"]).exits(0).says("1 marked");
+    let page = scratch.read("out/feedback/s1.html");
+    let parts =
+        ["__main__", "marked for your teacher", "One error stopped 2", "Adds small numbers"];
+    parts.iter().fold(&*page, |rest, part| rest.split_once(part).expect(part).1);
+}

@@ -79,7 +79,7 @@ fn write_page(
         let problem = entry.submission.problem;
         Work {
             report,
-            advice: entry.advice.as_deref(),
+            is_marked: !entry.review.is_empty(),
             notes: &entry.submission.notes,
             files: super::files(entry),
             tests: tests(entry, report, &problems[problem].task, &cases[problem], feedback),
@@ -107,7 +107,7 @@ fn tests<'a>(
             cases_shown += 1;
         }
         let points = entry.points.get(index).copied();
-        tests.push(Test { result, title: "", is_visible, points, case });
+        tests.push(Test { result, title: &test.settings.title, is_visible, points, case });
     }
     tests
 }

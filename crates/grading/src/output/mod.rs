@@ -83,7 +83,6 @@ fn page<'a>(results: &'a Results<'_>, cases: &'a [HashMap<String, Case>]) -> Pag
         report: &entry.report,
         notes: [&entry.submission.notes[..], &entry.hints].concat(),
         review: &entry.review,
-        advice: entry.advice.as_deref(),
         is_identical: entry.is_identical,
         files: files(entry),
         sources: sources(entry, room),

@@ -56,8 +56,6 @@ pub struct Graded {
     pub report: Report,
     /// Why a person should look at it, if at all.
     pub review: Vec<String>,
-    /// For the student: how to fix a submission that fails for its form.
-    pub(crate) advice: Option<String>,
     /// One for each test of the problem, or none where the score is not the sum of the tests'.
     pub(crate) points: Vec<Points>,
     /// For the teacher: what a looser match would have passed.
@@ -87,10 +85,12 @@ impl<'a> Results<'a> {
             let job = assignment.1.as_ref().ok().copied();
             let session = &work.setups[assignment.0].session;
             let fault = form::fault(&session.task, &report);
+            if let Some(fault) = &fault {
+                fault.advice.clone_into(&mut report.advice);
+            }
             judge_report::trim(&mut report, work.assignments.len());
             let review = review::reasons(session, &submission, &report, fault.as_ref());
             all.push(Graded {
-                advice: fault.map(|fault| fault.advice.to_owned()),
                 points: points(&session.task, &report),
                 hints,
                 overridden: None,
