@@ -9,13 +9,7 @@ use judge_model::{Error, Result, Task, Verdict};
 
 use crate::discover::HandIn;
 use crate::results::Results;
-
-#[derive(Clone, Debug)]
-pub struct CompileFlags {
-    /// A language's id. Without one, the flags are for whichever compiler the class needs.
-    pub language: Option<String>,
-    pub words: Vec<String>,
-}
+use crate::settings::CompileFlags;
 
 impl CompileFlags {
     fn are_for(&self, language: &Language) -> bool {

@@ -26,7 +26,6 @@ mod work;
 use std::fs;
 use std::path::Path;
 
-pub use compile_flags::CompileFlags;
 use discover::Class;
 pub use folder::REPORT;
 pub use gradebook::GRADEBOOK;
@@ -36,7 +35,7 @@ use judge_engine::Engine;
 use judge_formats::Problem;
 use judge_model::{Error, Explain, Result, Task, text};
 pub use results::{Graded, Results};
-pub use settings::{Feedback, Settings};
+pub use settings::{CompileFlags, Feedback, Settings};
 pub use work::PROGRESS;
 use work::Work;
 

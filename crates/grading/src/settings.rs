@@ -6,8 +6,6 @@ use std::sync::{Arc, Mutex};
 use judge_engine::{Engine, MinSandbox, Session};
 use judge_model::Submission;
 
-use crate::compile_flags::CompileFlags;
-
 /// What each student's page shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Feedback {
@@ -17,6 +15,14 @@ pub enum Feedback {
     Full,
     /// No pages.
     None,
+}
+
+/// More words for the students' compiler.
+#[derive(Clone, Debug)]
+pub struct CompileFlags {
+    /// A language's id. Without one, the flags are for whichever compiler the class needs.
+    pub language: Option<String>,
+    pub words: Vec<String>,
 }
 
 pub struct Settings {

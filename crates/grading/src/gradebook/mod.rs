@@ -9,6 +9,7 @@ mod matching;
 mod moodle;
 mod names;
 pub(crate) mod overrides;
+mod platforms;
 mod roster;
 mod sheet;
 mod status;

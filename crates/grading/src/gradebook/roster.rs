@@ -1,15 +1,12 @@
 //! Who is in the class and where their marks go, from Moodle's worksheet or Canvas's export.
 
 use std::collections::HashSet;
-use std::path::Path;
 
-use judge_model::{Error, Result, Text, text};
+use judge_model::{Error, Result, text};
 
 use super::sheet::{Sheet, cell, number};
 use super::status::Status;
-use super::{canvas, moodle};
 
-const HEADERS: &str = "Moodle's `Identifier` and `Grade`, or Canvas's `Student` and `ID`";
 /// Columns by which a student's file may be named.
 const OTHER_NAMES: [&str; 7] = [
     "Email address",
@@ -74,25 +71,6 @@ impl Listed {
 }
 
 impl Roster {
-    pub(crate) fn read(
-        path: &Path,
-        saved_as: Text,
-        heading: Option<&str>,
-        problems: &[&str],
-    ) -> Result<Self> {
-        let is_header = |row: &[String], below: &[String]| {
-            canvas::is_header(row) || moodle::is_header(row, below)
-        };
-        let sheet = Sheet::read(path, saved_as, is_header, HEADERS)?;
-        if sheet.rows.is_empty() {
-            Err(Error::at(path, "lists no student"))
-        } else if canvas::is_header(&sheet.header) {
-            canvas::read(sheet, heading, problems)
-        } else {
-            moodle::read(sheet, heading)
-        }
-    }
-
     /// `maximum` is the cell with the highest mark.
     pub(super) fn new(
         sheet: Sheet,
