@@ -21,6 +21,13 @@ use crate::support::{Outcome, Scratch, have};
 
 const ADDRESS: &str = "127.0.0.1:2358";
 
+/// Does what a reader does by activating the virtual environment that has pytest.
+const ACTIVATE_PYTEST: &str = r#"
+if pytest=$(command -v pytest); then
+    PATH="$(dirname "$(command -v judge)"):$(dirname "$pytest"):$PATH"
+fi
+"#;
+
 /// The reader's terminal.
 struct Terminal {
     /// The server and its real address. It must stop before its folder is removed.
@@ -37,8 +44,8 @@ pub(crate) fn follow(page: &str) -> String {
     if !have(&Vec::from_iter(needs.flat_map(str::split_whitespace))) {
         return page.to_owned();
     }
-    let mut terminal =
-        Terminal { server: None, scratch: Scratch::with_own_cache(), state: String::new() };
+    let state = ACTIVATE_PYTEST.to_owned();
+    let mut terminal = Terminal { server: None, scratch: Scratch::with_own_cache(), state };
     let block =
         Regex::new(r"(?ms)(?:(as|to the end of) `([^`\n]+)`:\n\n)?^```(\w*)\n(.*?)^```$").unwrap();
     let mut found = String::new();
@@ -133,8 +140,9 @@ fn agrees(shown: &str, printed: &str) -> bool {
     Regex::new(&format!("^{pattern}$")).unwrap().is_match(&steady(printed))
 }
 
-/// Also drops the shares of the time limit in the table of `verify`, and the effort of shrinking.
+/// Also drops the shares of the time limit in the table of `verify`, the effort of shrinking, and
+/// the progress that `grade` logs on a slow machine.
 fn steady(text: &str) -> String {
-    static COUNTS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r" +\d+%|\d+ attempts?").unwrap());
+    static COUNTS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m) +\d+%|\d+ attempts?|^\d+/\d+ .* left\n").unwrap());
     COUNTS.replace_all(&without_measurements(text), "").into_owned()
 }
