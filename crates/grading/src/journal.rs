@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use judge_engine::MinSandbox;
-use judge_model::{Digest, Error, Explain, Key, Origin, Result, TestResult, Verdict};
+use judge_model::{Digest, Error, Explain, Key, Origin, Remedy, Result, TestResult, Verdict};
 use serde::{Deserialize, Serialize};
 
 use crate::sample::SampleResult;
@@ -215,11 +215,9 @@ impl Journal {
             Some(header) => {
                 format!("has format version {}, which needs a newer judge", header.version)
             }
-            None => {
-                "is not a journal of `judge grade`; move it away or choose another --out".to_owned()
-            }
+            None => "is not a journal of `judge grade`".to_owned(),
         };
-        Err(Error::at(&self.path, cause))
+        Err(Error::at(&self.path, cause).with_remedy(Remedy::ChooseAnotherResultsFolder))
     }
 
     fn start(&mut self, folder: &Path) -> Result<()> {

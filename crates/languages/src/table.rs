@@ -257,7 +257,7 @@ impl Languages {
         }
         if let Some((Language { id, .. }, path)) = additions.first().zip(own) {
             let cause = format!(
-                "`{id}` is no built-in language, so it needs `extensions`, `tools` and `run`"
+                "`{id}` is not a built-in language, so it needs `extensions`, `tools` and `run`"
             );
             return Err(Error::at(path, cause));
         }
@@ -323,7 +323,7 @@ impl Languages {
                     unavailable("neither a Linux program nor a script with a `#!` line")
                 }
                 (None, [file]) if file.extension().is_empty() => {
-                    unavailable("not executable, and no extension tells its language")
+                    unavailable("not executable, and it has no extension to tell its language")
                 }
                 (None, [file]) => unavailable(&self.why_unknown(file)),
                 (None, _) => unavailable("no file in the folder is in a known language"),
@@ -344,7 +344,7 @@ impl Languages {
                 )
             }
             None => {
-                format!("the language `{name}` is not known; `judge doctor` lists those that are")
+                format!("the language `{name}` is not known; `judge doctor` lists the languages")
             }
         }
     }
@@ -353,7 +353,7 @@ impl Languages {
         match self.0.iter().find_map(|language| Some((language, language.foreign_sign(file)?))) {
             Some((Language { id, name, .. }, sign)) => {
                 format!(
-                    "it holds `{sign}`, so it is not taken for {name}; if it is, pass --language {id}"
+                    "it contains `{sign}`, so it does not look like {name}; if it is, give its language as `{id}`"
                 )
             }
             None => format!(

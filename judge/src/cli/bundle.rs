@@ -36,7 +36,10 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
         return Err(Error::at(&args.source, "only a C or C++ source file can be bundled"));
     };
     if source.files[0].contents.is_empty() {
-        return Err(Error::at(&args.source, "is empty; was the bundle sent to this same file?"));
+        return Err(Error::at(
+            &args.source,
+            "is empty; if you redirected the bundle to this same file, restore it and choose another",
+        ));
     }
     let bundle = bundle(&source)?;
     for file in

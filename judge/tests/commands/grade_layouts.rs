@@ -207,7 +207,7 @@ fn a_roster_or_a_section_folder_hides_no_student() {
     assert_eq!(rows(&scratch, &WHO), ["s1 AC 100", "s2 AC 100", "s3 WA 50"]);
 
     scratch.write("class/s4.c", right());
-    scratch.judge(&GRADE).exits(0).says("hw is taken for one student with 3 programs");
+    scratch.judge(&GRADE).exits(0).says("hw is treated as one student with 3 programs");
     assert_eq!(rows(&scratch, &["verdict"]), ["AC", "AC", "WA", "AC"]);
 }
 

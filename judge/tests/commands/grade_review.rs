@@ -126,14 +126,14 @@ fn a_name_that_may_be_nobodys_or_somebody_elses_is_marked() {
     assert_eq!(
         rows(&scratch, &["student", "review"]),
         [
-            "main main.c is taken for a student's, but names no student",
-            "S One S One and s_one are taken for two students",
-            "s2 s2 is taken for one student with 2 programs, of which the best counts",
-            "s2 s2 is taken for one student with 2 programs, of which the best counts",
+            "main main.c is treated as a student's, but names no student",
+            "S One S One and s_one are treated as two students",
+            "s2 s2 is treated as one student with 2 programs, of which the best counts",
+            "s2 s2 is treated as one student with 2 programs, of which the best counts",
             "s3 ",
-            "s_one s_one and S One are taken for two students",
-            "sum sum is taken for a student, but is a problem's name",
-            "work(1) work(1).c is taken for a student's, but names no student",
+            "s_one s_one and S One are treated as two students",
+            "sum sum is treated as a student, but is a problem's name",
+            "work(1) work(1).c is treated as a student's, but names no student",
         ]
     );
 }

@@ -202,7 +202,10 @@ Student,ID,SIS Login ID,Section,Quiz (71),Lab 1 (72),Current Score (2027)
         .write("class/s1@example.org.sh", RIGHT)
         .write("class/twostudent_LATE_102_5002_a.sh", HALF);
     scratch.write("class/threestudent_103_5003_a.sh", RIGHT);
-    scratch.judge(&grade(&[])).exits(2).says("--grade-column: `Quiz (71)`, `Lab 1 (72)`\n");
+    scratch
+        .judge(&grade(&[]))
+        .exits(2)
+        .says("any of `Quiz (71)`, `Lab 1 (72)`; name one with --grade-column");
     scratch.judge(&grade(&["--grade-column", "lab 1"])).exits(0).says("One, Student");
     let import = "\
 Student,ID,SIS Login ID,Section,Lab 1 (72)
@@ -227,7 +230,7 @@ fn late_work_replaces_that_students_earlier_work() {
         .write("late/Student Two_12_assignsubmission_file/new.sh", RIGHT)
         .write("late/s3.sh", HALF);
     scratch.write("late/Student Öne_11_assignsubmission_file/sorry.pdf", "");
-    scratch.judge(&grade(&["--also", "late"])).exits(0).says("the earlier work stands");
+    scratch.judge(&grade(&["--also", "late"])).exits(0).says("the earlier work is kept");
     assert_eq!(marks(&scratch, b',', 4), ["20.00", "20.00", "10.00", "15.00"]);
 
     scratch.write("later/two-student.sh", "echo 11");

@@ -141,7 +141,7 @@ fn unknown_problems_get_a_suggestion() {
     p.write("contest/apples/problem.yaml", "").write("a.sh", ECHO);
     p.judge(&["run", "lonwolf", "a.sh"]).exits(2).says("did you mean lonewolf?");
     p.judge(&["run", "contest/aples", "a.sh"]).exits(2).says("did you mean contest/apples?");
-    p.judge(&["run", "zzz", "a.sh"]).exits(2).says("the bundled ones are");
+    p.judge(&["run", "zzz", "a.sh"]).exits(2).says("the bundled problems are");
     p.judge(&["run", "a.sh", "a.sh"]).exits(2).says("a.sh: not a problem");
 }
 

@@ -173,5 +173,5 @@ fn a_helping_script_does_not_displace_the_program() {
     scratch.judge(&["run", "sum", "class/ann", "--language", "perl"]).exits(1).says("RTE");
 
     scratch.write("sum.pl", "main :- read(A), write(A).\n");
-    scratch.judge(&["run", "sum", "sum.pl"]).exits(2).says("not taken for Perl");
+    scratch.judge(&["run", "sum", "sum.pl"]).exits(2).says("does not look like Perl");
 }

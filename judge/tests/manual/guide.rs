@@ -143,6 +143,7 @@ fn agrees(shown: &str, printed: &str) -> bool {
 /// Also drops the shares of the time limit in the table of `verify`, the effort of shrinking, and
 /// the progress that `grade` logs on a slow machine.
 fn steady(text: &str) -> String {
-    static COUNTS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m) +\d+%|\d+ attempts?|^\d+/\d+ .* left\n").unwrap());
+    static COUNTS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?m) +\d+%|\d+ attempts?|^\d+/\d+ .* left\n").unwrap());
     COUNTS.replace_all(&without_measurements(text), "").into_owned()
 }

@@ -82,7 +82,7 @@ impl Recipe {
         }
         if sanitize && recipe.flags.is_empty() {
             engine.warn(&format!(
-                "{}: --sanitize adds checks only to C, C++ and Rust sources",
+                "{}: sanitizers work only for C, C++ and Rust sources",
                 source.name
             ));
         }

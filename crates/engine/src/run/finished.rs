@@ -38,7 +38,7 @@ impl<'a> FinishedRun<'a> {
         if fault.verdict == Verdict::Rte {
             fault.message += &crash::describe(stderr, &self.program().source_names);
             if self.lease.limits.has_small_stack {
-                fault.message += " (with a smaller stack, after it had passed the memory limit)";
+                fault.message += " (with a smaller stack, after it had exceeded the memory limit)";
             }
             if let Some(cause) =
                 host::silent_cause(&self.lease.limits).filter(|_| !crash::names_error(stderr))

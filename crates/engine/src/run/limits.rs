@@ -98,8 +98,7 @@ impl RunLimits {
                 let mut words =
                     format!("used {used} of memory, over the limit of {} MiB", self.memory_mib);
                 if usage.repeats_shared_pages {
-                    words +=
-                        " (on this machine, memory that processes share counts for each of them)";
+                    words += " (on this machine, shared memory is counted for each process)";
                 }
                 Fault::new(Verdict::Mle, words)
             }
@@ -130,7 +129,7 @@ impl RunLimits {
             (Some(Stop::Wall), _) => Fault::new(
                 Verdict::Tle,
                 format!(
-                    "passed the wall limit of {} while sleeping, with {} of CPU time",
+                    "exceeded the wall limit of {} while sleeping, with {} of CPU time",
                     time(self.wall()),
                     time(usage.cpu)
                 ),

@@ -488,7 +488,7 @@ impl Session {
             readable.iter().find(|open| first.as_ref().is_some_and(|test| test.starts_with(open)))
         {
             self.engine.warn(&format!(
-                "solutions can read this problem's tests, since it lies in {}; move it elsewhere",
+                "solutions can read this problem's tests, since it is in {}; move it elsewhere",
                 open.display()
             ));
         }

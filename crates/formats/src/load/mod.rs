@@ -238,7 +238,7 @@ fn unknown(path: &Path) -> Error {
     ) {
         Some(name) if bundled.contains(&name) => format!("did you mean {name}?"),
         Some(name) => format!("did you mean {}?", path.with_file_name(name).display()),
-        None => format!("the bundled ones are {}", bundled.join(", ")),
+        None => format!("the bundled problems are {}", bundled.join(", ")),
     };
     Error::at(path, format!("no such problem, folder or zip; {hint}"))
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::problem::Format;
 
 pub(crate) const NOT_A_PROBLEM: &str =
-    "not a problem: expected a bundled name, a folder, a zip or a file of unit tests";
+    "not a problem: expected a bundled problem's name, a folder, a zip or a file of unit tests";
 pub(crate) const POLYGON: &str = "problem.xml";
 pub const GENERATORS: &str = "generators/generators.yaml";
 /// Each of these stands for its folder.

@@ -114,7 +114,7 @@ impl Folder {
         for (file, line, mark) in folder.marks.clone() {
             let Mark::File(name) = mark else { continue };
             let plain = inside(name.as_ref()).filter(|plain| folder.root.join(plain).is_file());
-            let cause = format!("no file {name} lies beside the tests");
+            let cause = format!("there is no file {name} in the tests' folder");
             let plain = plain.ok_or_else(|| Error::at_line(&folder.shown(&file), line, cause))?;
             folder.add_file(&plain.to_string_lossy())?;
         }

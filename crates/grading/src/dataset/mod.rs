@@ -13,7 +13,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use judge_datasets::{Code, Entry, Problems, Sample, SampleError, Samples};
 use judge_engine::{Backend, Engine, Plan, Session};
 use judge_formats::Overrides;
-use judge_model::{Digest, Error, Explain, Key, Origin, Result, Verdict, lock};
+use judge_model::{Digest, Error, Explain, Key, Origin, Remedy, Result, Verdict, lock};
 use judge_queue::Workers;
 pub use summary::Summary;
 
@@ -60,7 +60,8 @@ pub async fn grade(
     for input in [problems, samples] {
         input.metadata().at(input)?;
         if results.is_some() && fs::canonicalize(input).ok() == results {
-            return Err(Error::at(input, "the results would replace it; choose another --out"));
+            let error = Error::at(input, "the results would replace it");
+            return Err(error.with_remedy(Remedy::ChooseAnotherResultsFolder));
         }
     }
     fs::create_dir_all(out).at(out)?;

@@ -91,7 +91,7 @@ impl Tally {
         match summary.verdicts.get(&Verdict::Je) {
             None => self.score(&mut summary, ks),
             Some(&count) => summary.warnings.push(format!(
-                "there is no pass@k, since {} could not be judged; put the cause right and grade again",
+                "there is no pass@k, since {} could not be judged; fix the cause and grade again",
                 text::count(count as usize, "sample")
             )),
         }
@@ -101,13 +101,13 @@ impl Tally {
         }
         if self.unsure_failures > 0 {
             summary.warnings.push(format!(
-                "{} failed in a way that may be this machine's, as for want of a library; see the rows marked `unsure`",
+                "{} failed in a way that may be this machine's fault, such as a missing library; see the rows marked `unsure`",
                 text::count(self.unsure_failures, "sample")
             ));
         }
         if self.unsealed > 0 {
             let samples = text::count(self.unsealed, "sample");
-            summary.warnings.push(format!("the sandbox did not keep {samples} from the tests"));
+            summary.warnings.push(format!("the sandbox did not isolate {samples} from the tests"));
         }
         summary
     }

@@ -9,7 +9,7 @@ use super::tree::{Kind, Node, Tree};
 use super::ungraded::Review;
 
 pub(super) const NOT_CODE: &str = "is not a program in a known language";
-pub(super) const OLD_BUILD: &str = "is a ready-made program, and there is source code";
+pub(super) const OLD_BUILD: &str = "is a prebuilt program, and there is source code";
 const ARCHIVES: &str = "7z bz2 gz jar rar tar tgz xz zipx zst";
 const NOTEBOOKS: &str = "ipynb mlx qmd rmd";
 const OTHER_LANGUAGES: &str = "adb asm bas bat clj cob dart erl ex exe exs f90 fs groovy hs jl \

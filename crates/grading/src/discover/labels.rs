@@ -22,13 +22,13 @@ pub(super) fn label(found: &mut [HandIn], problems: usize) -> Vec<String> {
         // A folder of students, such as a section, looks like one student with many programs.
         if count > 2 || total == 2 {
             warnings.push(format!(
-                "{who} is taken for one student with {count} programs; if it is a folder of students, grade that folder by itself"
+                "{who} is treated as one student with {count} programs; if it is a folder of students, grade that folder by itself"
             ));
         }
         for one in own {
             one.notes.push(format!("one of {count} programs"));
             one.doubts.push(format!(
-                "{who} is taken for one student with {count} programs, of which the best counts"
+                "{who} is treated as one student with {count} programs, of which the best counts"
             ));
             one.label = if one.path.starts_with(&who) {
                 one.path.clone()
@@ -74,6 +74,6 @@ fn mark_other_spellings(found: &mut [HandIn]) {
     {
         let name = &student.name;
         let other = spellings[&key(name)].iter().find(|other| *other != name);
-        doubts.extend(other.map(|other| format!("{name} and {other} are taken for two students")));
+        doubts.extend(other.map(|other| format!("{name} and {other} are treated as two students")));
     }
 }

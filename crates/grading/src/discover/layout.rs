@@ -132,7 +132,7 @@ impl Finder<'_> {
         }
         for bundle in plain.iter_mut().filter(|bundle| self.is_nameless(&bundle.student.name)) {
             let name = &bundle.nodes[0].1.shown;
-            bundle.doubts.push(format!("{name} is taken for a student's, but names no student"));
+            bundle.doubts.push(format!("{name} is treated as a student's, but names no student"));
         }
         if problem.is_none() && self.problems.len() > 1 {
             let whole = Vec::from_iter(plain.iter().map(|bundle| &*bundle.student.name));
@@ -157,7 +157,7 @@ impl Finder<'_> {
         let (work, name) = (self.work_in(node), &node.shown);
         if self.are_named_by_student(&work) && (has_students || work.len() <= FEW) {
             let mut bundle = Bundle::plain(&self.tree, node.clone(), None);
-            bundle.doubts.push(format!("{name} is taken for a student, but is a problem's name"));
+            bundle.doubts.push(format!("{name} is treated as a student, but is a problem's name"));
             return vec![bundle];
         }
         let mut bundles = self.inside(node, Some(problem));
@@ -169,7 +169,7 @@ impl Finder<'_> {
                 student.name = user.to_owned();
             } else if has_students && *is_loose && work.len() <= FEW {
                 doubts.push(format!(
-                    "{name} is taken for the problem's folder, but may be a student's"
+                    "{name} is treated as the problem's folder, but may be a student's"
                 ));
             }
         }

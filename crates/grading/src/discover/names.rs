@@ -104,7 +104,7 @@ pub(super) fn problem_on_path(path: &str, problems: &[&str]) -> Option<Choice> {
     let problem = found.first()?.problem;
     let doubt = found.iter().find(|other| other.problem != problem).map(|other| {
         format!(
-            "{path} is taken for {}, but may be for {}",
+            "{path} is assigned to {}, but may be for {}",
             problems[problem], problems[other.problem]
         )
     });
@@ -139,7 +139,7 @@ pub(super) fn split(names: &[&str], problems: &[&str]) -> Vec<Option<Split>> {
             may_be_whole.then(|| "a student's whole name".to_owned())
         });
         let doubt = other
-            .map(|other| format!("{name} is taken for {}, but may be {other}", describe(chosen)));
+            .map(|other| format!("{name} is treated as {}, but may be {other}", describe(chosen)));
         Some(Split {
             student: chosen.rest.to_owned(),
             choice: Choice { problem: chosen.problem, doubt },

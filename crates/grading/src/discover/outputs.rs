@@ -32,6 +32,6 @@ impl Finder<'_> {
         let holders =
             |file: &File| outputs.iter().flatten().filter(|it| it.holds(&file.node)).count();
         let shared = own.find(|file| holders(file) > 1)?;
-        Some(format!("{} names no problem, and is taken for several", shared.node.shown))
+        Some(format!("{} names no problem, and is graded for several", shared.node.shown))
     }
 }

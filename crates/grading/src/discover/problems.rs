@@ -71,7 +71,7 @@ impl Finder<'_> {
                 let (whole, part) = (&bundle.student.name, &split.student);
                 bundle
                     .doubts
-                    .push(format!("{whole} is taken for {part}'s, but may be a whole name"));
+                    .push(format!("{whole} is treated as {part}'s, but may be a whole name"));
             }
             bundle.student = Student::named(&split.student);
             bundle.problem = Some(split.choice.problem);

@@ -33,14 +33,14 @@ pub(crate) fn add(class: &mut Class, late: Class, source: &str) {
                 (one.student, one.who) = (only.0.clone(), only.0.name.clone());
             }
             _ => one.doubts.push(format!(
-                "it is not sure whose late work {} is, so it replaces nothing",
+                "it is unclear whose late work {} is, so it replaces nothing",
                 one.path
             )),
         }
         let old = class.hand_ins.iter_mut().find(|old| is_same_work(old, &one));
         match (old, &one.program) {
             (Some(old), Err((_, why))) if old.program.is_ok() => {
-                old.doubts.push(format!("the earlier work stands, as the late work has {why}"));
+                old.doubts.push(format!("the earlier work is kept, as the late work has {why}"));
                 continue;
             }
             (Some(old), _) => {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use judge_model::{Error, Result, text};
+use judge_model::{Error, Remedy, Result, text};
 
 use super::sheet::{Sheet, cell, number};
 use super::status::Status;
@@ -117,5 +117,6 @@ impl Roster {
 pub(super) fn which_column(sheet: &Sheet, among: impl Iterator<Item = usize>) -> Error {
     let headings = Vec::from_iter(among.map(|at| format!("`{}`", sheet.header[at].trim())));
     let headings = text::one_line(headings.join(", "), 1000);
-    Error::at(&sheet.path, format!("name the column for the marks with --grade-column: {headings}"))
+    Error::at(&sheet.path, format!("the column for the marks could be any of {headings}"))
+        .with_remedy(Remedy::NameGradeColumn)
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use judge_model::{Data, Error, Explain, Result, Text, text};
+use judge_model::{Data, Error, Explain, Remedy, Result, Text, text};
 
 const SEPARATORS: &[u8] = b",;\t|:";
 const MAX_MIB: u64 = 64;
@@ -44,12 +44,8 @@ impl Sheet {
             return Err(Error::at(path, "is a workbook or a zip; save the table as CSV"));
         }
         let saved_as = if saved_as == Text::Exact { Text::Normalized } else { saved_as };
-        let contents = String::from_utf8(saved_as.read(&data).at(path)?).map_err(|_| {
-            Error::at(
-                path,
-                "is not UTF-8; save it as CSV UTF-8, or give --encoding windows-1252 or the like",
-            )
-        })?;
+        let contents = String::from_utf8(saved_as.read(&data).at(path)?)
+            .map_err(|_| Error::at(path, "is not UTF-8").with_remedy(Remedy::NameEncoding))?;
         drop(data);
         let has_mark =
             matches!(start[..], [0xef, 0xbb, 0xbf, ..] | [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);

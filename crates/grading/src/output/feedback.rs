@@ -24,7 +24,7 @@ pub(crate) fn lack_of_visible_tests(task: &Task, feedback: Feedback) -> Option<S
     (feedback == Feedback::Public && is_all_hidden).then(|| {
         format!(
             "no test of {} is visible, so students will not see why a test failed; make some \
-             visible, or give --feedback full",
+             visible, or choose the feedback level `full`",
             task.name
         )
     })

@@ -56,5 +56,5 @@ fn failed_helper(hand_in: &HandIn, report: &Report) -> Option<String> {
     let program = hand_in.program.as_ref().ok().filter(|_| report.verdict == Verdict::Ce)?;
     let is_blamed = |path: &&String| report.compiler_output.contains(text::leaf(path));
     let helper = program.helpers.iter().find(is_blamed)?;
-    Some(format!("{helper} is taken for a part of the program, and the compiler objects to it"))
+    Some(format!("{helper} is treated as a part of the program, and does not compile"))
 }

@@ -114,12 +114,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: prop::test_runner::RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
         #[test]
         fn a_comment_adds_no_include(comment in r##"(#include "x"|é|'|"|/|<| ){0,9}"##) {
             let source = format!("//{comment}\n/*\n{comment} */\n#include <a>");

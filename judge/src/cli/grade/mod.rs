@@ -28,7 +28,7 @@ Examples:
   judge grade sum/ sort/ submissions/ --out results
   judge grade contest/ submissions/ --out results --nats nats://queue.example.org
 
-Run the same command again to go on after an interruption or a change.
+Run the same command again to continue after an interruption, or to grade what has changed.
 The exit status is 0 whatever the students' verdicts, and 3 if any is a judge error.";
 /// How often progress is written to a stderr that is not a terminal.
 const LOG_EVERY: Duration = Duration::from_secs(5);
@@ -39,16 +39,16 @@ const FEEDBACK: super::args::Choices<Feedback> = &[
     (
         "public",
         Feedback::Public,
-        "The evidence on sample tests, and none of the secret tests' data",
+        "The details of visible tests, and only the outcome of hidden ones",
     ),
-    ("full", Feedback::Full, "The evidence on every test, the secret tests' data included"),
-    ("none", Feedback::None, "No pages"),
+    ("full", Feedback::Full, "The details of every test, including hidden tests' data"),
+    ("none", Feedback::None, "Write no pages"),
 ];
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// A bundled name, a package, a folder of tests, a file of unit tests or a folder of problems; one or more. Or a data set's problems in JSONL
+    /// One or more assignments: a folder or file of unit tests, a folder of input and answer files, a package, a bundled problem, or a folder of problems. Or a data set's problems in JSONL
     #[arg(value_name = "PROBLEM", required = true, num_args = 1..)]
     problems: Vec<PathBuf>,
     /// A folder or zip: a file or folder for each student, or a download from Moodle, Canvas or Blackboard. Or a data set's samples in JSONL
@@ -56,10 +56,10 @@ pub(super) struct Args {
     /// The folder for the results, the report and the feedback
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Moodle's grading worksheet or Canvas's gradebook export; DIR/gradebook.csv is it with the marks
+    /// Moodle's grading worksheet or Canvas's gradebook export; the marks go into DIR/gradebook.csv
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
-    /// The roster's column for the marks, where that is in doubt
+    /// The roster's column for the marks, if there are several
     #[arg(long, value_name = "HEADING", requires = "roster")]
     grade_column: Option<String>,
     /// Late work, which replaces the same student's earlier work; may be repeated
@@ -68,25 +68,25 @@ pub(super) struct Args {
     /// Multiply the time limit for a language, such as python=3; may be repeated
     #[arg(long, value_name = "LANGUAGE=FACTOR", value_parser = time_factor, value_delimiter = ',')]
     time_factor: Vec<(String, f64)>,
-    /// More flags for the students' compiler, such as '-Wall -Werror', or 'java=-Xlint' for one language; may be repeated
+    /// Extra flags for the students' compiler, such as '-Wall -Werror', or 'java=-Xlint' for one language; may be repeated
     #[arg(long, value_name = "[LANGUAGE=]FLAGS", allow_hyphen_values = true)]
     compile_flags: Vec<String>,
     /// What each student's page shows
     #[arg(long, ignore_case = true, default_value = "public", value_parser = super::args::choice(FEEDBACK))]
     feedback: Feedback,
-    /// Start the CSV files with a byte-order mark, so that Excel shows accented names rightly
+    /// Start the CSV files with a byte-order mark, so that Excel shows accented names correctly
     #[arg(long)]
     excel: bool,
     /// In a data set, stop each sample at its first failing test
     #[arg(long)]
     fail_fast: bool,
-    /// In a data set, which pass@k to give [default: those of 1, 5, 10 and 100 that there are samples for]
+    /// In a data set, which pass@k to give [default: 1, 5, 10 and 100, as far as there are enough samples]
     #[arg(long, value_name = "K,...", value_delimiter = ',', value_parser = clap::value_parser!(u64).range(1..))]
     k: Vec<u64>,
     /// In a data set, take the code out of a model's whole reply
     #[arg(long)]
     extract: bool,
-    /// Run everything again, whatever results DIR holds
+    /// Run everything again, ignoring the results stored in DIR
     #[arg(long)]
     fresh: bool,
     /// Send the work to the workers on this NATS server

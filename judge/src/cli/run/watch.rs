@@ -28,8 +28,10 @@ pub(super) async fn main(args: &Args, context: &Context, engine: &Engine) -> Res
         watch_what_is_named(args, &mut watcher)?;
         if !args.solution().exists() {
             let name = text::printable(args.solution().as_os_str().as_encoded_bytes());
-            console
-                .line(styled(DIM, format_args!("waiting for {name} to be saved; Ctrl-C ends it")));
+            console.line(styled(
+                DIM,
+                format_args!("waiting for {name} to be saved; press Ctrl-C to stop"),
+            ));
             console.document(&json!({"schema": SCHEMA, "waiting_for": name}));
             watcher.next_save().await?;
             continue;
@@ -56,7 +58,7 @@ pub(super) async fn main(args: &Args, context: &Context, engine: &Engine) -> Res
                 console.error(&remedy::with_advice(&error));
                 report_error(console, &error);
             }
-            console.line(styled(DIM, "waiting for a save; Ctrl-C ends it"));
+            console.line(styled(DIM, "waiting for a save; press Ctrl-C to stop"));
             std::future::pending::<()>().await;
         };
         // Dropping a round kills its programs.

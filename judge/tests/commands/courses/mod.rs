@@ -186,7 +186,7 @@ fn a_faulty_test_file_is_refused_before_anyone_is_graded() {
     for (tests, cause) in [
         (UNITTEST.replace("points=2,", "pionts=2,"), "test_stats.py:9: `pionts=2` is not one of"),
         (format!("# judge: hidden\n\n{UNITTEST}"), "test_stats.py:1: this mark belongs to no test"),
-        (format!("# judge: file=../x\n{UNITTEST}"), "no file ../x lies beside the tests"),
+        (format!("# judge: file=../x\n{UNITTEST}"), "there is no file ../x in the tests' folder"),
         (UNITTEST.replace("class C(", "class C(("), "SyntaxError"),
         (format!("{UNITTEST}LIMIT = mean([1]) + 1\n"), "use it only within tests"),
         (UNITTEST.replace("def test_one", "async def test_one"), "B::test_one is async"),

@@ -143,12 +143,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: prop::test_runner::RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
         #[test]
         fn the_rest_keeps_its_line_numbers(
             source in r##"((#include <a>|#define é|#pragma GCC target|/\*|\*/|//|\\|#|x| ){0,3}\n){0,9}"##

@@ -52,7 +52,7 @@ impl Reading {
         let patience = limit.saturating_add(testers_limit).saturating_mul(MAX_REAL_TIME);
         let message = if cpu <= allowed && cpu + idle > allowed && idle > SLEEP_NOISE {
             format!(
-                "passed the limit of {} while sleeping, with {} of CPU time",
+                "exceeded the limit of {} while sleeping, with {} of CPU time",
                 time(limit),
                 time(cpu)
             )
@@ -91,7 +91,7 @@ mod tests {
             (12, [6, 6], [6, 6], 2, None),
             (12, [6, 6], [6, 6], 0, Some("was stopped")),
             (32, [16, 16], [16, 16], 16, Some("was stopped")),
-            (4, [0, 4], [0, 4], 0, Some("passed the limit")),
+            (4, [0, 4], [0, 4], 0, Some("exceeded the limit")),
             (21, [0, 21], [21, 0], 0, Some("kept the tests")),
             (700, [0, 0], [0, 700], 0, Some("gave no answer")),
         ];

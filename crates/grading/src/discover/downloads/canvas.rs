@@ -80,7 +80,7 @@ pub(in crate::discover) fn read<'a>(names: &[&'a str]) -> Vec<Option<Download<'a
         let other = other.or_else(|| are_few.then(|| "no name from Canvas".to_owned()));
         let student = &chosen.student.name;
         let doubt =
-            other.map(|other| format!("{name} is taken for {student}'s, but may be {other}"));
+            other.map(|other| format!("{name} is treated as {student}'s, but may be {other}"));
         Some(Download { doubt, ..chosen })
     };
     names.iter().zip(all).map(choose).collect()
