@@ -66,19 +66,6 @@ pub(crate) async fn submission(
     }
 }
 
-/// Whether the submission is the outputs themselves.
-pub(crate) fn is_outputs(engine: &Engine, task: &Task, source: &Submission) -> bool {
-    outputs::are_meant(engine, task, source)
-}
-
-pub(crate) async fn from_outputs(
-    engine: &Engine,
-    task: &Task,
-    source: &Submission,
-) -> Result<Program, BuildError> {
-    outputs::as_program(engine, task, source).await
-}
-
 /// What the compiler said when it built the program.
 pub(crate) fn warnings(engine: &Engine, program: &Program) -> String {
     engine.store().read(WARNINGS, program.digest).unwrap_or_default()

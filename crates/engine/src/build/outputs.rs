@@ -25,14 +25,14 @@ pub fn is_output(task: &Task, path: &str) -> bool {
 }
 
 /// Whether the task takes outputs, and the submission is not simply a program that makes them.
-pub(super) fn are_meant(engine: &Engine, task: &Task, source: &Source) -> bool {
+pub(crate) fn are_meant(engine: &Engine, task: &Task, source: &Source) -> bool {
     matches!(task.kind, Kind::OutputOnly { .. })
         && (source.files.iter().any(|file| is_output(task, &file.path))
             || source.language.is_none()
                 && resolve(engine.languages(), source, Some(task)).is_err())
 }
 
-pub(super) async fn as_program(
+pub(crate) async fn as_program(
     engine: &Engine,
     task: &Task,
     source: &Source,

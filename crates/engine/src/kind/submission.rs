@@ -21,8 +21,8 @@ pub(crate) async fn build(
     if let Kind::Unit(assignment) = &task.kind {
         return unit::build(engine, task, assignment, source).await;
     }
-    if build::is_outputs(engine, task, source) {
-        return build::from_outputs(engine, task, source).await;
+    if outputs::are_meant(engine, task, source) {
+        return outputs::as_program(engine, task, source).await;
     }
     let layout = Layout::new(engine.languages(), source, Some(task))?;
     let is_code = |file: &&SourceFile| {
@@ -54,7 +54,7 @@ pub(crate) async fn build_key(engine: &Engine, task: &Task, source: &Submission)
     if let Kind::Unit(assignment) = &task.kind {
         return unit::key_of(engine, task, assignment, source).await;
     }
-    if build::is_outputs(engine, task, source) {
+    if outputs::are_meant(engine, task, source) {
         return Some(source.digest());
     }
     let layout = Layout::new(engine.languages(), source, Some(task)).ok()?;
@@ -65,7 +65,7 @@ pub(crate) fn language(engine: &Engine, task: &Task, source: &Submission) -> Res
     if let Kind::Sealed { .. } = task.kind {
         return sealed::language_of(engine, source);
     }
-    if build::is_outputs(engine, task, source) {
+    if outputs::are_meant(engine, task, source) {
         return Ok(outputs::OUTPUTS.to_owned());
     }
     let project = resolve(engine.languages(), source, Some(task))?;
@@ -79,7 +79,7 @@ pub(crate) fn doubts(
     source: &Submission,
     has_failed: bool,
 ) -> Vec<Doubt> {
-    if matches!(task.kind, Kind::Sealed { .. }) || build::is_outputs(engine, task, source) {
+    if matches!(task.kind, Kind::Sealed { .. }) || outputs::are_meant(engine, task, source) {
         return Vec::new();
     }
     let Ok(project) = resolve(engine.languages(), source, Some(task)) else { return Vec::new() };
