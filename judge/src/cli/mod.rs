@@ -93,7 +93,7 @@ struct Global {
     /// Run Python programs with PyPy
     #[arg(long, global = true)]
     pypy: bool,
-    /// Start Python and the JVM from scratch for each test, which is slower
+    /// Start Python, the JVM and compilers from scratch each time, which is slower
     #[arg(long, global = true)]
     cold: bool,
 }
