@@ -82,7 +82,7 @@ impl Prebuild {
     fn key(&self) -> Digest {
         let mut key = Key::new(self.kind);
         key.add(self.recipe.key()).add_value((self.recipe.compile_words(), self.limits.output_mib));
-        key.finish()
+        key.add_value(&self.recipe.compile_env).finish()
     }
 
     /// Counts this request. On a server, one stranger's odd flags must not fill the cache.

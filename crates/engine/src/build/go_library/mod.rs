@@ -54,7 +54,8 @@ async fn build(engine: &Engine, recipe: &Recipe, packages: &str, demand: Demand)
     let script = SourceFile::new("build.sh", include_str!("build.sh"));
     let command = ["/bin/sh", "build.sh", "{tool}"].into_iter().chain(packages.split_whitespace());
     let mut library = recipe.with_same_tools(vec![script], command.map(str::to_owned).collect());
-    library.layout.language.clone_from(&recipe.layout.language);
+    let variables = &recipe.layout.language.as_ref()?.env;
+    library.compile_env.extend(variables.iter().map(|(name, value)| format!("{name}={value}")));
     library.compile_env.extend(ENVIRONMENT.map(str::to_owned));
     let prebuild = Prebuild {
         kind: "go-libraries",
