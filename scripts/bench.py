@@ -304,8 +304,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         os.environ.update(JUDGE_CACHE_DIR=f"{folder}/cache", TMPDIR=folder)
-        for source in SOURCES.glob("*.c"):
-            run(["gcc", "-O2", "-static", str(source), "-o", source.stem])
+        for name in ("floor", "count", "countdown", "echo", "manager", "tokens"):
+            run(["gcc", "-O2", "-static", str(SOURCES / f"{name}.c"), "-o", name])
         plain_folder(Path("one"), [1])
         if "languages" in args.only:
             columns = ["language", "by hand", "`judge run`", "a warm server"]

@@ -14,9 +14,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from bench_common import Command, ms, plain_folder, run, write
+from bench_common import Command, ms, run, write
 
-PROBLEM = "problems/one"
+# A folder with one test, which `bench.py` writes.
+PROBLEM = "one"
 STANDARD_HEADER = "#include <bits/stdc++.h>\n"
 CPP_MAIN = """using namespace std;
 int main() { vector<int> v(1); cin >> v[0]; sort(v.begin(), v.end()); cout << v[0] << endl; }
@@ -143,7 +144,7 @@ def by_hand(commands: list[Command]) -> float:
 
 
 def expect_accepted(report: bytes) -> None:
-    if json.loads(report)["verdict"] != "AC":
+    if json.loads(report).get("verdict") != "AC":
         sys.exit(f"not accepted: {report!r}")
 
 
@@ -175,7 +176,6 @@ class NewPrograms:
             time.sleep(0.1)
 
     def languages(self) -> Iterator[list[str]]:
-        plain_folder(Path(PROBLEM), [1])
         with self.server() as address:
             for language in LANGUAGES:
                 if shutil.which(language.by_hand[0].split()[0]):
@@ -199,7 +199,7 @@ class NewPrograms:
             return run(self.judge("run", PROBLEM, language.file, "--language", language.id)).seconds
 
         def through_server() -> float:
-            body = json.dumps({"problem": "one", "language": language.id, "source": new_source()})
+            body = json.dumps({"problem": PROBLEM, "language": language.id, "source": new_source()})
             started = time.perf_counter()
             with closing(http.client.HTTPConnection(address)) as server:
                 server.request("POST", "/api/v1/submissions?wait=true", body)
@@ -219,7 +219,7 @@ class NewPrograms:
     @contextmanager
     def server(self) -> Iterator[str]:
         """Gives its address."""
-        command = self.judge("serve", "problems", "--listen", "0", "--data", "data", jobs=2)
+        command = self.judge("serve", PROBLEM, "--listen", "0", "--data", "data", jobs=2)
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
             try:
                 assert server.stdout
@@ -228,7 +228,6 @@ class NewPrograms:
                 server.terminate()
 
     def cpp_styles(self) -> Iterator[list[str]]:
-        plain_folder(Path(PROBLEM), [1])
         write(Path("include/library/all.h"), large_library())
         for name, prelude, flags in CPP_STYLES:
             yield [name, *self.cpp_style(prelude + CPP_MAIN, flags)]
