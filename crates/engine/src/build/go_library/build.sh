@@ -15,4 +15,5 @@ for package; do
         echo "$package"
     fi
 done >wanted
-xargs "$go" list -deps <wanted | xargs "$go" install -pkgdir "$PWD/pkg"
+# Some packages hold only tests, and cannot be installed.
+xargs "$go" list -deps -f '{{if .GoFiles}}{{.ImportPath}}{{end}}' <wanted | xargs "$go" install -pkgdir "$PWD/pkg"
