@@ -55,7 +55,7 @@ pub(super) struct Args {
 }
 
 pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
-    let (engine, console) = (context.engine().await?, &context.console);
+    let (engine, console) = (context.engine().await?.for_many_programs(), &context.console);
     let packages = contest::packages(&engine, &args.problem)?;
     if packages.len() < 2 {
         let mut out = args.out.clone();

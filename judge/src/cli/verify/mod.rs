@@ -84,7 +84,7 @@ struct Contest<'a> {
 }
 
 pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
-    let engine = context.engine().await?;
+    let engine = context.engine().await?.for_many_programs();
     let console = &context.console;
     let packages = judge_formats::load::contest::packages(&engine, &args.problem)?;
     let members = if packages.is_empty() {
