@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use judge_languages::{Doubt, Languages, Outline, Project, resolve};
-use judge_model::{Result, SourceFile, Submission, Task};
+use judge_model::{Kind, Result, SourceFile, Submission, Task, text};
 
 use super::file::{File, is_started_directly};
 use super::tree::{Node, Tree};
@@ -101,6 +101,9 @@ pub(super) fn programs(tree: &mut Tree<'_>, files: &[File], task: &Task) -> Vec<
         }
     }
     for file in own.iter().filter(|file| file.code.is_some() && !used.contains(&file.path)) {
+        if is_beside_the_work(file, task) && !in_doubt.contains(&file.path) {
+            continue;
+        }
         let reason = match &main {
             Some(main) => format!("is not part of the program {main}"),
             None => "is a header without a program".to_owned(),
@@ -110,6 +113,14 @@ pub(super) fn programs(tree: &mut Tree<'_>, files: &[File], task: &Task) -> Vec<
         tree.leave_out(&file.node, review, reason);
     }
     programs
+}
+
+/// Students hand in whole projects, with their own tests and copies of the teacher's files. A copy
+/// that was changed gets a doubt from `resolve`.
+fn is_beside_the_work(file: &File, task: &Task) -> bool {
+    let Kind::Unit(assignment) = &task.kind else { return false };
+    file.code.as_ref().is_some_and(Outline::is_unit_test)
+        || assignment.files.iter().any(|own| text::leaf(&own.path) == text::leaf(&file.path))
 }
 
 /// What the engine will make of these files, of which one must be a source. Where it will refuse
