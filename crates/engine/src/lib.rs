@@ -73,6 +73,8 @@ pub use {
     containment::{MinSandbox, remedy, risk},
     execute::{Call, Execution, execute},
     judge_sandbox::{Layer, hide_command_line, kernel},
+    kind::unit::command::{CommandRun, CommandSetup, ReportedCase, reported_cases, study_command},
+    kind::unit::junit::{JunitSetup, study_junit_tests},
     kind::unit::python::study_python_tests,
     language::{EXECUTABLE, Languages},
     run::{Program, host::host_limits},

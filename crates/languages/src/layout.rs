@@ -37,8 +37,6 @@ pub struct Layout {
     pub harness_checks_syntax: bool,
     /// Whether unit tests run it, which may look for any of its files in the working folder.
     pub is_under_test: bool,
-    /// Jars to build and run with.
-    pub class_path: Option<String>,
     /// The language's `module_file` lies at the top, and the compiler finds the packages by it.
     pub is_module: bool,
     pub doubts: Vec<Doubt>,

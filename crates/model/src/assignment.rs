@@ -33,6 +33,8 @@ pub enum Framework {
     Pytest,
     Unittest,
     Junit,
+    /// Any other, which the teacher's own command runs.
+    Command,
 }
 
 impl Assignment {
@@ -73,6 +75,12 @@ pub enum Check {
     Differs,
     /// It was stopped, or crashed.
     Unfinished,
+    /// Java and commands have no second run, and these are what their one run notices.
+    Reflects,
+    TakesLibraryName,
+    SkippedCases,
+    NamesFramework,
+    UnplacedFailure,
 }
 
 impl Check {
@@ -85,6 +93,17 @@ impl Check {
                 "the pass rests on how an object of the submission's compares, and is not confirmed"
             }
             Self::ImportsTests => "the submission imports a module that belongs to the tests",
+            Self::Reflects => {
+                "the submission uses reflection, a process or the test framework, with which it could change the tests"
+            }
+            Self::TakesLibraryName => {
+                "the tests use a class of the submission's in the place of the JDK's of that name"
+            }
+            Self::SkippedCases => "some cases of the test were skipped",
+            Self::NamesFramework => {
+                "the submission names parts of the test framework or of its report"
+            }
+            Self::UnplacedFailure => "the command reports a failure that belongs to no test",
             Self::Differs => {
                 "the pass is not confirmed, as the test fails with the submission in a process of its own"
             }
@@ -105,6 +124,7 @@ pub enum Advice {
     MissingFile,
     MissingName,
     Skipped,
+    NoResult,
 }
 
 impl Advice {
@@ -121,6 +141,7 @@ impl Advice {
             Self::FailsOnImport => "the submission fails as soon as it is imported",
             Self::MissingFile => "a file that the tests need was not handed in under its name",
             Self::MissingName => "the submission lacks a name that the tests use",
+            Self::NoResult => "the command wrote no result, so one fault may have cost many tests",
             Self::Skipped => "the test was skipped while it ran, and earned nothing",
         }
     }
@@ -147,6 +168,10 @@ impl fmt::Display for Advice {
             Self::MissingName => f.write_str(
                 "The tests use a name that your code does not define. Check the spelling of your \
                  functions and classes against the assignment.",
+            ),
+            Self::NoResult => f.write_str(
+                "Your code crashed, passed a limit or did not compile before the tests had \
+                 written their results. Fix that first, since it also costs tests that would pass.",
             ),
             Self::Skipped => f.write_str("A test was skipped while it ran, so it earned nothing."),
         }

@@ -1,35 +1,10 @@
-//! Which class starts what the JVM's compilers built, and the jars that JUnit needs.
+//! Which class starts what the JVM's compilers built.
 
 use std::path::Path;
 
-use judge_languages::BuildError;
 use judge_languages::jvm::package;
-use judge_model::{Error, ErrorKind, SourceFile, text};
+use judge_model::{SourceFile, text};
 use zip::ZipArchive;
-
-const JAR_FOLDER: &str = "/usr/share/java";
-const JARS: [&str; 9] = [
-    "junit-jupiter-api",
-    "junit-jupiter-engine",
-    "junit-jupiter-params",
-    "junit-platform-commons",
-    "junit-platform-engine",
-    "junit-platform-launcher",
-    "opentest4j",
-    "apiguardian-api",
-    "univocity-parsers",
-];
-
-pub(crate) fn class_path() -> Result<String, BuildError> {
-    let jars = JARS.map(|name| format!("{JAR_FOLDER}/{name}.jar"));
-    match jars.iter().find(|jar| !Path::new(jar).is_file()) {
-        None => Ok(jars.join(":")),
-        Some(jar) => {
-            let cause = format!("JUnit 5 is not installed, as there is no {jar}: install junit5");
-            Err(BuildError::Unavailable(Error::new(ErrorKind::MissingToolchain, cause)))
-        }
-    }
-}
 
 /// The class that starts the program built in `folder`: `entry`, or else the one of its main file.
 pub(super) fn main_class(folder: &Path, entry: Option<&str>, main: &SourceFile) -> Option<String> {

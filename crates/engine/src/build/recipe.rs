@@ -112,11 +112,6 @@ impl Recipe {
                 self.compile = ["{tool}", &script, "--check", "{main}"].map(str::to_owned).into();
             }
         }
-        // The jars go first, so that no class of the submission's stands in for one of theirs.
-        let mut after_flag = self.run.iter_mut().skip_while(|word| *word != "-cp");
-        if let Some((own, jars)) = after_flag.nth(1).zip(self.layout.class_path.as_ref()) {
-            *own = format!("{jars}:{own}");
-        }
     }
 
     /// What the `#!` line of a script in no known language names, if the sandbox will not find it.

@@ -52,7 +52,7 @@ pub(crate) async fn build_key(engine: &Engine, task: &Task, source: &Submission)
         return sealed::key_of(engine, source).await;
     }
     if let Kind::Unit(assignment) = &task.kind {
-        return unit::key_of(engine, task, assignment, source).await;
+        return unit::key_of(engine, task, assignment).await;
     }
     if outputs::are_meant(engine, task, source) {
         return Some(source.digest());

@@ -8,6 +8,7 @@ use judge_model::{
 };
 use walkdir::{DirEntry, WalkDir};
 
+use super::command;
 use super::marks::{self, Mark};
 use crate::files::boundary::Boundary;
 use crate::files::yaml::Yaml;
@@ -45,6 +46,8 @@ pub(super) struct Folder {
 pub(super) enum TestLanguage {
     Python,
     Java,
+    /// Any language, with the `command` of `tests.yaml`.
+    Command,
 }
 
 pub(crate) fn is_test_file(path: &Path) -> bool {
@@ -65,7 +68,20 @@ pub(crate) fn holds_tests(folder: &Path) -> bool {
 
 /// Whether its `tests.yaml` says what only an assignment's can.
 pub(crate) fn is_declared(folder: &Path) -> bool {
-    Yaml::read(&folder.join(described::FILE_NAME)).is_ok_and(|it| it.get("student_files").is_some())
+    Yaml::read(&folder.join(described::FILE_NAME))
+        .is_ok_and(|it| it.get("student_files").is_some() || has_command(&it))
+}
+
+/// Other tools' files of this name may have a `command` too, but beside keys of their own.
+fn has_command(yaml: &Yaml) -> bool {
+    let is_ours = || {
+        yaml.unknown_keys(&all_keys()).is_ok_and(|keys| keys.iter().all(|key| key.meant.is_some()))
+    };
+    yaml.get("command").is_some() && (yaml.get("student_files").is_some() || is_ours())
+}
+
+fn all_keys() -> Vec<&'static str> {
+    [&KEYS[..], &command::KEYS].concat()
 }
 
 impl TestLanguage {
@@ -142,10 +158,17 @@ impl Folder {
         }
         let yaml = own_yaml(&root)?;
         all.files.retain(|file| yaml.is_none() || file.path != described::FILE_NAME);
-        let tests = all.files.iter().filter(|file| has_tests(&file.path, &file.contents));
+        let by_command = yaml.as_ref().is_some_and(has_command).then_some(TestLanguage::Command);
+        let tests = all
+            .files
+            .iter()
+            .filter(|file| by_command.is_none() && has_tests(&file.path, &file.contents));
         let test_files = Vec::from_iter(tests.map(|file| file.path.clone()));
         let mut languages = test_files.iter().filter_map(|path| TestLanguage::of(path));
-        let language = languages.next().ok_or_else(|| Error::at(path, "it holds no unit tests"))?;
+        let language = languages
+            .next()
+            .or(by_command)
+            .ok_or_else(|| Error::at(path, "it holds no unit tests"))?;
         if languages.any(|other| other != language) {
             let cause = "it holds tests in both Python and Java; give each a folder of its own";
             return Err(Error::at(path, cause));
@@ -249,7 +272,7 @@ fn has_tests(path: &str, contents: &[u8]) -> bool {
                 && has_any(&["def test", "TestCase", "class Test", "load_tests"])
         }
         Some(TestLanguage::Java) => has_any(&["org.junit", "junit.framework"]),
-        None => false,
+        Some(TestLanguage::Command) | None => false,
     }
 }
 
@@ -270,7 +293,7 @@ fn own_yaml(root: &Path) -> Result<Option<Yaml>> {
         return Ok(None);
     }
     let yaml = Yaml::read(&path)?;
-    yaml.refuse_unknown_keys(&KEYS)?;
+    yaml.refuse_unknown_keys(&if has_command(&yaml) { all_keys() } else { KEYS.to_vec() })?;
     Ok(Some(yaml))
 }
 

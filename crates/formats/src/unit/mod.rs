@@ -1,8 +1,8 @@
 //! A teacher's unit tests as a problem: one file, or a folder with helpers, data and starter code.
 
+mod command;
 mod folder;
 mod java;
-mod junit;
 mod listed;
 mod marks;
 mod python;
@@ -51,14 +51,18 @@ impl Contents {
         let read = if path.is_dir() { Folder::read } else { Folder::of_file };
         let folder = read(path, overrides.rules.text)?;
         let (language, framework) = match folder.language {
-            TestLanguage::Python => ("python3", Framework::Pytest),
-            TestLanguage::Java => ("java", Framework::Junit),
+            TestLanguage::Python => (Some("python3"), Framework::Pytest),
+            TestLanguage::Java => (Some("java"), Framework::Junit),
+            TestLanguage::Command => (None, Framework::Command),
         };
         let mut task = Task::new(&folder.name, Vec::new());
         task.kind = Kind::Unit(Assignment::new(framework, Vec::new(), Vec::new()).into());
         task.limits.time = TIME_LIMIT;
         (task.limits.memory_mib, task.limits.output_mib) = (plain::MEMORY_MIB, 64);
-        task.build.languages = vec![language.to_owned()];
+        task.build.languages.extend(language.map(str::to_owned));
+        if framework == Framework::Command {
+            (task.limits.time, task.limits.memory_mib) = (command::TIME_LIMIT, command::MEMORY_MIB);
+        }
         for (.., mark) in &folder.marks {
             if let Mark::TimeLimit(seconds) = mark {
                 task.limits.time = Duration::from_secs_f64(*seconds);
@@ -85,12 +89,14 @@ impl Contents {
         let Self { folder, mut problem } = self;
         let mut found = match folder.language {
             TestLanguage::Python => python::find(engine, &folder).await?,
-            TestLanguage::Java => java::find(&folder)?,
+            TestLanguage::Java => java::find(engine, &folder, &problem.task).await?,
+            TestLanguage::Command => command::find(engine, &folder, &problem.task).await?,
         };
         listed::apply_marks(&folder, &mut found.tests)?;
         trial::run(engine, &folder, &problem.task, &mut found).await?;
-        let left_out = found.tests.extract_if(.., |test| test.is_left_out).map(|test| test.name);
-        let left_out = text::one_line(Vec::from_iter(left_out).join(", "), 300);
+        let unrun = Vec::from_iter(found.tests.extract_if(.., |test| test.is_left_out));
+        let left_out = Vec::from_iter(unrun.iter().map(|test| &*test.name));
+        let left_out = text::one_line(left_out.join(", "), 300);
         if !left_out.is_empty() {
             let warning =
                 format!("tests that are skipped or expected to fail are left out: {left_out}");
@@ -100,7 +106,10 @@ impl Contents {
         if found.tests.iter().any(|test| test.is_hidden) {
             found.assignment.visible_files = match folder.language {
                 TestLanguage::Python => python::visible_files(engine, &folder, &mut found).await?,
-                TestLanguage::Java => None,
+                TestLanguage::Java => {
+                    java::visible_files(engine, &folder, &problem.task, &found, &unrun).await?
+                }
+                TestLanguage::Command => command::visible_files(&mut found),
             };
         }
         if folder.is_single {

@@ -17,7 +17,8 @@ pub(super) async fn run(
 ) -> Result<()> {
     let is_solution = !found.solution.is_empty();
     // What lies beside a single file of tests may be the very submission.
-    let files = if is_solution || folder.is_single { &found.solution } else { &found.starter };
+    let tries_starter = !is_solution && !folder.is_single && found.assignment.framework.is_python();
+    let files = if tries_starter { &found.starter } else { &found.solution };
     if files.is_empty() || found.tests.iter().all(|test| test.is_left_out) {
         return Ok(());
     }
@@ -47,8 +48,13 @@ pub(super) async fn run(
         index += 1;
     }
     if !uncheckable.is_empty() {
+        let why = if found.assignment.framework.is_python() {
+            "that cannot run apart from the code under test"
+        } else {
+            "on which the solution itself would be marked for review"
+        };
         found.warnings.push(format!(
-            "a forged pass could go unnoticed in {} that cannot run apart from the code under test: {}",
+            "a forged pass could go unnoticed in {} {why}: {}",
             text::count(uncheckable.len(), "test"),
             text::one_line(uncheckable.join(", "), 200)
         ));

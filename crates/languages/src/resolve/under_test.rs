@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use judge_model::{Assignment, Result, Source, SourceFile, Task, text};
+use judge_model::{Assignment, Framework, Result, Source, SourceFile, Task, text};
 
 use super::doubt::Doubt;
 use super::{Project, versions};
@@ -71,7 +71,10 @@ fn is_changed_helper(file: &SourceFile, assignment: &Assignment) -> bool {
         let code = text::decode(&file.contents);
         Vec::from_iter(code.split_whitespace().map(str::to_owned))
     };
-    let is_same_path = |own: &&SourceFile| Path::new(&file.path).ends_with(&own.path);
+    let is_same_path = |own: &&SourceFile| {
+        let is_same_class = own.extension() == "java" && stem(&own.path) == stem(&file.path);
+        is_same_class || Path::new(&file.path).ends_with(&own.path)
+    };
     let namesakes = Vec::from_iter(assignment.files.iter().filter(is_same_path));
     let is_other =
         |own: &&SourceFile| !assignment.test_files.contains(&own.path) && words(own) != words(file);
@@ -87,9 +90,12 @@ fn reached<'a>(
 ) -> Vec<&'a Placed> {
     let outline = |file: &SourceFile| Outline::in_language(language, &file.path, &file.contents);
     let expected = &assignment.student_files;
+    // Java's classes are moved to the packages that the tests expect.
+    let is_any_code = expected.is_empty() || assignment.framework == Framework::Junit;
     let is_expected = |one: &&Placed| {
         expected.iter().any(|path| unit::provides(&one.file, path))
-            || expected.is_empty() && language.owns(&one.file)
+            || is_any_code && language.owns(&one.file)
+            || assignment.framework == Framework::Command
     };
     let (mut used, mut unused): (Vec<_>, Vec<_>) = placed.iter().partition(is_expected);
     unused.retain(|one| language.owns(&one.file));

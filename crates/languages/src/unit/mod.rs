@@ -1,10 +1,14 @@
 //! Which of a submission's files lie beside an assignment's tests, and where.
 
+mod command;
 mod java;
 mod python;
 
-pub use java::without_quotes;
-use judge_model::{Assignment, Error, Source, SourceFile, Task, ignored_files, text};
+use std::sync::LazyLock;
+
+use judge_model::{
+    Assignment, Error, Framework, Kind, Source, SourceFile, Task, ignored_files, text,
+};
 pub use python::provides;
 
 use crate::error::BuildError;
@@ -12,6 +16,15 @@ use crate::table::{Language, Languages};
 
 /// The tests decide the language, whatever else was handed in.
 pub fn language<'a>(languages: &'a Languages, task: &Task) -> Result<&'a Language, Error> {
+    if let Kind::Unit(assignment) = &task.kind
+        && assignment.framework == Framework::Command
+    {
+        // It only labels the report, since the teacher's command does the building.
+        static ANY: LazyLock<Language> = LazyLock::new(Language::of_executables);
+        let mut wanted = assignment.student_files.iter().map(|path| SourceFile::new(path, ""));
+        let known = wanted.find_map(|file| languages.all().iter().find(|it| it.owns(&file)));
+        return Ok(known.unwrap_or(&ANY));
+    }
     let named = task.build.languages.first().and_then(|code| languages.named(code));
     named.ok_or_else(|| Error::at(&task.name, "its unit tests are in no known language"))
 }
@@ -38,6 +51,8 @@ pub(crate) fn arrange(
     files.sort_by_key(|Placed { file, .. }| (!language.owns(file), file.path.matches('/').count()));
     if assignment.framework.is_python() {
         python::arrange(files, language, assignment, source.entry.as_deref())
+    } else if assignment.framework == Framework::Command {
+        command::arrange(&files, assignment)
     } else {
         java::arrange(files, language, assignment)
     }

@@ -49,7 +49,9 @@ impl<'a> Checks<'a> {
 
     /// Call it in test order. `first` is the run that gave the result.
     pub(super) async fn apply(&mut self, index: usize, result: &mut TestResult, first: &Suite) {
+        let is_checkable = !self.assignment.uncheckable.contains(&index);
         if !self.assignment.framework.is_python() || !has_earned(result) {
+            result.check = result.check.filter(|_| is_checkable);
             return;
         }
         while !self.endings.contains_key(&index) {
@@ -58,7 +60,6 @@ impl<'a> Checks<'a> {
                 return;
             }
         }
-        let is_checkable = !self.assignment.uncheckable.contains(&index);
         match &self.endings[&index] {
             Some(sealed) => {
                 let is_like_first = !first.has_restarted && !self.has_diverged && self.deaths == 0;

@@ -74,11 +74,10 @@ impl<'a> Evidence<'a> {
     async fn prepare(&self, known: &[Option<TestResult>]) -> Result<(Program, Suite), BuildError> {
         let RunContext { task, program, .. } = self.context;
         let files = self.assignment.visible_files.as_deref();
-        let Some((files, (source, own))) = files.zip(program.under_test.as_deref()) else {
+        let Some((files, (_, own))) = files.zip(program.under_test.as_deref()) else {
             return Err(BuildError::compile("the visible tests cannot run alone"));
         };
-        let program =
-            super::build_with(self.engine, task, self.assignment, source, own, files).await?;
+        let program = super::build_with(self.engine, task, self.assignment, own, files).await?;
         let is_wanted = |&test: &usize| {
             task.tests[test].settings.public && !known[test].as_ref().is_some_and(is_over_limit)
         };

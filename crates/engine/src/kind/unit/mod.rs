@@ -4,8 +4,9 @@
 //! in a sandbox of its own, and `evidence.rs` repeats each visible failure without the hidden tests.
 
 mod checks;
+pub(crate) mod command;
 mod evidence;
-mod junit;
+pub(crate) mod junit;
 mod protocol;
 pub(crate) mod python;
 mod review;
@@ -31,7 +32,14 @@ pub(crate) async fn build(
     source: &Submission,
 ) -> Result<Program, BuildError> {
     let own = Layout::under_test(engine.languages(), source, task, assignment)?;
-    let mut program = build_with(engine, task, assignment, source, &own, &assignment.files).await?;
+    let built = build_with(engine, task, assignment, &own, &assignment.files).await;
+    if matches!(built, Err(BuildError::Compile(_)))
+        && assignment.framework == Framework::Command
+        && task.tests.iter().any(|test| !test.settings.public)
+    {
+        return Err(command::visible_build_error(engine, task, assignment, &own.files).await);
+    }
+    let mut program = built?;
     if assignment.framework.is_python() {
         python::check_syntax(engine, task, assignment, &own).await?;
     }
@@ -44,7 +52,6 @@ async fn build_with(
     engine: &Engine,
     task: &Task,
     assignment: &Assignment,
-    source: &Submission,
     own: &Layout,
     tests: &[SourceFile],
 ) -> Result<Program, BuildError> {
@@ -52,7 +59,8 @@ async fn build_with(
         Framework::Pytest | Framework::Unittest => {
             Ok(python::program(engine, assignment, "run", tests, &own.files).await?)
         }
-        Framework::Junit => junit::build(engine, task, source, own.clone(), tests).await,
+        Framework::Junit => junit::build(engine, task, assignment, own, tests).await,
+        Framework::Command => command::build(engine, task, assignment, &own.files, tests).await,
     }
 }
 
@@ -61,13 +69,12 @@ pub(crate) async fn key_of(
     engine: &Engine,
     task: &Task,
     assignment: &Assignment,
-    source: &Submission,
 ) -> Option<Digest> {
-    if assignment.framework.is_python() {
-        return python::key_of(engine).await.ok();
+    match assignment.framework {
+        Framework::Pytest | Framework::Unittest => python::key_of(engine).await.ok(),
+        Framework::Junit => junit::key_of(engine, assignment).await,
+        Framework::Command => command::key_of(engine, task, assignment).await,
     }
-    let own = Layout::under_test(engine.languages(), source, task, assignment).ok()?;
-    junit::key_of(engine, task, source, own, &assignment.files).await
 }
 
 /// Results come in test order with their indices, to `show` as well.

@@ -4,14 +4,18 @@
 //! `SECRET\tINDEX\tEVENT\tCPU_MS\tMESSAGE\tDETAIL`. Within a field, U+001F is a line break.
 //!
 //! A test begins with the event `start` and ends with `pass`, `fail`, `timeout` or `error`. Between
-//! them may come `score`, `advice` and `cause`, each with its value as the message. `broken` says
+//! them may come `score`, `advice`, `check` and `cause`, each with its value as the message. `broken` says
 //! that the machine lacks something.
+//!
+//! A harness whose output the submission could read back never writes the secret. In its place
+//! stands the SHA-256, in hexadecimal, of the rest of the line followed by the secret.
 
 use std::hash::{BuildHasher, RandomState};
 
-use judge_model::{Advice, Award, Data, Error, Key, Result, Test, Verdict, text};
+use judge_model::{Advice, Award, Check, Data, Error, Key, Result, Test, Verdict, text};
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
+use sha2::{Digest, Sha256};
 
 const BREAK: u8 = 0x1f;
 const MAX_DETAIL_BYTES: usize = 6000;
@@ -38,6 +42,15 @@ pub(super) struct Ending {
     pub award: Option<Award>,
     pub advice: Option<Advice>,
     pub cause: Option<Cause>,
+    pub check: Option<Check>,
+}
+
+impl Ending {
+    pub(super) fn new(test: usize, verdict: Verdict) -> Self {
+        let (message, detail) = (String::new(), String::new());
+        let (award, advice, cause, check) = (None, None, None, None);
+        Self { test, verdict, cpu_ms: 0.0, message, detail, award, advice, cause, check }
+    }
 }
 
 /// In a sealed run, what may explain why a test does not end as it did in one process.
@@ -73,7 +86,7 @@ impl Order {
     /// Takes the first ending of each test that was asked for. `indices` is sorted.
     pub(super) fn read(&self, said: &[u8], indices: &[usize]) -> Result<Answer> {
         let (mut answer, mut has_ended) = (Answer::default(), vec![false; indices.len()]);
-        let (mut award, mut advice, mut cause) = (None, None, None);
+        let (mut award, mut advice, mut cause, mut check) = (None, None, None, None);
         for line in said.split(|&byte| byte == b'\n') {
             let Some(event) = Event::of(line, &self.secret) else { continue };
             let Event { test, kind, cpu_ms, message, detail } = event;
@@ -90,6 +103,7 @@ impl Order {
                         message.parse().ok().filter(|it: &f64| it.is_finite()).map(Award::Score);
                 }
                 b"advice" => advice = named(&message),
+                b"check" => check = named(&message),
                 b"cause" => cause = named(&message),
                 _ => {
                     let verdict = match kind {
@@ -99,8 +113,18 @@ impl Order {
                         _ => Verdict::Rte,
                     };
                     let (award, advice, cause) = (award.take(), advice.take(), cause.take());
-                    let ending =
-                        Ending { test, verdict, cpu_ms, message, detail, award, advice, cause };
+                    let check = check.take();
+                    let ending = Ending {
+                        test,
+                        verdict,
+                        cpu_ms,
+                        message,
+                        detail,
+                        award,
+                        advice,
+                        cause,
+                        check,
+                    };
                     answer.endings.push(ending);
                     answer.unfinished = None;
                     has_ended[place] = true;
@@ -125,7 +149,15 @@ struct Event<'a> {
 
 impl<'a> Event<'a> {
     fn of(line: &'a [u8], secret: &str) -> Option<Self> {
-        let mut fields = line.strip_prefix(secret.as_bytes())?.splitn(6, |&byte| byte == b'\t');
+        let (proof, rest) = line.split_at(line.iter().position(|&byte| byte == b'\t')?);
+        let signature = || {
+            let hash = Sha256::new().chain_update(rest).chain_update(secret).finalize();
+            String::from_iter(hash.iter().map(|byte| format!("{byte:02x}")))
+        };
+        if proof != secret.as_bytes() && proof != signature().as_bytes() {
+            return None;
+        }
+        let mut fields = rest.splitn(6, |&byte| byte == b'\t');
         let mut next = || fields.next();
         let (_, test, kind, cpu_ms) = (next()?, next()?, next()?, next()?);
         let unescaped = |field: &[u8]| {

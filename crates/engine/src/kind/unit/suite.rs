@@ -1,9 +1,10 @@
 //! One run of a harness gives many results, and a run that dies is followed by another.
 
 use judge_model::decide::Fault;
-use judge_model::{Advice, Detail, Result, TestResult, Text, Verdict, text};
+use judge_model::{Advice, Detail, Framework, Kind, Result, TestResult, Text, Verdict, text};
 use judge_sandbox::{Stop, Usage};
 
+use super::command;
 use super::protocol::{Answer, Order};
 use crate::kind::pass::RunContext;
 use crate::retry::Tries;
@@ -60,10 +61,20 @@ impl Suite {
         let order = Order::new(&task.tests, &asked)?;
         let stdin = Some(private_copy(&order.data, Text::Exact).await?);
         let _slot = runner.slot().await;
-        let run = runner.run(program, Invocation { stdin, ..Invocation::new(limits) }).await?;
+        let by_command = match &task.kind {
+            Kind::Unit(assignment) if assignment.framework == Framework::Command => {
+                Some(assignment)
+            }
+            _ => None,
+        };
+        let job =
+            Invocation { stdin, keep_folder: by_command.is_some(), ..Invocation::new(limits) };
+        let run = runner.run(program, job).await?;
 
-        let said = run.stdout.head(limits.output_bytes())?;
-        let Answer { endings, unfinished } = order.read(&said, &asked)?;
+        let Answer { endings, unfinished } = match by_command {
+            Some(assignment) => command::answer(&run, assignment, &task.tests, &asked)?,
+            None => order.read(&run.stdout.head(limits.output_bytes())?, &asked)?,
+        };
         let has_progressed = !endings.is_empty();
         self.has_restarted |= endings.len() < asked.len();
         let used_ms: f64 = endings.iter().map(|ending| ending.cpu_ms).sum();
@@ -72,6 +83,7 @@ impl Suite {
                 result_of(context, ending.verdict, ending.message, ending.detail, &run.usage);
             (result.cpu_ms, result.wall_ms) = (ending.cpu_ms, ending.cpu_ms);
             (result.award, result.advice) = (ending.award, ending.advice);
+            result.check = ending.check;
             self.results[ending.test] = Some(result);
         }
 
