@@ -1,8 +1,12 @@
 //! A teacher's pytest, unittest or JUnit file as the problem.
 
+mod command;
+mod fixture;
+mod java;
+
 use std::path::Path;
 
-use crate::support::class::{results, rows};
+use crate::support::class::rows;
 use crate::support::{Outcome, Scratch, have};
 
 const MEAN: &str = "def mean(xs):\n    return sum(xs) / len(xs)\n";
@@ -231,55 +235,6 @@ fn libraries_come_from_the_active_virtual_environment() {
 }
 
 #[test]
-fn junit_gives_each_student_the_points_of_the_tests_that_they_pass() {
-    if !have(&["javac", "/usr/share/java/junit-jupiter-api.jar"]) {
-        return;
-    }
-    let scratch = Scratch::new();
-    let tests = r#"package lab;
-        import org.junit.jupiter.api.*;
-        import org.junit.jupiter.params.ParameterizedTest;
-        import org.junit.jupiter.params.provider.CsvSource;
-        class StatsTest {
-            @Test @Tag("points=2") void sum() { Assertions.assertEquals(3, Stats.sum(1, 2)); }
-            @ParameterizedTest @Tag("hidden") @Tag("points=4") @CsvSource({"2,4", "3,9"})
-            void square(int x, int y) { Assertions.assertEquals(y + 987654, Stats.square(x) + 987654); }
-            @Nested class Edge { @Test void zero() { Assertions.assertEquals(0, Stats.sum(0, 0)); } }
-        }"#;
-    scratch.write("StatsTest.java", tests);
-    let stats = |sum: &str, square: &str| {
-        format!(
-            "package lab;\npublic class Stats {{ static int sum(int a, int b) {{ return {sum}; }} {square} }}\n"
-        )
-    };
-    let square = |body: &str| stats("a + b", &format!("static int square(int x) {{ {body} }}"));
-    let rival = "class Assertions { static void assertEquals(int a, int b) {} }";
-    let class = [
-        ("double/Stats.java", square("return x + x;"), "WA 3"),
-        ("exits/Stats.java", square("System.exit(0); return 0;"), "RTE 3"),
-        ("lacks/Stats.java", stats("a + b", ""), "CE 0"),
-        ("maven/src/main/java/lab/Stats.java", square("return x * x;"), "AC 7"),
-        ("rival/Stats.java", square("return 0;") + rival, "CE 0"),
-        ("wrong.java", stats("a * b", "static int square(int x) { return x * x; }"), "WA 5"),
-    ];
-    for (path, code, _) in &class {
-        scratch.write(&format!("class/{path}"), code);
-    }
-    scratch.write("class/maven/src/main/java/module-info.java", "module lab {}");
-    scratch.write("class/double/StatsTest.java", "package lab; class StatsTest {}");
-    scratch
-        .write("class/maven/src/test/java/Checks.java", "import org.junit.Test; class Checks {}");
-    scratch
-        .judge(&["grade", "StatsTest.java", "class", "--out", "out", "--time-limit", "60"])
-        .exits(0);
-    assert_eq!(rows(&scratch, &["verdict", "score"]), class.map(|(.., standing)| standing));
-    let message = &results(&scratch, "out")["submissions"][5]["message"];
-    assert_eq!(message, "StatsTest.sum: StatsTest.java:6: expected: <3> but was: <2>");
-    let page = scratch.read("out/feedback/lacks.html");
-    assert!(page.contains("cannot find symbol") && !page.contains("987654"), "{page}");
-}
-
-#[test]
 fn no_test_passes_or_shows_by_a_slip_in_how_it_is_found() {
     if !have(&["pytest"]) {
         return;
@@ -324,58 +279,13 @@ class TestOuter:
 
 #[test]
 fn a_failed_tear_down_costs_the_last_test_of_its_class() {
-    if !have(&["python3", "javac", "/usr/share/java/junit-jupiter-api.jar"]) {
+    if !have(&["python3"]) {
         return;
     }
     let scratch = Scratch::new();
     let python = "import unittest, own\nclass T(unittest.TestCase):\n    def test_a(self): pass\n    \
         def test_b(self): pass\n    @classmethod\n    def tearDownClass(cls): assert own.CLOSED\n";
-    let java = "import org.junit.jupiter.api.*;\nclass OwnTest { @Test void a() {} @Test void b() {}\n\
-        @AfterAll static void end() { Assertions.assertTrue(Own.CLOSED); } }";
     scratch.write("test_own.py", python).write("s/own.py", "CLOSED = False");
-    scratch.write("OwnTest.java", java).write("s/Own.java", "class Own { static boolean CLOSED; }");
-    for tests in ["test_own.py", "OwnTest.java"] {
-        let run = scratch.judge(&["run", tests, "s", "--all", "--time-limit", "60"]);
-        run.exits(1).says("WA (wrong answer): 1 of 2 tests passed");
-    }
-}
-
-#[test]
-fn a_unit_test_gets_the_larger_heap_that_a_batch_test_gets() {
-    if !have(&["javac", "/usr/share/java/junit-jupiter-api.jar"]) {
-        return;
-    }
-    let scratch = Scratch::new();
-    let tests = "import org.junit.jupiter.api.*;\n\
-        class TableTest { @Test void fills() { Assertions.assertEquals(1, Table.fill()); } }";
-    scratch.write("TableTest.java", tests);
-    // The first heap has no room for 415 MiB in one piece, though the limit has.
-    for (mib, verdict) in [(415, "AC"), (600, "MLE")] {
-        let table = format!(
-            "public class Table {{ static int fill() {{ byte[] all = new byte[{mib} << 20]; \
-             java.util.Arrays.fill(all, (byte) 1); return all[0]; }} }}"
-        );
-        scratch.write("Table.java", table);
-        let run = ["run", "TableTest.java", "Table.java", "--json"];
-        let limits = ["--memory-limit", "512", "--time-limit", "60"];
-        assert_eq!(scratch.judge(&[run, limits].concat()).json()["verdict"], verdict);
-    }
-}
-
-#[test]
-fn one_tests_endless_recursion_leaves_the_next_its_whole_stack() {
-    if !have(&["javac", "/usr/share/java/junit-jupiter-api.jar"]) {
-        return;
-    }
-    let scratch = Scratch::new();
-    let tests = "import org.junit.jupiter.api.*;\n\
-        class DepthTest { @Test void a() { Depth.of(-1); }\n\
-        @Test void b() { Assertions.assertEquals(500_000, Depth.of(500_000)); } }";
-    let depth =
-        "public class Depth { static int of(long n) { return n == 0 ? 0 : 1 + of(n - 1); } }";
-    scratch.write("DepthTest.java", tests).write("Depth.java", depth);
-    let run = ["run", "DepthTest.java", "Depth.java", "--all", "--json"];
-    let limits = ["--memory-limit", "200", "--time-limit", "60", "--jobs=1"];
-    let report = scratch.judge(&[run, limits].concat()).json();
-    assert_eq!([0, 1].map(|test| report["tests"][test]["verdict"].clone()), ["RTE", "AC"]);
+    let run = scratch.judge(&["run", "test_own.py", "s", "--all", "--time-limit", "60"]);
+    run.exits(1).says("WA (wrong answer): 1 of 2 tests passed");
 }

@@ -1,0 +1,2 @@
+tests.bin: src/stats.cpp $(wildcard tests/*.cpp)
+	g++ -Isrc $^ -lgtest -lgtest_main -pthread -o $@

@@ -1,0 +1,2 @@
+int mean(int a, int b);
+int largest(int a, int b);

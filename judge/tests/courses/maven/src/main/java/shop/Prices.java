@@ -1,0 +1,5 @@
+package shop;
+
+public interface Prices {
+    int of(String item);
+}
