@@ -99,6 +99,8 @@ class Link:
         return link
 
     def close(self) -> None:
+        # A handle that outlives the link must not write to the descriptor's next owner.
+        self.loss = self.loss or ""
         self.input.close()
         os.close(self.output)
 
