@@ -162,14 +162,14 @@ fn compare(result: &mut TestResult, sealed: &Ending, is_checkable: bool, is_like
         (Some(claimed), sealed) => sealed.is_some_and(|sealed| sealed >= claimed),
     };
     result.check = match sealed.cause {
-        _ if holds => Some(Check::Confirmed),
         // Such as a score that is drawn at random. Only this draw was out of the submission's reach.
-        Some(Cause::Untouched) if sealed.award.is_some() => {
+        Some(Cause::Untouched) if sealed.award.is_some() && sealed.award != result.award => {
             let message = if sealed.verdict == Verdict::Ac { "" } else { "it gave partial credit" };
             fail(result, sealed, message);
             result.verdict = sealed.verdict;
             Some(Check::Confirmed)
         }
+        _ if holds => Some(Check::Confirmed),
         Some(Cause::EqualsAnything) => {
             fail(result, sealed, "the code under test gave a value that equals anything");
             Some(Check::Forged)

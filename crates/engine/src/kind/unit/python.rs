@@ -14,7 +14,7 @@ use judge_model::{
     Assignment, Digest, Error, ErrorKind, Explain, Framework, Key, Result, SourceFile, Task, text,
 };
 use judge_sandbox::View;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::engine::Engine;
 use crate::execute::{Call, execute};
@@ -30,7 +30,7 @@ macro_rules! package {
 
 const PACKAGE: &[(&str, &str)] = package!(
     "__init__" "cases" "decorators" "failures" "folder" "gradescope" "listing" "missing" "owners"
-    "plain" "reach" "remote" "run" "sources" "start" "submission" "surroundings" "survey" "tester" "visible"
+    "plain" "pytest_session" "reach" "remote" "run" "sources" "start" "submission" "surroundings" "survey" "tester" "visible"
     "with_pytest" "with_unittest"
 );
 const START: (&str, &str) = ("start.py", "from judge_unit.start import main\nmain()\n");
@@ -68,6 +68,9 @@ pub(super) async fn program(
     // A warm interpreter has the framework loaded, and has seen nobody's files.
     let preloaded = match (job, assignment.framework) {
         ("submission" | "syntax", _) => "judge_unit.submission",
+        (_, Framework::Pytest) if has_usual_start(assignment) => {
+            "judge_unit.tester judge_unit.pytest_session"
+        }
         (_, Framework::Pytest) => "judge_unit.tester judge_unit.with_pytest",
         _ => "judge_unit.tester judge_unit.with_unittest",
     };
@@ -93,6 +96,11 @@ pub(super) async fn program(
     program.missing_layer = missing_layer(students, engine.sandbox());
     program.stored.push(stored);
     Ok(program)
+}
+
+/// See `pytest_session.py`.
+fn has_usual_start(assignment: &Assignment) -> bool {
+    serde_json::from_str::<Value>(&assignment.setup).is_ok_and(|it| it["has_usual_start"] == true)
 }
 
 fn archive(assignment: &Assignment, teachers: &[SourceFile], students: &[SourceFile]) -> Vec<u8> {

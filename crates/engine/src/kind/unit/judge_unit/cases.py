@@ -42,7 +42,7 @@ class Listener:
         """The framework is ready, and none of the folder's code has run."""
 
     def cannot_load(self, path: str, error: BaseException) -> None:
-        """The path is that of a test file, or empty if no test can run."""
+        """The path is that of a test file or a folder, or empty if no test can run."""
 
     def choose(self, cases: list[Case]) -> list[Case]:
         return []

@@ -30,10 +30,13 @@ def refuse_on_classes(case: Case) -> None:
             raise Refusal(f"{case.path}: @{name} is on the class {owner.__name__}, and {cause}")
 
 
+def is_leaderboard(case: Case) -> bool:
+    """Gradescope gives such a test no result."""
+    return bool(getattr(case.function, "__leaderboard_column__", None))
+
+
 def weight_of(case: Case, cases_of_function: int) -> object:
     """The points of all the function's cases together."""
-    if getattr(case.function, "__leaderboard_column__", None):
-        return None
     each = jmu_attribute(case, "weight")
     return getattr(case.function, "__weight__", each and each * cases_of_function)
 

@@ -217,7 +217,9 @@ def main(folder: Folder) -> dict[str, Any]:
     if has_doctests and not folder.students:
         cause = "the examples in the students' docstrings can be listed only from your own code"
         raise Refusal(f"{cause}; put it beside the tests")
-    cases = listing.cases
+    cases = [case for case in listing.cases if not decorators.is_leaderboard(case)]
+    if len(cases) < len(listing.cases):
+        listing.warnings["tests under @leaderboard earn nothing, and are left out"] = None
     counts = collections.Counter(case.key.rpartition("#")[0] for case in cases)
     tests = [listing.listed(case, counts[case.key.rpartition("#")[0]]) for case in cases]
     # Under these libraries' runners, a test without a weight earns nothing.

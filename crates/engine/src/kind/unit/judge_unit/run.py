@@ -50,7 +50,8 @@ class Run(Listener):
         random.seed(self.folder.setup["seed"])
 
     def cannot_load(self, path: str, error: BaseException) -> None:
-        for key in [it for it in self.wanted if not path or it.startswith(f"{path}::")]:
+        starts = "" if path in ("", ".") else (f"{path}::", f"{path}/")
+        for key in [it for it in self.wanted if it.startswith(starts)]:
             self.conclude(key, error)
 
     def choose(self, cases: list[Case]) -> list[Case]:

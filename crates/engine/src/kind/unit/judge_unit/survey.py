@@ -25,6 +25,7 @@ INI_FILES = {
     "tox.ini": b"[pytest]",
     "setup.cfg": b"[tool:pytest]",
 }
+START_HOOKS = re.compile(rb"pytest_(sessionstart|plugins|cmdline|load_initial|addoption|addhooks)")
 ANSWER_WORDS = re.compile(
     r"(^|_)(ref|reference|sol|solution|oracle|model|expected|answer)s?(_|\d|$)"
 )
@@ -69,6 +70,15 @@ def withheld(folder: Folder, reach: Reach, owners: Owners) -> list[str]:
     return paths
 
 
+def settings_file(folder: Folder) -> str | None:
+    """The file of pytest's settings, if it has any that can change a result."""
+    for name, sign in INI_FILES.items():
+        if name in folder.teachers and sign in folder.contents[name]:
+            keys = set(re.findall(rb"(?m)^(\w+) *=", folder.contents[name]))
+            return None if keys <= {b"markers", b"testpaths"} else name
+    return None
+
+
 def import_lines(folder: Folder, reach: Reach) -> list[tuple[str, int]]:
     """Where the tests take names from a module, outside any `try`."""
     lines = []
@@ -103,11 +113,8 @@ def main(folder: Folder) -> dict[str, Any]:
 
     code = b"".join(folder.contents[path] for path in sorted(reach.used))
     students = {module_name(root, path) for root in reach.roots for path in owners.student_files}
-    inis = (
-        it
-        for it, sign in INI_FILES.items()
-        if it in folder.teachers and sign in folder.contents[it]
-    )
+    ini = settings_file(folder)
+    conftests = [folder.contents[it] for it in folder.teachers if it.endswith("conftest.py")]
     return {
         "framework": "pytest" if uses_pytest else "unittest",
         "test_files": folder.test_files,
@@ -121,7 +128,8 @@ def main(folder: Folder) -> dict[str, Any]:
             "roots": reach.roots,
             "libraries": sorted(reach.needed_libraries - students),
             "import_lines": import_lines(folder, reach),
-            "ini": next(inis, None),
+            "ini": ini,
+            "has_usual_start": not ini and not any(map(START_HOOKS.search, conftests)),
             "commands": "\n".join(autograder.commands),
             "visibility": autograder.visibility,
             # Gradescope's runner captures each test's output, and some tests read it from there.

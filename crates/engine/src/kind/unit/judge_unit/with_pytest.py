@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import inspect
 import os
 import pathlib
@@ -16,6 +17,8 @@ from .folder import Folder
 
 # These would reorder the tests, spread them over processes or keep files.
 UNWANTED = ["randomly", "random_order", "xdist", "xdist.looponfail", "cacheprovider", "stepwise"]
+# It would keep a descriptor of the warm interpreter's.
+UNWANTED += ["faulthandler"]
 OPTIONS = ["-s", "-qq", "--tb=no", "--continue-on-collection-errors"]
 OPTIONS += ["-W", "ignore::pytest.PytestAssertRewriteWarning"]
 NO_AUTOLOAD = "PYTEST_DISABLE_PLUGIN_AUTOLOAD"
@@ -79,6 +82,7 @@ class Plugin:
         elif report.outcome != "rerun":
             self.error = self.error or self.raised or AssertionError(str(report.longrepr))
 
+    @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(self) -> tuple[str, str, str]:
         return "", "", ""
 
@@ -99,18 +103,30 @@ class Plugin:
             self.listener.cannot_load("", cause_of(error))
 
 
+def parse(root: str, ini: str, arguments: list[str]) -> None:
+    object.__setattr__(CONFIG.invocation_params, "dir", pathlib.Path(root))
+    arguments = ["-c", ini, "--rootdir", root, "--confcutdir", root, *OPTIONS, *arguments]
+    # A student's folder may hold what looks like an installed plug-in.
+    os.environ[NO_AUTOLOAD] = "1"
+    CONFIG.hook.pytest_cmdline_parse(pluginmanager=CONFIG.pluginmanager, args=arguments)
+    del os.environ[NO_AUTOLOAD]
+
+
 def run(folder: Folder, listener: Listener) -> None:
-    plugin, manager = Plugin(folder, listener), CONFIG.pluginmanager
-    manager.register(plugin)
-    object.__setattr__(CONFIG.invocation_params, "dir", pathlib.Path(folder.root))
-    places = ["-c", folder.setup["ini"] or os.devnull, "--rootdir", ".", "--confcutdir", "."]
-    files = [f"./{path}" for path in folder.test_files if path in folder.teachers]
+    session = None
+    if folder.setup["has_usual_start"]:
+        session = importlib.import_module("judge_unit.pytest_session").SESSION
+    plugin = Plugin(folder, listener)
+    CONFIG.pluginmanager.register(plugin)
+    files = [folder.full(path) for path in folder.test_files if path in folder.teachers]
     listener.before_import()
     try:
-        # A student's folder may hold what looks like an installed plug-in.
-        os.environ[NO_AUTOLOAD] = "1"
-        manager.hook.pytest_cmdline_parse(pluginmanager=manager, args=[*places, *OPTIONS, *files])
-        del os.environ[NO_AUTOLOAD]
-        manager.hook.pytest_cmdline_main(config=CONFIG)
+        if session is None:
+            parse(folder.root, folder.setup["ini"] or os.devnull, files)
+            CONFIG.hook.pytest_cmdline_main(config=CONFIG)
+        else:
+            CONFIG.args = files
+            CONFIG.hook.pytest_collection(session=session)
+            CONFIG.hook.pytest_runtestloop(session=session)
     except BaseException as error:  # noqa: BLE001
         plugin.stop(error)
