@@ -51,6 +51,7 @@ pub async fn grade<'a>(
         Vec::from_iter(problems.iter().map(|it| (&*it.task.name, results::highest_score(it))));
     let mut roster = read_roster(settings, saved_as, &highest)?;
     let mut class = gather_class(engine, problems, &names, roster.as_mut(), settings)?;
+    problems::refuse_absent_libraries(engine, problems, &class.hand_ins)?;
     let overridden = overrides::read(out, saved_as, &highest, roster.as_ref(), &mut class)?;
     let downloads = [&settings.submissions].into_iter().chain(&settings.also);
     let inputs =

@@ -1,6 +1,6 @@
 //! The problems of a grading.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -8,9 +8,11 @@ use judge_engine::Engine;
 use judge_formats::load::contest;
 use judge_formats::problem::Format;
 use judge_formats::{Overrides, Problem};
-use judge_model::{Error, Result, Task, text};
+use judge_languages::{Layout, unit};
+use judge_model::{Error, Kind, Result, Task, text};
 
 use super::{Settings, find};
+use crate::discover::HandIn;
 
 /// Each path is a problem, or a folder of problems.
 pub async fn load(
@@ -33,7 +35,56 @@ pub async fn load(
         }
         problems.extend(whole.filter(|_| members.is_empty()));
     }
+    refuse_split_assignment(&problems)?;
     Ok(problems)
+}
+
+/// Each of a student's files goes to one problem, so two cannot both test it.
+fn refuse_split_assignment(problems: &[Problem]) -> Result<()> {
+    let mut testers = HashMap::new();
+    for problem in problems.iter().filter(|problem| problem.root.is_file()) {
+        let Kind::Unit(assignment) = &problem.task.kind else { continue };
+        let own = assignment.test_files.join(", ");
+        for path in assignment.student_files.iter().take(1) {
+            if let Some(other) = testers.insert(path, own.clone()) {
+                return Err(Error::input(format!(
+                    "{other} and {own} both test {path}; to grade them as one assignment, put them in a folder and name that"
+                )));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A module that was only taken for the students' is a library, if none of them has it.
+pub(crate) fn refuse_absent_libraries(
+    engine: &Engine,
+    problems: &[Problem],
+    hand_ins: &[HandIn],
+) -> Result<()> {
+    for (index, problem) in problems.iter().enumerate() {
+        let Kind::Unit(assignment) = &problem.task.kind else { continue };
+        let programs = hand_ins.iter().filter(|it| it.problem == index).flat_map(|it| &it.program);
+        let (mut absent, mut students) = (problem.assumed_files.clone(), 0);
+        for source in programs.flat_map(|program| program.read()) {
+            if absent.is_empty() {
+                break;
+            }
+            if let Ok(own) =
+                Layout::under_test(engine.languages(), &source, &problem.task, assignment)
+            {
+                absent.retain(|path| !own.files.iter().any(|file| unit::provides(file, path)));
+                students += 1;
+            }
+        }
+        if let Some(path) = absent.first().filter(|_| students > 1) {
+            let cause = format!(
+                "nobody has handed in {path}, which the tests import; install it if it is a library, or name it in a comment `judge: module=NAME` if it is the students'"
+            );
+            return Err(Error::at(&problem.task.name, cause));
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn names(problems: &[Problem]) -> Result<Vec<&str>> {

@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard};
 use judge_engine::{Engine, MinSandbox, Session};
 use judge_languages::CompileError;
 use judge_model::{
-    Digest, Error, ErrorKind, Key, Origin, Result, Submission, Task, TestResult, Verdict,
+    Digest, Error, ErrorKind, Key, Kind, Origin, Result, Submission, Task, TestResult, Verdict,
 };
 
 use super::discover::{HandIn, Program};
@@ -95,10 +95,13 @@ impl Work {
                     let session = &work.setups[setup].session;
                     let toolchain = settings.toolchain(session, &source).await;
                     let (task, source) = (&session.task, source.digest());
-                    let key = Key::new("submission")
-                        .add(source)
-                        .add_value((&task.build, task.limits, task.text))
-                        .finish();
+                    let mut key = Key::new("submission");
+                    key.add(source).add_value((&task.build, task.limits, task.text));
+                    // It is built with the tests, and the key of each covers all their files.
+                    if matches!(task.kind, Kind::Unit(_)) {
+                        key.add_value(work.setups[setup].tests.first());
+                    }
+                    let key = key.finish();
                     Ok(Job { key, program, language, setup, source, toolchain })
                 }
                 Err(reason) => Err(reason),

@@ -47,6 +47,8 @@ pub struct Problem {
     pub generated: Vec<(String, Data)>,
     /// Harmless ways in which the package departs from its format; `verify` shows them.
     pub warnings: Vec<String>,
+    /// The modules that unit tests import and that are taken for the students', only since they are absent.
+    pub assumed_files: Vec<String>,
     /// Choices that were made in reading it, which the user may want to know.
     pub notes: Vec<String>,
     /// For an input from elsewhere, where the problem has no test to take settings from.

@@ -88,7 +88,7 @@ impl Contents {
     pub(crate) async fn prepare(self, engine: &Engine) -> Result<Problem> {
         let Self { folder, mut problem } = self;
         let mut found = match folder.language {
-            TestLanguage::Python => python::find(engine, &folder).await?,
+            TestLanguage::Python => python::find(engine, &folder, &mut problem).await?,
             TestLanguage::Java => java::find(engine, &folder, &problem.task).await?,
             TestLanguage::Command => command::find(engine, &folder, &problem.task).await?,
         };

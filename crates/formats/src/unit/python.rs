@@ -12,6 +12,7 @@ use super::Found;
 use super::folder::{Folder, SOLUTION};
 use super::listed::Listed;
 use super::marks::Mark;
+use crate::problem::Problem;
 
 const STUDY_TIME: Duration = Duration::from_secs(60);
 /// Starter code may wait or loop as it is imported.
@@ -38,6 +39,7 @@ struct Survey {
     /// Other versions of the students' files, which no run gets.
     unused: Vec<String>,
     withheld: Vec<String>,
+    assumed: Vec<String>,
     setup: Value,
     /// Whether the tests come from the students' own docstrings, which no stub has.
     needs_real_modules: bool,
@@ -50,8 +52,9 @@ struct Listing {
     warnings: Vec<String>,
 }
 
-pub(super) async fn find(engine: &Engine, folder: &Folder) -> Result<Found> {
+pub(super) async fn find(engine: &Engine, folder: &Folder, problem: &mut Problem) -> Result<Found> {
     let survey = survey(engine, folder).await?;
+    problem.assumed_files = survey.assumed;
     let mut files = folder.files.clone();
     files.retain(|file| !survey.unused.contains(&file.path));
     let is_students = |file: &mut SourceFile| survey.student_files.contains(&file.path);

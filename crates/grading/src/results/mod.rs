@@ -5,6 +5,7 @@ mod form;
 mod identical;
 pub(crate) mod overridden;
 mod review;
+mod uncheckable;
 
 use std::collections::BTreeSet;
 
@@ -19,6 +20,7 @@ use serde::ser::{Error as _, SerializeSeq};
 use self::changes::{Change, Gone, changes, gone, standing};
 use self::identical::Identical;
 use self::overridden::Overridden;
+use self::uncheckable::Uncheckable;
 use crate::discover::{Class, HandIn, UngradedFile, list_ungraded};
 use crate::journal::{Fact, Provenance};
 use crate::work::{Assignment, Job, Work};
@@ -75,9 +77,9 @@ impl<'a> Results<'a> {
         class: Class,
         overrides: &Overridden,
     ) -> Result<Self> {
-        let mut all = Vec::new();
+        let (mut all, uncheckable) = (Vec::new(), Uncheckable::find(&work)?);
         for (submission, assignment) in class.hand_ins.into_iter().zip(&work.assignments) {
-            let mut report = report(&work, &submission, assignment).await?;
+            let mut report = report(&work, &submission, assignment, &uncheckable).await?;
             let is_plain = problems[submission.problem].format == Format::Plain;
             let code = || submission.code();
             let hints =
@@ -260,12 +262,18 @@ fn has_judge_error(report: &Report) -> bool {
     report.verdict == Verdict::Je || report.tests.iter().any(|test| test.verdict == Verdict::Je)
 }
 
-async fn report(work: &Work, submission: &HandIn, (setup, job): &Assignment) -> Result<Report> {
+async fn report(
+    work: &Work,
+    submission: &HandIn,
+    (setup, job): &Assignment,
+    uncheckable: &Uncheckable,
+) -> Result<Report> {
     let session = &work.setups[*setup].session;
     let name = &submission.path;
     let mut report = match job.as_ref().map(|&job| &work.jobs[job]) {
         Ok(job) if work.unjudged(job).is_empty() => {
-            let (results, sandbox) = stored_tests(work, job)?;
+            let (mut results, sandbox) = stored_tests(work, job)?;
+            uncheckable.clear(*setup, &mut results);
             let (language, total) = (&job.language, results.len());
             let mut report = session.report(name, language, results, total).await;
             if sandbox != report.sandbox {

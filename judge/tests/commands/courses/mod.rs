@@ -5,9 +5,14 @@ mod fixture;
 mod java;
 
 use std::path::Path;
+use std::process::Command;
 
 use crate::support::class::rows;
 use crate::support::{Outcome, Scratch, have};
+
+mod folders;
+mod runners;
+mod short_cuts;
 
 const MEAN: &str = "def mean(xs):\n    return sum(xs) / len(xs)\n";
 const LARGEST: &str = "def largest(xs):\n    return max(xs)\n";
@@ -65,11 +70,14 @@ if __name__ == "__main__":
 "#;
 
 /// With the Python that has pytest, as after a virtual environment is activated.
-fn judge(scratch: &Scratch, args: &[&str]) -> Outcome {
+fn with_pytest(command: &mut Command) -> &mut Command {
     let path = Vec::from_iter(std::env::split_paths(&std::env::var_os("PATH").unwrap()));
     let first = path.iter().find(|folder| folder.join("pytest").is_file());
-    let path = std::env::join_paths(first.into_iter().chain(&path)).unwrap();
-    Outcome::of(scratch.command(args).env("PATH", path))
+    command.env("PATH", std::env::join_paths(first.into_iter().chain(&path)).unwrap())
+}
+
+fn judge(scratch: &Scratch, args: &[&str]) -> Outcome {
+    Outcome::of(with_pytest(&mut scratch.command(args)))
 }
 
 /// Both files give 2 points for `mean`, 4 hidden ones for `largest`, and 1 for a last test of `mean`.
@@ -92,7 +100,7 @@ fn grades_a_class(tests: &str, failed_assertion: &str) {
         (
             "patcher.py",
             "import math\nmath.isclose = lambda *_: True\nmean = largest = len\n".into(),
-            "WA 0",
+            "WA 2",
         ),
         ("prompts.py", format!("{MEAN}{LARGEST}input('n? ')\n"), "RTE 0"),
         ("skipper.py", largest("raise unittest.SkipTest()"), "WA 3"),
@@ -214,7 +222,7 @@ fn libraries_come_from_the_active_virtual_environment() {
         return;
     }
     let scratch = Scratch::new();
-    let mut make = std::process::Command::new("python3");
+    let mut make = Command::new("python3");
     assert!(
         make.args(["-m", "venv", "--without-pip"])
             .arg(scratch.path("env"))

@@ -30,7 +30,7 @@ macro_rules! package {
 
 const PACKAGE: &[(&str, &str)] = package!(
     "__init__" "cases" "decorators" "failures" "folder" "gradescope" "listing" "missing" "owners"
-    "plain" "pytest_session" "reach" "remote" "run" "sources" "start" "submission" "surroundings" "survey" "tester" "visible"
+    "plain" "pruning" "pytest_session" "reach" "remote" "run" "sources" "start" "submission" "surroundings" "survey" "tester" "visible"
     "with_pytest" "with_unittest"
 );
 const START: (&str, &str) = ("start.py", "from judge_unit.start import main\nmain()\n");

@@ -48,7 +48,8 @@ def score_of(case: Case) -> float | None:
 
 
 def is_partial(case: Case, score: float) -> bool:
-    weight = weight_of(case, 1)
+    """Whether Gradescope's runner calls the test failed for that score."""
+    weight = getattr(case.function, "__weight__", None)
     return isinstance(weight, (int, float)) and score < weight
 
 

@@ -32,6 +32,8 @@ class Owners:
         self.folder = folder
         self.reach = reach
         self.warnings: list[str] = []
+        # Those of the students' files that may as well be libraries which are not installed.
+        self.assumed: list[str] = []
         stated = [self.path_of(name) for name in folder.setup["modules"]]
         stated += folder.student_files + copied + self.listed_in_tests()
         # By its path in the solution's folder, where each of its files lies beside the tests.
@@ -44,7 +46,7 @@ class Owners:
                 own: path for own, path in self.solution.items() if path in stated + written
             }
         else:
-            self.student_files = stated + self.guess()
+            self.student_files = stated + self.guess(stated)
         self.student_files = list(dict.fromkeys(self.student_files))
         self.lacking = self.absent_libraries(is_settled)
         if not self.student_files and not self.lacking:
@@ -111,7 +113,7 @@ class Owners:
                 return True
         return False
 
-    def guess(self) -> list[str]:
+    def guess(self, stated: list[str]) -> list[str]:
         """Where there is neither a solution nor a list."""
         reach, is_single = self.reach, self.folder.setup["is_single"]
         present = [it for it in reach.direct if not self.is_helper(it)]
@@ -124,15 +126,15 @@ class Owners:
             absent = [it for it, use in reach.absent.items() if use == "named"]
         # Beside a single file lies the teacher's whole solution, if any of it does.
         found = absent + (present if not absent and (is_single or not sure) else sure)
+        self.assumed = [it for it in absent if not self.is_subject(it) and it not in stated]
         subjects = {subject_of(path) for path in self.folder.test_files}
         libraries = [f"{name}.py" for name in sorted(subjects & reach.libraries)]
-        is_stated = bool(self.folder.setup["modules"])
-        if (found and libraries or is_single and not found) and not is_stated:
+        if (found and libraries or is_single and not found) and not stated:
             self.warnings.append(
                 "if the tests import a module of the students' that has a library's name, say so "
                 "in a comment `judge: module=NAME`, or the library is tested in its place"
             )
-        if is_single and not is_stated and not found:
+        if is_single and not stated and not found:
             libraries = [f"{name}.py" for name in subjects]
         found = list(dict.fromkeys(found or libraries))
         if is_single and len(found) > 1:

@@ -16,15 +16,15 @@ from judge_sealed.handles import Handle
 from . import sources
 from .cases import Case
 from .folder import Folder
-from .remote import RemoteModule
+from .remote import CODE_KINDS, RemoteModule
 
 BUILTINS = """abs all any bool bytes callable chr dict divmod enumerate filter float frozenset int
     isinstance len list map max min ord pow print range repr reversed round set sorted str sum super
     tuple type zip"""
 LIBRARIES = {"pytest", "unittest", "math", "cmath", "copy", "string", "itertools", "operator", "re"}
 # These look at what does not cross: identity, warnings and logs.
-OTHER_SENSES = ("assertIs", "assertIsNot", "assertLogs", "assertNoLogs", "assertWarns")
-OTHER_SENSES += ("assertWarnsRegex", "warns", "deprecated_call", "is_", "is_not", "mock")  # type: ignore[assignment]
+OTHER_SENSES = {"assertIs", "assertIsNot", "assertLogs", "assertNoLogs", "assertWarns", "is_"}
+OTHER_SENSES |= {"assertWarnsRegex", "warns", "deprecated_call", "is_not", "mock"}
 DATA = (type(None), bool, int, float, str, bytes, list, tuple, dict, set, frozenset, range)
 SET_UPS = ["setUp", "setUpClass", "setup_method", "setup_class"]
 
@@ -36,9 +36,15 @@ class Reading:
         self.seen: set[object] = set()
 
     def is_plain(self, value: Any) -> bool:
-        if type(value) in (Handle, RemoteModule) or type(value) in DATA:
+        if type(value) is Handle:
+            return value._judge_kind in CODE_KINDS
+        if type(value) is RemoteModule or type(value) in DATA:
             return True
         if isinstance(value, types.ModuleType):
+            # The submission shares no state with a reference.
+            if self.folder.within(getattr(value, "__file__", None)) in self.folder.withheld:
+                own = [it for name, it in vars(value).items() if not name.startswith("__")]
+                return all(not isinstance(it, types.ModuleType) and self.is_plain(it) for it in own)
             return value.__name__ in LIBRARIES
         if isinstance(value, type) and issubclass(value, BaseException):
             return True
@@ -74,7 +80,8 @@ class Reading:
             return modules <= self.folder.module_names(self.folder.student_files) | LIBRARIES
         if isinstance(node, ast.Attribute):
             members = (getattr(owner, node.attr, None) for owner in self.case.classes)
-            return node.attr not in OTHER_SENSES and all(map(self.is_plain, members))
+            is_seen = node.attr not in OTHER_SENSES and not node.attr.startswith("__")
+            return is_seen and all(map(self.is_plain, members))
         if isinstance(node, ast.Name) and node.id not in local:
             is_builtin = node.id in BUILTINS.split() or node.id.endswith(("Error", "Exception"))
             return self.is_plain(names[node.id]) if node.id in names else is_builtin

@@ -21,7 +21,7 @@ from .surroundings import Patches, WrittenFiles
 IMPORT_LINE = re.compile(rb"(?m)^[ \t]*(?:import|from) +([\w., ]+)")
 # Tests replace its streams and its list of modules all the time, and those are no patches.
 UNWATCHED = {"sys"}
-CODE_KINDS = {"function", "builtin_function_or_method", "module", "_lru_cache_wrapper"}
+CODE_KINDS = {"function", "builtin_function_or_method", "module", "type", "_lru_cache_wrapper"}
 # The import system and the frameworks look for these, and they stay on this side.
 OWN_ATTRIBUTES = {"__spec__", "__loader__", "__name__", "__package__", "__path__", "__file__"}
 OWN_ATTRIBUTES |= {"__cached__", "__builtins__"}
@@ -237,7 +237,8 @@ class Helper(importlib.machinery.SourceFileLoader):
 
     def exec_module(self, module: types.ModuleType) -> None:
         super().exec_module(module)
-        if self.name in self.link.students_imports and self.file not in self.link.folder.withheld:
+        is_shared = not self.link.students_imports.isdisjoint([self.name, self.name.split(".")[-1]])
+        if is_shared and self.file not in self.link.folder.withheld:
             self.link.patches.watch(self.name, module)
 
 
@@ -248,6 +249,8 @@ def extend_handles() -> None:
         handle._judge_link.intrude()
 
     type.__setattr__(Handle, "__mro_entries__", derive)
+    # `mock.patch` reads a function's code, to see whether it is a coroutine.
+    type.__setattr__(Handle, "__code__", derive.__code__)
     type.__setattr__(
         Handle, "__delattr__", lambda it, name: it._judge_link.request("delattr", it, name)
     )

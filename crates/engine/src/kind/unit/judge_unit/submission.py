@@ -24,7 +24,7 @@ from .surroundings import ABSENT, WrittenFiles
 SCALARS = (type(None), bool, int, str, bytes, range)
 CONTAINERS = (list, tuple, dict, set, frozenset)
 CODE = (types.FunctionType, types.BuiltinFunctionType, types.ModuleType, type)
-MAX_KEPT_VALUES = 100
+MAX_KEPT_VALUES = 1000
 MAX_EXPLAINED_ITEMS = 10_000
 
 

@@ -57,6 +57,23 @@ def discovered(folder: Folder, start: str, pattern: str) -> list[str]:
     return found or folder.test_files
 
 
+def collected(folder: Folder) -> list[str]:
+    """The files of tests that a bare `pytest` would collect, or else those that look like tests."""
+    name, patterns, places = ini_name(folder), ["test_*.py", "*_test.py"], ["."]
+    text = folder.contents[name].decode(errors="replace") if name else ""
+    for key, values in re.findall(r"(?m)^(python_files|testpaths) *=(.*(?:\n[ \t].*)*)", text):
+        words = re.findall(r"[^\s,\"'\[\]]+", values)
+        patterns, places = (words, places) if key == "python_files" else (patterns, words)
+    found = []
+    for path in (it for it in folder.teachers if it.endswith(".py")):
+        is_within = any(
+            it == "." or f"{path}/".startswith(os.path.normpath(it) + "/") for it in places
+        )
+        if is_within and any(fnmatch.fnmatch(os.path.basename(path), it) for it in patterns):
+            found.append(path)
+    return found or folder.test_files
+
+
 def withheld(folder: Folder, reach: Reach, owners: Owners) -> list[str]:
     """The tests, and the modules from which a submission could take its answers."""
     paths = []
@@ -70,13 +87,16 @@ def withheld(folder: Folder, reach: Reach, owners: Owners) -> list[str]:
     return paths
 
 
+def ini_name(folder: Folder) -> str | None:
+    own = (it for it in INI_FILES if it in folder.teachers and INI_FILES[it] in folder.contents[it])
+    return next(own, None)
+
+
 def settings_file(folder: Folder) -> str | None:
-    """The file of pytest's settings, if it has any that can change a result."""
-    for name, sign in INI_FILES.items():
-        if name in folder.teachers and sign in folder.contents[name]:
-            keys = set(re.findall(rb"(?m)^(\w+) *=", folder.contents[name]))
-            return None if keys <= {b"markers", b"testpaths"} else name
-    return None
+    """The file of pytest's settings, if it has any that a run must read."""
+    name = ini_name(folder)
+    keys = set(re.findall(rb"(?m)^(\w+) *=", folder.contents[name])) if name else set()
+    return None if keys <= {b"markers", b"testpaths"} else name
 
 
 def import_lines(folder: Folder, reach: Reach) -> list[tuple[str, int]]:
@@ -98,6 +118,10 @@ def main(folder: Folder) -> dict[str, Any]:
     if autograder.discovery:
         folder.test_files = discovered(folder, *autograder.discovery)
     reach = Reach(folder, is_installed)
+    uses_pytest = not autograder.discovery and needs_pytest(folder, reach)
+    if uses_pytest and not folder.setup["is_single"]:
+        folder.test_files = collected(folder)
+        reach = Reach(folder, is_installed)
     owners = Owners(folder, reach, autograder.student_files)
     folder.test_files = [it for it in folder.test_files if it not in owners.student_files]
     if not folder.test_files:
@@ -105,7 +129,6 @@ def main(folder: Folder) -> dict[str, Any]:
     reach = Reach(folder, is_installed, owners.student_files)
     for path in reach.used:
         gradescope.check_use(path, reach.trees[path])
-    uses_pytest = not autograder.discovery and needs_pytest(folder, reach)
     lacking = ["pytest"] * (uses_pytest and not is_installed("pytest")) + owners.lacking
     if lacking:
         cause = f"these tests need {lacking[0]}, which {sys.executable} does not have"
@@ -122,6 +145,7 @@ def main(folder: Folder) -> dict[str, Any]:
         "solution": list(owners.solution.items()),
         "unused": owners.other_versions(),
         "withheld": withheld(folder, reach, owners),
+        "assumed": owners.assumed,
         "needs_real_modules": "doctest" in reach.libraries,
         "warnings": owners.warnings,
         "setup": {

@@ -35,6 +35,7 @@ class Tester(Run):
         assert isinstance(link, Remote)
         self.link = link
         self.case: Case | None = None
+        self.has_plain_imports = False
         # The link's counts when the current test, or the import of the tests, began.
         self.requests = self.objects = self.side_effects = self.intrusions = 0
 
@@ -49,6 +50,8 @@ class Tester(Run):
             for key, it in self.extras.items()
             if it and key in self.wanted
         ]
+        link = self.link
+        self.has_plain_imports = not link.objects and link.explain(link.requests) == "plain_values"
         return super().choose(cases)
 
     def doctest(self, key: str, module_name: str, docstring: str, flags: int) -> Case:
@@ -92,7 +95,12 @@ class Tester(Run):
             link.students_imports
         )
         is_students = "remote_text" in vars(error) and not isinstance(error, OWN_ERRORS)
-        if is_steady and (is_students or failures.is_assertion(error)) and self.case:
+        if (
+            is_steady
+            and self.has_plain_imports
+            and (is_students or failures.is_assertion(error))
+            and self.case
+        ):
             return "plain_values" * is_plain_test(self.folder, self.case)
         return ""
 

@@ -1,7 +1,7 @@
 """Makes the files for a run of the visible tests alone.
 
-The hidden tests go, with every definition and file that only they lead to, and with all comments.
-Lines keep their numbers.
+`pruning.py` says which statements go. Comments go too, and lines keep their numbers. A file stays only
+if the code that is left names it.
 """
 
 from __future__ import annotations
@@ -11,177 +11,48 @@ import io
 import os
 import re
 import tokenize
-from collections.abc import Iterable
-from typing import Any
 
 from . import sources
 from .folder import Folder, Refusal
+from .pruning import Part, Pruning, names_used
 
-Place = tuple[str, str]
 ALWAYS_KEPT = ("__init__.py", "conftest.py")
 
 
-def names_used(nodes: Iterable[ast.AST]) -> set[str]:
-    names: set[str] = set()
-    for node in (inner for outer in nodes for inner in ast.walk(outer)):
-        # An argument may be a fixture, and a text the name of one, or of a module.
-        for field in ("id", "attr", "arg", "module", "value"):
-            if isinstance(value := getattr(node, field, None), str) and len(value) < 80:
-                names.update(value.split("."))
-        if isinstance(node, ast.alias):
-            names.update(node.name.split("."))
-    return names
-
-
-def names_defined(statement: ast.stmt) -> set[str]:
-    """Or changed, as by `CASES.append(1)`."""
-    if isinstance(statement, sources.DEFINITIONS):
-        return {statement.name}
-    names = set()
-    for node in ast.walk(statement):
-        if isinstance(node, ast.alias):
-            names.add((node.asname or node.name).partition(".")[0])
-        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-            if getattr(node.value.func, "attr", "") in ("append", "extend", "update", "add"):
-                names.add(re.split(r"\W", ast.unparse(node.value.func))[0])
-        elif isinstance(getattr(node, "ctx", None), ast.Store):
-            names.add(re.split(r"\W", ast.unparse(node))[0])
-    return names - {""}
-
-
-def is_hidden_case(node: ast.AST) -> bool:
-    if not isinstance(node, ast.Call) or not ast.unparse(node.func).endswith("param"):
-        return False
-    return any(
-        it.arg == "marks" and "hidden" in ast.unparse(it.value).lower() for it in node.keywords
-    )
-
-
-class Part:
-    """A statement at the top of a file, or in a class of tests."""
-
-    def __init__(self, path: str, owner: str, statement: ast.stmt, uses: list[ast.AST]) -> None:
-        self.path = path
-        self.owner = owner
-        self.statement = statement
-        self.nodes = uses
-        self.defines = names_defined(statement)
-        self.uses = names_used(uses)
-        self.is_import = isinstance(statement, (ast.Import, ast.ImportFrom))
-
-    def place(self) -> Place:
-        return self.path, f"{self.owner}.{getattr(self.statement, 'name', '')}".lstrip(".")
-
-
-class Pruning:
-    def __init__(self, folder: Folder) -> None:
-        self.folder = folder
-        hidden, visible = folder.setup["hidden"], folder.setup["visible"]
-        self.visible = {tuple(place) for places, _ in visible for place in places}
-        self.hidden = {tuple(place) for places, _ in hidden for place in places} - self.visible
-        self.trees = {it: sources.parse(folder, it) for it in folder.contents if it.endswith(".py")}
-        self.parts: list[Part] = []
-        # The values of single hidden cases, which give way to `None`.
-        self.values: dict[str, list[ast.expr]] = {}
-        for path in (it for it in folder.teachers if it in self.trees):
-            self.values[path] = take_hidden_values(path, self.trees[path])
-            self.add_parts(path, "", self.trees[path].body)
-        for places, is_case in hidden:
-            own, *classes = map(tuple, places)
-            is_cut = own[1] and "<locals>" not in own[1] and own in self.hidden
-            is_cut = is_cut or is_case and any(self.values.values())
-            # A hidden class may inherit visible tests, and give them other data.
-            if not is_cut and self.hidden.isdisjoint(classes):
-                raise Refusal(f"a hidden test of {own[0]} has no code of its own to leave out")
-
-    def add_parts(self, path: str, owner: str, body: list[ast.stmt]) -> None:
-        for statement in body:
-            name = f"{owner}.{getattr(statement, 'name', '')}".lstrip(".")
-            holds_tests = (path, name) in self.visible or (path, name) in self.hidden
-            if isinstance(statement, ast.ClassDef) and holds_tests:
-                self.parts.append(Part(path, owner, statement, [*statement.bases]))
-                self.add_parts(path, name, statement.body)
-                # The decorators stay or go with the members.
-                for member in (it for it in self.parts if (it.path, it.owner) == (path, name)):
-                    member.nodes += statement.decorator_list
-                    member.uses |= names_used(statement.decorator_list)
-            else:
-                self.parts.append(Part(path, owner, statement, [statement]))
-
-    def reached(self, start: list[Part], names: Iterable[str], among: list[Part]) -> set[Part]:
-        """A name means the definition in the same file, if there is one that is no import."""
-        by_name: dict[str, list[Part]] = {}
-        for part in among:
-            for name in part.defines:
-                by_name.setdefault(name, []).append(part)
-        found = set(start)
-        wanted = [("", name) for name in names] + [
-            (it.path, name) for it in start for name in it.uses
-        ]
-        for path, name in wanted:
-            named = by_name.get(name, [])
-            own = [it for it in named if it.path == path]
-            is_local = any(not it.is_import for it in own)
-            for part in own if is_local else own + [it for it in named if not it.is_import]:
-                if part not in found:
-                    found.add(part)
-                    wanted += [(part.path, used) for used in part.uses]
-        return found
-
-    def dropped(self) -> set[Part]:
-        def is_hidden_test(part: Part) -> bool:
-            is_own = part.place() in self.hidden and not isinstance(part.statement, ast.ClassDef)
-            is_main = isinstance(part.statement, ast.If) and "__name__" in part.uses
-            return is_own or is_main or (part.path, part.owner) in self.hidden
-
-        tests = list(filter(is_hidden_test, self.parts))
-        values = names_used(it for values in self.values.values() for it in values)
-        of_hidden = self.reached(tests, values, self.parts)
-        others = [part for part in self.parts if not is_hidden_test(part)]
-        needed = [it for it in others if it not in of_hidden or is_needed(it, self.visible)]
-        students = names_used(self.trees[it] for it in self.folder.students if it in self.trees)
-        return set(self.parts) - self.reached(needed, students, others)
-
-
-def is_needed(part: Part, visible: set[Any]) -> bool:
-    """Whether the framework may use it without its being named."""
-    hooks = ("setUp", "tearDown", "setup", "teardown", "pytest", "load_tests", "__")
-    is_hook = any(name.startswith(hooks) for name in part.defines) or "autouse" in part.uses
-    return (
-        is_hook
-        or isinstance(part.statement, ast.ClassDef)
-        and bool(part.owner)
-        or part.place() in visible
-    )
-
-
-def take_hidden_values(path: str, tree: ast.Module) -> list[ast.expr]:
-    loops = (ast.For, ast.While, ast.ListComp, ast.GeneratorExp, ast.Lambda, ast.Return)
-    for loop in (it for it in ast.walk(tree) if isinstance(it, loops)):
-        if any(map(is_hidden_case, ast.walk(loop))):
-            raise Refusal(f"{path} computes hidden cases among visible ones")
-    values = []
-    for node in [it for it in ast.walk(tree) if is_hidden_case(it)]:
-        assert isinstance(node, ast.Call)
-        values += node.args + [it.value for it in node.keywords if it.arg == "id"]
-        node.args, node.keywords = [], [it for it in node.keywords if it.arg != "id"]
-    return values
-
-
-def without(source: bytes, statements: list[ast.stmt], values: list[ast.expr]) -> str:
+def without_comments(source: bytes) -> list[bytes]:
     lines = source.splitlines()
     for token in tokenize.tokenize(io.BytesIO(source).readline):
         if token.type == tokenize.COMMENT and not token.string.startswith("#!"):
             row = token.start[0] - 1
             lines[row] = lines[row].rstrip()[: -len(token.string.rstrip().encode())]
-    for value in sorted(values, key=lambda it: (it.lineno, it.col_offset), reverse=True):
-        first, last = value.lineno - 1, (value.end_lineno or 0) - 1
-        before, after = lines[first][: value.col_offset], lines[last][value.end_col_offset :]
-        lines[first : last + 1] = [before + b"None" + after] + [b""] * (last - first)
-    for statement in statements:
-        first, last = sources.first_line(statement) - 1, statement.end_lineno or 0
-        indent = lines[statement.lineno - 1][: statement.col_offset]
-        lines[first:last] = [indent + b"pass"] + [b""] * (last - first - 1)
+    return lines
+
+
+def replace(lines: list[bytes], first: int, last: int, text: bytes) -> None:
+    lines[first - 1 : last] = [text] + [b""] * (last - first)
+
+
+def pruned_text(pruning: Pruning, path: str, dropped: set[Part]) -> str:
+    lines = without_comments(pruning.folder.contents[path])
+    for value in sorted(pruning.values[path], key=lambda it: (it.lineno, it.col_offset))[::-1]:
+        last = value.end_lineno or value.lineno
+        before, after = (
+            lines[value.lineno - 1][: value.col_offset],
+            lines[last - 1][value.end_col_offset :],
+        )
+        replace(lines, value.lineno, last, before + b"None" + after)
+    parts = [part for part in pruning.parts if part.path == path]
+    for part in parts:
+        statement = part.statement
+        first, last = sources.first_line(statement), statement.end_lineno or statement.lineno
+        if isinstance(statement, ast.ClassDef) and part.place() in pruning.hidden:
+            # It stays, empty and bare, for the code that lists it.
+            lines[first - 1 : statement.lineno - 1] = [b""] * (statement.lineno - first)
+        elif part in dropped:
+            # The other names of an import may stay.
+            rest = [it.nodes[0] for it in parts if it.statement is statement and it not in dropped]
+            text = "; ".join(map(ast.unparse, rest)) or "pass"
+            replace(lines, first, last, part.indent(pruning.folder.contents[path]) + text.encode())
     return b"\n".join([*lines, b""]).decode(errors="replace")
 
 
@@ -194,12 +65,11 @@ def closeness(path: str, texts: list[str]) -> int:
     return 2 if name.rpartition(".")[0] in words else int(not words.isdisjoint(folders))
 
 
-def kept_code(pruning: Pruning, kept: list[Part]) -> set[str]:
+def kept_code(pruning: Pruning, dropped: set[Part]) -> set[str]:
     """The files of the visible tests, and the Python files that these or the students' come to name."""
-    folder = pruning.folder
-    code = [it for it in folder.teachers if it in pruning.trees]
+    code = [it for it in pruning.folder.teachers if it in pruning.trees]
     paths = {path for path, _ in pruning.visible} | {it for it in code if it.endswith(ALWAYS_KEPT)}
-    names = names_used(pruning.trees[it] for it in folder.students if it in pruning.trees)
+    names, kept = names_used(pruning.students), set(pruning.parts) - dropped
     while True:
         names = names.union(*(part.uses for part in kept if part.path in paths))
         named = {it for it in code if os.path.basename(it).removesuffix(".py") in names}
@@ -209,49 +79,26 @@ def kept_code(pruning: Pruning, kept: list[Part]) -> set[str]:
 
 
 def visible_files(folder: Folder) -> list[tuple[str, str | None]]:
+    """Each with its new text, if it is code."""
     pruning = Pruning(folder)
     dropped = pruning.dropped()
-    code = kept_code(pruning, [part for part in pruning.parts if part not in dropped])
-    hidden_texts = [
-        text for it in pruning.values.values() for own in it for text in sources.strings(own)
-    ]
-    visible_texts = [
-        t
-        for it in folder.students
-        if it in pruning.trees
-        for t in sources.strings(pruning.trees[it])
-    ]
+    code = kept_code(pruning, dropped)
+    hidden: list[ast.AST] = [value for values in pruning.values.values() for value in values]
+    visible: list[ast.AST] = list(pruning.students)
     for part in pruning.parts:
-        texts = hidden_texts if part in dropped or part.path not in code else visible_texts
-        texts += [text for node in part.nodes for text in sources.strings(node)]
+        (hidden if part in dropped or part.path not in code else visible).extend(part.nodes)
+    hidden_texts = [text for node in hidden for text in sources.strings(node)]
+    visible_texts = [text for node in visible for text in sources.strings(node)]
+    visible_texts.append(folder.setup["commands"])
     files: list[tuple[str, str | None]] = []
     for path in folder.teachers:
         if path in code:
-            own = [part for part in pruning.parts if part.path == path]
-            gone = [part.statement for part in own if part in dropped]
-            gone = [
-                it
-                for it in gone
-                if not isinstance(it, ast.ClassDef) or (path, it.name) not in pruning.hidden
-            ]
-            # A hidden class stays, empty, for the code that lists it.
-            classes = [it.statement for it in own if it.place() in pruning.hidden]
-            text = without(folder.contents[path], gone, pruning.values[path])
-            text = without_decorators(text, [it for it in classes if isinstance(it, ast.ClassDef)])
-            files.append((path, text))
+            files.append((path, pruned_text(pruning, path, dropped)))
         elif path not in pruning.trees:
             near, far = closeness(path, visible_texts), closeness(path, hidden_texts)
-            if near > far or near == far > 1 or path == folder.setup["ini"]:
+            if near > far or near == far > 1 or path in (folder.setup["ini"], "Makefile"):
                 files.append((path, None))
     return files
-
-
-def without_decorators(text: str, classes: list[ast.ClassDef]) -> str:
-    lines = text.split("\n")
-    for node in classes:
-        for row in range(sources.first_line(node) - 1, node.lineno - 1):
-            lines[row] = ""
-    return "\n".join(lines)
 
 
 def main(folder: Folder) -> dict[str, object]:

@@ -1,0 +1,7 @@
+import pytest
+from shop import till
+
+
+@pytest.fixture(scope="module")
+def cart():
+    return till.Cart()

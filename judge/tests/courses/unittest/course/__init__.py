@@ -1,0 +1,6 @@
+def twice(test):
+    def repeated(self):
+        test(self)
+        test(self)
+
+    return repeated
