@@ -25,6 +25,11 @@ impl Evidence<'_> {
         if self.is_own { "Your output" } else { "Output" }
     }
 
+    fn expected_heading(&self) -> &'static str {
+        let is_pattern = self.case.is_some_and(|case| case.is_pattern);
+        if is_pattern { "Pattern that the output must match" } else { "Expected output" }
+    }
+
     fn expected(&self) -> Option<&str> {
         let of_call = Some(&*self.detail.expected).filter(|it| !it.is_empty());
         self.case.and_then(|case| case.expected.as_deref()).or(of_call)

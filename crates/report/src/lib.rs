@@ -56,6 +56,8 @@ pub struct Case {
     pub args: String,
     pub input: String,
     pub expected: Option<String>,
+    /// Whether `expected` is a regular expression.
+    pub is_pattern: bool,
 }
 
 impl Case {

@@ -169,3 +169,15 @@ fn a_judge_error_leaves_the_score_open_and_is_tried_again() {
     }
     assert_eq!(rows(&scratch, &["verdict", "score"]), ["JE "]);
 }
+
+#[test]
+fn answers_may_be_regular_expressions_and_a_broken_one_blames_nobody() {
+    let scratch = Scratch::new();
+    scratch.write("sum/1.in", "1 2\n").write("sum/1.ans", "(Sum:|total is) 3(\\.0+)?$\r\n");
+    scratch.write("class/s1.sh", "echo The total is 3.0").write("class/s2.sh", "echo Sum: 35");
+    let grade = with(&GRADE, &["--match", "regex"]);
+    scratch.judge(&grade).exits(0).says("does not match the pattern");
+    assert_eq!(rows(&scratch, &["score"]), ["100", "0"]);
+    scratch.write("sum/1.ans", "(3\n");
+    scratch.judge(&grade).exits(2).says("1.ans: the answer `(3` is not a regular expression");
+}

@@ -176,9 +176,18 @@ impl Rules {
                 set_tolerance(args, tolerance);
             }
         });
-        let mut all =
-            problem.task.tests.iter().map(|it| Comparison::from_args(&it.settings.checker_args));
-        all.find_map(Result::err).map_or(Ok(()), |cause| Err(Error::at(&problem.task.name, cause)))
+        for test in problem.task.tests.iter() {
+            let comparison = Comparison::from_args(&test.settings.checker_args)
+                .map_err(|cause| Error::at(&problem.task.name, cause))?;
+            // A broken pattern must stop the work before it costs any program a test.
+            if comparison.is_pattern() {
+                let files = test.settings.outputs.iter().map(|(_, answer)| answer);
+                for answer in files.chain([&test.answer]) {
+                    comparison.check_pattern(answer, self.text)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     fn name_files(&self, problem: &mut Problem) -> Result<()> {

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use judge_formats::Problem;
+use judge_model::compare::Comparison;
 use judge_model::{Data, Kind, Result, Task, Test, Verdict, text};
 use judge_report::Case;
 
@@ -52,5 +53,7 @@ fn case(task: &Task, test: &Test) -> Result<Case> {
         args: text::shell_line(&test.settings.args),
         input: start(&test.input)?,
         expected: has_expected.then(|| start(&test.answer)).transpose()?,
+        is_pattern: Comparison::from_args(&test.settings.checker_args)
+            .is_ok_and(|it| it.is_pattern()),
     })
 }

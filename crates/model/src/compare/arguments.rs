@@ -10,12 +10,13 @@ pub enum Match {
     Lines,
     Numbers,
     Contains,
+    Regex,
 }
 
 impl Match {
     /// Each with its name and its meaning.
     #[doc(hidden)]
-    pub const ALL: [(&str, Self, &str); 5] = [
+    pub const ALL: [(&str, Self, &str); 6] = [
         ("exact", Self::Exact, "Compare every character"),
         ("tokens", Self::Tokens, "Compare the words, ignoring the white space between them"),
         ("lines", Self::Lines, "Compare the lines, ignoring trailing spaces"),
@@ -24,6 +25,11 @@ impl Match {
             "contains",
             Self::Contains,
             "The answer's lines must be somewhere in the output, in order",
+        ),
+        (
+            "regex",
+            Self::Regex,
+            "The answer is a regular expression that must match somewhere in the output",
         ),
     ];
 
@@ -41,6 +47,7 @@ impl Match {
             Self::Lines => &["match_lines"],
             Self::Numbers => &["match_numbers"],
             Self::Contains => &["match_contains"],
+            Self::Regex => &["match_regex"],
         };
         let is_match = |arg: &&str| {
             arg.starts_with("match_") || arg.ends_with("_sensitive") || *arg == "tokens_by_line"
@@ -72,6 +79,7 @@ impl Comparison {
                 "tokens_by_line" => comparison.unit = Unit::TokensByLine,
                 "match_numbers" => comparison.unit = Unit::Numbers,
                 "match_contains" => comparison.unit = Unit::Contained,
+                "match_regex" => comparison.unit = Unit::Pattern,
                 "match_apps" => comparison.unit = Unit::Apps,
                 "match_live_code_bench" => comparison.unit = Unit::LiveCodeBench,
                 "equal_decimals" => comparison.equal_decimals = true,
@@ -84,8 +92,10 @@ impl Comparison {
                 _ => return Err(format!("the default checker has no argument `{flag}`")),
             }
         }
-        let is_by_line =
-            matches!(comparison.unit, Unit::Lines | Unit::TokensByLine | Unit::Contained);
+        let is_by_line = matches!(
+            comparison.unit,
+            Unit::Lines | Unit::TokensByLine | Unit::Contained | Unit::Pattern
+        );
         if is_by_line && comparison.has_tolerance() {
             return Err("a tolerance needs tokens or numbers to be compared, not lines".to_owned());
         }

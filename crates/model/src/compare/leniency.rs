@@ -30,7 +30,7 @@ pub fn looser(args: &[String]) -> Vec<(Leniency, Comparison)> {
         Unit::Lines | Unit::TokensByLine => &[Match::Tokens, Match::Contains, Match::Numbers],
         Unit::Tokens => &[Match::Contains, Match::Numbers],
         Unit::Contained => &[Match::Numbers],
-        Unit::Numbers => &[],
+        Unit::Numbers | Unit::Pattern => &[],
         Unit::Apps | Unit::LiveCodeBench => return Vec::new(),
     };
     let caseless = |(leniency, comparison)| {

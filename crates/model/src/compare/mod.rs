@@ -3,7 +3,7 @@
 //! Three comparisons run in turn, each slower and more lenient than the last:
 //! bytes, bytes with spacing and case evened out, and tokens. Only the last
 //! can reject, so it alone defines what is right. `match_lines` and `tokens_by_line` put lines
-//! in the place of tokens. The `loose` comparisons and those of `data_sets` hold both texts in memory.
+//! in the place of tokens. The `loose` comparisons, a `pattern` and those of `data_sets` hold both texts in memory.
 
 mod arguments;
 mod context;
@@ -12,6 +12,7 @@ mod difference;
 mod leniency;
 mod lines;
 mod loose;
+mod pattern;
 mod quick;
 mod tokens;
 mod values;
@@ -49,6 +50,8 @@ enum Unit {
     TokensByLine,
     Numbers,
     Contained,
+    /// The answer is a regular expression.
+    Pattern,
     Apps,
     LiveCodeBench,
 }
@@ -71,6 +74,17 @@ impl Comparison {
                 |number: f64| self.has_tolerance() && self.is_close(number, number + 1.0);
             digits.iter().all(u8::is_ascii_digit) && tokens::number(token).is_some_and(is_loose)
         })
+    }
+
+    /// Whether answers are regular expressions, which an equal output need not match.
+    pub fn is_pattern(&self) -> bool {
+        self.unit == Unit::Pattern
+    }
+
+    /// Fails if the answer cannot be used as a regular expression.
+    pub fn check_pattern(self, answer: &Data, text: Text) -> Result<()> {
+        let compiled = pattern::compile(&text.read(answer)?, self);
+        compiled.map(drop).map_err(|cause| Error::at(answer.location(), cause))
     }
 
     fn has_tolerance(&self) -> bool {
@@ -117,7 +131,8 @@ pub fn compare(
     text: Text,
 ) -> Result<Option<(String, Difference)>> {
     let failed = |error| Error::at(answer.location(), error);
-    if answer.size()? == output.size()?
+    if !comparison.is_pattern()
+        && answer.size()? == output.size()?
         && quick::same_bytes(answer.reader()?, output.reader()?, output.size()?).map_err(failed)?
     {
         return Ok(None);
@@ -132,6 +147,7 @@ pub fn compare(
     let answer = &answer;
     // An answer without a last newline is met by an output without one too.
     if flaws.no_last_newline
+        && !comparison.is_pattern()
         && answer.size()? == output.size()? + 1
         && quick::same_bytes(answer.reader()?, output.reader()?, output.size()?).map_err(failed)?
     {
@@ -158,6 +174,9 @@ pub fn compare(
     let (place, is_first_line) = (format!("line {}", found.line), expected.line == 1);
     let message = match (&difference.expected, &difference.found) {
         (Some(expected), None) if number == 1 => format!("printed nothing; expected `{expected}`"),
+        (Some(expected), None) if unit == Unit::Pattern => {
+            format!("the output does not match the pattern `{expected}`")
+        }
         (Some(expected), None) if unit == Unit::Contained => {
             let order = if is_first_line { "" } else { " after the lines before it" };
             format!("the output does not have `{expected}`{order}")
@@ -215,6 +234,10 @@ fn first_mismatch(
         }
         Unit::Contained if whole(&expected).is_some() => {
             loose::first_missing_line(&expected, &found, comparison)
+        }
+        Unit::Pattern if whole(&expected).is_some() => {
+            let pattern = pattern::compile(&expected, comparison).map_err(Error::input)?;
+            pattern::mismatch(&pattern, &expected, &found)
         }
         // With nothing to look for, any output would pass.
         _ => {
