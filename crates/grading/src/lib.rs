@@ -66,7 +66,7 @@ pub async fn grade<'a>(
     if roster.is_none() && out.join(GRADEBOOK).exists() {
         class
             .warnings
-            .push(format!("{GRADEBOOK} is from an earlier grading; give --roster to renew it"));
+            .push(format!("{GRADEBOOK} is from an earlier grading; grade with the roster to renew it"));
     }
     class.warnings.iter().for_each(|warning| engine.warn(warning));
     fs::create_dir_all(&settings.out).at(&settings.out)?;
@@ -164,7 +164,8 @@ fn find(
 ) -> Result<Class> {
     let out = fs::canonicalize(&settings.out).ok();
     if out.is_some() && out == fs::canonicalize(root).ok() {
-        return Err(Error::at(root, "--out must be another folder than the submissions"));
+        let error = Error::at(root, "the results cannot go into the folder of the submissions");
+        return Err(error.with_remedy(judge_model::Remedy::ChooseAnotherResultsFolder));
     }
     // One download may lie within another.
     let others = settings.also.iter().chain([&settings.submissions]).filter(|it| *it != root);

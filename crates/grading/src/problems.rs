@@ -141,12 +141,12 @@ fn problems_within(
     let (given, list) = (given.display(), text::one_line(folders.join(", "), 200));
     if naming.surely * 2 > naming.of {
         engine.warn(&format!(
-            "{given} is taken for the problems {list}, as the students' files are named after them"
+            "{given} is treated as the problems {list}, as the students' files are named after them"
         ));
         return Ok(paths);
     } else if naming.at_all > 0 {
         engine.warn(&format!(
-            "{given} is taken for one problem; if {list} are problems, name each of them"
+            "{given} is treated as one problem; if {list} are problems, name each of them"
         ));
     }
     Ok(Vec::new())

@@ -1,18 +1,17 @@
-//! A teacher's pytest, unittest or JUnit file as the problem.
+//! A teacher's unit tests as the problem.
 
 mod command;
 mod fixture;
+mod folders;
 mod java;
+mod runners;
+mod short_cuts;
 
 use std::path::Path;
 use std::process::Command;
 
 use crate::support::class::rows;
 use crate::support::{Outcome, Scratch, have};
-
-mod folders;
-mod runners;
-mod short_cuts;
 
 const MEAN: &str = "def mean(xs):\n    return sum(xs) / len(xs)\n";
 const LARGEST: &str = "def largest(xs):\n    return max(xs)\n";

@@ -84,6 +84,11 @@ impl Suite {
             (result.cpu_ms, result.wall_ms) = (ending.cpu_ms, ending.cpu_ms);
             (result.award, result.advice) = (ending.award, ending.advice);
             result.check = ending.check;
+            // A wrong answer under the small stack gives way to the try that was over the limit.
+            if only == Some(ending.test) {
+                let settled = self.tries.settle((only, result.clone()), ending.verdict, None);
+                result = settled.map_or(result, |(_, settled)| settled);
+            }
             self.results[ending.test] = Some(result);
         }
 
