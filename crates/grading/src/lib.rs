@@ -64,9 +64,9 @@ pub async fn grade<'a>(
             .extend(output::feedback::lack_of_visible_tests(&problem.task, settings.feedback));
     }
     if roster.is_none() && out.join(GRADEBOOK).exists() {
-        class
-            .warnings
-            .push(format!("{GRADEBOOK} is from an earlier grading; grade with the roster to renew it"));
+        class.warnings.push(format!(
+            "{GRADEBOOK} is from an earlier grading; grade with the roster to renew it"
+        ));
     }
     class.warnings.iter().for_each(|warning| engine.warn(warning));
     fs::create_dir_all(&settings.out).at(&settings.out)?;

@@ -147,15 +147,15 @@ fn plain_folders_are_problems_if_the_students_named_their_files_so() {
     }
     scratch.write("class/s1/sum.c", right()).write("class/s1/product.c", product());
     let grade = ["grade", "hw", "class", "--out", "out"];
-    scratch.judge(&grade).exits(0).says("hw is taken for the problems product, sum");
+    scratch.judge(&grade).exits(0).says("hw is treated as the problems product, sum");
     assert_eq!(scratch.read("out/totals.csv"), "student,product,sum,total\ns1,100,100,200\n");
-    assert!(scratch.read("out/report.html").contains("hw is taken for the problems"));
+    assert!(scratch.read("out/report.html").contains("hw is treated as the problems"));
 
     scratch.write("class/s1/notes.ipynb", "").write("class/s4/work.7z", "");
-    scratch.judge(&grade).exits(0).says("hw is taken for the problems");
+    scratch.judge(&grade).exits(0).says("hw is treated as the problems");
 
     scratch.write("class/s2.c", right()).write("class/s3.c", right());
-    scratch.judge(&grade).exits(0).says("hw is taken for one problem; if product, sum are");
+    scratch.judge(&grade).exits(0).says("hw is treated as one problem; if product, sum are");
     assert!(scratch.read("out/totals.csv").starts_with("student,hw,total\n"));
 
     scratch

@@ -255,7 +255,8 @@ fn walk(folder: &Path) -> impl Iterator<Item = walkdir::Result<DirEntry>> {
         let is_tools = name.starts_with('.')
             || ignored_files::is_tool_folder(&name)
             || entry.path().join("pyvenv.cfg").exists();
-        let is_left_out = ignored_files::is_ignored(&name) || entry.file_type().is_dir() && is_tools;
+        let is_left_out =
+            ignored_files::is_ignored(&name) || entry.file_type().is_dir() && is_tools;
         entry.depth() == 0 || !is_left_out
     };
     let entries = WalkDir::new(folder).follow_links(true).max_depth(MAX_DEPTH).sort_by_file_name();
