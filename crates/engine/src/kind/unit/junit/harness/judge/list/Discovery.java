@@ -143,7 +143,7 @@ final class Discovery {
 
         Map<String, Object> test = new HashMap<>(Map.of("key", key, "name", name, "marks", marks.words, "lines", lines, "places", owners));
         test.put("title", marks.title.isEmpty() && hasOwnTitle ? node.getDisplayName() : marks.title);
-        test.put("is_left_out", marks.isDisabled && !runsDisabled);
+        test.put("is_left_out", marks.isIgnored || marks.isDisabled && !runsDisabled);
         tests.put(new int[] {places.rank(classes[0]), places.rank(declared), tests.size()}, test);
         hasGraded |= marks.isGraded;
         if (!marks.isGraded) {

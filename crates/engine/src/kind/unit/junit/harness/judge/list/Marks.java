@@ -25,6 +25,8 @@ final class Marks {
     String title = "";
     boolean isGraded;
     boolean isDisabled;
+    /** No setting makes JUnit 4 run such a test. */
+    boolean isIgnored;
     /** An annotation by which JUnit may skip the test. */
     String condition = "";
     private final String test;
@@ -64,8 +66,10 @@ final class Marks {
     }
 
     private void readJUnits(Annotation annotation, String name) throws ReflectiveOperationException {
-        if (name.equals("Disabled") || name.equals("Ignore")) {
+        if (name.equals("Disabled")) {
             isDisabled = true;
+        } else if (name.equals("Ignore")) {
+            isIgnored = true;
         } else if (name.startsWith("Disabled") || name.startsWith("Enabled")) {
             condition = name;
         } else if (name.equals("Category")) {
