@@ -85,7 +85,8 @@ final class Survey {
     private void checkImport(Unit unit, String name, Diagnostic<? extends JavaFileObject> error) throws Refusal {
         boolean isUnknownPackage = error.getCode().equals("compiler.err.doesnt.exist") && !ownRoots.contains(rootOf(name));
         boolean isLibrary = LIBRARY.matcher(name).matches() && !ownRoots.contains(rootOf(name));
-        if (isLibrary || hasSolution && isUnknownPackage) {
+        // Only a test may import a package that students have yet to make.
+        if (isLibrary || isUnknownPackage && (hasSolution || !Roles.isTestSide(unit))) {
             throw new Refusal(unit.source.path + ":" + error.getLineNumber() + ": the library that has " + name
                 + " is not installed; put its jar in the assignment's lib/ folder"
                 + (hasSolution ? "" : ", or if students write that class, name it in a comment `judge: module=NAME`"));
