@@ -12,8 +12,6 @@ use super::folder::Folder;
 use super::listed::Listed;
 use crate::files::yaml::Yaml;
 
-/// The keys of `tests.yaml` that go with `command`.
-pub(super) const KEYS: [&str; 4] = ["command", "build", "results", "hidden_files"];
 /// It is for all the tests together, and for building them unless there is a `build`.
 pub(super) const TIME_LIMIT: Duration = Duration::from_secs(60);
 pub(super) const MEMORY_MIB: u64 = 2048;

@@ -8,7 +8,6 @@ use judge_model::{
 };
 use walkdir::{DirEntry, WalkDir};
 
-use super::command;
 use super::marks::{self, Mark};
 use crate::files::boundary::Boundary;
 use crate::files::yaml::Yaml;
@@ -20,6 +19,8 @@ pub(super) const SOLUTION: &str = "solution/";
 const AUTOGRADER: &str = "run_autograder";
 const KEYS: [&str; 7] =
     ["name", "url", "time_limit", "memory_limit", "output_limit", "student_files", "tests"];
+/// The keys of `tests.yaml` that go with `command`.
+const COMMAND_KEYS: [&str; 4] = ["command", "build", "results", "hidden_files"];
 const MAX_DEPTH: usize = 16;
 const MAX_SEARCHED_FILES: usize = 20_000;
 const SEARCHED_BYTES: u64 = 1 << 20;
@@ -81,7 +82,7 @@ fn has_command(yaml: &Yaml) -> bool {
 }
 
 fn all_keys() -> Vec<&'static str> {
-    [&KEYS[..], &command::KEYS].concat()
+    [&KEYS[..], &COMMAND_KEYS].concat()
 }
 
 impl TestLanguage {
