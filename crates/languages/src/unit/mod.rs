@@ -1,7 +1,9 @@
-//! Which of a submission's files lie beside an assignment's tests, and where.
+//! Which files and libraries lie beside an assignment's tests, and what their reports say.
 
 mod command;
+pub mod jars;
 mod java;
+pub mod junit_xml;
 mod python;
 
 use std::sync::LazyLock;

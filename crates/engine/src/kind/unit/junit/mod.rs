@@ -3,11 +3,10 @@
 //! The module and the assignment's jars are one program, which is built once. Sources and classes
 //! only pass through its working folder, so the program's own folder holds no test.
 
-mod jars;
-
 use std::fs;
 use std::path::PathBuf;
 
+use judge_languages::unit::jars;
 use judge_languages::{BuildError, Layout};
 use judge_model::{
     Assignment, Data, Digest, Error, Explain, Key, Limits, Result, Source, SourceFile, Task, code,

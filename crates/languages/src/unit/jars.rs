@@ -8,7 +8,7 @@ use zip::ZipArchive;
 
 const SYSTEM_FOLDER: &str = "/usr/share/java";
 /// The one system jar that goes before the assignment's, which may have an older version of it.
-pub(super) const FIRST: &str = "junit4";
+pub const FIRST: &str = "junit4";
 
 struct Library {
     /// Its name in the system's folder.
@@ -58,7 +58,7 @@ const LIBRARIES: [Library; 20] = [
 const JUNIT_JARS: usize = 10;
 
 /// The names of the system's jars that the sources need besides the jars among the files.
-pub(super) fn needed<'a>(files: impl Iterator<Item = &'a SourceFile>) -> Result<Vec<String>> {
+pub fn needed<'a>(files: impl Iterator<Item = &'a SourceFile>) -> Result<Vec<String>> {
     let (mut sources, mut entries) = (String::new(), Vec::new());
     for file in files {
         if file.extension() == "java" {
@@ -92,7 +92,7 @@ fn system_path(name: &str) -> PathBuf {
 }
 
 /// Where the jar lies on this machine, which may be a worker that lacks it.
-pub(super) fn installed(name: &str) -> Result<PathBuf> {
+pub fn installed(name: &str) -> Result<PathBuf> {
     let path = system_path(name);
     if LIBRARIES.iter().any(|library| library.jar == name) && path.is_file() {
         return Ok(path);

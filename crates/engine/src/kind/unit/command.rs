@@ -1,7 +1,6 @@
 //! Runs the teacher's own commands, and reads the results from the JUnit XML that they write.
 
-mod xml;
-
+use judge_languages::unit::junit_xml::{ReportedCase, reported_cases};
 use judge_languages::{BuildError, Layout};
 use judge_model::decide::Fault;
 use judge_model::{
@@ -9,7 +8,6 @@ use judge_model::{
     Verdict, text,
 };
 use serde::{Deserialize, Serialize};
-pub use xml::{ReportedCase, reported_cases};
 
 use super::protocol::{Answer, Ending};
 use crate::build::from_layout;
