@@ -54,7 +54,7 @@ def mutant(files: Files, seed: int) -> Files:
         if isinstance(node, ast.Constant):
             node.value = int(str(node.value)) + 1
         elif isinstance(node, ast.Compare):
-            node.ops[0] = OTHER_OPERATOR[type(node.ops[0])]()  # type: ignore[call-overload,index]
+            node.ops[0] = OTHER_OPERATOR[type(node.ops[0])]()  # type: ignore[call-overload]
         else:
             node.op = OTHER_OPERATOR[type(node.op)]()
     shebang = files[path].partition("\n")[0] + "\n" if files[path].startswith("#!") else ""

@@ -41,7 +41,7 @@ def with_pytest(files: list[str]) -> Results:
     return results
 
 
-def with_unittest(start: str, pattern: str) -> Results:
+def with_unittest(start: str = ".", pattern: str = "test*.py") -> Results:
     results = collections.defaultdict(list)
 
     class Recorder(unittest.TextTestResult):
@@ -49,14 +49,15 @@ def with_unittest(start: str, pattern: str) -> Results:
             results[name_of(test)].append(True)
 
     suite = unittest.defaultTestLoader.discover(start, pattern)
-    ended = unittest.TextTestRunner(resultclass=Recorder, buffer=True).run(suite)
+    recorder: Any = Recorder
+    ended = unittest.TextTestRunner(resultclass=recorder, buffer=True).run(suite)
     failed = (getattr(test, "test_case", test) for test, _ in ended.failures + ended.errors)
     for test in {id(it): it for it in failed}.values():
         results[name_of(test)].append(False)
     return results
 
 
-def with_gradescope(start: str, pattern: str) -> Results:
+def with_gradescope(start: str = ".", pattern: str = "test*.py") -> Results:
     library = "gradescope_utils.autograder_utils"
     importlib.import_module(f"{library}.files").check_submitted_files.__defaults__ = (os.getcwd(),)
     runner, stream = importlib.import_module(f"{library}.json_test_runner"), io.StringIO()
@@ -80,9 +81,8 @@ def main() -> None:
         if args.runner == "pytest":
             json.dump(with_pytest(args.where), output)
         else:
-            start, pattern = [*args.where, *[".", "test*.py"][len(args.where) :]]
             run = with_unittest if args.runner == "unittest" else with_gradescope
-            json.dump(run(start, pattern), output)
+            json.dump(run(*args.where), output)
 
 
 if __name__ == "__main__":

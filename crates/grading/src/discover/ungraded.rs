@@ -12,6 +12,10 @@ const ORDINARY_NAMES: &str = "build.gradle cargo.lock cargo.toml cmakelists.txt 
     desktop.ini go.mod go.sum gradle-wrapper.properties gradle.properties package-lock.json \
     package.json package.bluej pom.xml pyproject.toml pytest.ini requirements.txt settings.gradle \
     setup.cfg tox.ini";
+/// Any other hidden folder may hold work.
+const ORDINARY_HIDDEN: &str = ".classpath .devcontainer .editorconfig .gradle .idea \
+    .ipynb_checkpoints .mvn .mypy_cache .project .pytest_cache .replit .ruff_cache .settings \
+    .venv .vs .vscode";
 const ORDINARY_EXTENSIONS: &str = "class ctxt iml o";
 /// From this many files of one name on, they share a line.
 const MANY: usize = 3;
@@ -51,7 +55,9 @@ impl UngradedFile {
         };
         let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
         self.review == Review::Never
-            && (ignored_files::is_hidden_or_ignored(name)
+            && (ignored_files::is_ignored(name)
+                || name.starts_with(".git")
+                || is_among(ORDINARY_HIDDEN, name)
                 || ignored_files::is_tool_folder(name)
                 || is_among(ORDINARY_STEMS, text::stem(name))
                 || is_among(ORDINARY_NAMES, name)

@@ -69,7 +69,7 @@ class Remote(Link):
 
         def seed(a: Any = None, version: int = 2) -> None:
             usual(a, version)
-            self.seeds = [a]
+            self.seeds = [] if a is None else [a]
 
         vars(random)["seed"] = seed
         if "random" in self.patches.modules:
