@@ -16,13 +16,14 @@ Module = tuple[str, ...]
 
 ROOT = Path(__file__).resolve().parent.parent
 BUNDLED = {"problems", "interactor", "solutions", "testgen"}
-ENGINE = {"model", "sandbox", "languages", "engine"}
+ENGINE = {"model", "sandbox", "languages", "store", "engine"}
 FORMATS = ENGINE | BUNDLED | {"formats"}
 MAY_USE = {
     "sandbox": set(),
     "model": set(),
     "languages": {"model"},
     "report": {"model"},
+    "store": {"model"},
     "engine": ENGINE,
     "queue": ENGINE,
     "formats": FORMATS,

@@ -11,7 +11,7 @@ use crate::containment::{self, MinSandbox};
 use crate::event::Event;
 use crate::language::{InstalledLanguage, Languages, Toolchains};
 use crate::run::{Residents, Runner};
-use crate::store::Store;
+use judge_store::Store;
 
 /// The sandbox, the cache, the languages and the job slots. Clones share them.
 #[derive(Clone)]

@@ -4,13 +4,13 @@ use judge_model::compare::{Comparison, compare};
 use judge_model::{Error, ExecRequest, ExecResult, Report, Result, Task, Verdict};
 use judge_sandbox::Exit;
 
-use crate::blocking::blocking_if_large;
 use crate::build::{self, BuildError};
 use crate::engine::Engine;
 use crate::execute::Call;
 use crate::retry::Tries;
 use crate::run::{FinishedRun, Program, RunLimits, blame_full_disk, milliseconds};
 use crate::session::Session;
+use judge_store::blocking_if_large;
 
 impl Engine {
     /// Builds a program and runs it once, with no problem. CE and JE are verdicts, not errors.

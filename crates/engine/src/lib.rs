@@ -32,11 +32,8 @@
 // half-read stream of them before waiting for anything else. The runtime may have one thread: put
 // long computation in `blocking`.
 
-#[doc(hidden)]
-pub mod archive;
 mod attempt;
 mod backend;
-mod blocking;
 mod build;
 mod config;
 mod containment;
@@ -53,7 +50,6 @@ mod retry;
 mod run;
 mod schedule;
 mod session;
-mod store;
 
 pub use backend::Backend;
 pub use config::{Config, SandboxMode};
@@ -65,7 +61,6 @@ pub use schedule::{Dialogue, Plan};
 pub use session::Session;
 #[doc(hidden)]
 pub use {
-    blocking::blocking,
     build::{
         BUILTIN, BuildError, CompileError, build, installed_tool,
         outputs::{OUTPUTS, is_output},
@@ -74,12 +69,12 @@ pub use {
     execute::{Call, Execution, execute},
     judge_languages::unit::junit_xml::reported_cases,
     judge_sandbox::{Layer, hide_command_line, kernel},
+    judge_store::{Memo, Store, Stored, archive, blocking},
     kind::unit::command::{CommandRun, CommandSetup, study_command},
     kind::unit::junit::{JunitSetup, study_junit_tests},
     kind::unit::python::study_python_tests,
     language::{EXECUTABLE, Languages},
     run::{Program, host::host_limits},
-    store::{Memo, Store, Stored},
 };
 
 /// Takes over and never returns if this process was started as a sandbox's launcher, which is the

@@ -9,7 +9,7 @@ pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'stat
 }
 
 /// Like [`blocking`], but work on only a few bytes is not worth waking a thread for.
-pub(crate) async fn blocking_if_large<T: Send + 'static>(
+pub async fn blocking_if_large<T: Send + 'static>(
     bytes: u64,
     work: impl FnOnce() -> T + Send + 'static,
 ) -> T {

@@ -218,7 +218,7 @@ impl Stored {
     }
 
     /// Fails if its files were changed or deleted since it was made.
-    pub(crate) fn check(&self) -> Result<()> {
+    pub fn check(&self) -> Result<()> {
         let is_whole = self.path.parent().is_some_and(seal::is_whole);
         if is_whole { Ok(()) } else { Err(damaged(&self.path)) }
     }

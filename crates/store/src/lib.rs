@@ -1,5 +1,8 @@
 //! The cache, which any number of processes may share. Its entries are named by a hash of what made them.
+#![forbid(unsafe_code)]
 
+pub mod archive;
+mod blocking;
 mod digests;
 mod disk;
 mod memo;
@@ -12,16 +15,15 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+pub use blocking::{blocking, blocking_if_large};
 use digests::Digests;
 pub use disk::Stored;
 use disk::{Claim, Disk};
 use judge_model::{Data, Digest, Error, Result, Test, lock};
 pub use memo::Memo;
-pub(crate) use memo::file_stamp;
+pub use memo::file_stamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-
-use crate::blocking::blocking;
 
 /// How often to look whether another maker of the same entry is done.
 const LOOK_EVERY: Duration = Duration::from_millis(5);
@@ -62,7 +64,7 @@ impl Store {
     }
 
     /// The entry's folder, if it has been made.
-    pub(crate) fn find(&self, kind: &str, key: Digest) -> Option<Stored> {
+    pub fn find(&self, kind: &str, key: Digest) -> Option<Stored> {
         match self.disk.claim(kind, key, Instant::now()) {
             Ok(Claim::Made(stored)) => Some(stored),
             _ => None,
@@ -98,7 +100,7 @@ impl Store {
         self.kept.clone()
     }
 
-    pub(crate) fn scoped(&self) -> Self {
+    pub fn scoped(&self) -> Self {
         Self { kept: Arc::default(), ..self.clone() }
     }
 
@@ -107,11 +109,11 @@ impl Store {
         Memo::open(&self.disk, key)
     }
 
-    pub(crate) fn read<T: DeserializeOwned>(&self, kind: &str, key: Digest) -> Option<T> {
+    pub fn read<T: DeserializeOwned>(&self, kind: &str, key: Digest) -> Option<T> {
         self.disk.read(kind, key)
     }
 
-    pub(crate) fn write(&self, kind: &str, key: Digest, value: &impl Serialize) {
+    pub fn write(&self, kind: &str, key: Digest, value: &impl Serialize) {
         self.disk.write(kind, key, value);
     }
 
@@ -121,7 +123,7 @@ impl Store {
     }
 
     /// Fails if one of the test's files is the store's, and was changed or deleted since it was made.
-    pub(crate) fn check_test(&self, test: &Test) -> Result<()> {
+    pub fn check_test(&self, test: &Test) -> Result<()> {
         let others = test.settings.files.iter().chain(&test.settings.outputs).map(|(_, data)| data);
         for data in [&test.input, &test.answer].into_iter().chain(others) {
             if let Data::File(path) = data {
@@ -141,11 +143,11 @@ impl Store {
     }
 
     /// Whether what is stored outlives this process.
-    pub(crate) fn is_shared(&self) -> bool {
+    pub fn is_shared(&self) -> bool {
         self.disk.temporary.is_none()
     }
 
-    pub(crate) fn max_mib(&self) -> u64 {
+    pub fn max_mib(&self) -> u64 {
         self.disk.max_bytes >> 20
     }
 

@@ -19,7 +19,7 @@ static THIS_BINARY: LazyLock<Option<Digest>> =
     LazyLock::new(|| file_stamp(Path::new("/proc/self/exe")));
 
 /// Changes when the file does.
-pub(crate) fn file_stamp(file: &Path) -> Option<Digest> {
+pub fn file_stamp(file: &Path) -> Option<Digest> {
     let metadata = file.metadata().ok()?;
     let mut key = Key::new("file");
     key.add(file.as_os_str().as_encoded_bytes());
@@ -92,18 +92,18 @@ impl Memo {
     }
 
     /// Whether the key's value is from an earlier run.
-    pub(crate) fn is_old(&self, key: Digest) -> bool {
+    pub fn is_old(&self, key: Digest) -> bool {
         lock(&self.table).entries.get(&key).is_some_and(|entry| entry.is_old)
     }
 
-    pub(crate) fn get<T: DeserializeOwned>(&self, key: Digest) -> Option<T> {
+    pub fn get<T: DeserializeOwned>(&self, key: Digest) -> Option<T> {
         let mut table = lock(&self.table);
         let entry = table.entries.get_mut(&key)?;
         entry.used = true;
         serde_json::from_str(&entry.value).ok()
     }
 
-    pub(crate) fn put(&self, key: Digest, value: &impl Serialize) {
+    pub fn put(&self, key: Digest, value: &impl Serialize) {
         let Ok(json) = serde_json::to_string(value) else {
             return;
         };

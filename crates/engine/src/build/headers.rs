@@ -6,7 +6,7 @@ use judge_languages::Layout;
 use judge_model::{Digest, SourceFile, code};
 
 use crate::language::Toolchain;
-use crate::store::file_stamp;
+use judge_store::file_stamp;
 
 const MAX_HEADERS: usize = 2000;
 

@@ -29,7 +29,7 @@ use recipe::Recipe;
 use crate::engine::Engine;
 use crate::language::{EXECUTABLE, KnownCompiler};
 use crate::run::{Program, host, literal, missing_layer};
-use crate::store::{Stored, file_stamp};
+use judge_store::{Stored, file_stamp};
 
 /// The start of the `argv[0]` that makes the binary run a built-in program.
 pub const BUILTIN: &str = "judge-builtin:";

@@ -6,10 +6,10 @@ use judge_languages::{BuildError, resolve};
 use judge_model::{Data, Key, Kind, Source, SourceFile, Task, Test, ignored_files, text};
 use judge_sandbox::View;
 
-use crate::archive::{ZipLimits, unpack_in_memory};
-use crate::blocking::blocking;
 use crate::engine::Engine;
 use crate::run::Program;
+use judge_store::archive::{ZipLimits, unpack_in_memory};
+use judge_store::blocking;
 
 /// What reports give as the language of such a submission.
 pub const OUTPUTS: &str = "outputs";

@@ -12,7 +12,7 @@ use super::recipe::Recipe;
 use crate::config::Workload;
 use crate::engine::Engine;
 use crate::run::RunLimits;
-use crate::store::Stored;
+use judge_store::Stored;
 
 /// The file that a build which succeeded leaves in its entry.
 const SUMMARY: &str = ".summary.json";

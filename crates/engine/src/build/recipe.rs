@@ -11,7 +11,7 @@ use super::{headers, jvm};
 use crate::engine::Engine;
 use crate::language::{EXECUTABLE, Language, Toolchain, Warmth, interpreter, is_program, shebang};
 use crate::run::{Program, host, literal, may_reopen_streams};
-use crate::store::Stored;
+use judge_store::Stored;
 
 const BINARY: &str = "solution.bin";
 /// Data files are copied into the working folder, up to this much; the rest are linked.

@@ -14,8 +14,8 @@ use judge_model::{Data, Digest, Key, ignored_files, lock};
 use serde::{Deserialize, Serialize};
 
 use super::probe::{self, Output};
-use crate::store::{Store, file_stamp};
 use judge_languages::{EXECUTABLE, Language, Languages, shebang};
+use judge_store::{Store, file_stamp};
 
 /// The parts of an installation that are shown to programs. The rest of a prefix may be private.
 const PARTS: &str = "bin lib lib64 libexec include conf pyvenv.cfg pkg src go.env VERSION build.txt \

@@ -5,7 +5,7 @@ use judge_model::decide::CheckerVerdict;
 use judge_model::{Data, Error, Result, Test, Text, text};
 
 use super::CheckerReport;
-use crate::blocking::blocking_if_large;
+use judge_store::blocking_if_large;
 
 /// Looser matches are tried for beginners' programs, which print little.
 const MAX_RETRIED_BYTES: u64 = 64 << 10;

@@ -8,7 +8,7 @@ use std::os::fd::{AsFd, OwnedFd};
 use judge_model::{Data, Explain, Flaws, Result, Text};
 use rustix::fs::{MemfdFlags, SealFlags};
 
-use crate::blocking::blocking_if_large;
+use judge_store::blocking_if_large;
 
 pub(crate) fn memory_file() -> Result<File> {
     let file = rustix::fs::memfd_create("data", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING);

@@ -18,7 +18,7 @@ use super::descriptors::{memory_file, private_copy};
 use super::host;
 use super::limits::RunLimits;
 use crate::language::{EXECUTABLE, Language};
-use crate::store::Stored;
+use judge_store::Stored;
 
 /// A program that is ready to run.
 pub struct Program {

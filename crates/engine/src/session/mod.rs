@@ -22,8 +22,8 @@ use crate::kind::{self, RunContext};
 use crate::referee::{PassInput, Referees};
 use crate::run::{Program, RunLimits, host};
 use crate::schedule::{self, Dialogue, Plan};
-use crate::store::Memo;
 use crate::{encoding, grader};
+use judge_store::Memo;
 
 static NO_REFEREES: Referees = Referees { interactor: None, checkers: Vec::new() };
 

@@ -11,7 +11,7 @@ use zip::ZipArchive;
 
 use super::members::{self, Kind, Listing, Member, OUTSIDE};
 use super::{Skipped, ZipLimits};
-use crate::store::Store;
+use crate::Store;
 
 const KIND: &str = "zips";
 const MAX_LINK_BYTES: u64 = 4096;

@@ -13,7 +13,7 @@ use super::prebuild::{Demand, Prebuild};
 use super::recipe::Recipe;
 use crate::engine::Engine;
 use crate::run::{RunLimits, literal};
-use crate::store::Stored;
+use judge_store::Stored;
 
 /// The whole library takes several times as long as these, so it waits for a program that needs more.
 const USUAL: &str = "bufio bytes cmp container/heap container/list container/ring encoding/binary \

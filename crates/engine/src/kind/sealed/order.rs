@@ -9,8 +9,8 @@ use std::os::fd::OwnedFd;
 use judge_model::{Data, Explain, Result, Test};
 use serde_json::json;
 
-use crate::blocking::blocking_if_large;
 use crate::run::memory_file;
+use judge_store::blocking_if_large;
 
 pub(super) struct Order(Vec<Data>);
 

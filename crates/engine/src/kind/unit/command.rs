@@ -245,7 +245,7 @@ pub async fn study_command(
         Err(BuildError::Compile(error)) => return Ok(Err(error.output)),
         Err(BuildError::Unavailable(error) | BuildError::Failed(error)) => return Err(error),
     };
-    let key = Key::new("command run").add(program.digest).add_value(&task.limits).finish();
+    let key = Key::new("command run").add(program.digest).add_value(task.limits).finish();
     if let Some(ran) = engine.store().read("command-runs", key) {
         return Ok(Ok(ran));
     }

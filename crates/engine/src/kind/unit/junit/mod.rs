@@ -18,7 +18,7 @@ use crate::build::from_layout;
 use crate::engine::Engine;
 use crate::execute::{Call, execute};
 use crate::run::{Program, literal, missing_layer};
-use crate::store::file_stamp;
+use judge_store::file_stamp;
 
 macro_rules! module {
     ($($name:literal)*) => {
