@@ -193,7 +193,7 @@ fn read_loose_folder(root: &Path, overrides: &Overrides) -> Result<Contents> {
     }
     match plain::load(root, overrides) {
         Ok(mut problem) => {
-            if root.join("solution").is_dir() && unit::holds_tests(root) {
+            if unit::holds_tests(root) {
                 let warning = "the folder's input and answer files are its tests, and its unit tests \
                     are not run; to run those instead, list `student_files` in tests.yaml";
                 problem.warnings.push(warning.to_owned());

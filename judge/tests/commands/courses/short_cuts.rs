@@ -79,6 +79,26 @@ fn an_honest_pass_that_cannot_be_confirmed_stands() {
 }
 
 #[test]
+fn identity_and_the_order_of_a_set_are_no_forgery() {
+    if !have(&["python3"]) {
+        return;
+    }
+    for (claim, code) in [
+        ("game.wins('rock')", "def wins(hand): return hand is 'rock'"),
+        (
+            "game.wins({8, 0, 16, 24, 32}) == list({8, 0, 16, 24, 32})",
+            "def wins(s): return list(s)",
+        ),
+    ] {
+        let scratch = Scratch::new();
+        let head = "import unittest, game\nclass T(unittest.TestCase):\n    def test_a(self):";
+        scratch.write("lab/test_game.py", format!("{head} assert {claim}\n"));
+        scratch.write("class/ann/game.py", code);
+        judge(&scratch, &GRADE).exits(0).says("1 AC");
+    }
+}
+
+#[test]
 fn no_page_holds_anything_of_a_hidden_test() {
     if !have(&["pytest"]) {
         return;
@@ -89,17 +109,20 @@ from cases import OPEN, SECRET
 from shapes import area
 
 LIMIT = 770001  # and 770002
+DATA = "data/"
+@pytest.fixture
 def big(): return 770003
 
 # judge: hidden
-def test_first():
+def test_first(big):
     """Tries 770004"""
     open("left.txt", "w").write("770005")
-    assert area(LIMIT, big(), SECRET, open("data/large.txt").read()) == 770006
+    assert area(LIMIT, big, SECRET, open(DATA + "lar" + "ge.txt").read()) == 770006
 
 @pytest.mark.parametrize("side", [1, pytest.param(770007, marks=pytest.mark.hidden)])
 def test_cases(side):
-    assert area(side, OPEN, open("data/small.txt").read()) == -1
+    LIMIT = OPEN
+    assert area(side, LIMIT, open(DATA + "small.txt").read()) == -1
 
 @pytest.mark.hidden
 @pytest.mark.parametrize("side", [770008])
@@ -112,6 +135,7 @@ class TestMore:
         .write("lab/tests.yaml", "student_files: [shapes.py]");
     scratch.write("lab/cases.py", "OPEN = 550001\nSECRET = 770010\n");
     scratch.write("lab/data/large.txt", "770011").write("lab/data/small.txt", "550002");
+    scratch.write("lab/shapes.py", "def area(big): pass");
     scratch.write("lab/old_tests.txt", "770012");
     scratch.write("lab/test_all_hidden.py", "# judge: hidden\ndef test_last(): assert 770013\n");
     let spy = r#"import gc, pathlib, re

@@ -29,7 +29,7 @@ macro_rules! package {
 }
 
 const PACKAGE: &[(&str, &str)] = package!(
-    "__init__" "cases" "decorators" "failures" "folder" "gradescope" "listing" "missing" "owners"
+    "__init__" "cases" "decorators" "failures" "folder" "gradescope" "handles" "listing" "missing" "owners"
     "plain" "pruning" "pytest_session" "reach" "remote" "run" "sources" "start" "submission" "surroundings" "survey" "tester" "visible"
     "with_pytest" "with_unittest"
 );

@@ -43,7 +43,8 @@ class TestCheap(Adding):
 
     class TestNested:
         def test_type(self, cart):
-            assert isinstance(cart, till.Cart)
+            assert isinstance(cart, till.Cart) and type(cart) is till.Cart
+            assert issubclass(till.Cart, object) and isinstance(till.Cart, type)
 
 
 class TestDear(Adding):

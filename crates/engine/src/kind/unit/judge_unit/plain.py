@@ -16,6 +16,7 @@ from judge_sealed.handles import Handle
 from . import sources
 from .cases import Case
 from .folder import Folder
+from .handles import Type
 from .remote import CODE_KINDS, RemoteModule
 
 BUILTINS = """abs all any bool bytes callable chr dict divmod enumerate filter float frozenset int
@@ -29,6 +30,20 @@ DATA = (type(None), bool, int, float, str, bytes, list, tuple, dict, set, frozen
 SET_UPS = ["setUp", "setUpClass", "setup_method", "setup_class"]
 
 
+def is_identity_test(node: ast.AST) -> bool:
+    if isinstance(node, ast.Compare) and {ast.Is, ast.IsNot} & set(map(type, node.ops)):
+        return ast.unparse(node.comparators[-1]) not in ("None", "True", "False")
+    return isinstance(node, ast.Name) and node.id == "id"
+
+
+def tests_identity(source: bytes) -> bool:
+    """Equal texts are often one object in one process, and never once they have crossed."""
+    try:
+        return any(map(is_identity_test, ast.walk(ast.parse(source))))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+
+
 class Reading:
     def __init__(self, folder: Folder, case: Case) -> None:
         self.folder = folder
@@ -38,7 +53,7 @@ class Reading:
     def is_plain(self, value: Any) -> bool:
         if type(value) is Handle:
             return value._judge_kind in CODE_KINDS
-        if type(value) is RemoteModule or type(value) in DATA:
+        if type(value) is RemoteModule or value is Type or type(value) in DATA:
             return True
         if isinstance(value, types.ModuleType):
             # The submission shares no state with a reference.
@@ -73,8 +88,8 @@ class Reading:
         return all(self.is_plain_node(it, function.__globals__, local) for it in nodes)
 
     def is_plain_node(self, node: ast.AST, names: dict[str, Any], local: set[str]) -> bool:
-        if isinstance(node, ast.Compare) and {ast.Is, ast.IsNot} & set(map(type, node.ops)):
-            return ast.unparse(node.comparators[-1]) in ("None", "True", "False")
+        if is_identity_test(node):
+            return False
         if isinstance(node, (ast.Import, ast.ImportFrom)):
             modules = sources.imported_names(ast.Module([node], []))
             return modules <= self.folder.module_names(self.folder.student_files) | LIBRARIES

@@ -42,6 +42,17 @@ def names_defined(statement: ast.AST) -> set[str]:
     return names - {""}
 
 
+def local_names(statement: ast.stmt) -> set[str]:
+    """The variables of a function's own, which mean nothing outside it."""
+    if not isinstance(statement, (ast.FunctionDef, ast.AsyncFunctionDef)):
+        return set()
+    nodes = [node for inner in statement.body for node in ast.walk(inner)]
+    assigned = {it.id for it in nodes if isinstance(it, ast.Name) and type(it.ctx) is ast.Store}
+    declared = {name for it in nodes if isinstance(it, ast.Global) for name in it.names}
+    members = {it.attr for it in nodes if isinstance(it, ast.Attribute)}
+    return assigned - declared - members - names_used([statement.args, *statement.decorator_list])
+
+
 def is_hidden_case(node: ast.AST) -> bool:
     if not isinstance(node, ast.Call) or not ast.unparse(node.func).endswith("param"):
         return False
@@ -60,7 +71,10 @@ class Part:
         self.nodes = uses
         self.is_import = isinstance(statement, (ast.Import, ast.ImportFrom))
         self.defines = names_defined(uses[0] if self.is_import else statement)
-        self.uses = names_used(uses)
+        self.uses = names_used(uses) - local_names(statement)
+
+    def module(self) -> str:
+        return self.path.removesuffix("/__init__.py").removesuffix(".py").rpartition("/")[2]
 
     def indent(self, source: bytes) -> bytes:
         return source.splitlines()[self.statement.lineno - 1][: self.statement.col_offset]
@@ -78,6 +92,8 @@ class Pruning:
         self.trees = {it: sources.parse(folder, it) for it in folder.contents if it.endswith(".py")}
         self.students = [self.trees[it] for it in folder.students if it in self.trees]
         self.parts: list[Part] = []
+        # All that the hidden tests lead to, whether or not the visible ones do too.
+        self.of_hidden: set[Part] = set()
         # The values of single hidden cases, which give way to `None`.
         self.values: dict[str, list[ast.expr]] = {}
         for path in (it for it in folder.teachers if it in self.trees):
@@ -138,11 +154,14 @@ class Pruning:
 
         tests = list(filter(is_hidden_test, self.parts))
         values = names_used(it for values in self.values.values() for it in values)
-        of_hidden = self.reached(tests, values, self.parts)
+        self.of_hidden = self.reached(tests, values, self.parts)
         others = [part for part in self.parts if not is_hidden_test(part)]
-        needed = [it for it in others if it not in of_hidden or is_needed(it, self.visible)]
-        students = names_used(self.students)
-        return set(self.parts) - self.reached(needed, students, others)
+        needed = [it for it in others if it not in self.of_hidden or is_needed(it, self.visible)]
+        # Students' code may import a helper, but never the tests.
+        names = names_used(self.students)
+        helpers = (it for it in others if it.path not in self.folder.withheld)
+        needed += [it for it in helpers if it.defines & names and it.module() in names]
+        return set(self.parts) - self.reached(needed, [], others)
 
 
 def is_needed(part: Part, visible: set[Any]) -> bool:

@@ -240,21 +240,3 @@ class Helper(importlib.machinery.SourceFileLoader):
         is_shared = not self.link.students_imports.isdisjoint([self.name, self.name.split(".")[-1]])
         if is_shared and self.file not in self.link.folder.withheld:
             self.link.patches.watch(self.name, module)
-
-
-def extend_handles() -> None:
-    """Course tests patch, inspect and derive from what they import, and a data set's never do."""
-
-    def derive(handle: Any, bases: object) -> None:
-        handle._judge_link.intrude()
-
-    type.__setattr__(Handle, "__mro_entries__", derive)
-    # `mock.patch` reads a function's code, to see whether it is a coroutine.
-    type.__setattr__(Handle, "__code__", derive.__code__)
-    type.__setattr__(
-        Handle, "__delattr__", lambda it, name: it._judge_link.request("delattr", it, name)
-    )
-    type.__setattr__(Handle, "__dir__", lambda it: it._judge_link.request("dir", it))
-    type.__setattr__(
-        Handle, "__doc__", property(lambda it: it._judge_link.request("getattr", it, "__doc__"))
-    )

@@ -65,6 +65,7 @@ class Submission(Link):
         self.loaded: set[str] = set()
         self.report: Any = None
         self.operations.update(load=self.load, export=export, delattr=delattr, dir=dir)
+        self.operations.update(type=type, issubclass=issubclass)
         self.operations = {verb: self.reporting(it) for verb, it in self.operations.items()}
         self.operations.update(meet=self.meet, surround=self.surround, explain=self.explain)
         folder.put_on_path()
@@ -139,6 +140,8 @@ class Submission(Link):
             return "equals_anything"
         if self.has_asked_for_tests:
             return "imports_tests"
+        if any(type(item) in (set, frozenset) and len(item) > 1 for item in items):
+            return ""
         return "own_object" if odd else "plain_values"
 
 

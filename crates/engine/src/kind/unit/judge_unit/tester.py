@@ -10,12 +10,14 @@ import importlib
 import json
 import os
 import re
+import sys
 
 from . import failures
 from .cases import Case
 from .folder import Folder
-from .plain import is_plain_test
-from .remote import Remote, extend_handles
+from .handles import extend_handles, see_through_handles
+from .plain import is_plain_test, tests_identity
+from .remote import Remote
 from .run import Run
 
 ORDER = ".judge-order"
@@ -52,6 +54,10 @@ class Tester(Run):
         ]
         link = self.link
         self.has_plain_imports = not link.objects and link.explain(link.requests) == "plain_values"
+        for module in list(sys.modules.values()):
+            file = getattr(module, "__dict__", {}).get("__file__")
+            if self.folder.within(file) in self.folder.test_files:
+                see_through_handles(vars(module))
         return super().choose(cases)
 
     def doctest(self, key: str, module_name: str, docstring: str, flags: int) -> Case:
@@ -91,18 +97,23 @@ class Tester(Run):
             return str(cause)
         if link.objects > self.objects:
             return "own_object"
-        is_steady = link.side_effects == self.side_effects and UNSTEADY.isdisjoint(
-            link.students_imports
-        )
+        if cause != "plain_values":
+            return ""
         is_students = "remote_text" in vars(error) and not isinstance(error, OWN_ERRORS)
-        if (
-            is_steady
-            and self.has_plain_imports
-            and (is_students or failures.is_assertion(error))
-            and self.case
-        ):
-            return "plain_values" * is_plain_test(self.folder, self.case)
-        return ""
+        if not is_students and not failures.is_assertion(error):
+            return ""
+        return "plain_values" if self.shares_only_values() else ""
+
+    def shares_only_values(self) -> bool:
+        link = self.link
+        if link.side_effects > self.side_effects or not self.has_plain_imports:
+            return False
+        # A set may have another order once it has crossed.
+        if UNSTEADY & link.students_imports or {set, frozenset} & link.codec.ways.keys():
+            return False
+        if any(map(tests_identity, link.students_sources)):
+            return False
+        return self.case is not None and is_plain_test(self.folder, self.case)
 
 
 def main(folder: Folder) -> None:

@@ -90,12 +90,16 @@ def visible_files(folder: Folder) -> list[tuple[str, str | None]]:
     hidden_texts = [text for node in hidden for text in sources.strings(node)]
     visible_texts = [text for node in visible for text in sources.strings(node)]
     visible_texts.append(folder.setup["commands"])
+    shared = [node for part in pruning.of_hidden for node in part.nodes]
+    shared_texts = [text for node in shared for text in sources.strings(node)]
     files: list[tuple[str, str | None]] = []
     for path in folder.teachers:
         if path in code:
             files.append((path, pruned_text(pruning, path, dropped)))
         elif path not in pruning.trees:
             near, far = closeness(path, visible_texts), closeness(path, hidden_texts)
+            # Through a folder that both kinds of test name, a hidden one may read any file.
+            far = max(far, min(closeness(path, shared_texts), 1))
             if near > far or near == far > 1 or path in (folder.setup["ini"], "Makefile"):
                 files.append((path, None))
     return files
