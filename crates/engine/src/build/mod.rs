@@ -95,7 +95,11 @@ pub(crate) async fn from_layout(
     }
     let mut recipe = Recipe::new(engine, source, layout, sanitize).await?;
     let is_unchecked = engine.skips_syntax_check && recipe.leave_out_syntax_check();
-    let (key, store) = (recipe.key(), engine.store());
+    let (mut key, store) = (recipe.key(), engine.store());
+    if engine.is_cold {
+        // A cold build is asked for to check a warm one, so it takes nothing that a warm one left.
+        key = Key::new("cold").add(key).finish();
+    }
     let make = |folder: PathBuf| {
         let recipe = &recipe;
         async move {
@@ -137,14 +141,14 @@ async fn in_either_standard(
     limits: &Limits,
     folder: PathBuf,
 ) -> Result<String, BuildError> {
-    let attempt = |recipe: Recipe| {
+    let attempt = |recipe: Recipe, is_second_try| {
         engine.progress(&format!("compiling {name}"), 0, 0);
-        in_fastest_way(engine, recipe, limits, folder.clone()).boxed()
+        in_fastest_way(engine, recipe, limits, folder.clone(), is_second_try).boxed()
     };
     let files = &recipe.layout.files;
-    match (attempt(recipe.clone()).await, recipe.newer()) {
+    match (attempt(recipe.clone(), false).await, recipe.newer()) {
         (Err(BuildError::Compile(first)), Some(newer)) if points_into(&first.output, files) => {
-            match attempt(newer).await {
+            match attempt(newer, true).await {
                 // The compiler is too old to know that standard.
                 Err(BuildError::Compile(second)) if !points_into(&second.output, files) => {
                     Err(BuildError::Compile(first))
@@ -162,6 +166,7 @@ async fn in_fastest_way(
     mut recipe: Recipe,
     limits: &Limits,
     folder: PathBuf,
+    is_second_try: bool,
 ) -> Result<String, BuildError> {
     let limits = compile::run_limits(limits);
     let known_compiler = recipe.layout.language.as_ref().and_then(|it| it.known_compiler);
@@ -176,7 +181,7 @@ async fn in_fastest_way(
         Some(KnownCompiler::Javac | KnownCompiler::Kotlinc) => {
             warm_compiler::compile(engine, &recipe, limits, &folder).await
         }
-        None => precompiled::compile(engine, &recipe, limits, &folder).await,
+        None => precompiled::compile(engine, &recipe, limits, &folder, is_second_try).await,
     };
     if let Some(result) = warm {
         return result;
@@ -252,7 +257,7 @@ async fn check_compiler(
         .finish();
     let limits = Limits::default();
     let built = engine.store().get_or_make("programs", key, |folder| {
-        in_fastest_way(engine, recipe, &limits, folder).boxed().map_ok(drop)
+        in_fastest_way(engine, recipe, &limits, folder, false).boxed().map_ok(drop)
     });
     built.await.map(drop).map_err(|error| {
         let (name, cause) = (&source.name, text::one_line(error.to_string(), 400));

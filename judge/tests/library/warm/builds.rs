@@ -164,7 +164,36 @@ pub(super) fn prelude_changes_nothing() {
         pair.agree(Verdict::Ce, &mistake, CPP_FLAGS).await;
         let asks = "\nint main() {\n#ifdef __FAST_MATH__\nputs(\"fast\");\n#endif\n}";
         pair.agree(Verdict::Ac, &format!("--- a.cpp\n{prelude}{asks}"), CPP_FLAGS).await;
+        // It defines functions that the prelude has declared.
+        let allocator = "\nstatic char pool[1 << 16];\nvoid *operator new(size_t) { return pool; }\n\
+            void operator delete(void *) noexcept {}";
+        let allocates = format!("--- a.cpp\n{prelude}{allocator}{TELLS_OF_HEADER}");
+        assert_eq!(pair.warm.prints(&allocates, CPP_FLAGS).await, "precompiled");
+
+        // Each of these could tell a prelude from the source's own lines, so none gets one.
+        let library = "#include <cstdio>\n#include <ext/numeric>";
+        let fast = format!("--- a.cpp\n#pragma GCC optimize(\"Ofast\")\n{library}");
+        for files in [
+            format!("{fast}\n#define FAST __FAST_MATH__\n#include <cstdlib>{TELLS_OF_HEADER}"),
+            format!("{fast}{TELLS_OF_HEADER}#include \"t.inc\"\n--- t.inc\n#if __AVX2__\n#endif\n"),
+            format!("{fast}{TELLS_OF_HEADER}#include <cmath>\n"),
+            format!(
+                "--- a.cpp\n{library}\n#ifndef A\n#define A\n#include __FILE__{TELLS_OF_HEADER}#endif"
+            ),
+            format!(
+                "--- a.cpp\n{library}\n#ifndef A\n#define A\n#include \"a.cpp\"{TELLS_OF_HEADER}#endif"
+            ),
+        ] {
+            assert_eq!(pair.warm.prints(&files, CPP_FLAGS).await, "plain", "{files}");
+        }
         assert_eq!(pair.warm.entries("headers").len(), 1);
+
+        let cache = pair.warm.cache.path().to_owned();
+        let cold = Builder::new(|config| (config.cold, config.cache) = (true, Some(cache))).await;
+        assert_eq!(cold.prints(&tells, CPP_FLAGS).await, "plain");
+        // The second try, in the newer standard, is not worth a header.
+        let refused = pair.warm.exec(&format!("--- a.cpp\n{library}\nmistake"), "").await;
+        assert_eq!((refused.verdict, pair.warm.entries("headers").len()), (Verdict::Ce, 2));
     });
 }
 

@@ -4,6 +4,7 @@
 //! `-pkgdir` it takes a package from another folder, if the hash in the package's file shows the
 //! same sources and flags. It compiles any other package as usual, in the build's own cache.
 
+use std::sync::Once;
 use std::time::Duration;
 
 use judge_model::SourceFile;
@@ -28,6 +29,9 @@ const ENVIRONMENT: [&str; 2] = [
     // With no folder for settings, Go does not start its telemetry process.
     "XDG_CONFIG_HOME=none",
 ];
+
+const NO_LIBRARY: &str = "Go's standard library could not be compiled into the cache, so each Go \
+    build is slow; clear the cache to try again";
 
 /// Points the recipe at the library, which stays in the cache while the result lives.
 pub(super) async fn attach(engine: &Engine, recipe: &mut Recipe) -> Option<Stored> {
@@ -64,7 +68,12 @@ async fn build(engine: &Engine, recipe: &Recipe, packages: &str, demand: Demand)
         limits: RunLimits { tasks: 4096, ..RunLimits::new(Duration::from_secs(1200), 8192, 4096) },
         demand,
     };
-    let stored = prebuild.get(engine).await?.stored;
+    let built = prebuild.get(engine).await;
+    if built.is_none() && demand == Demand::Certain {
+        static WARNING: Once = Once::new();
+        WARNING.call_once(|| engine.warn(NO_LIBRARY));
+    }
+    let stored = built?.stored;
     stored.path().join("pkg").exists().then_some(stored)
 }
 

@@ -1,10 +1,8 @@
 //! Which precompiled headers a C++ program could use with no change in its meaning.
 
-use std::path::Path;
-
 use judge_languages::Layout;
+use judge_model::SourceFile;
 use judge_model::code::{self, Lexer, TokenKind};
-use judge_model::{SourceFile, is_header};
 
 use super::flags;
 use super::prelude::{self, Kind, Line};
@@ -51,7 +49,7 @@ pub(super) fn headers_for(recipe: &Recipe) -> Vec<Header> {
     let at = lines.iter().position(|line| line.kind == Kind::Include(standard));
     let is_blocked = at.is_some_and(|at| lines[..at].iter().any(is_in_the_way));
     let mut headers =
-        Vec::from_iter(source.and_then(|it| of_prelude(recipe, it, &lines, is_blocked)));
+        Vec::from_iter(source.and_then(|it| of_prelude(recipe, it, &lines, standard, is_blocked)));
     if !is_blocked {
         headers.extend(of_standard(recipe, standard));
     }
@@ -92,10 +90,17 @@ fn of_prelude(
     recipe: &Recipe,
     source: &SourceFile,
     lines: &[Line<'_>],
+    standard: &str,
     is_blocked: bool,
 ) -> Option<Header> {
     let layout = &recipe.layout;
-    let text: String = lines.iter().map(|line| format!("{}\n", line.text)).collect();
+    let mut text: String = lines.iter().map(|line| format!("{}\n", line.text)).collect();
+    let has_pragma = lines.iter().any(|line| line.kind == Kind::Pragma);
+    if has_pragma {
+        // The source repeats the pragmas. GCC would add them to those that the header remembers,
+        // and take a function declared before and defined after for two versions of it.
+        text.push_str("#pragma GCC reset_options\n");
+    }
     let prelude = SourceFile::new(NAME, text);
     let own_library = included_by(&prelude, &layout.files);
     let is_outside_library = |line: &Line<'_>| match line.kind {
@@ -114,10 +119,16 @@ fn of_prelude(
     let rest = prelude::without(&source.contents, lines);
     let rest = SourceFile { contents: rest.into(), ..source.clone() };
     let others = || layout.files.iter().filter(|file| file.path != source.path);
-    if lines.iter().any(|line| line.kind == Kind::Pragma) {
-        let later = others().filter(|file| is_header(Path::new(&file.path)));
-        let mut later = later.filter(|file| own_library.iter().all(|own| own.path != file.path));
-        if may_see_pragmas(&rest) || later.any(may_see_pragmas) {
+    if layout.files.iter().any(|file| may_include(file, &source.path)) {
+        return None;
+    }
+    if has_pragma {
+        let has_standard = lines.iter().any(|line| line.kind == Kind::Include(standard));
+        let is_later = |file: &&SourceFile| own_library.iter().all(|own| own.path != file.path);
+        let mut later = others().filter(is_later).chain([&rest]);
+        if layout.files.iter().any(names_option_macro)
+            || later.any(|file| includes_new_header(file, &layout.files, has_standard))
+        {
             return None;
         }
     }
@@ -127,7 +138,9 @@ fn of_prelude(
     let flags = flags::for_header(&layout.flags, &own_code)?;
     let header = recipe.of_header(files, &format!("./{NAME}"), flags);
     let outside = header.outside_headers();
-    if own_library.iter().copied().chain(&outside).any(leaves_state) {
+    if own_library.iter().copied().chain(&outside).any(leaves_state)
+        || has_pragma && outside.iter().any(names_option_macro)
+    {
         return None;
     }
     Some(Header {
@@ -161,17 +174,43 @@ fn leaves_state(header: &SourceFile) -> bool {
     const SIGNS: [&str; 6] =
         ["pragma", "_Pragma", "__INCLUDE_LEVEL__", "__BASE_FILE__", "__DATE__", "__TIME"];
     let code = code::bare(&header.contents).replace("pragma once", "");
-    let is_computed_include = |line: &str| {
-        let directive = line.trim_start().strip_prefix('#').unwrap_or_default().trim_start();
-        let name = directive.strip_prefix("include ").unwrap_or_default().trim_start();
-        name.starts_with(|c: char| c.is_alphabetic() || c == '_')
-    };
-    SIGNS.iter().any(|sign| code.contains(sign)) || code.lines().any(is_computed_include)
+    SIGNS.iter().any(|sign| code.contains(sign)) || has_computed_include(&code)
 }
 
-/// Whether code after the prelude could read macros such as `__AVX2__`. GCC may define them for a
-/// pragma in a precompiled header, where it would not for the same pragma in the source.
-fn may_see_pragmas(file: &SourceFile) -> bool {
+/// Whether a macro names one of the code's headers, as in `#include __FILE__`.
+fn has_computed_include(bare_code: &str) -> bool {
+    bare_code.lines().any(|line| {
+        let directive = line.trim_start().strip_prefix('#').unwrap_or_default().trim_start();
+        let name = directive.strip_prefix("include").unwrap_or_default();
+        let name = name.strip_prefix("_next").unwrap_or(name).trim_start();
+        name.starts_with(|c: char| c.is_alphabetic() || c == '_' || c == '\\')
+    })
+}
+
+/// Whether the file could include the source, which it would find without its prelude.
+fn may_include(file: &SourceFile, source: &str) -> bool {
+    let is_source = |include: &code::Include| include.name.rsplit('/').next() == Some(source);
+    code::includes(&file.contents).iter().any(is_source)
+        || has_computed_include(&code::bare(&file.contents))
+}
+
+/// Whether the file includes a system header that the prelude may not have read. Such a header can
+/// read the macros of [`names_option_macro`], as `<immintrin.h>` and `<experimental/simd>` do.
+fn includes_new_header(file: &SourceFile, own: &[SourceFile], has_standard: bool) -> bool {
+    let is_harmless = |include: &code::Include| {
+        let name = &include.name;
+        let is_own = |place: &String| own.iter().any(|file| file.path == *place);
+        let is_usual = !name.contains(['.', '/'])
+            || name.starts_with("ext/pb_ds/")
+            || ["bits/stdc++.h", "ext/rope"].contains(&name.as_str());
+        has_standard && is_usual || Vec::from_iter(include.places(&file.path)).iter().any(is_own)
+    };
+    !code::includes(&file.contents).iter().all(is_harmless)
+}
+
+/// Whether the file names a macro such as `__FAST_MATH__`. GCC may define it for a pragma in a
+/// precompiled header, where it would not for the same pragma in the source.
+fn names_option_macro(file: &SourceFile) -> bool {
     const UNAFFECTED: [&str; 9] = [
         "__VA_",
         "__LINE__",
@@ -189,9 +228,5 @@ fn may_see_pragmas(file: &SourceFile) -> bool {
     };
     let code = String::from_utf8_lossy(&file.contents);
     let mut words = Lexer::c().tokens(&code).filter(|token| token.kind == TokenKind::Word);
-    // Headers such as <immintrin.h> read them, and C++'s own, which have no extension, were read before.
-    let may_read = |include: &code::Include| {
-        !include.is_quoted && include.name.ends_with(".h") && !include.name.starts_with("bits/")
-    };
-    words.any(|word| is_affected(word.text)) || code::includes(&file.contents).iter().any(may_read)
+    words.any(|word| is_affected(word.text))
 }

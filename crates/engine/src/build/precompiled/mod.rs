@@ -19,7 +19,7 @@ use judge_model::{Limits, SourceFile};
 use judge_sandbox::Entry;
 
 use super::compile::{self, MAX_OUTPUT_BYTES};
-use super::prebuild::{Prebuild, Prebuilt};
+use super::prebuild::{Demand, Prebuild, Prebuilt};
 use super::recipe::Recipe;
 use crate::engine::Engine;
 use crate::run::{RunLimits, literal};
@@ -35,6 +35,7 @@ pub(super) async fn compile(
     recipe: &Recipe,
     limits: RunLimits,
     folder: &Path,
+    is_second_try: bool,
 ) -> Option<Result<String, BuildError>> {
     let mut header_limits = compile::run_limits(&Limits::default());
     header_limits.output_mib =
@@ -48,7 +49,8 @@ pub(super) async fn compile(
             label: "precompiling a header, once for these flags",
             recipe: header.recipe.clone(),
             limits: header_limits,
-            demand: header.demand,
+            // Most second tries are of a program with a mistake, and not of one in the newer standard.
+            demand: if is_second_try { Demand::Doubtful } else { header.demand },
         };
         // A warning in the header would be missing from the program's.
         if let Some(built) = prebuild.get(engine).await.filter(|built| built.summary.was_silent) {
@@ -99,7 +101,9 @@ async fn with_header(
             });
             Some(kept.map(|()| words).map_err(BuildError::from))
         }
-        1 if compile::points_into(&words, sources)
+        // A prelude is not read quite as the source's own lines are, so its refusal never stands.
+        1 if header.split_source.is_none()
+            && compile::points_into(&words, sources)
             && !compile::was_killed(&run, &words, sources)
             && built.stored.check().is_ok() =>
         {
@@ -134,7 +138,8 @@ fn as_without_header(output: &str, header: &Header) -> Option<String> {
     let words = compile::words_of(output.as_bytes());
     // GCC shows a missing `#include` beside the source's others, which a prelude has taken away.
     let shows_prelude = header.split_source.is_some() && words.contains("+#include");
-    let shows_header = words.contains("precompiled") || words.contains("PCH");
+    let signs = ["precompiled", "PCH", "internal compiler error"];
+    let shows_header = signs.iter().any(|sign| words.contains(sign));
     (!shows_prelude && !shows_header).then_some(words)
 }
 
