@@ -303,8 +303,8 @@
   # Prolog has the same extension.
   never_holds: [":- ", ":-\n", ":-\r"]
   tools: [perl]
+  # The check always runs: an END block can make a script that does not parse exit with 0.
   compile: ["{tool}", -I., -c, "{main}"]
-  run_checks_syntax: true
   run: ["{tool}", "-I{program}", "{program}/{main}"]
   out_of_memory: Out of memory
   flush: STDOUT->flush, or set $| = 1

@@ -107,11 +107,22 @@ fn a_scripts_syntax_is_checked_only_if_it_fails() {
     if !have(&["perl"]) {
         return;
     }
-    // The check runs `BEGIN` blocks, with `$^C` set.
-    let fails_check = "BEGIN { die 'checked' if $^C }";
     scratch.batch().write("p/2.in", "2\n").write("p/2.ans", "ok\n");
-    scratch.write("s.pl", format!("{fails_check} print 'ok';")).result("s.pl", &[]).is("AC", "");
-    scratch.write("s.pl", format!("{fails_check} exit 1;")).result("s.pl", &[]).is("CE", "");
+    let entry = "- {id: other, extensions: [other], tools: [perl], run_checks_syntax: true, \
+        compile: ['{tool}', -c, '{main}'], run: ['{tool}', '{program}/{main}']}";
+    scratch.write("languages.yaml", entry);
+    // The check runs `BEGIN` blocks, with `$^C` set.
+    let fails_check = |code: &str, flags: &[&str]| {
+        scratch.write("s.other", format!("BEGIN {{ die 'checked' if $^C }} {code}"));
+        let mut command = scratch.command(&["run", "p", "s.other", "--json", "--time-limit", "30"]);
+        Judged::of(command.args(flags).env("JUDGE_LANGUAGES", scratch.path("languages.yaml")))
+    };
+    fails_check("print 'ok';", &[]).is("AC", "");
+    fails_check("print 'ok';", &["--cold"]).is("CE", "");
+    fails_check("print 'ok';", &["--ignore-exit-status"]).is("CE", "");
+    let failed = fails_check("exit 1;", &["--all"]).is("CE", "");
+    assert_eq!(failed.report["tests"].as_array().map(Vec::len), Some(0));
+    scratch.write("s.pl", "END { print 'ok'; $? = 0 }\nif (").result("s.pl", &[]).is("CE", "");
     scratch.write("s.pl", "exit 1;").result("s.pl", &["--all"]).is("RTE", "");
     let broken = scratch.write("s.pl", "print 'ok'; if (").result("s.pl", &["--all"]).is("CE", "");
     assert_eq!(broken.report["tests"].as_array().map(Vec::len), Some(0));

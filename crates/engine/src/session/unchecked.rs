@@ -15,9 +15,10 @@ impl Session {
     /// The same session, whose builds may leave out the check. Their programs are then `is_unchecked`.
     pub(crate) fn skipping_syntax_check(&self) -> Self {
         let mut session = self.clone();
-        // In other kinds, a test might pass although the script never started.
-        session.engine.skips_syntax_check =
-            matches!(self.task.kind, Kind::Batch { .. } | Kind::Interactive(_));
+        // Anywhere else, a test might pass although the script never started.
+        let must_exit_well =
+            matches!(self.task.kind, Kind::Batch { .. }) && !self.task.ignores_exit_status;
+        session.engine.skips_syntax_check = must_exit_well && !self.engine.is_cold;
         session
     }
 
