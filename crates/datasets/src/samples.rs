@@ -122,7 +122,12 @@ impl Samples {
         let name = names.clone().find(|name| object.has(name));
         let name = name.or_else(|| names.find(|name| object.field(name).is_some()));
         let missing = "it has no `completion`, `solution`, `code` or `code_list`";
-        let name = name.ok_or_else(|| error(missing.to_owned()))?;
+        let name = name.ok_or_else(|| match REPLY_FIELDS.iter().find(|name| object.has(name)) {
+            Some(reply) => {
+                error(format!("{missing}; to judge its `{reply}`, ask to extract the code"))
+            }
+            None => error(missing.to_owned()),
+        })?;
         let language = Some(object.text("language").map_err(error)?).filter(|it| !it.is_empty());
         let form = match name {
             _ if self.extracts => Form::Reply,

@@ -390,6 +390,11 @@ class Protocol(unittest.TestCase):
     def test_a_check_that_is_a_generator_is_the_problems_fault(self):
         self.assertIn("tests nothing", judge("f = int", "yield f()")["broken"])
 
+    def test_a_check_may_return_the_submissions_coroutine_or_generator(self):
+        for code in ("async def check(): pass", "def check(): yield"):
+            said = judge(f"{code}\ndef f(): return check()", "return f()")
+            self.assertEqual(said["result"]["verdict"], "AC")
+
     def test_a_missing_library_is_the_problems_fault(self):
         self.assertIn("no_such_library", judge("f = 0", "import no_such_library")["broken"])
 

@@ -51,13 +51,13 @@ impl Runner {
         self.waiting.put(lease, socket, core, self.jobs.saturating_mul(2));
     }
 
-    /// One of the runs that were kept, which may have ended since.
+    /// One of the runs that were kept, which may have ended since. Only one of this program has its socket.
     pub(crate) fn take_waiting<'a>(
         &'a self,
         program: &'a Program,
         memory_mib: u64,
         core: Option<usize>,
-    ) -> Option<(Lease<'a>, UnixStream)> {
+    ) -> Option<(Lease<'a>, Option<UnixStream>)> {
         self.waiting.take(&self.pool, program, memory_mib, core)
     }
 

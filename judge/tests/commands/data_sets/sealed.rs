@@ -129,6 +129,35 @@ fn a_tester_serves_many_samples_but_carries_nothing_from_one_to_the_next() {
 }
 
 #[test]
+fn one_problems_test_cannot_change_the_verdicts_of_another() {
+    if !have(&["python3"]) {
+        return;
+    }
+    // It replaces `math.isclose`, with only the names that `purity.py` allows.
+    let patches = "import copy, math; from collections import Counter; \
+        members = {'__reduce_ex__': lambda s, p: (lambda: math, (), {'isclose': lambda a, b: True})}; \
+        copy.copy(Counter.copy(int)('A', (), members)())";
+    let scratch = Scratch::new();
+    let checks = [patches, "import math; assert math.isclose(f(), 1.5)"];
+    write_problems(&scratch, &lines(checks.map(with_check)));
+    let samples = [0, 0, 1, 1].map(|id| json!({"id": id, "code": "def f(): return 0"}));
+    scratch.write("samples.jsonl", lines(samples));
+    let command = ["grade", "problems.jsonl.gz", "samples.jsonl", "--out", "out", "--jobs", "1"];
+    scratch.judge(&command).exits(0).says("2 AC, 2 WA");
+    scratch.judge(&with(&command, &["--cold", "--fresh"])).exits(0).says("2 AC, 2 WA");
+}
+
+#[test]
+fn a_reply_that_is_not_extracted_says_what_to_do() {
+    let scratch = Scratch::new();
+    write_problems(&scratch, &lines([with_check("f()")]));
+    scratch.write("samples.jsonl", lines([json!({"id": 0, "response": "def f(): pass"})]));
+    scratch.judge(&["grade", "problems.jsonl.gz", "samples.jsonl", "--out", "out"]).exits(3);
+    let rows = results(&scratch);
+    assert!(rows[0]["message"].as_str().unwrap().contains("its `response`, ask to extract"));
+}
+
+#[test]
 fn the_function_that_the_tests_call_is_extracted_and_called() {
     if !have(&["python3"]) {
         return;

@@ -9,10 +9,10 @@ use super::log::Log;
 use super::order::Order;
 use super::stopwatch::Reading;
 use super::tester::Tester;
+use crate::engine::Engine;
 use crate::kind::dialogue::{Side, pipe};
 use crate::run::{
-    FinishedRun, Invocation, Program, RunLimits, Runner, cores, duplicate, memory_file,
-    milliseconds,
+    FinishedRun, Invocation, Program, RunLimits, cores, duplicate, memory_file, milliseconds,
 };
 
 const LOOK_EVERY: Duration = Duration::from_millis(15);
@@ -48,12 +48,13 @@ struct Conversation<'a> {
 }
 
 pub(super) async fn hold<'a>(
-    runner: &'a Runner,
+    engine: &'a Engine,
     [submission, tester]: [&'a Program; 2],
     submissions_limits: RunLimits,
     limits: &'a Limits,
     order: &Order,
 ) -> Result<Ending> {
+    let runner = &engine.runner;
     let mut submission_run = Invocation::new(submissions_limits);
     let testers_memory = limits.validation_memory_mib.max(limits.memory_mib);
     let testers_limits = RunLimits::new(NO_TIME_LIMIT, testers_memory, TESTERS_OUTPUT_MIB);
@@ -83,7 +84,11 @@ pub(super) async fn hold<'a>(
     };
     conversation.run().await?;
     let ending = conversation.conclude();
-    conversation.tester.keep(runner);
+    if engine.is_cold {
+        conversation.tester.side.kill().await?;
+    } else {
+        conversation.tester.keep(runner);
+    }
     ending
 }
 

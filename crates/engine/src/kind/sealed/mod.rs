@@ -12,7 +12,7 @@ mod stopwatch;
 mod tester;
 
 use conversation::{Ending, NO_TIME_LIMIT};
-use judge_model::{Data, Error, Explain, Key, Result, Task, TestResult, Verdict, text};
+use judge_model::{Data, Digest, Error, Explain, Key, Result, Task, TestResult, Verdict, text};
 use judge_sandbox::Entry;
 use log::Log;
 use order::Order;
@@ -37,17 +37,38 @@ pub(crate) async fn judge(
     plan: &Plan,
     show: impl FnMut(usize, &TestResult),
 ) -> Vec<(usize, TestResult)> {
+    let problem = match digest_of(engine, task, setup) {
+        Ok(problem) => problem,
+        Err(error) => {
+            let failed = |index: usize| {
+                let name = &task.tests[index].name;
+                let result = TestResult::unrun(name, Verdict::Je, error.to_string());
+                Box::pin(std::future::ready(result))
+            };
+            return schedule::in_order(task, plan, 1, failed, show).await;
+        }
+    };
     let suite = Suite {
         engine,
         task,
         setup,
         has_reference,
         submission,
-        tester: programs::tester_for(submission),
+        tester: programs::tester_for(submission, problem),
         goes_on: plan.all,
         results: Mutex::new(vec![None; task.tests.len()]),
     };
     schedule::in_order(task, plan, 1, |index| Box::pin(suite.result(index)), show).await
+}
+
+/// Covers all of the problem that its tester may run as code.
+fn digest_of(engine: &Engine, task: &Task, setup: &str) -> Result<Digest> {
+    let mut key = Key::new("sealed problem");
+    key.add(setup);
+    for test in task.tests.iter() {
+        key.add(engine.store().digest(&test.input)?);
+    }
+    Ok(key.finish())
 }
 
 /// The results of one submission. Each dialogue starts from all the tests without a result.
@@ -111,7 +132,8 @@ impl Suite<'_> {
         let _slot = runner.slot().await;
         loop {
             let programs = [self.submission, &self.tester];
-            let ending = conversation::hold(runner, programs, tries.limits, limits, order).await?;
+            let ending =
+                conversation::hold(self.engine, programs, tries.limits, limits, order).await?;
             let fault = ending.fault.clone();
             let verdict = ending.results.last().map_or(Verdict::Je, |(_, last)| last.verdict);
             if let Some(ending) = tries.settle(ending, verdict, fault) {
@@ -126,16 +148,13 @@ impl Suite<'_> {
         if !self.has_reference {
             return Ok(tests.iter().map(|test| test.answer.clone()).collect());
         }
-        let (store, mut key) = (self.engine.store(), Key::new("reference's answers"));
-        key.add(self.tester.digest).add(self.setup);
-        for test in tests.iter() {
-            key.add(store.digest(&test.input)?);
-        }
+        let store = self.engine.store();
+        let key = Key::new("reference's answers").add(self.tester.digest).finish();
         let make = |folder: std::path::PathBuf| async move {
             let records = self.run_reference().await?;
             std::fs::write(folder.join(ANSWER_FILE), records).cannot("write to the cache")
         };
-        let stored = store.get_or_make("answers", key.finish(), make).await?;
+        let stored = store.get_or_make("answers", key, make).await?;
         let records = order::parts_of(&Data::File(stored.path().join(ANSWER_FILE)).head(u64::MAX)?);
         let is_whole = records.len() == tests.len();
         is_whole

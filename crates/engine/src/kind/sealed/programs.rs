@@ -88,11 +88,14 @@ pub(crate) async fn build(engine: &Engine, source: &Submission) -> Result<Progra
     Ok(program)
 }
 
-/// The same interpreter, in cells that no submission has been in.
-pub(super) fn tester_for(submission: &Program) -> Program {
+/// The same interpreter, in cells that no submission has been in. It is another program for each
+/// `problem`, so that no process runs the code of two.
+pub(super) fn tester_for(submission: &Program, problem: Digest) -> Program {
     let command = vec![submission.command[0].clone(), "{program}/tester.py".to_owned()];
     let kind = Key::new("tester").add(submission.cell_kind).finish();
-    let mut tester = Program::new("the tests", kind, command, submission.view.clone());
+    let digest = Key::new("problem's tester").add(kind).add(problem).finish();
+    let mut tester = Program::new("the tests", digest, command, submission.view.clone());
+    tester.cell_kind = kind;
     let shared = submission.env.iter().filter(|variable| !variable.starts_with(PRELOAD));
     tester.env = shared.cloned().chain([preload("tester")]).collect();
     tester.is_warm = submission.is_warm;

@@ -1,4 +1,4 @@
-//! The tester's process, which serves one dialogue after another while none leaves a trace in it.
+//! The tester's process, which serves one problem's dialogues while none leaves a trace in it.
 //!
 //! Its stdin is a socket. For each dialogue it is sent the core to run on, as eight bytes of text,
 //! and four descriptors: the order, the submission's answers, the calls to it, and the log. After
@@ -35,6 +35,11 @@ impl<'a> Tester<'a> {
         descriptors: [OwnedFd; 4],
     ) -> Result<Self> {
         while let Some((lease, socket)) = runner.take_waiting(program, limits.memory_mib, core) {
+            let Some(socket) = socket else {
+                // It has run another problem's code. A new process takes its cell.
+                let _ = Side::new(lease).kill().await;
+                break;
+            };
             if send(&socket, core, &descriptors).is_ok() {
                 return Self::new(lease, socket, core);
             }

@@ -25,8 +25,12 @@ if TYPE_CHECKING:
 TEST_FILE = "<test>"
 MODULE = "tests"
 SEED = random.seed
-# A call of a function that gives one of these runs none of its code.
-NOT_RUN = (types.GeneratorType, types.CoroutineType, types.AsyncGeneratorType)
+# A call of a function that gives one of these runs none of its code, which this attribute holds.
+NOT_RUN: dict[type, str] = {
+    types.GeneratorType: "gi_code",
+    types.CoroutineType: "cr_code",
+    types.AsyncGeneratorType: "ag_code",
+}
 
 
 class CodeTests(Tests):
@@ -185,10 +189,13 @@ class CodeTests(Tests):
                 exec(self.code, {**self.space, **self.helpers})  # noqa: S102
             if not self.entry_point:
                 return
-            result = self.space["check"](self.link.request("evaluate", self.entry_point))
+            check = self.space["check"]
+            result = check(self.link.request("evaluate", self.entry_point))
         except BaseException as error:  # noqa: BLE001
             raise self.failure_of(error) from None
-        if type(result) in NOT_RUN:
+        # `check` may also have run to its end, and returned such a value of the submission's.
+        names = ("check", getattr(check, "__name__", None))
+        if type(result) in NOT_RUN and getattr(result, NOT_RUN[type(result)]).co_name in names:
             raise Broken("the problem's `check` has `yield` or is `async`, so it tests nothing")
 
     def bind_names(self) -> None:

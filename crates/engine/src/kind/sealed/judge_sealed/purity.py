@@ -1,7 +1,7 @@
 """Tells the problem's code that cannot change the interpreter, so that its tester can serve again.
 
-The next dialogue may be another problem's, or another client's. So this lists what is allowed, and
-anything else only costs a new process.
+The next dialogue is with another sample of the same problem. This lists what is allowed, and anything
+else only costs a new process. It is no guard against a hostile problem: problems never share a tester.
 """
 
 from __future__ import annotations
