@@ -45,7 +45,7 @@ with judge.Judge(url, token="secret") as j:
     assert j.run("add", "    return a + b").passed
     assert j.run("add", "    return 0").message == "check: wrong answer (details are hidden)"
 with judge.Judge(url, token="wrong") as j:
-    refused("secret", j.run, *pairs[0])
+    refused("token", j.run, *pairs[0])
 refused("did not start", lambda: judge.Judge(binary=binary, flags=["--no-such-flag"]))
 
 # The child ends with a parent that has no time to close it.
