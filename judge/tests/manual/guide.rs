@@ -94,6 +94,7 @@ impl Terminal {
         let mut printed = if command.starts_with("judge serve") {
             self.serve(command)
         } else if command.starts_with("judge stress") {
+            let command = command.trim_end_matches(" --seconds 60");
             let patient = format!("{command} --seed 1 --jobs 1 --seconds 300 --shrink-seconds 300");
             Outcome::of(&mut self.shell(&patient)).stdout
         } else {
