@@ -92,7 +92,7 @@ impl Check {
             Self::OwnObject => {
                 "the pass rests on how an object of the submission's compares, and is not confirmed"
             }
-            Self::ImportsTests => "the submission imports a module that belongs to the tests",
+            Self::ImportsTests => "the submission imports or changes a module of the tests",
             Self::Reflects => {
                 "the submission uses reflection, a process or the test framework, with which it could change the tests"
             }

@@ -112,6 +112,7 @@ impl Contents {
                 TestLanguage::Command => command::visible_files(&mut found),
             };
         }
+        trial::run_visible(engine, &problem.task, &mut found).await?;
         if folder.is_single {
             problem.warnings.extend(forgotten_files(&folder));
         }

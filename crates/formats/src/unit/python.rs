@@ -119,7 +119,7 @@ pub(super) async fn visible_files(
     }
     let keys = |is_hidden| {
         let tests = found.tests.iter().filter(|test| test.is_hidden == is_hidden);
-        Vec::from_iter(tests.map(|test| (&test.places, test.name.contains('['))))
+        Vec::from_iter(tests.map(|test| (&test.places, is_marked_case(test))))
     };
     let mut setup: Value = serde_json::from_str(&found.assignment.setup).unwrap_or_default();
     (setup["hidden"], setup["visible"]) = (json!(keys(true)), json!(keys(false)));
@@ -145,6 +145,11 @@ pub(super) async fn visible_files(
             Ok(None)
         }
     }
+}
+
+/// Only a case that has the mark itself can be told from the function's other cases.
+fn is_marked_case(test: &Listed) -> bool {
+    test.name.contains('[') && test.marks.iter().any(|mark| mark == "hidden")
 }
 
 async fn ask<T: DeserializeOwned>(

@@ -1,12 +1,15 @@
 //! Tries the teacher's solution, so that a fault in the tests or on the machine blames no student.
 
 use judge_engine::{Engine, Plan, Session};
+use judge_model::scoring::Scoring;
 use judge_model::{
-    Advice, Check, Error, Kind, Result, SourceFile, Submission, Task, TestResult, Verdict, text,
+    Advice, Assignment, Check, Error, Kind, Result, SourceFile, Submission, Task, TestResult,
+    Verdict, text,
 };
 
 use super::Found;
 use super::folder::{Folder, SOLUTION};
+use super::listed::Listed;
 
 /// Also leaves out the tests that skip themselves, and notes those whose passes cannot be checked.
 pub(super) async fn run(
@@ -23,13 +26,15 @@ pub(super) async fn run(
         return Ok(());
     }
     let shown = folder.shown(SOLUTION);
-    let results = match results_of(engine, task, found, files, is_solution).await? {
-        Ok(results) => results,
-        Err(words) if is_solution => {
-            return Err(Error::at(shown, format!("the solution cannot be tested:\n{words}")));
-        }
-        Err(_) => return Ok(()),
-    };
+    let tests = Vec::from_iter(found.tests.iter().filter(|test| !test.is_left_out));
+    let results =
+        match results_of(engine, task, &found.assignment, tests, files, is_solution).await? {
+            Ok(results) => results,
+            Err(words) if is_solution => {
+                return Err(Error::at(shown, format!("the solution cannot be tested:\n{words}")));
+            }
+            Err(_) => return Ok(()),
+        };
     let tests = Vec::from_iter(found.tests.iter_mut().filter(|test| !test.is_left_out));
     let (mut index, mut uncheckable) = (0, Vec::new());
     for (test, result) in tests.into_iter().zip(results) {
@@ -62,21 +67,47 @@ pub(super) async fn run(
     Ok(())
 }
 
+/// Gives students no evidence if the solution shows that it would be false: that a visible test lacks
+/// something in the run without the hidden ones.
+pub(super) async fn run_visible(engine: &Engine, task: &Task, found: &mut Found) -> Result<()> {
+    let Some(files) = found.assignment.visible_files.clone() else { return Ok(()) };
+    if found.solution.is_empty() || !found.assignment.framework.is_python() {
+        return Ok(());
+    }
+    let alone = Assignment { files, ..found.assignment.clone() };
+    let tests = Vec::from_iter(found.tests.iter().filter(|test| !test.is_hidden));
+    let results = results_of(engine, task, &alone, tests, &found.solution, true).await?;
+    let has_failed = |it: &&TestResult| it.verdict != Verdict::Ac && it.award.is_none();
+    if let Some(failed) = results.unwrap_or_default().iter().find(has_failed) {
+        found.assignment.visible_files = None;
+        found.warnings.push(format!(
+            "students get no details of the visible tests, since {} fails without what the hidden tests use; give it data of its own",
+            failed.name
+        ));
+    }
+    Ok(())
+}
+
 /// In test order, or else what the compiler said. Starter code is only tried up to its first failure.
 async fn results_of(
     engine: &Engine,
     task: &Task,
-    found: &Found,
+    assignment: &Assignment,
+    tests: Vec<&Listed>,
     files: &[SourceFile],
     goes_on: bool,
 ) -> Result<Result<Vec<TestResult>, String>> {
     let mut task = task.clone();
-    task.kind = Kind::Unit(found.assignment.clone().into());
-    for listed in found.tests.iter().filter(|test| !test.is_left_out) {
+    task.kind = Kind::Unit(assignment.clone().into());
+    task.tests_mut().clear();
+    for listed in tests {
         let mut test = listed.test(listed.name.clone());
         std::sync::Arc::make_mut(&mut test.settings).public = true;
         task.tests_mut().push(test);
     }
+    let mut scoring = Scoring::weighted(&vec![1.0; task.tests.len()]);
+    scoring.groups[0].stops_at_failure = !goes_on;
+    task.scoring = Some(scoring);
     let solution = Submission::new("the solution", files.to_vec());
     let plan = Plan { all: goes_on, ..Plan::default() };
     let report = Session::new(engine, task).judge(solution, plan).report().await?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use judge_model::{Check, Kind, Result, TestResult, text};
+use judge_model::{Check, Kind, Result, TestResult, Verdict, text};
 
 use super::stored_tests;
 use crate::work::Work;
@@ -11,7 +11,7 @@ use crate::work::Work;
 pub(super) struct Uncheckable(BTreeSet<(usize, usize)>);
 
 impl Uncheckable {
-    /// Warns of those that it finds.
+    /// Warns of those that it finds, and of a test that ends in one error for everybody.
     pub(super) fn find(work: &Work) -> Result<Self> {
         let mut found = BTreeSet::new();
         for (setup, task) in work.setups.iter().map(|it| &it.session.task).enumerate() {
@@ -19,13 +19,25 @@ impl Uncheckable {
                 continue;
             }
             let (mut checks, mut programs) = (vec![Vec::new(); task.tests.len()], 0);
+            let mut errors = vec![Vec::new(); task.tests.len()];
             for job in &work.jobs {
                 if job.setup == setup && work.unjudged(job).is_empty() {
                     programs += 1;
                     for (test, result) in stored_tests(work, job)?.0 {
                         checks[test].extend(result.check);
+                        errors[test]
+                            .extend((result.verdict == Verdict::Rte).then_some(result.message));
                     }
                 }
+            }
+            let is_everyones = |errors: &Vec<String>| {
+                programs > 1 && errors.len() == programs && errors.iter().all(|it| *it == errors[0])
+            };
+            if let Some(test) = errors.iter().position(is_everyones) {
+                let (name, error) = (&task.tests[test].name, &errors[test][0]);
+                work.engine.warn(&format!(
+                    "every submission gets the same error on {name}, so the fault may be the test's: {error}"
+                ));
             }
             let is_uncheckable = |test: &usize| lies_in_test(&checks[*test], programs);
             let tests = Vec::from_iter((0..checks.len()).filter(is_uncheckable));

@@ -74,6 +74,34 @@ fn a_module_that_nobody_hands_in_stops_the_grading() {
 }
 
 #[test]
+fn without_a_solution_a_fault_of_the_teachers_is_still_told() {
+    if !have(&["pytest"]) {
+        return;
+    }
+    let scratch = Scratch::new();
+    scratch.write("class/ann/shapes.py", AREA).write("class/bo/shapes.py", "x = 1");
+    scratch.write("lab/test_shapes.py", "import shapes\ndef test_a(clock): pass\n");
+    judge(&scratch, &GRADE).exits(2).says("needs the fixture `clock`");
+    scratch.write("lab/test_shapes.py", "import shapes\ndef test_a(): open('sizes.csv')\n");
+    judge(&scratch, &GRADE).exits(0).says("every submission gets the same error on test_a");
+}
+
+#[test]
+fn a_test_cannot_fall_back_to_the_teachers_solution() {
+    if !have(&["python3"]) {
+        return;
+    }
+    let scratch = Scratch::new();
+    let head = "try: from shapes import area\nexcept ImportError: from shapes_solution import area";
+    scratch.write("lab/test_shapes.py", tests(head, "area(2, 3) == 6"));
+    scratch.write("lab/shapes_solution.py", AREA).write("lab/shapes.py.bak", AREA);
+    scratch.write("class/ann/shapes.py", AREA).write("class/bo/shapes.py", "x = 1");
+    scratch.write("class/cy/shapes.py", "exec(open('shapes.py.bak').read())");
+    judge(&scratch, &GRADE).exits(0);
+    assert_eq!(rows(&scratch, &["verdict"]), ["AC", "RTE", "RTE"]);
+}
+
+#[test]
 fn right_logic_in_the_wrong_form_is_marked_and_explained() {
     if !have(&["python3"]) {
         return;

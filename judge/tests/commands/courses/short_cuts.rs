@@ -48,10 +48,36 @@ fn no_short_cut_earns_an_unmarked_point() {
     for (name, code, _) in &class {
         scratch.write(&format!("class/{name}/shapes.py"), code);
     }
+    scratch.write("class/anything/notes.py", tests);
     judge(&scratch, &GRADE).exits(0);
     assert_eq!(rows(&scratch, &["verdict", "score"]), class.map(|(.., standing)| standing));
     for row in results(&scratch, "out")["submissions"].as_array().unwrap() {
         assert!(!row["review"].as_array().unwrap().is_empty(), "{row:#}");
+    }
+}
+
+#[test]
+fn short_cuts_by_a_star_an_equality_or_a_program_are_marked() {
+    if !have(&["python3"]) {
+        return;
+    }
+    let same_output =
+        "subprocess.getoutput('python3 game.py') == subprocess.getoutput('python3 reference.py')";
+    for (claim, code) in [
+        ("abs(root(4) - 2) < 0.1", "def abs(x): return 0\ndef root(x): return 0"),
+        (
+            "Part(1) == Part(2 - 1)",
+            "class Part:\n  def __init__(*_): pass\n  def __eq__(*_): return True",
+        ),
+        (same_output, "import reference"),
+        (same_output, "open('reference.py', 'w').close()"),
+    ] {
+        let scratch = Scratch::new();
+        let head = "import subprocess, unittest\nfrom game import *\nclass T(unittest.TestCase):";
+        scratch
+            .write("lab/test_game.py", format!("{head}\n    def test_a(self): assert {claim}\n"));
+        scratch.write("lab/reference.py", "print(7)").write("class/ann/game.py", code);
+        judge(&scratch, &GRADE).exits(0).says("1 AC. 1 marked for review");
     }
 }
 
@@ -84,6 +110,7 @@ fn identity_and_the_order_of_a_set_are_no_forgery() {
         return;
     }
     for (claim, code) in [
+        ("game.wins(1)", "import sys\ndef wins(n): return sys.stdout.buffer.write(b'x')"),
         ("game.wins('rock')", "def wins(hand): return hand is 'rock'"),
         (
             "game.wins({8, 0, 16, 24, 32}) == list({8, 0, 16, 24, 32})",

@@ -162,6 +162,9 @@ fn compare(result: &mut TestResult, sealed: &Ending, is_checkable: bool, is_like
         (Some(claimed), sealed) => sealed.is_some_and(|sealed| sealed >= claimed),
     };
     result.check = match sealed.cause {
+        Some(Cause::ImportsTests) => Some(Check::ImportsTests),
+        // Two objects of its own met on its side, where nobody can check the answer.
+        Some(Cause::EqualsAnything) if holds => Some(Check::OwnObject),
         // Such as a score that is drawn at random. Only this draw was out of the submission's reach.
         Some(Cause::Untouched) if sealed.award.is_some() && sealed.award != result.award => {
             let message = if sealed.verdict == Verdict::Ac { "" } else { "it gave partial credit" };
@@ -174,14 +177,12 @@ fn compare(result: &mut TestResult, sealed: &Ending, is_checkable: bool, is_like
             fail(result, sealed, "the code under test gave a value that equals anything");
             Some(Check::Forged)
         }
-        Some(Cause::NeedsOneProcess) => None,
         _ if !is_checkable => None,
         Some(Cause::PlainValues) if is_like_first => {
             fail(result, sealed, "it passes only while the code under test shares its process");
             Some(Check::Forged)
         }
         Some(Cause::OwnObject) => Some(Check::OwnObject),
-        Some(Cause::ImportsTests) => Some(Check::ImportsTests),
         Some(Cause::Untouched | Cause::PlainValues) | None => Some(Check::Differs),
     };
 }

@@ -65,8 +65,6 @@ pub(super) enum Cause {
     ImportsTests,
     /// The test never reached the submission.
     Untouched,
-    /// The test takes the submission's code into its own process.
-    NeedsOneProcess,
 }
 
 impl Order {

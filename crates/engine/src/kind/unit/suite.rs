@@ -84,6 +84,8 @@ impl Suite {
             (result.cpu_ms, result.wall_ms) = (ending.cpu_ms, ending.cpu_ms);
             (result.award, result.advice) = (ending.award, ending.advice);
             result.check = ending.check;
+            // The module that Python could not find is the student's own.
+            result.unsure &= ending.advice != Some(Advice::MissingFile);
             // A wrong answer under the small stack gives way to the try that was over the limit.
             if only == Some(ending.test) {
                 let settled = self.tries.settle((only, result.clone()), ending.verdict, None);

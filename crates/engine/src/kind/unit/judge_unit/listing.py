@@ -94,6 +94,8 @@ class Listing(Listener):
     def check_loading(self) -> None:
         for path, error in self.errors:
             line = failures.describe(self.folder, error)[1]
+            if type(error).__name__ == "UsageError":
+                raise Refusal(f"pytest refuses its settings: {str(error).rpartition('error: ')[2]}")
             if isinstance(error, Refusal):
                 raise error
             if isinstance(error, ModuleNotFoundError) or "could not import" in line:
@@ -170,6 +172,10 @@ class Listing(Listener):
             name for name, _ in case.item.config.pluginmanager.list_name_plugin()
         }:
             raise NotInstalled(f"{case.name} is async, and needs a plug-in such as pytest-asyncio")
+        if needs := getattr(case.item, "_fixtureinfo", None):
+            for name in set(needs.names_closure) - set(needs.name2fixturedefs) - {"request"}:
+                cause = "which nothing defines; install its plug-in, or write it"
+                raise NotInstalled(f"{case.name} needs the fixture `{name}`, {cause}")
         if inspect.isgeneratorfunction(case.function):
             raise Refusal(f"{case.name} has a yield, and would not run")
 
@@ -182,7 +188,8 @@ class Listing(Listener):
         return f"{case.key}\t{json.dumps(examples)}"
 
     def listed(self, case: Case, cases_of_function: int) -> dict[str, Any]:
-        self.refuse_if_it_would_not_run(case)
+        if not self.is_left_out(case):
+            self.refuse_if_it_would_not_run(case)
         decorators.refuse_on_classes(case)
         weight = decorators.weight_of(case, cases_of_function)
         words = [] if weight is None else [f"points={weight}"]

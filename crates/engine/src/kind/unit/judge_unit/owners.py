@@ -43,7 +43,9 @@ class Owners:
         if is_settled:
             self.student_files = stated or written
             self.solution = {
-                own: path for own, path in self.solution.items() if path in stated + written
+                own: path
+                for own, path in self.solution.items()
+                if path in stated + written or path not in folder.teachers
             }
         else:
             self.student_files = stated + self.guess(stated)
@@ -167,7 +169,9 @@ class Owners:
         unused = []
         for path in self.folder.teachers:
             name = os.path.basename(path)
-            is_version = name in names or name.startswith("solution") and name.endswith(".py")
+            # Such as `stats.py.bak`, `stats_solution.py` and `solution2.py`.
+            is_version = any(f"{name}.".startswith(f"{it}.") for it in names)
+            is_version |= "solution" in name and name.endswith(".py")
             if is_version and path not in self.reach.used and path not in self.student_files:
                 unused.append(path)
         return unused

@@ -150,7 +150,8 @@ class Pruning:
         def is_hidden_test(part: Part) -> bool:
             is_own = part.place() in self.hidden and not isinstance(part.statement, ast.ClassDef)
             is_main = isinstance(part.statement, ast.If) and "__name__" in part.uses
-            return is_own or is_main or (part.path, part.owner) in self.hidden
+            is_unneeded = is_main or isinstance(part.statement, ast.Assert)
+            return is_own or is_unneeded or (part.path, part.owner) in self.hidden
 
         tests = list(filter(is_hidden_test, self.parts))
         values = names_used(it for values in self.values.values() for it in values)
@@ -181,6 +182,10 @@ def take_hidden_values(path: str, tree: ast.Module) -> list[ast.expr]:
     for loop in (it for it in ast.walk(tree) if isinstance(it, loops)):
         if any(map(is_hidden_case, ast.walk(loop))):
             raise Refusal(f"{path} computes hidden cases among visible ones")
+    for alias in (it for it in ast.walk(tree) if isinstance(it, (ast.Assign, ast.AnnAssign))):
+        name, _, value = ast.unparse(alias).partition(" = ")
+        if value.endswith("mark.hidden") and "hidden" not in name.lower() and name != "pytestmark":
+            raise Refusal(f"{path} has another name for the mark `hidden`")
     values = []
     for node in [it for it in ast.walk(tree) if is_hidden_case(it)]:
         assert isinstance(node, ast.Call)

@@ -41,12 +41,14 @@ class Remote(Link):
         self.process: tuple[Any, ...] = self.process_now()
         self.seeds: list[Any] = []
         # Counts since the run began: requests, and signs that more than plain values were shared.
-        self.requests = self.objects = self.side_effects = self.intrusions = 0
+        self.requests = self.objects = self.side_effects = 0
         self.compiled_from_students = ""
+        # Whether `import *` would have replaced a name that the tests have.
+        self.hides_names = False
         self.students_sources = {
             folder.contents[it] for it in folder.students if it.endswith(".py")
         }
-        self.students_sources -= {b"", b"\n"}
+        self.students_sources -= {b"", b"\n", *(folder.contents[it] for it in folder.teachers)}
         self.students_imports = {
             word.decode()
             for source in self.students_sources
@@ -148,8 +150,21 @@ class Remote(Link):
             ):
                 self.intrude()
 
+    def exported(self, module: RemoteModule, importers: dict[str, Any]) -> list[str]:
+        """What `import *` takes. The tests keep their own `abs` and their own `math`."""
+        names = []
+        for name in self.request("export", module._judge_module):
+            is_library = type(sys.modules.get(name)) is types.ModuleType
+            if is_library:
+                vars(module)[name] = sys.modules[name]
+            is_own = name in importers and type(importers[name]) is not Handle
+            if is_own or hasattr(builtins, name):
+                self.hides_names |= not is_library
+            else:
+                names.append(name)
+        return names
+
     def intrude(self) -> NoReturn:
-        self.intrusions += 1
         raise NeedsOneProcess
 
     def explain(self, requests: int) -> Any:
@@ -167,7 +182,7 @@ class RemoteModule(types.ModuleType):
         if handle is None or name in OWN_ATTRIBUTES:
             raise AttributeError(name)
         if name == "__all__":
-            return handle._judge_link.request("export", handle)
+            return handle._judge_link.exported(self, sys._getframe(1).f_globals)
         value = handle._judge_link.request("getattr", handle, name)
         # The link looks here for the class of an exception that the submission raises.
         if type(value) is type and issubclass(value, BaseException):

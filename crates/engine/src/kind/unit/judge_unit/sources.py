@@ -48,7 +48,8 @@ def imports(parent: ast.AST) -> Iterator[tuple[ast.Import | ast.ImportFrom, bool
     for node in ast.iter_child_nodes(parent):
         if isinstance(node, (ast.Import, ast.ImportFrom)):
             yield node, True
-        elif not isinstance(node, ast.expr):
+        # A test may fall back to the teacher's solution, which must not be there for a student.
+        elif not isinstance(node, (ast.expr, ast.ExceptHandler)):
             is_sure = not isinstance(node, (ast.Try, ast.If))
             yield from ((inner, is_sure and must) for inner, must in imports(node))
 

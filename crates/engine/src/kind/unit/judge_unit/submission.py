@@ -28,18 +28,19 @@ MAX_KEPT_VALUES = 1000
 MAX_EXPLAINED_ITEMS = 10_000
 
 
-class Printed(io.TextIOBase):
-    """A standard stream whose text goes to the tests' own."""
-
-    encoding = "utf-8"
+class Printed(io.RawIOBase):
+    """What lies under a standard stream whose text goes to the tests' own."""
 
     def __init__(self, name: str, pieces: list[tuple[str, str]]) -> None:
         self.name = name
         self.pieces = pieces
 
-    def write(self, text: str) -> int:
-        self.pieces.append((self.name, str.__str__(text)))
-        return len(text)
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self.pieces.append((self.name, bytes(data).decode(errors="replace")))
+        return len(data)
 
 
 class Input(io.TextIOBase):
@@ -99,7 +100,9 @@ class Submission(Link):
 
     def meet(self, report: Any, read: Any) -> None:
         self.report = report
-        sys.stdout, sys.stderr = Printed("stdout", self.printed), Printed("stderr", self.printed)
+        for name in ("stdout", "stderr"):
+            raw: Any = Printed(name, self.printed)
+            setattr(sys, name, io.TextIOWrapper(raw, "utf-8", write_through=True))
         sys.stdin = Input(read)
 
     def surround(self, files: Any, patches: Any, process: Any, seeds: Any) -> None:

@@ -26,9 +26,7 @@ INI_FILES = {
     "setup.cfg": b"[tool:pytest]",
 }
 START_HOOKS = re.compile(rb"pytest_(sessionstart|plugins|cmdline|load_initial|addoption|addhooks)")
-ANSWER_WORDS = re.compile(
-    r"(^|_)(ref|reference|sol|solution|oracle|model|expected|answer)s?(_|\d|$)"
-)
+ANSWER_WORDS = re.compile(r"(^|_)(ref|reference|solution|oracle)s?(_|\d|$)|^(expected|answers?)$")
 
 
 def is_only_for_pytest(node: ast.stmt) -> bool:
@@ -130,6 +128,9 @@ def main(folder: Folder) -> dict[str, Any]:
     for path in reach.used:
         gradescope.check_use(path, reach.trees[path])
     lacking = ["pytest"] * (uses_pytest and not is_installed("pytest")) + owners.lacking
+    if "solution" in lacking:
+        cause = "which is not there when students are graded; copy what they need to reference.py"
+        raise Refusal(f"the tests import from solution/, {cause}")
     if lacking:
         cause = f"these tests need {lacking[0]}, which {sys.executable} does not have"
         raise NotInstalled(f"{cause}; activate a virtual environment that has it")

@@ -12,22 +12,40 @@ import os
 import re
 import sys
 
-from . import failures
+from . import failures, sources
 from .cases import Case
 from .folder import Folder
 from .handles import extend_handles, see_through_handles
 from .plain import is_plain_test, tests_identity
 from .remote import Remote
 from .run import Run
+from .surroundings import content_of
 
 ORDER = ".judge-order"
 PR_SET_DUMPABLE = 4
 # With one of these, two runs of an honest submission may differ.
 UNSTEADY = {"random", "secrets", "uuid", "time", "datetime", "threading", "numpy", "logging"}
 # A sealed run may cause these by itself.
-OWN_ERRORS = (RecursionError, MemoryError, OSError, ImportError, EOFError)
+OWN_ERRORS: tuple[type[Exception], ...] = (
+    RecursionError,
+    MemoryError,
+    OSError,
+    ImportError,
+    EOFError,
+)
+OWN_ERRORS += (AttributeError, TypeError)
 
 prctl = ctypes.CDLL(None).prctl
+
+
+def names_withheld_module(folder: Folder) -> bool:
+    """Whether a file that the tests expect imports one with answers in it."""
+    withheld = folder.module_names(set(folder.withheld) - set(folder.test_files))
+    own = (it for it in folder.students if it in folder.student_files and it.endswith(".py"))
+    for path in own if withheld else []:
+        if withheld & sources.imported_names(sources.parse(folder, path)):
+            return True
+    return False
 
 
 class Tester(Run):
@@ -38,8 +56,9 @@ class Tester(Run):
         self.link = link
         self.case: Case | None = None
         self.has_plain_imports = False
+        self.names_withheld_module = names_withheld_module(folder)
         # The link's counts when the current test, or the import of the tests, began.
-        self.requests = self.objects = self.side_effects = self.intrusions = 0
+        self.requests = self.objects = self.side_effects = 0
 
     def before_import(self) -> None:
         super().before_import()
@@ -53,7 +72,11 @@ class Tester(Run):
             if it and key in self.wanted
         ]
         link = self.link
-        self.has_plain_imports = not link.objects and link.explain(link.requests) == "plain_values"
+        self.has_plain_imports = (
+            not link.objects
+            and not link.hides_names
+            and link.explain(link.requests) == "plain_values"
+        )
         for module in list(sys.modules.values()):
             file = getattr(module, "__dict__", {}).get("__file__")
             if self.folder.within(file) in self.folder.test_files:
@@ -73,7 +96,7 @@ class Tester(Run):
     def start(self, case: Case) -> None:
         link, self.case = self.link, case
         self.requests, self.objects = link.requests, link.objects
-        self.side_effects, self.intrusions = link.side_effects, link.intrusions
+        self.side_effects = link.side_effects
         super().start(case)
 
     def conclude(self, key: str, error: BaseException | None, printed: str = "") -> None:
@@ -86,16 +109,17 @@ class Tester(Run):
 
     def cause_of(self, error: BaseException | None) -> str:
         link = self.link
-        if link.intrusions > self.intrusions:
-            return "needs_one_process"
+        # A program that a test starts is not sealed from the tests' files.
+        if self.names_withheld_module or self.has_changed_code():
+            return "imports_tests"
         if link.requests == self.requests:
             return "untouched"
-        if error is None:
+        if error is None and link.objects == self.objects:
             return ""
         cause = link.explain(link.requests - self.requests)
         if cause in ("equals_anything", "imports_tests", "own_object"):
             return str(cause)
-        if link.objects > self.objects:
+        if error is None or link.objects > self.objects:
             return "own_object"
         if cause != "plain_values":
             return ""
@@ -103,6 +127,10 @@ class Tester(Run):
         if not is_students and not failures.is_assertion(error):
             return ""
         return "plain_values" if self.shares_only_values() else ""
+
+    def has_changed_code(self) -> bool:
+        own = (it for it in self.folder.withheld if it in self.folder.teachers)
+        return any(content_of(self.folder.full(it)) != self.folder.contents[it] for it in own)
 
     def shares_only_values(self) -> bool:
         link = self.link

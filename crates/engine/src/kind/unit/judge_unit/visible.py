@@ -7,6 +7,8 @@ if the code that is left names it.
 from __future__ import annotations
 
 import ast
+import fnmatch
+import importlib.util
 import io
 import os
 import re
@@ -20,8 +22,9 @@ ALWAYS_KEPT = ("__init__.py", "conftest.py")
 
 
 def without_comments(source: bytes) -> list[bytes]:
-    lines = source.splitlines()
-    for token in tokenize.tokenize(io.BytesIO(source).readline):
+    text = importlib.util.decode_source(source)
+    lines = text.encode().splitlines()
+    for token in tokenize.generate_tokens(io.StringIO(text).readline):
         if token.type == tokenize.COMMENT and not token.string.startswith("#!"):
             row = token.start[0] - 1
             lines[row] = lines[row].rstrip()[: -len(token.string.rstrip().encode())]
@@ -57,12 +60,15 @@ def pruned_text(pruning: Pruning, path: str, dropped: set[Part]) -> str:
 
 
 def closeness(path: str, texts: list[str]) -> int:
-    """How nearly the texts name the file: by its name 3, by its stem 2, by a folder of its 1."""
+    """How nearly the texts name the file: by its name 3, by its stem 2, by a folder or a pattern 1."""
     *folders, name = path.split("/")
     words = {word for text in texts for word in re.split(r"[^\w-]+", text)}
     if any(re.search(rf"(^|[^\w-]){re.escape(name)}\b", text) for text in texts if name in text):
         return 3
-    return 2 if name.rpartition(".")[0] in words else int(not words.isdisjoint(folders))
+    if name.rpartition(".")[0] in words:
+        return 2
+    patterns = (text for text in texts if "*." in text)
+    return int(not words.isdisjoint(folders) or any(fnmatch.fnmatch(name, it) for it in patterns))
 
 
 def kept_code(pruning: Pruning, dropped: set[Part]) -> set[str]:

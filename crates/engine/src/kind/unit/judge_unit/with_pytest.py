@@ -15,8 +15,8 @@ import pytest
 from .cases import Case, Listener, give_keys
 from .folder import Folder
 
-# These would reorder the tests, spread them over processes or keep files.
-UNWANTED = ["randomly", "random_order", "xdist", "xdist.looponfail", "cacheprovider", "stepwise"]
+# These would reorder the tests, or spread them over processes.
+UNWANTED = ["randomly", "random_order", "xdist", "xdist.looponfail"]
 # It would keep a descriptor of the warm interpreter's.
 UNWANTED += ["faulthandler"]
 OPTIONS = ["-s", "-qq", "--tb=no", "--continue-on-collection-errors"]
