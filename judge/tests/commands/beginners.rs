@@ -123,7 +123,7 @@ fn what_the_file_asks_is_honoured_or_refused() {
         ("points: 3", "points: -3", "a number from 0"),
         ("[input.txt]", "[input.txt, ../a.sh]", "has no file `../a.sh`"),
         ("{report.txt:", "{../report.txt:", "is not a path inside its folder"),
-        ("Numbers", "regex", "one of exact, tokens, lines, numbers, contains"),
+        ("Numbers", "glob", "one of exact, tokens, lines, numbers, contains, regex"),
         ("Numbers", "lines\r\ntolerance: 0.1", "not lines"),
     ] {
         scratch.write("sum/tests.yaml", DESCRIBED.replace(old, new));

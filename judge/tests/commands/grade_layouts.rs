@@ -275,6 +275,9 @@ fn bad_usage_is_refused_before_anything_is_written() {
     scratch.write("class/s1.c", right());
     let factor = crate::support::class::with(&GRADE, &["--time-factor", "cobol=2"]);
     scratch.judge(&factor).exits(2).says("no language is called cobol");
-    scratch.judge(&["grade", "sum", "class", "--out", "class"]).exits(2).says("another folder");
+    scratch
+        .judge(&["grade", "sum", "class", "--out", "class"])
+        .exits(2)
+        .says("choose another --out");
     assert!(!scratch.path("out").exists());
 }

@@ -51,7 +51,11 @@ impl Package for Scratch {
 /// A package with this `problem.yaml`, and a time limit unless that speaks of time.
 pub(crate) fn package(problem_yaml: &str) -> Scratch {
     let scratch = Scratch::new();
-    scratch.files(&[("problem.yaml", problem_yaml)]);
+    // An empty file would be refused as damaged.
+    scratch.files(&[(
+        "problem.yaml",
+        if problem_yaml.is_empty() { "# Legacy\n" } else { problem_yaml },
+    )]);
     if !problem_yaml.contains("time_") {
         scratch.files(&[(".timelimit", "5\n")]);
     }

@@ -62,7 +62,12 @@ impl<'a> Checks<'a> {
         }
         match &self.endings[&index] {
             Some(sealed) => {
-                let is_like_first = !first.has_restarted && !self.has_diverged && self.deaths == 0;
+                let has_timed_out =
+                    first.results.iter().flatten().any(|it| it.verdict == Verdict::Tle);
+                let is_like_first = !first.has_restarted
+                    && !has_timed_out
+                    && !self.has_diverged
+                    && self.deaths == 0;
                 compare(result, sealed, is_checkable, is_like_first);
             }
             None => result.check = is_checkable.then_some(Check::Unfinished),
@@ -73,15 +78,14 @@ impl<'a> Checks<'a> {
     /// Settles at least one of the tests that have earned points.
     async fn run(&mut self, first: &Suite) -> Result<()> {
         let known = &first.results;
-        let last = known.iter().rposition(|result| result.as_ref().is_some_and(has_earned));
-        // A test that failed may still have left something behind for a later one.
+        // A test that failed may still leave something behind, or be the one that ends its class.
         let is_repeated = |result: &TestResult| {
             has_earned(result) || !first.has_restarted && result.verdict != Verdict::Tle
         };
         let is_open = |test: &usize| {
             known[*test].as_ref().is_some_and(is_repeated) && !self.endings.contains_key(test)
         };
-        let open = Vec::from_iter((0..=last.unwrap_or(0)).filter(is_open));
+        let open = Vec::from_iter((0..known.len()).filter(is_open));
         let mut answer = Answer::default();
         if self.deaths < MAX_DEATHS {
             let first_ms: f64 = known.iter().flatten().map(|result| result.cpu_ms).sum();

@@ -28,6 +28,7 @@ OTHER_SENSES = {"assertIs", "assertIsNot", "assertLogs", "assertNoLogs", "assert
 OTHER_SENSES |= {"assertWarnsRegex", "warns", "deprecated_call", "is_not", "mock"}
 DATA = (type(None), bool, int, float, str, bytes, list, tuple, dict, set, frozenset, range)
 SET_UPS = ["setUp", "setUpClass", "setup_method", "setup_class"]
+SET_UPS += ["tearDown", "tearDownClass", "teardown_method", "teardown_class"]
 
 
 def is_identity_test(node: ast.AST) -> bool:
