@@ -298,6 +298,7 @@ components:
         time_limit_ms: { type: number }
         memory_limit_mib: { type: integer }
         compiler_output: { type: string }
+        advice: { type: string, description: "How to fix a submission that fails unit tests for its form" }
         doubts:
           description: A sentence for each guess that could have changed the verdict.
           type: array
@@ -329,6 +330,10 @@ components:
         cached: { type: boolean }
         unsure: { type: boolean, description: Another run might differ }
         not_utf8: { type: boolean, description: "The test failed, and its input or answer is not UTF-8" }
+        check:
+          description: Of a unit test that earned points. Anything but `confirmed` is explained in `doubts`.
+          type: string
+        advice: { type: string, description: "A fault of form that failed a unit test, such as `missing_file`" }
         detail:
           type: object
           properties:
