@@ -13,7 +13,7 @@ const ORDINARY_NAMES: &str = "build.gradle cargo.lock cargo.toml cmakelists.txt 
     package.json package.bluej pom.xml pyproject.toml pytest.ini requirements.txt settings.gradle \
     setup.cfg tox.ini";
 /// Any other hidden folder may hold work.
-const ORDINARY_HIDDEN: &str = ".classpath .devcontainer .editorconfig .gradle .idea \
+const ORDINARY_HIDDEN: &str = "__MACOSX .DS_Store Thumbs.db .classpath .devcontainer .editorconfig .gradle .idea \
     .ipynb_checkpoints .mvn .mypy_cache .project .pytest_cache .replit .ruff_cache .settings \
     .venv .vs .vscode";
 const ORDINARY_EXTENSIONS: &str = "class ctxt iml o";
@@ -55,7 +55,7 @@ impl UngradedFile {
         };
         let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
         self.review == Review::Never
-            && (ignored_files::is_ignored(name)
+            && (name.starts_with("._")
                 || name.starts_with(".git")
                 || is_among(ORDINARY_HIDDEN, name)
                 || ignored_files::is_tool_folder(name)

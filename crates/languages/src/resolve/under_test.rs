@@ -110,7 +110,9 @@ fn reached<'a>(
     used
 }
 
-/// By its own name, or by that of the package that it starts.
+/// By its name and those of its packages, which a neighbour may leave out.
 fn is_mentioned(path: &str, user: &Outline) -> bool {
-    user.mentions(stem(path.strip_suffix("/__init__.py").unwrap_or(path)))
+    let module = Path::new(path.strip_suffix("/__init__.py").unwrap_or(path));
+    let within = module.strip_prefix(user.folder()).unwrap_or(module);
+    within.iter().all(|name| user.mentions(text::stem(&name.to_string_lossy())))
 }

@@ -63,6 +63,8 @@ class Tester(Run):
     def before_import(self) -> None:
         super().before_import()
         extend_handles()
+        # No message of this run is shown, so pytest need not rewrite the assertions.
+        sys.meta_path[:] = [it for it in sys.meta_path if not hasattr(it, "mark_rewrite")]
         self.link.start(self.folder)
 
     def choose(self, cases: list[Case]) -> list[Case]:
