@@ -3,6 +3,7 @@
 mod batch;
 mod communication;
 mod dialogue;
+mod harness;
 mod interactive;
 mod output_only;
 mod pass;

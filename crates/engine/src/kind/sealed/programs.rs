@@ -2,32 +2,26 @@
 //!
 //! The submission's one file is put in the working folder of each run, and its side checks the syntax.
 
-use std::fs;
-use std::path::Path;
 use std::sync::LazyLock;
 
 use judge_languages::BuildError;
-use judge_model::{Digest, Error, ErrorKind, Explain, Key, Result, SourceFile, Submission};
-use judge_sandbox::View;
+use judge_model::{Digest, Error, ErrorKind, Key, Result, SourceFile, Submission};
 
 use crate::engine::Engine;
-use crate::language::{Language, Warmth};
-use crate::run::{Program, literal, missing_layer, open_to_all};
+use crate::kind::harness::{Files, Harness, package};
+use crate::language::Language;
+use crate::run::{Program, missing_layer};
 
-macro_rules! package {
-    ($($name:literal)*) => {
-        [$((concat!("judge_sealed/", $name, ".py"), include_str!(concat!("judge_sealed/", $name, ".py")))),*]
-    };
-}
-
-pub(crate) const PACKAGE: [(&str, &str); 17] = package!(
+pub(crate) const PACKAGE: Files = package!("judge_sealed":
     "__init__" "calls" "changes" "code_tests" "evidence" "handles" "kinds" "link" "names"
     "problem_code" "purity" "reference_tests" "rehearsal" "submission" "tester"
     "value_tests" "values"
 );
-static PACKAGE_DIGEST: LazyLock<Digest> =
-    LazyLock::new(|| Key::new("sealed").add_value(PACKAGE).finish());
-const SIDES: [&str; 2] = ["submission", "tester"];
+const SIDES: Files = &[
+    ("submission.py", "from judge_sealed.submission import main\nmain()\n"),
+    ("tester.py", "from judge_sealed.tester import main\nmain()\n"),
+];
+static HARNESS: LazyLock<Harness> = LazyLock::new(|| Harness::new(&[PACKAGE, SIDES]));
 const SOLUTION: &str = "solution.py";
 /// The variable by which `fork_server.py` is told what to import before it forks.
 const PRELOAD: &str = "JUDGE_PRELOAD";
@@ -51,7 +45,7 @@ pub(crate) fn language_of(engine: &Engine, source: &Submission) -> Result<String
 
 pub(crate) async fn key_of(engine: &Engine, source: &Submission) -> Option<Digest> {
     let toolchain = engine.toolchains().of(language(engine, source).ok()?).await.ok()?;
-    Some(Key::new("sealed submission").add(*PACKAGE_DIGEST).add(toolchain.identity).finish())
+    Some(Key::new("sealed submission").add(HARNESS.digest).add(toolchain.identity).finish())
 }
 
 pub(crate) async fn build(engine: &Engine, source: &Submission) -> Result<Program, BuildError> {
@@ -64,27 +58,14 @@ pub(crate) async fn build(engine: &Engine, source: &Submission) -> Result<Progra
         let cause = format!("{} is not installed: {cause}", language.name);
         BuildError::unavailable(ErrorKind::MissingToolchain, source, cause)
     })?;
-    let stored = engine.store().get_or_make_now("programs", *PACKAGE_DIGEST, write_package)?;
-    let view =
-        View { program: Some(stored.path().to_owned()), readable: toolchain.readable.clone() };
-    let tool = literal(&toolchain.tool.to_string_lossy());
-    let command = vec![tool, "{program}/submission.py".to_owned(), SOLUTION.to_owned()];
-    let kind = Key::new("sealed cell").add(*PACKAGE_DIGEST).add(toolchain.identity).finish();
-    let digest = Key::new("sealed program").add(kind).add(&own.contents).finish();
-
-    let mut program = Program::new(&source.name, digest, command, view);
-    let path = std::env::join_paths(toolchain.search_path()).unwrap_or_default();
-    // With one seed, a set of texts has the same order on both sides, as it has in one process.
-    program.env = vec![format!("PATH={}", path.to_string_lossy()), "PYTHONHASHSEED=0".to_owned()];
-    program.env.extend(language.env.iter().map(|(name, value)| format!("{name}={value}")));
+    let kind = Key::new("sealed cell").add(HARNESS.digest).add(toolchain.identity).finish();
+    let command = ["submission.py", SOLUTION];
+    let mut program = HARNESS.program(engine, (language, &toolchain), &source.name, command)?;
+    program.digest = Key::new("sealed program").add(kind).add(&own.contents).finish();
     program.env.push(preload("rehearsal"));
-    program.language.clone_from(&language.id);
-    program.runtime = language.clone();
-    program.is_warm = language.warm == Some(Warmth::CPython);
     program.cell_kind = kind;
     program.copies = vec![SourceFile { path: SOLUTION.to_owned(), ..own.clone() }];
     program.missing_layer = missing_layer(&program.copies, engine.runner.sandbox());
-    program.stored.push(stored);
     Ok(program)
 }
 
@@ -113,17 +94,4 @@ pub(crate) fn preload_usual_modules(program: &mut Program) {
 /// `module` is one of the package's.
 fn preload(module: &str) -> String {
     format!("{PRELOAD}={USUAL_MODULES} judge_sealed.{module}:{{program}}")
-}
-
-fn write_package(folder: &Path) -> Result<()> {
-    let write = |path: &str, text: &str| {
-        let file = folder.join(path);
-        fs::create_dir_all(file.parent().unwrap_or(folder))?;
-        fs::write(&file, text).and_then(|()| open_to_all(folder, &file))
-    };
-    let start = |side| format!("from judge_sealed.{side} import main\nmain()\n");
-    let package = PACKAGE.iter().try_for_each(|(path, text)| write(path, text));
-    package
-        .and_then(|()| SIDES.iter().try_for_each(|side| write(&format!("{side}.py"), &start(side))))
-        .cannot("write to the cache")
 }

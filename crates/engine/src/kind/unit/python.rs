@@ -4,38 +4,30 @@
 //! JSON that lists them, and then their contents. So the program's own folder is the same for every
 //! student, and holds no test.
 
-use std::fs;
-use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
 
 use judge_languages::{BuildError, Layout};
 use judge_model::{
-    Assignment, Digest, Error, ErrorKind, Explain, Framework, Key, Result, SourceFile, Task, text,
+    Assignment, Digest, Error, ErrorKind, Framework, Key, Result, SourceFile, Task, text,
 };
-use judge_sandbox::View;
 use serde_json::{Value, json};
 
 use crate::engine::Engine;
 use crate::execute::{Call, execute};
+use crate::kind::harness::{Files, Harness, package};
 use crate::kind::sealed;
-use crate::language::{Language, Toolchain, Warmth};
-use crate::run::{Program, literal, missing_layer, open_to_all};
+use crate::language::{Language, Toolchain};
+use crate::run::{Program, missing_layer};
 
-macro_rules! package {
-    ($($name:literal)*) => {
-        &[$((concat!("judge_unit/", $name, ".py"), include_str!(concat!("judge_unit/", $name, ".py")))),*]
-    };
-}
-
-const PACKAGE: &[(&str, &str)] = package!(
+const PACKAGE: Files = package!("judge_unit":
     "__init__" "cases" "decorators" "failures" "folder" "gradescope" "handles" "listing" "missing" "owners"
     "plain" "pruning" "pytest_session" "reach" "remote" "run" "sources" "start" "submission" "surroundings" "survey" "tester" "visible"
     "with_pytest" "with_unittest"
 );
-const START: (&str, &str) = ("start.py", "from judge_unit.start import main\nmain()\n");
-static DIGEST: LazyLock<Digest> =
-    LazyLock::new(|| Key::new("unit harness").add_value((PACKAGE, &sealed::PACKAGE[..])).finish());
+const START: Files = &[("start.py", "from judge_unit.start import main\nmain()\n")];
+static HARNESS: LazyLock<Harness> =
+    LazyLock::new(|| Harness::new(&[PACKAGE, sealed::PACKAGE, START]));
 const ARCHIVE: &str = ".judge-files";
 
 async fn python(engine: &Engine) -> Result<(&Language, Toolchain)> {
@@ -48,7 +40,7 @@ async fn python(engine: &Engine) -> Result<(&Language, Toolchain)> {
 }
 
 pub(super) async fn key_of(engine: &Engine) -> Result<Digest> {
-    Ok(Key::new("unit tests").add(*DIGEST).add(python(engine).await?.1.identity).finish())
+    Ok(Key::new("unit tests").add(HARNESS.digest).add(python(engine).await?.1.identity).finish())
 }
 
 /// The harness at one of the jobs that `start.py` names, with these of the teacher's files.
@@ -60,11 +52,6 @@ pub(super) async fn program(
     students: &[SourceFile],
 ) -> Result<Program> {
     let (language, toolchain) = python(engine).await?;
-    let stored = engine.store().get_or_make_now("programs", *DIGEST, write_package)?;
-    let view =
-        View { program: Some(stored.path().to_owned()), readable: toolchain.readable.clone() };
-    let tool = literal(&toolchain.tool.to_string_lossy());
-    let command = vec![tool, format!("{{program}}/{}", START.0), job.to_owned()];
     // A warm interpreter has the framework loaded, and has seen nobody's files.
     let preloaded = match (job, assignment.framework) {
         ("submission" | "syntax", _) => "judge_unit.submission",
@@ -74,27 +61,17 @@ pub(super) async fn program(
         (_, Framework::Pytest) => "judge_unit.tester judge_unit.with_pytest",
         _ => "judge_unit.tester judge_unit.with_unittest",
     };
-    let kind = Key::new("unit cell").add(*DIGEST).add(toolchain.identity).add(preloaded).finish();
+    let kind =
+        Key::new("unit cell").add(HARNESS.digest).add(toolchain.identity).add(preloaded).finish();
     let archive = archive(assignment, teachers, students);
-    let digest = Key::new("unit program").add(kind).add(&archive).finish();
-
-    let mut program = Program::new("the tests", digest, command, view);
-    let path = std::env::join_paths(toolchain.search_path()).unwrap_or_default();
-    program.env = vec![
-        format!("PATH={}", path.to_string_lossy()),
-        // With one seed, a set has the same order in every run.
-        "PYTHONHASHSEED=0".to_owned(),
-        format!("JUDGE_PRELOAD=judge_unit.start {preloaded}:{{program}}"),
-    ];
-    program.env.extend(language.env.iter().map(|(name, value)| format!("{name}={value}")));
-    program.language.clone_from(&language.id);
-    program.runtime = language.clone();
-    program.is_warm = language.warm == Some(Warmth::CPython);
+    let mut program =
+        HARNESS.program(engine, (language, &toolchain), "the tests", ["start.py", job])?;
+    program.digest = Key::new("unit program").add(kind).add(&archive).finish();
+    program.env.push(format!("JUDGE_PRELOAD=judge_unit.start {preloaded}:{{program}}"));
     program.cell_kind = kind;
     program.copies = vec![SourceFile::new(ARCHIVE, archive)];
     program.source_names = students.iter().map(|file| file.path.clone()).collect();
     program.missing_layer = missing_layer(students, engine.sandbox());
-    program.stored.push(stored);
     Ok(program)
 }
 
@@ -161,14 +138,4 @@ pub async fn study_python_tests(
         None => Ok(run.stdout.head(u64::MAX)?),
         Some((_, cause)) => Err(text::with_last_words(&format!("Python {cause}"), &run.stderr)),
     })
-}
-
-fn write_package(folder: &Path) -> Result<()> {
-    let write = |(path, text): &(&str, &str)| {
-        let file = folder.join(path);
-        fs::create_dir_all(file.parent().unwrap_or(folder))?;
-        fs::write(&file, text).and_then(|()| open_to_all(folder, &file))
-    };
-    let mut files = PACKAGE.iter().chain(&sealed::PACKAGE[..]).chain([&START]);
-    files.try_for_each(write).cannot("write to the cache")
 }
