@@ -102,6 +102,9 @@ fn a_submission_outlives_its_worker_and_the_queues_store() {
     cluster.server = None;
     std::fs::remove_dir_all(cluster.scratch.path("store")).unwrap();
     cluster.start_server(&[]);
+    // The service makes the queue again by itself. A worker that raced it could lose its connection.
+    let streams = cluster.scratch.path("store/jetstream/$G/streams");
+    wait_until("the queue", || std::fs::read_dir(&streams).is_ok_and(|all| all.count() == 3));
     let _third = worker(&cluster);
     let report = service.finished(&waiting);
     assert_eq!(report["verdict"], "AC", "{report:#}\n{}", service.process.log());
