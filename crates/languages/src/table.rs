@@ -15,6 +15,8 @@ use crate::jvm;
 pub const EXECUTABLE: &str = "executable";
 /// Judge0's ids for plain text, for an executable, and for a program with scripts.
 const JUDGE0_NON_LANGUAGES: [u32; 3] = [43, 44, 89];
+/// `languages.yaml`, as `build.rs` wrote it.
+const BUILT_IN: &str = include_str!(concat!(env!("OUT_DIR"), "/languages.json"));
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -235,9 +237,8 @@ impl Languages {
             let text = Data::File(path.to_owned()).read_clean()?;
             table = parse(&String::from_utf8_lossy(&text)).at(path)?;
         }
-        // Not through `parse`, whose second reading would slow every start.
-        let built_in: Vec<Language> = serde_saphyr::from_str(include_str!("languages.yaml"))
-            .cannot("read the built-in languages")?;
+        let built_in: Vec<Language> =
+            serde_json::from_str(BUILT_IN).cannot("read the built-in languages")?;
         let owners = table.iter().flat_map(|own| judge0_ids(own).iter().map(move |id| (*id, own)));
         let owners = BTreeMap::from_iter(owners.map(|(id, own)| (id, own.id.clone())));
         let mut additions = Vec::from_iter(table.extract_if(.., |own| own.only_adds_ids()));
