@@ -60,7 +60,7 @@ impl Store {
         };
         // Boxed, since making takes a large future and most calls make nothing.
         Box::pin(make(draft.files())).await?;
-        Ok(blocking(move || draft.publish()).await?)
+        Ok(blocking_if_large(disk::usage(&draft.files()), move || draft.publish()).await?)
     }
 
     /// The entry's folder, if it has been made.
