@@ -10,6 +10,8 @@ use rustix::fs::{MemfdFlags, SealFlags};
 
 use judge_store::blocking_if_large;
 
+const SMALL_BYTES: u64 = 16 << 10;
+
 pub(crate) fn memory_file() -> Result<File> {
     let file = rustix::fs::memfd_create("data", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING);
     Ok(file.cannot("make a file in memory")?.into())
@@ -30,8 +32,12 @@ async fn sealed(
     data: &Data,
     write: impl FnOnce(&Data, &mut File) -> Result<Flaws> + Send + 'static,
 ) -> Result<OwnedFd> {
-    let data = data.clone();
-    blocking_if_large(data.size()?, move || {
+    let (mut data, size) = (data.clone(), data.size()?);
+    // Normalizing reads the data three times, and opening a small file costs more than reading it.
+    if size <= SMALL_BYTES {
+        data = Data::bytes(data.head(u64::MAX)?);
+    }
+    blocking_if_large(size, move || {
         let mut file = memory_file()?;
         write(&data, &mut file)?;
         let seals = SealFlags::FUTURE_WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL;
