@@ -13,6 +13,8 @@ use tokio::net::unix::pipe;
 /// Parts of a stream's path, as a program spells them when it puts the path together.
 const PATH_PARTS: [&str; 8] =
     ["/fd/", "/stdout", "/stderr", "\"dev\"", "'dev'", "\"dev/", "'dev/", "/proc/self/fd"];
+/// These lead to no stream. Many programs read the first, and a static C library names the others.
+const OTHER_PATHS: [&str; 4] = ["/dev/stdin", "/dev/null", "/dev/full", "/devices/"];
 
 /// Whether the program may open one of its streams by name. A mistaken yes costs only time.
 pub(crate) fn may_reopen_streams(files: &[SourceFile]) -> bool {
@@ -21,9 +23,8 @@ pub(crate) fn may_reopen_streams(files: &[SourceFile]) -> bool {
 
 /// Whether a source or an argument may hold the path of stdout or stderr.
 pub(super) fn may_name_stream(text: &[u8]) -> bool {
-    // Many programs read `/dev/stdin`, which is safe to open again.
-    let mut devices = memchr::memmem::find_iter(text, "/dev");
-    devices.any(|at| !text[at..].starts_with(b"/dev/stdin"))
+    let is_other = |at: usize| OTHER_PATHS.iter().any(|it| text[at..].starts_with(it.as_bytes()));
+    !memchr::memmem::find_iter(text, "/dev").all(is_other)
         || PATH_PARTS.iter().any(|part| memchr::memmem::find(text, part.as_bytes()).is_some())
 }
 
@@ -51,4 +52,19 @@ pub(super) fn to(
         }
     };
     Ok((end.into(), copy))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_path_that_may_lead_to_a_stream_asks_for_pipes() {
+        for text in ["/dev/stdout", "'/dev/' + name", "/dev/null /dev/fd/1", "join('/dev', name)"] {
+            assert!(may_name_stream(text.as_bytes()), "{text}");
+        }
+        for text in ["", "/dev/stdin", "/dev/full\0/dev/null\0/sys/devices/system/cpu/online"] {
+            assert!(!may_name_stream(text.as_bytes()), "{text}");
+        }
+    }
 }
