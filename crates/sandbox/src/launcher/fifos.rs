@@ -4,11 +4,14 @@
 //! that only names the FIFO, and finds a link to it: opening that opens the FIFO itself.
 
 use std::io;
-use std::os::fd::{AsRawFd, OwnedFd, RawFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd, RawFd};
 use std::os::unix::fs::symlink;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rustix::io::FdFlags;
+
+/// `PIPEFS_MAGIC` in statfs(2).
+const PIPE_FILE_SYSTEM: rustix::fs::FsWord = 0x5049_5045;
 
 /// A device and an inode.
 pub(super) type FileId = (u64, u64);
@@ -35,15 +38,19 @@ impl<'a> Fifos<'a> {
         names.iter().zip(handles).map(fifo).collect::<io::Result<_>>().map(Self)
     }
 
-    /// Returns the paths that Landlock must admit: it has no rules for a pipe without a name.
-    pub(super) fn link_into(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
-        let mut named = Vec::new();
+    pub(super) fn link_into(&self, folder: &Path) -> io::Result<()> {
         for fifo in &self.0 {
-            let target = PathBuf::from(format!("/proc/self/fd/{}", fifo.handle.as_raw_fd()));
-            symlink(&target, folder.join(fifo.name))?;
-            named.extend(target.read_link()?.is_absolute().then_some(target));
+            symlink(format!("/proc/self/fd/{}", fifo.handle.as_raw_fd()), folder.join(fifo.name))?;
         }
-        Ok(named)
+        Ok(())
+    }
+
+    /// Those that Landlock must admit. It has no rules for a pipe that never had a name.
+    pub(super) fn named(&self) -> Vec<BorrowedFd<'_>> {
+        let is_pipe = |handle: &BorrowedFd<'_>| {
+            rustix::fs::fstatfs(handle).is_ok_and(|system| system.f_type == PIPE_FILE_SYSTEM)
+        };
+        self.0.iter().map(|fifo| fifo.handle.as_fd()).filter(|handle| !is_pipe(handle)).collect()
     }
 
     pub(super) fn ids(&self) -> impl Iterator<Item = FileId> {

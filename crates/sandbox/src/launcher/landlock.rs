@@ -1,12 +1,12 @@
 //! Landlock: programs read the given paths, and write only in their own folders.
 
 use std::io;
-use std::os::fd::OwnedFd;
+use std::os::fd::{BorrowedFd, OwnedFd};
 use std::path::{Path, PathBuf};
 
 use landlock::{
-    ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError,
-    Scope, path_beneath_rules,
+    ABI, Access, AccessFs, AccessNet, PathBeneath, Ruleset, RulesetAttr, RulesetCreatedAttr,
+    RulesetError, Scope, path_beneath_rules,
 };
 
 use super::Doing;
@@ -19,6 +19,7 @@ pub(super) fn ruleset<'a>(
     version: u32,
     readable: impl Iterator<Item = &'a PathBuf>,
     writable: &[&Path],
+    fifos: &[BorrowedFd<'_>],
 ) -> io::Result<OwnedFd> {
     let missing = || io::Error::other("the kernel does not offer it");
     if version == 0 {
@@ -33,13 +34,16 @@ pub(super) fn ruleset<'a>(
         if !Scope::from_all(abi).is_empty() {
             ruleset = ruleset.scope(Scope::from_all(abi))?;
         }
-        let ruleset = ruleset
+        let mut ruleset = ruleset
             .create()?
             .add_rules(path_beneath_rules(readable, AccessFs::from_read(abi)))?
             .add_rules(path_beneath_rules(
                 writable.iter().chain([&Path::new("/dev/null")]),
                 AccessFs::from_all(abi),
             ))?;
+        for fifo in fifos {
+            ruleset = ruleset.add_rule(PathBeneath::new(fifo, AccessFs::from_file(abi)))?;
+        }
         Ok(ruleset.into())
     };
     build().doing("make a Landlock ruleset")?.ok_or_else(missing)

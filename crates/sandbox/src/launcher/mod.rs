@@ -231,15 +231,16 @@ impl Launcher {
         }
         let files = descriptors.into_iter().map(File::from).collect();
         let renewed = self.scratch.prepare(run, files).doing(PREPARE)?;
-        let shared = fifos.link_into(self.scratch.path()).doing(PREPARE)?;
-        let had_fifos = std::mem::replace(&mut self.admits_fifos, !shared.is_empty());
-        if let (true, Some(readable)) = (renewed || had_fifos || self.admits_fifos, &self.readable)
+        fifos.link_into(self.scratch.path()).doing(PREPARE)?;
+        let named = fifos.named();
+        let had_fifos = std::mem::replace(&mut self.admits_fifos, !named.is_empty());
+        if let Some(readable) = &self.readable
+            && (renewed || had_fifos || self.admits_fifos)
         {
-            let (readable, mut writable) =
+            let (readable, writable) =
                 (readable.iter().chain(&self.program), self.scratch.writable());
-            writable.extend(shared.iter().map(PathBuf::as_path));
             self.confinement.ruleset =
-                Some(landlock::ruleset(self.landlock_version, readable, &writable)?);
+                Some(landlock::ruleset(self.landlock_version, readable, &writable, &named)?);
         }
         let rlimits = self.spawner.rlimits(&run.limits, self.reaper.spared.is_some().into())?;
         let monitor = Monitor::new(run, &stdio, &fifos, self.socket_bytes)?;
