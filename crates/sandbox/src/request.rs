@@ -64,11 +64,12 @@ pub struct Launch {
     pub dialogue: Option<Vec<String>>,
     /// Whether to hand back the working folder.
     pub keep_folder: bool,
-    /// Whether the executable is CPython. A script, or `-I -m py_compile FILE`, then runs in a fork
-    /// of an interpreter that stays in the cell, if the layers keep that one out of its reach.
+    /// Whether the executable is CPython. A script, or a check by `-I -c CODE FILE`, then runs in a
+    /// fork of an interpreter that stays in the cell, if the layers keep that one out of its reach.
     pub may_fork: bool,
-    /// Whether [`Usage::memory_kib`](crate::Usage::memory_kib) must add up several processes even
-    /// while they are surely within the limit. That is most of the cost of watching a compiler.
+    /// Whether [`Usage::memory_kib`](crate::Usage::memory_kib) must be right even where it is surely
+    /// within the limit. If not, it may leave processes out, which spares most of the cost of watching
+    /// a compiler, and it is at least the launcher's few MiB.
     pub needs_exact_peak: bool,
 }
 

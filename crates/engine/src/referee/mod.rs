@@ -185,6 +185,7 @@ impl Referee {
             limits.validation_memory_mib,
             output_mib,
         ));
+        job.reports_memory = false;
         if self.role == Role::Manager {
             job.place(MANAGERS_INPUT, &input.data, input.data_as).await?;
             job.stdin = Some(private_copy(&input.data, input.data_as).await?);

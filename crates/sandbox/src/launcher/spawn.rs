@@ -1,8 +1,8 @@
 //! Starts a program.
 //!
-//! The child gets a copy of the launcher's memory and not a share of it, as
-//! `vfork` would give: the kernel counts what a process held before `execve`
-//! towards its peak, and a copy holds none of the launcher's code.
+//! The kernel counts what a process held before `execve` towards its peak. So a child whose peak
+//! is reported gets a copy of the launcher's memory, which holds none of the launcher's code. Any
+//! other child shares that memory, as after `vfork`, which is faster.
 
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::io;
@@ -21,6 +21,8 @@ use crate::wire::Run;
 use crate::{Layers, Limits};
 
 const CHILD_STACK: usize = 64 << 10;
+/// Far more than a launcher holds, which therefore cannot put a child over such a limit.
+const ROOMY_KIB: u64 = 64 << 10;
 const LIMITED: [Resource; 6] = [
     Resource::Stack,
     Resource::Fsize,
@@ -110,6 +112,10 @@ impl Spawner {
     ) -> io::Result<Spawned> {
         let args = c_strings(&run.args)?;
         let env = c_strings(&environment(run, folder))?;
+        // A child writes its own id into the filters.
+        let shares_memory = !run.needs_exact_peak
+            && run.limits.memory_kib >= ROOMY_KIB
+            && confinement.filters.is_none();
         let mut child = Child {
             executable: CString::new(&*run.executable)?,
             args: pointers(&args),
@@ -123,8 +129,9 @@ impl Spawner {
         };
         // A file that was just written stays busy until every process forked meanwhile has executed.
         for _ in 0..1000 {
-            let pid =
-                self.clone_into(child_main, (&raw mut child).cast()).doing("start a process")?;
+            let pid = self
+                .clone_into(child_main, (&raw mut child).cast(), shares_memory)
+                .doing("start a process")?;
             let [step, code] = self.failure.each_ref().map(|part| part.swap(0, Ordering::SeqCst));
             if code == 0 {
                 return Ok(Spawned::Running(pid));
@@ -177,7 +184,7 @@ impl Spawner {
                 Resource::Nproc,
                 Rlimit { current: Some(self.other_tasks + STEP), ..usual },
             )?;
-            if let Ok(pid) = self.clone_into(exit_at_once, std::ptr::null_mut()) {
+            if let Ok(pid) = self.clone_into(exit_at_once, std::ptr::null_mut(), true) {
                 rustix::process::waitpid(Some(pid), WaitOptions::empty())?;
                 break;
             }
@@ -191,13 +198,14 @@ impl Spawner {
         &mut self,
         main: extern "C" fn(*mut c_void) -> c_int,
         argument: *mut c_void,
+        shares_memory: bool,
     ) -> io::Result<Pid> {
         let top = self.stack.as_mut_ptr_range().end.map_addr(|address| address & !15);
-        // SAFETY: this process has one thread, and the child runs on its own copy
-        // of the stack and the argument. The call returns when it executes or exits.
-        let pid = checked(unsafe {
-            libc::clone(main, top.cast(), libc::CLONE_VFORK | libc::SIGCHLD, argument)
-        })?;
+        let flags = libc::CLONE_VFORK | if shares_memory { libc::CLONE_VM } else { 0 };
+        // SAFETY: this process has one thread and no signal handler, and waits in the call until the
+        // child executes or exits. Meanwhile the child alone uses the stack and the argument.
+        let pid =
+            checked(unsafe { libc::clone(main, top.cast(), flags | libc::SIGCHLD, argument) })?;
         Pid::from_raw(pid).ok_or_else(|| io::ErrorKind::InvalidData.into())
     }
 }
@@ -234,7 +242,7 @@ extern "C" fn exit_at_once(_: *mut c_void) -> c_int {
 }
 
 extern "C" fn child_main(child: *mut c_void) -> c_int {
-    // SAFETY: `spawn` passes its `Child`, of which this process has the only copy in use.
+    // SAFETY: `spawn` passes its `Child`, which nothing else uses meanwhile.
     let child = unsafe { &mut *child.cast::<Child<'_>>() };
     if let Err((step, error)) = child.execute() {
         child.failure[0].store(step as i32, Ordering::SeqCst);
