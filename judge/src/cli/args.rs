@@ -30,7 +30,7 @@ pub(super) fn choice<T: Copy + Send + Sync>(
     })
 }
 
-/// The flags that change how a problem is judged.
+// The flags that change how a problem is judged. A doc comment would replace each command's own.
 #[derive(clap::Args, Clone, Debug, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[command(next_help_heading = "Limits and checking")]

@@ -99,6 +99,8 @@ struct Global {
 }
 
 #[derive(Subcommand)]
+// Only the chosen command's flags are set up, which saves most of a millisecond.
+#[command(defer = true)]
 enum Command {
     /// Judge a solution
     Run(run::Args),
@@ -248,12 +250,20 @@ fn hide_arguments() {
 
 /// The commands and flags of `judge`, from which its completions and its reference are generated.
 pub fn command_line() -> clap::Command {
-    Cli::command()
+    let mut command = Cli::command();
+    command.build();
+    command
 }
 
 /// Runs the `judge` command with this process's arguments.
 pub fn main() -> ExitCode {
     environment::serve_if_helper();
+    run_command()
+}
+
+/// Its stack frame is large, and a launcher would carry that into every fork.
+#[inline(never)]
+fn run_command() -> ExitCode {
     let Cli { command, global } = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) => {

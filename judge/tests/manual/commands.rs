@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use clap::{Arg, Command};
+use clap::{Arg, ArgAction, Command};
 use regex::Regex;
 
 const INTRODUCTION: &str = "\
@@ -22,7 +22,7 @@ struct Section {
 
 pub(crate) fn page() -> String {
     let judge = judge::command_line();
-    let commands: Vec<&Command> = judge.get_subcommands().filter(|it| !it.is_hide_set()).collect();
+    let commands: Vec<&Command> = subcommands(&judge).collect();
     let shared = shared_sections(&commands);
 
     let mut page = format!("{INTRODUCTION}\n| command | what it does |\n| --- | --- |\n");
@@ -38,6 +38,10 @@ pub(crate) fn page() -> String {
         page += &format!("\n## {heading}\n\n{list}");
     }
     page
+}
+
+fn subcommands(command: &Command) -> impl Iterator<Item = &Command> {
+    command.get_subcommands().filter(|it| !it.is_hide_set() && it.get_name() != "help")
 }
 
 /// The sections that several commands have, which the page gives only once.
@@ -58,7 +62,7 @@ fn describe(command: &Command, shared: &[Section]) -> String {
     let usage = command.clone().bin_name(&name).render_usage().to_string();
     let usage = usage.trim_start_matches("Usage: ");
     let mut text = format!("\n## {name}\n\n{}\n\n```text\n{usage}\n```\n", about(command));
-    for action in command.get_subcommands() {
+    for action in subcommands(command) {
         text += &format!("\n- `{}`: {}\n", action.get_name(), about(action));
     }
     let mut links = Vec::new();
@@ -80,7 +84,12 @@ fn describe(command: &Command, shared: &[Section]) -> String {
 
 fn sections(command: &Command) -> Vec<Section> {
     let mut sections: Vec<Section> = Vec::new();
-    for argument in command.get_arguments().filter(|it| !it.is_hide_set()) {
+    let is_own = |argument: &&Arg| {
+        let is_inherited = argument.is_global_set() && command.get_name() != "judge";
+        let is_built_in = matches!(argument.get_action(), ArgAction::Help | ArgAction::Version);
+        !argument.is_hide_set() && !is_inherited && !is_built_in
+    };
+    for argument in command.get_arguments().filter(is_own) {
         let heading = argument.get_help_heading().unwrap_or_default();
         match sections.iter_mut().find(|section| section.heading == heading) {
             Some(section) => section.list += &item(argument),
@@ -98,7 +107,8 @@ fn item(argument: &Arg) -> String {
     if let Some(default) = described_default.strip_suffix(']') {
         item += &format!(" Default: {}", sentence(default));
     }
-    if let [default] = argument.get_default_values() {
+    if let ([default], true) = (argument.get_default_values(), argument.get_action().takes_values())
+    {
         item += &format!(" Default: `{}`.", default.display());
     }
     if let Some(variable) = argument.get_env() {

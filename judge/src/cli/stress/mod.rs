@@ -63,7 +63,7 @@ pub(super) struct Args {
     flags: ProblemFlags,
 }
 
-/// Where fresh inputs and their answers come from; `mutate` has these too.
+// Where fresh inputs and their answers come from; `mutate` has these too.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Inputs and answers")]
 pub(super) struct InputFlags {
