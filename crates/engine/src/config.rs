@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use judge_model::SourceFile;
+use judge_model::{Source, SourceFile};
 
 use crate::event::Event;
 
@@ -25,6 +25,9 @@ pub struct Config {
     pub prefer_pypy: bool,
     /// Start Python and every compiler afresh, and use no class archive or precompiled header.
     pub cold: bool,
+    /// A source in the language of the first program. The sandbox that is tried at the start then
+    /// shows that language's tools, which spares the program a second one. A wrong guess costs only time.
+    pub first_program: Option<Source>,
     /// Toolchains are found on its `PATH`, and their shims are asked with it. No program that is
     /// judged sees it. The default holds only a `PATH` of the system's folders.
     pub environment: BTreeMap<OsString, OsString>,
@@ -71,6 +74,7 @@ impl Default for Config {
             languages: None,
             prefer_pypy: false,
             cold: false,
+            first_program: None,
             environment: [("PATH".into(), "/usr/local/bin:/usr/bin:/bin".into())].into(),
             on_event: Arc::new(drop),
             builtin_for: |_| None,

@@ -1,8 +1,9 @@
 //! The handle to everything that judgements share.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use judge_model::{Error, ErrorKind, Explain, Result, SourceFile};
+use judge_model::{Error, ErrorKind, Explain, Result, Source, SourceFile};
 use judge_sandbox::{Layer, Sandbox};
 use tokio::sync::Semaphore;
 
@@ -41,20 +42,17 @@ impl Engine {
             return Err(unmet("`main` must call `serve_if_helper` before anything else".into()));
         }
         let of_config = |error: Error| error.blame(ErrorKind::BadConfig);
-        let start_sandbox = async {
-            match config.sandbox {
-                SandboxMode::Off => Ok(Sandbox::unconfined()),
-                _ => Sandbox::strongest().await.cannot("start the sandbox"),
-            }
-        };
-        // The table is read while the first launcher sets itself up.
-        let (sandbox, languages) = tokio::join!(start_sandbox, async {
-            Languages::load(config.languages.as_deref(), config.prefer_pypy, config.cold)
-        });
         let store =
             Store::open(config.cache.as_deref(), config.cache_max_mib).map_err(of_config)?;
+        let languages =
+            Languages::load(config.languages.as_deref(), config.prefer_pypy, config.cold);
         let toolchains = Toolchains::new(languages.map_err(of_config)?, config.environment, &store);
-        let sandbox = sandbox?;
+        let sandbox = if config.sandbox == SandboxMode::Off {
+            Sandbox::unconfined()
+        } else {
+            let readable = readable_for(&toolchains, config.first_program.as_ref()).await;
+            Sandbox::strongest(readable.unwrap_or_default()).await.cannot("start the sandbox")?
+        };
         containment::check(&sandbox, config.sandbox)?;
         let runner = Runner::new(sandbox, config.jobs);
         let engine = Self {
@@ -103,6 +101,12 @@ impl Engine {
     pub fn sandbox_level(&self) -> &'static str {
         containment::level(self.sandbox())
     }
+}
+
+/// What a sandbox must show of the tools of the source's language.
+async fn readable_for(toolchains: &Toolchains, source: Option<&Source>) -> Option<Vec<PathBuf>> {
+    let language = toolchains.languages.of(source?).ok()??;
+    Some(toolchains.of(language).await.ok()?.readable)
 }
 
 #[doc(hidden)]

@@ -5,18 +5,15 @@ use std::fs::{self, File};
 use std::io;
 use std::os::fd::OwnedFd;
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::cell::Idle;
-use crate::needs::{Needs, Stamp};
+use crate::needs::Needs;
 use crate::wire::{self, EntryKind, Load};
 use crate::{Cell, Sandbox, View};
 
 /// Past this, starting a cell of its own costs a program less than being copied into others.
 const MAX_COPIED_BYTES: u64 = 16 << 20;
-/// Replaced whenever a library is installed, while a cell would go on showing the old one.
-const LIBRARY_INDEX: &str = "/etc/ld.so.cache";
 
 /// A sandbox, and its idle cells.
 pub struct Pool {
@@ -24,8 +21,6 @@ pub struct Pool {
     idle: Mutex<VecDeque<Idle>>,
     sandbox: Sandbox,
     capacity: usize,
-    /// As the sandbox's spare cell shows it.
-    first_library_index: Option<Stamp>,
 }
 
 /// A program that borrows cells. Its folder must not change while this lives.
@@ -39,16 +34,8 @@ pub struct PooledProgram {
 impl PooledProgram {
     /// It shares cells only with programs of the same `kind` that may read the same paths.
     pub fn new(view: View, kind: &[u8]) -> Self {
-        static SERIAL: AtomicU64 = AtomicU64::new(0);
         let entries = view.program.as_deref().map_or(Some(Vec::new()), small_tree);
-        let needs = Needs {
-            kind: kind.to_owned(),
-            readable: view.readable.iter().map(|path| Stamp::of(path)).collect(),
-            library_index: Stamp::of(Path::new(LIBRARY_INDEX)),
-            program: view.program.as_deref().and_then(Stamp::of),
-            serial: SERIAL.fetch_add(1, Ordering::Relaxed),
-            is_large: entries.is_none(),
-        };
+        let needs = Needs::of(&view, Some(kind), entries.is_none());
         Self { view, needs: needs.into(), entries }
     }
 
@@ -63,7 +50,7 @@ impl Pool {
     /// Keeps at most `capacity` idle cells.
     pub fn new(mut sandbox: Sandbox, capacity: usize) -> Self {
         let idle = Mutex::new(sandbox.spare.take().into_iter().collect());
-        Self { idle, sandbox, capacity, first_library_index: Stamp::of(Path::new(LIBRARY_INDEX)) }
+        Self { idle, sandbox, capacity }
     }
 
     /// What the cells come from.
@@ -110,19 +97,11 @@ impl Pool {
 
     /// The cell used last among those that hold the program, or else among those that could.
     fn take(&self, wanted: &Needs) -> Option<Idle> {
-        let fits = |cell: &Idle| match cell.needs() {
-            None => {
-                wanted.readable.is_empty()
-                    && wanted.library_index == self.first_library_index
-                    && !self.is_private(wanted)
-            }
-            Some(last) => {
-                let is_same = last.serial == wanted.serial
-                    || last.program.is_some() && last.program == wanted.program;
-                (&last.kind, &last.readable, &last.library_index)
-                    == (&wanted.kind, &wanted.readable, &wanted.library_index)
-                    && (is_same || !self.is_private(last) && !self.is_private(wanted))
-            }
+        let fits = |cell: &Idle| {
+            cell.needs().is_some_and(|last| {
+                let is_shareable = !self.is_private(last) && !self.is_private(wanted);
+                last.can_precede(wanted) && (is_shareable || last.is_same_program(wanted))
+            })
         };
         let holds = |cell: &Idle| cell.needs().is_some_and(|last| last.program == wanted.program);
         let mut idle = self.idle();

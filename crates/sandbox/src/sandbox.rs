@@ -4,12 +4,14 @@ use std::fs::File;
 use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use crate::cell::Idle;
 use crate::kernel::{LANDLOCK_MOVES, LANDLOCK_SIGNALS, LANDLOCK_TRUNCATES};
+use crate::needs::Needs;
 use crate::wire::{self, Failure, Setup};
 use crate::{Cell, Launch, Layer, Layers, Limits, Refusal, View, kernel, launcher};
 
@@ -40,13 +42,16 @@ impl Sandbox {
     ///
     /// A layer is left out only if the host refuses it. Any other failure is an error: a launcher
     /// that dies, a shortage of processes, or a step that fails without the layer too.
-    pub async fn strongest() -> io::Result<Self> {
+    ///
+    /// The cell of the trial shows `readable`, and a [`Pool`](crate::Pool) lends it to the first
+    /// program that needs just those paths.
+    pub async fn strongest(readable: Vec<PathBuf>) -> io::Result<Self> {
         let mut sandbox = Self::unconfined();
         let mut layers = useful(Layers::from_iter(Layer::ALL));
-        let cell = match sandbox.probe(layers).await {
+        let cell = match sandbox.probe(layers, readable).await {
             Err(error) if is_refusal(&error) => {
                 layers = useful(sandbox.allowed_layers().await?);
-                sandbox.probe(layers).await?
+                sandbox.probe(layers, Vec::new()).await?
             }
             probed => probed?,
         };
@@ -99,7 +104,7 @@ impl Sandbox {
         for layer in Layer::ALL {
             // Landlock and seccomp are tried in the namespaces, if any, as they will be used.
             let namespaces = allowed.iter().copied().filter(|&it| it == Layer::Namespaces);
-            match self.probe(namespaces.chain([layer]).collect()).await {
+            match self.probe(namespaces.chain([layer]).collect(), Vec::new()).await {
                 Ok(_) => allowed.push(layer),
                 Err(error) if is_refusal(&error) => {
                     self.refusals.push(Refusal { layer, cause: error.to_string() })
@@ -111,8 +116,11 @@ impl Sandbox {
     }
 
     /// Goes through every step of a run; only the last, `execve`, must fail.
-    async fn probe(&self, layers: Layers) -> io::Result<Cell> {
-        let mut cell = self.cell_with(layers, &View::default()).await?;
+    async fn probe(&self, layers: Layers, readable: Vec<PathBuf>) -> io::Result<Cell> {
+        let view = View { program: None, readable };
+        let needs = Needs::of(&view, None, false);
+        let mut cell = self.cell_with(layers, &view).await?;
+        cell.lend(needs.into());
         let null = || File::open("/dev/null").map(OwnedFd::from);
         let time = Duration::from_secs(1);
         let limits = Limits {

@@ -30,7 +30,7 @@ fn main() -> std::process::ExitCode {
                 trials.push(Trial::test(format!("{}::{level}", stringify!($test)), move || {
                     runtime().block_on(async {
                         let is_strong = level == "strongest";
-                        let sandbox = if is_strong { Sandbox::strongest().await.unwrap() } else { Sandbox::unconfined() };
+                        let sandbox = if is_strong { Sandbox::strongest(Vec::new()).await.unwrap() } else { Sandbox::unconfined() };
                         $test(sandbox.cell(&View::default()).await.unwrap()).await;
                     });
                     Ok(())
@@ -47,6 +47,10 @@ fn main() -> std::process::ExitCode {
     );
     trials.push(Trial::test("a_pool_lends_a_cell_to_programs_of_one_kind", move || {
         runtime().block_on(a_pool_lends_a_cell_to_programs_of_one_kind());
+        Ok(())
+    }));
+    trials.push(Trial::test("the_first_cell_shows_its_paths_to_no_other_program", move || {
+        runtime().block_on(the_first_cell_shows_its_paths_to_no_other_program());
         Ok(())
     }));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
@@ -137,7 +141,7 @@ async fn no_entry_leads_outside(mut cell: Cell) {
 }
 
 async fn a_pool_lends_a_cell_to_programs_of_one_kind() {
-    let pool = Pool::new(Sandbox::strongest().await.unwrap(), 2);
+    let pool = Pool::new(Sandbox::strongest(Vec::new()).await.unwrap(), 2);
     let layers = pool.sandbox().layers();
     let folders = [("a", 1), ("b", 1), ("large", 20 << 20)].map(|(name, size)| {
         let folder = tempfile::tempdir().unwrap();
@@ -162,4 +166,21 @@ async fn a_pool_lends_a_cell_to_programs_of_one_kind() {
     let large = visit(2, "third").await;
     assert_eq!((&*large.0, &visit(2, "third").await), ("large", &large));
     assert_ne!(visit(1, "one").await.1, second.1, "the pool kept more than two");
+}
+
+async fn the_first_cell_shows_its_paths_to_no_other_program() {
+    let tools = tempfile::tempdir().unwrap();
+    std::fs::write(tools.path().join("tool"), "shown").unwrap();
+    let readable = vec![tools.path().to_owned()];
+    let pool = Pool::new(Sandbox::strongest(readable.clone()).await.unwrap(), 2);
+    let layers = pool.sandbox().layers();
+    let script = format!("cat {}/tool", tools.path().display());
+    for (readable, is_shown) in
+        [(Vec::new(), !layers.namespaces && !layers.landlock), (readable, true)]
+    {
+        let program = PooledProgram::new(View { program: None, readable }, b"one");
+        let mut cell = pool.lend(&program).await.unwrap();
+        assert_eq!(run(&mut cell, &script, |_| {}).await.1 == "shown", is_shown);
+        pool.take_back(cell);
+    }
 }

@@ -55,7 +55,8 @@ pub(super) struct Args {
 }
 
 pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
-    let (engine, console) = (context.engine().await?, &context.console);
+    let engine = context.engine_for(&args.source, args.language.as_ref()).await?;
+    let console = &context.console;
     let mut request = request(args).await?;
     // Before anything is typed for it.
     Session::new(&engine, Task::default()).language_of(&request.source)?;

@@ -27,13 +27,14 @@ mod stress;
 mod verify;
 mod worker;
 
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use console::Console;
 use judge_engine::{Config, Engine, SandboxMode};
-use judge_model::{Error, ErrorKind, Explain, Result, SCHEMA, Verdict};
+use judge_model::{Error, ErrorKind, Explain, Result, SCHEMA, Source, Verdict};
 use serde_json::json;
 
 use crate::environment;
@@ -187,7 +188,19 @@ struct Context {
 impl Context {
     /// Starts the engine for the user's own programs, with its events going to the console. Call it once.
     async fn engine(&self) -> Result<Engine> {
+        self.start_for_own_programs(self.engine_config()).await
+    }
+
+    /// The same for a command that starts with this program.
+    async fn engine_for(&self, program: &Path, language: Option<&String>) -> Result<Engine> {
+        let name = program.file_name().unwrap_or_default().to_string_lossy();
         let mut config = self.engine_config();
+        config.first_program =
+            Some(Source { language: language.cloned(), ..Source::file(&name, "") });
+        self.start_for_own_programs(config).await
+    }
+
+    async fn start_for_own_programs(&self, mut config: Config) -> Result<Engine> {
         if config.sandbox == SandboxMode::Auto {
             config.sandbox = SandboxMode::Any;
         }

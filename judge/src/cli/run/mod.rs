@@ -191,7 +191,7 @@ pub(super) async fn main(args: Args, context: &Context) -> Result<Status> {
             "name the problem and then the solution: judge run PROBLEM SOLUTION",
         ));
     }
-    let engine = context.engine().await?;
+    let engine = context.engine_for(args.solution(), args.language.as_ref()).await?;
     if args.watch {
         return watch::main(&args, context, &engine).await;
     }
