@@ -34,9 +34,13 @@ impl CompileError {
         let is_unresolved = |line: &&str| {
             line.contains("undefined reference") || line.contains("multiple definition")
         };
+        // So does Perl's.
+        let is_error = |line: &&str| {
+            line.to_lowercase().contains("error") && !line.ends_with("compilation errors.")
+        };
         let line = lines()
             .find(is_unresolved)
-            .or_else(|| lines().find(|line| line.to_lowercase().contains("error")))
+            .or_else(|| lines().find(is_error))
             .or_else(|| lines().next());
         let message = text::one_line(line.unwrap_or_default().trim_end_matches(':'), 600);
         Self { message, output }
