@@ -45,6 +45,9 @@ pub(crate) async fn judge(
 ) -> Result<Attempt> {
     let dialogue = if context.task.interactor().is_some() { dialogue } else { Dialogue::Never };
     let _slot = context.runner.slot().await;
+    // A crash is what shows that the program needs a full start.
+    context.limits.starts_quickly =
+        context.program.runtime.quick_start.is_some() && context.task.fails_every_crash();
     let mut tries = Tries::new(context.program, context.limits);
     let (mut attempt, mut transcript) = loop {
         let mut transcript = (dialogue == Dialogue::Whole).then(Transcript::whole);

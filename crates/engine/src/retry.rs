@@ -8,7 +8,8 @@ use crate::run::{Program, RunLimits};
 /// The tries of one run. `T` is what a try yields.
 ///
 /// Each remedy is tried at most once, in this order: a larger heap for a runtime that gave up, two
-/// ways to use less memory, and a plain repeat where the machine may have been at fault.
+/// ways to use less memory, a plain repeat where the machine may have been at fault, and a full start
+/// after a quick one has crashed.
 pub(crate) struct Tries<T> {
     /// Those of the next try, or of the one that stands.
     pub limits: RunLimits,
@@ -16,6 +17,8 @@ pub(crate) struct Tries<T> {
     pub was_repeated: bool,
     can_save_memory: bool,
     can_have_small_stack: bool,
+    /// A crash that stands unless the full start under way crashes too, and so words it better.
+    quick_crash: Option<T>,
     /// The try that was over the memory limit, while one that uses less is under way.
     over_memory: Option<(T, Fault, RunLimits)>,
 }
@@ -27,6 +30,7 @@ impl<T> Tries<T> {
             was_repeated: false,
             can_save_memory: program.can_save_memory(),
             can_have_small_stack: program.can_have_small_stack(),
+            quick_crash: None,
             over_memory: None,
         }
     }
@@ -39,6 +43,10 @@ impl<T> Tries<T> {
         verdict: Verdict,
         fault: Option<Fault>,
     ) -> Option<T> {
+        // A program that crashes only now and then gets no second chance.
+        if let Some(crash) = self.quick_crash.take() {
+            return Some(if verdict == Verdict::Rte { attempt } else { crash });
+        }
         // A program that catches the overflow may answer wrongly only because of the small stack.
         if verdict == Verdict::Wa
             && self.limits.has_small_stack
@@ -67,6 +75,9 @@ impl<T> Tries<T> {
             self.over_memory = Some((attempt, fault, limits));
         } else if fault.is_doubtful() && !self.was_repeated {
             self.was_repeated = true;
+        } else if fault.verdict == Verdict::Rte && limits.starts_quickly {
+            self.limits.starts_quickly = false;
+            self.quick_crash = (!fault.lacks_full_start).then_some(attempt);
         } else {
             return Some(attempt);
         }
@@ -82,11 +93,20 @@ mod tests {
 
     /// The index of the try that stands, which must be settled by the last of the faults.
     fn standing(can_use_less: bool, faults: &[Option<Fault>]) -> (usize, Tries<usize>) {
+        standing_under(RunLimits::new(Duration::from_secs(1), 256, 1), can_use_less, faults)
+    }
+
+    fn standing_under(
+        limits: RunLimits,
+        can_use_less: bool,
+        faults: &[Option<Fault>],
+    ) -> (usize, Tries<usize>) {
         let mut tries = Tries {
-            limits: RunLimits::new(Duration::from_secs(1), 256, 1),
+            limits,
             was_repeated: false,
             can_save_memory: can_use_less,
             can_have_small_stack: can_use_less,
+            quick_crash: None,
             over_memory: None,
         };
         let (last, earlier) = faults.split_last().unwrap();
@@ -134,6 +154,18 @@ mod tests {
         let (index, tries) = standing(true, &[Verdict::Mle, Verdict::Mle, Verdict::Wa].map(fault));
         assert_eq!((index, tries.limits.has_small_stack), (1, false));
         assert_eq!(standing(true, &[fault(Verdict::Mle), fault(Verdict::Mle), None]).0, 2);
+    }
+
+    #[test]
+    fn a_full_start_undoes_only_a_crash_that_the_quick_one_caused() {
+        let quick =
+            RunLimits { starts_quickly: true, ..RunLimits::new(Duration::from_secs(1), 256, 1) };
+        let lacking = Some(Fault { lacks_full_start: true, ..Fault::new(Verdict::Rte, "") });
+        let (index, tries) = standing_under(quick, false, &[lacking, None]);
+        assert_eq!((index, tries.limits.starts_quickly), (1, false));
+        assert_eq!(standing_under(quick, false, &[fault(Verdict::Rte), None]).0, 0);
+        assert_eq!(standing_under(quick, false, &[Verdict::Rte, Verdict::Rte].map(fault)).0, 1);
+        assert_eq!(standing_under(quick, false, &[fault(Verdict::Tle)]).0, 0);
     }
 
     #[test]

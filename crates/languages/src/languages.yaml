@@ -79,7 +79,20 @@
   extensions: [py, py3]
   tools: [python3]
   locate: &python_paths [-I, -c, "import site, sys; print(sys.executable, sys.base_prefix, *site.getsitepackages(), sep=chr(10))"]
-  compile: ["{tool}", -I, -m, py_compile, "{main}"]
+  # py_compile only words the error. By itself, it refuses deeply nested code that can run.
+  compile: &python_check
+    - "{tool}"
+    - -I
+    - -c
+    - |
+      import sys
+      try: compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')
+      except (RecursionError, MemoryError): pass
+      except (SyntaxError, ValueError): __import__('runpy').run_module('py_compile', run_name='__main__')
+    - "{main}"
+  run_checks_syntax: true
+  # A run may skip what follows a NUL, and decodes the lines before an encoding's name in another way.
+  checks_syntax_first_for: &python_oddities ["\0", "coding:", "coding="]
   run: ["{tool}", "{program}/{main}"]
   warm: cpython
   main_marker: __main__
@@ -98,8 +111,9 @@
   extensions: [py, py3]
   tools: [pypy3]
   locate: *python_paths
-  compile: ["{tool}", -I, -m, py_compile, "{main}"]
+  compile: *python_check
   run_checks_syntax: true
+  checks_syntax_first_for: *python_oddities
   run: ["{tool}", "{program}/{main}"]
   # Left alone, the nursery takes half of the processor's largest cache.
   env: { PYPY_GC_NURSERY: 4MB }
@@ -261,6 +275,11 @@
   compile: ["{tool}", --disable-gems, -c, "{main}"]
   run_checks_syntax: true
   run: ["{tool}", "-I{program}", "{program}/{main}"]
+  # Loading RubyGems takes four fifths of a start. It also adds "Did you mean?" to errors.
+  quick_start:
+    flags: [--disable-gems]
+    not_for: [require, load, gem, Gem, GEM, RbConfig, Monitor, DidYouMean, ErrorHighlight, SyntaxSuggest, CROSS_COMPILING, rescue, $!, Thread]
+    lacks: [uninitialized constant, LoadError]
   # In bytes. The interpreter's own stack would end at about 10,000 calls.
   env: { RUBY_THREAD_VM_STACK_SIZE: "{stack_kib}000" }
   low_memory_env: { RUBY_GC_MALLOC_LIMIT: "4000000", RUBY_GC_MALLOC_LIMIT_MAX: "4000000", RUBY_GC_OLDMALLOC_LIMIT: "8000000", RUBY_GC_OLDMALLOC_LIMIT_MAX: "8000000" }
@@ -303,8 +322,10 @@
   # Prolog has the same extension.
   never_holds: [":- ", ":-\n", ":-\r"]
   tools: [perl]
-  # The check always runs: an END block can make a script that does not parse exit with 0.
   compile: ["{tool}", -I., -c, "{main}"]
+  run_checks_syntax: true
+  # These run code while the script is parsed, or after that has failed.
+  checks_syntax_first_for: [BEGIN, CHECK, END, ATTRIBUTES, use, "no"]
   run: ["{tool}", "-I{program}", "{program}/{main}"]
   out_of_memory: Out of memory
   flush: STDOUT->flush, or set $| = 1

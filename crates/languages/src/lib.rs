@@ -22,5 +22,6 @@ pub use layout::Layout;
 pub use outline::Outline;
 pub use resolve::{Doubt, Project, resolve};
 pub use table::{
-    Buffer, EXECUTABLE, KnownCompiler, Language, Languages, Warmth, interpreter, shebang,
+    Buffer, EXECUTABLE, KnownCompiler, Language, Languages, QuickStart, Warmth, interpreter,
+    shebang,
 };

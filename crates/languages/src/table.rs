@@ -42,6 +42,7 @@ pub struct Language {
     pub low_memory_env: BTreeMap<String, String>,
     pub low_memory_stack_percent: Option<u8>,
     pub warm: Option<Warmth>,
+    pub quick_start: Option<QuickStart>,
     pub main_marker: Option<String>,
     pub sample: Option<String>,
     pub out_of_memory: Option<String>,
@@ -56,6 +57,8 @@ pub struct Language {
     pub known_compiler: Option<KnownCompiler>,
     #[serde(skip_serializing)]
     pub run_checks_syntax: bool,
+    #[serde(skip_serializing)]
+    pub checks_syntax_first_for: Vec<String>,
     #[serde(skip_serializing)]
     pub version: Option<Vec<String>>,
     #[serde(skip_serializing)]
@@ -82,6 +85,17 @@ pub enum Warmth {
     CPython,
     /// The JDK's classes come from an archive.
     Jvm,
+}
+
+/// How an interpreter starts without parts that most programs never use.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct QuickStart {
+    pub flags: Vec<String>,
+    /// A program that holds one of these texts starts in full.
+    pub not_for: Vec<String>,
+    /// What stderr says when a program misses one of those parts after all.
+    pub lacks: Vec<String>,
 }
 
 /// A compiler whose work the engine knows how to shorten.
@@ -263,7 +277,10 @@ impl Languages {
             return Err(Error::at(path, cause));
         }
         if cold {
-            table.iter_mut().for_each(|language| language.warm = None);
+            for language in &mut table {
+                language.warm = None;
+                language.quick_start = None;
+            }
         }
         if prefer_pypy {
             table.sort_by_key(|language| language.id != "pypy");

@@ -16,6 +16,8 @@ pub struct Fault {
     pub is_killed: bool,
     /// Its runtime gave up while resident memory was still within the limit.
     pub is_heap_full: bool,
+    /// It crashed for lack of something that its runtime's quick start may have left out.
+    pub lacks_full_start: bool,
 }
 
 impl Fault {
@@ -28,6 +30,7 @@ impl Fault {
             is_starved: false,
             is_killed: false,
             is_heap_full: false,
+            lacks_full_start: false,
         }
     }
 

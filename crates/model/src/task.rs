@@ -281,6 +281,11 @@ impl Task {
 
 #[doc(hidden)]
 impl Task {
+    /// Whether a program that exits with an error is sure to get RTE for it.
+    pub fn fails_every_crash(&self) -> bool {
+        matches!(self.kind, Kind::Batch { .. }) && !self.ignores_exit_status
+    }
+
     /// The interactor and the checkers.
     pub fn referees(&self) -> impl Iterator<Item = &Helper> {
         self.interactor().into_iter().chain(&self.checkers)

@@ -94,7 +94,7 @@ struct Global {
     /// Run Python programs with PyPy
     #[arg(long, global = true)]
     pypy: bool,
-    /// Start Python, the JVM and compilers from scratch each time, which is slower
+    /// Start interpreters, the JVM and compilers from scratch each time, which is slower
     #[arg(long, global = true)]
     cold: bool,
 }

@@ -1,5 +1,7 @@
 //! Cells and interpreters that serve one program after another.
 
+use std::process::Command;
+
 use crate::support::class::rows;
 use crate::support::idioms::PYTHON;
 use crate::support::programs::Judged;
@@ -122,12 +124,115 @@ fn a_scripts_syntax_is_checked_only_if_it_fails() {
     fails_check("print 'ok';", &["--ignore-exit-status"]).is("CE", "");
     let failed = fails_check("exit 1;", &["--all"]).is("CE", "");
     assert_eq!(failed.report["tests"].as_array().map(Vec::len), Some(0));
-    scratch.write("s.pl", "END { print 'ok'; $? = 0 }\nif (").result("s.pl", &[]).is("CE", "");
     scratch.write("s.pl", "exit 1;").result("s.pl", &["--all"]).is("RTE", "");
     let broken = scratch.write("s.pl", "print 'ok'; if (").result("s.pl", &["--all"]).is("CE", "");
     assert_eq!(broken.report["tests"].as_array().map(Vec::len), Some(0));
     let shown = scratch.judge(&["run", "p", "s.pl", "--all"]).says("syntax error");
     assert!(!shown.stdout.contains("RTE"), "{}", shown.stdout);
+}
+
+/// Judges the source warm and cold, and returns the first test's result, which must be the same.
+#[track_caller]
+fn same_warm_and_cold(scratch: &Scratch, file: &str, source: &str, verdict: &str) -> Judged {
+    scratch.write(file, source);
+    let [warm, cold] = [&[][..], &["--cold"]]
+        .map(|flags| scratch.result(file, &[&["--time-limit", "30"], flags].concat()));
+    assert_eq!(warm.report["verdict"], verdict, "{source}: {:#}", warm.report);
+    for key in ["verdict", "message", "compiler_output"] {
+        assert_eq!(warm.report[key], cold.report[key], "{key} of {source}");
+    }
+    assert_eq!(warm.test["detail"], cold.test["detail"], "{source}");
+    warm
+}
+
+#[test]
+fn a_script_that_does_not_parse_is_ce_even_if_it_could_end_well() {
+    let scratch = Scratch::new();
+    if !have(&["python3", "perl"]) {
+        return;
+    }
+    scratch.batch();
+    for (file, source) in [
+        ("s.py", "print('ok')\nif"),
+        ("s.py", "print('ok')\nreturn"),
+        ("s.py", "print('ok')\n\0 if"),
+        ("s.py", "# coding: none\nprint('ok')"),
+        ("s.pl", "print 'ok'; if ("),
+        ("s.pl", "END { print 'ok'; $? = 0 }\nif ("),
+        ("s.pl", "CHECK { print 'ok'; exit $^C }\nif ("),
+        ("s.pl", "use constant X => $SIG{__DIE__} = sub { print 'ok'; exit $^C };\nif ("),
+        ("s.pl", "BEGIN { $SIG{__DIE__} = sub { print 'ok'; exit $^C } }\nif ("),
+    ] {
+        same_warm_and_cold(&scratch, file, source, "CE");
+    }
+}
+
+#[test]
+fn python_that_can_run_is_never_refused_for_its_depth() {
+    let scratch = Scratch::new();
+    if !have(&["python3"]) {
+        return;
+    }
+    scratch.batch();
+    for deep in ["1+".repeat(2985), "lambda:".repeat(1100), "1+".repeat(20_000)] {
+        let source = format!("x = {deep}1\nprint('ok')");
+        scratch.write("s.py", &source);
+        let runs = Command::new("python3").arg(scratch.path("s.py")).output().unwrap();
+        let verdict = if runs.status.success() { "AC" } else { "RTE" };
+        same_warm_and_cold(&scratch, "s.py", &source, verdict);
+    }
+}
+
+#[test]
+fn perls_compile_error_is_named_by_its_cause() {
+    if have(&["perl"]) {
+        let scratch = Scratch::new();
+        scratch.batch().write("s.pl", "use strict;\n$x = 1;").result("s.pl", &[]).is("CE", "$x");
+    }
+}
+
+#[test]
+fn ruby_ends_the_same_after_a_quick_start() {
+    let scratch = Scratch::new();
+    if !have(&["ruby"]) {
+        return;
+    }
+    scratch.batch();
+    let misspelt = same_warm_and_cold(&scratch, "s.rb", "puts 'ok'.lenght", "RTE");
+    assert!(misspelt.test["detail"].to_string().contains("Did you mean?"), "{}", misspelt.test);
+    for source in [
+        "pp :a if false; puts 'ok'",
+        "require 'set'; puts Set['ok'].first",
+        "Monitor.new.synchronize { puts 'ok' }",
+        "Object.const_get('G' + 'em'); puts 'ok'",
+    ] {
+        same_warm_and_cold(&scratch, "s.rb", source, "AC");
+    }
+    let hidden_need = "Object.const_get('G' + 'em'); puts 'ok'";
+    scratch.write("s.rb", hidden_need).result("s.rb", &["--ignore-exit-status"]).is("AC", "");
+}
+
+#[test]
+fn ruby_starts_in_full_for_each_name_that_a_quick_start_lacks() {
+    let scratch = Scratch::new();
+    if !have(&["ruby"]) {
+        return;
+    }
+    let names = |flags: &[&str]| -> Vec<String> {
+        let script = "puts Object.constants, Kernel.constants, methods, private_methods";
+        let ruby = Outcome::of(Command::new("ruby").args(flags).args(["-e", script])).exits(0);
+        ruby.stdout.lines().map(str::to_owned).collect()
+    };
+    let quick = names(&["--disable-gems"]);
+    let lacking: Vec<String> = names(&[]).into_iter().filter(|it| !quick.contains(it)).collect();
+    assert!(lacking.iter().any(|name| name == "Gem"), "{lacking:?}");
+    let is_full = "puts Object.const_defined?('G' + 'em') ? 'ok' : 'quick'";
+    scratch.batch().write("s.rb", is_full).result("s.rb", &["--time-limit", "30"]).is("WA", "");
+    for name in lacking {
+        scratch.write("s.rb", format!("{is_full} # {name}"));
+        let verdict = &scratch.result("s.rb", &["--time-limit", "30"]).report["verdict"];
+        assert_eq!(verdict, "AC", "{name}");
+    }
 }
 
 #[test]

@@ -195,14 +195,24 @@ impl Recipe {
 
     /// Drops the compile step if a run would fail wherever that does. Returns whether it did.
     pub(super) fn leave_out_syntax_check(&mut self) -> bool {
-        let Layout { language, harness, .. } = &self.layout;
+        let Some(language) = &self.layout.language else { return false };
         let is_needless = self.compiles()
-            && harness.is_none()
-            && language.as_ref().is_some_and(|language| language.run_checks_syntax);
+            && self.layout.harness.is_none()
+            && language.run_checks_syntax
+            && !self.holds_any(&language.checks_syntax_first_for);
         if is_needless {
             self.compile.clear();
         }
         is_needless
+    }
+
+    /// Whether one of the texts is in one of the files, even in a comment.
+    fn holds_any(&self, texts: &[String]) -> bool {
+        let is_held = |text: &String| {
+            let finder = memchr::memmem::Finder::new(text);
+            self.layout.files.iter().any(|file| finder.find(&file.contents).is_some())
+        };
+        texts.iter().any(is_held)
     }
 
     pub(super) fn compiles(&self) -> bool {
@@ -329,6 +339,7 @@ impl Recipe {
         program.links.retain(|link| Some(link) != self.layout.harness.as_ref());
         program.runtime = language.clone().unwrap_or_else(Language::of_executables);
         program.runtime.buffer = program.runtime.buffer_of(files);
+        program.runtime.quick_start.take_if(|quick| self.holds_any(&quick.not_for));
         program.may_reopen_streams = may_reopen_streams(files);
         program.stored.push(stored);
         Ok(program)

@@ -62,7 +62,7 @@ impl<'a> FinishedRun<'a> {
             };
             return Some(Fault::new(Verdict::Je, what + &cause));
         }
-        let fault = fault?;
+        let mut fault = fault?;
         // A runtime whose heap is capped gives up before its resident set passes the limit.
         let marker = self.program().runtime.out_of_memory.as_ref();
         let has_crashed = self.usage.stop.is_none() && self.usage.exit != Exit::Code(0);
@@ -73,6 +73,10 @@ impl<'a> FinishedRun<'a> {
             let limit = self.lease.limits.memory_mib;
             let message = format!("asked for more heap than the limit of {limit} MiB can hold");
             return Some(Fault { is_heap_full: true, ..Fault::new(Verdict::Mle, message) });
+        }
+        if let Some(quick) = self.program().runtime.quick_start.as_ref().filter(|_| has_crashed) {
+            let stderr = self.stderr();
+            fault.lacks_full_start = quick.lacks.iter().any(|sign| stderr.contains(sign));
         }
         Some(fault)
     }

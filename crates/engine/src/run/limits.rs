@@ -23,6 +23,8 @@ pub(crate) struct RunLimits {
     pub saves_memory: bool,
     /// Give a runtime a stack that endless recursion overflows before it fills the memory.
     pub has_small_stack: bool,
+    /// Use the language's quick start, if it has one.
+    pub starts_quickly: bool,
     /// Whether a run that neither ends nor gets its CPU time is TLE, and not JE.
     pub blames_starved_program: bool,
 }
@@ -39,6 +41,7 @@ impl RunLimits {
             has_roomy_heap: false,
             saves_memory: false,
             has_small_stack: false,
+            starts_quickly: false,
             blames_starved_program: false,
             own_wall: None,
             own_stack_kib: None,

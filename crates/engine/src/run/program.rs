@@ -188,6 +188,11 @@ impl Program {
         if let (Some(name), Some(first)) = (&self.argv0, args.first_mut()) {
             first.clone_from(name);
         }
+        if let Some(quick) = &self.runtime.quick_start
+            && job.limits.starts_quickly
+        {
+            args.splice(1..1, quick.flags.iter().cloned());
+        }
         args.extend(
             job.paths
                 .iter()

@@ -3,7 +3,7 @@
 //! A script with a syntax error fails every test. So the check runs only if the first test fails,
 //! and no result is shown before it has passed.
 
-use judge_model::{Kind, Submission, TestResult, Verdict};
+use judge_model::{Submission, TestResult, Verdict};
 use tokio::sync::mpsc;
 
 use super::Session;
@@ -16,9 +16,7 @@ impl Session {
     pub(crate) fn skipping_syntax_check(&self) -> Self {
         let mut session = self.clone();
         // Anywhere else, a test might pass although the script never started.
-        let must_exit_well =
-            matches!(self.task.kind, Kind::Batch { .. }) && !self.task.ignores_exit_status;
-        session.engine.skips_syntax_check = must_exit_well && !self.engine.is_cold;
+        session.engine.skips_syntax_check = self.task.fails_every_crash() && !self.engine.is_cold;
         session
     }
 

@@ -143,15 +143,9 @@ def become_fresh_process(channel: int) -> "list[str]":
     return [os.fsdecode(word) for word in words]
 
 
-def check_syntax(path: str) -> None:
-    """What `-m py_compile` does, which is loaded only to word a failure."""
-    try:
-        with open(path, "rb") as source:
-            compile(source.read(), path, "exec", dont_inherit=True)
-        os._exit(0)
-    except (SyntaxError, ValueError, RecursionError, MemoryError, OSError):
-        sys.argv = ["py_compile", path]
-    __import__("runpy").run_module("py_compile", run_name="__main__")
+def check_syntax(code: str, path: str) -> None:
+    sys.argv = ["-c", path]
+    exec(code, {"__name__": "__main__"})  # noqa: S102
     os._exit(0)
 
 
@@ -221,7 +215,7 @@ def scripts() -> "Iterator[tuple[int, bytes, int, None]]":
 
     command = become_fresh_process(serve())
     if command[1] == "-I":
-        check_syntax(command[-1])
+        check_syntax(*command[3:])
     sys.argv = command[1:]
     if hasattr(sys, "orig_argv"):
         sys.orig_argv = command

@@ -50,7 +50,7 @@ impl ForkServer {
 
     pub(super) fn can_serve(run: &Run) -> bool {
         let is_known = match &*Vec::from_iter(run.args.iter().map(String::as_str)) {
-            [_, "-I", "-m", "py_compile", _] => true,
+            [_, "-I", "-c", _, _] => true,
             [_, script, ..] if script.starts_with('/') => {
                 // The working folder's files are not yet in place.
                 let script = Path::new(script);
