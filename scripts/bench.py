@@ -35,6 +35,14 @@ ECHO_JAVA = (
     "class Echo { public static void main(String[] args) {"
     " System.out.println(new java.util.Scanner(System.in).nextInt()); } }"
 )
+# Each answers `countdown.c` without a flush, and waits for the next number.
+UNFLUSHED = {
+    "unflushed.c": '#include <stdio.h>\nint main() { int n; while (scanf("%d", &n) > 0) printf("%d\\n", n); }',
+    "unflushed.py": "import sys\nfor line in sys.stdin: print(int(line))",
+    "Unflushed.java": "class Unflushed { public static void main(String[] args) {"
+    " var in = new java.util.Scanner(System.in); var out = new java.io.PrintWriter(System.out);"
+    " while (in.hasNext()) out.println(in.nextInt()); } }",
+}
 BUBBLEWRAP = "--unshare-all --die-with-parent --proc /proc --dev /dev --tmpfs /tmp"
 
 Row = tuple[str, str, str, str]
@@ -198,6 +206,16 @@ class Bench:
             work = f"over FIFOs, {tests:,} × {trips:,} round trips"
             yield work, ms(least), f"{ms(own)}, {own / least:.2f}× the floor", ""
 
+    def deadlock(self) -> Iterator[Row]:
+        for file, source in UNFLUSHED.items():
+            write(Path(file), source)
+            flags = ["--interactor", "countdown", "--time-limit", "60"]
+            runs = [run(self.judge("run", "one", file, *flags), (1,)) for _ in range(self.repeats)]
+            tests = [json.loads(each.stdout)["tests"][0] for each in runs]
+            assert all(test["verdict"] == "ILE" for test in tests), tests
+            own = statistics.median(test["wall_ms"] for test in tests) / 1000
+            yield f"from the start of `{file}` to ILE, with a limit of 60 s", "", ms(own), ""
+
     def compare(self) -> Iterator[Row]:
         for name in ("big/0.ans", "copy"):
             write(Path(name), "")
@@ -291,7 +309,7 @@ def icpc_package(
 def main() -> None:
     new_parts = ["languages", "cpp"]
     test_parts = ["start", "batch", "interactive", "dialogue", "fifos", "python", "programs"]
-    test_parts += ["java", "compare", "watch", "verify", "jobs", "scale"]
+    test_parts += ["java", "deadlock", "compare", "watch", "verify", "jobs", "scale"]
     parts = new_parts + test_parts
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("judge", type=Path, help="the binary, built with --release")
@@ -300,15 +318,16 @@ def main() -> None:
     parser.add_argument("--no-peers", action="store_true")
     args = parser.parse_args()
     bench = Bench(str(args.judge.resolve()), args.repeats, not args.no_peers)
-    new = NewPrograms(bench.judge, args.repeats)
+    new = NewPrograms(bench.judge, args.repeats, bench.with_peers and bool(shutil.which("bwrap")))
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        os.environ.update(JUDGE_CACHE_DIR=f"{folder}/cache", TMPDIR=folder)
+        os.environ.update(JUDGE_CACHE_DIR=f"{folder}/cache", TMPDIR=folder, GOCACHE=f"{folder}/go")
         for name in ("floor", "count", "countdown", "echo", "manager", "tokens"):
             run(["gcc", "-O2", "-static", str(SOURCES / f"{name}.c"), "-o", name])
         plain_folder(Path("one"), [1])
         if "languages" in args.only:
             columns = ["language", "by hand", "`judge run`", "a warm server"]
+            columns += ["by hand in bubblewrap"] * new.with_bubblewrap
             print_table("A new program", columns, new.languages())
         if "cpp" in args.only:
             columns = ["`bits/stdc++.h` with", "by hand", "`judge run`", "`--watch`"]

@@ -143,6 +143,13 @@ def by_hand(commands: list[Command]) -> float:
     return sum(each.seconds for each in runs)
 
 
+def in_bubblewrap(command: Command) -> Command:
+    """The lightest sandbox by hand. It sets no limit, and hides no file."""
+    places = ["--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev"]
+    places += ["--bind", str(Path.cwd()), str(Path.cwd())]
+    return ["bwrap", "--unshare-all", "--die-with-parent", *places, *command]
+
+
 def expect_accepted(report: bytes) -> None:
     if json.loads(report).get("verdict") != "AC":
         sys.exit(f"not accepted: {report!r}")
@@ -162,6 +169,7 @@ inline long totalN(const std::map<int, TreeN<long>> &trees) {
 class NewPrograms:
     judge: Callable[..., Command]
     repeats: int
+    with_bubblewrap: bool
 
     def compare(self, repeats: int, *ways: Callable[[], float]) -> list[str]:
         """The first way's median, and each other's with its ratio to that. They take turns."""
@@ -194,6 +202,10 @@ class NewPrograms:
             new_source()
             return by_hand(commands)
 
+        def sandboxed() -> float:
+            new_source()
+            return by_hand([in_bubblewrap(command) for command in commands])
+
         def through_run() -> float:
             new_source()
             return run(self.judge("run", PROBLEM, language.file, "--language", language.id)).seconds
@@ -214,7 +226,8 @@ class NewPrograms:
         for _ in range(language.warm_ups):
             through_server()
         repeats = self.repeats * (5 if is_quick else 1)
-        return self.compare(repeats, plainly, through_run, through_server)
+        peers = [sandboxed] if self.with_bubblewrap else []
+        return self.compare(repeats, plainly, through_run, through_server, *peers)
 
     @contextmanager
     def server(self) -> Iterator[str]:
