@@ -79,7 +79,8 @@
   extensions: [py, py3]
   tools: [python3]
   locate: &python_paths [-I, -c, "import site, sys; print(sys.executable, sys.base_prefix, *site.getsitepackages(), sep=chr(10))"]
-  # py_compile only words the error. By itself, it refuses deeply nested code that can run.
+  # py_compile only words the error, and must not repeat the warnings. By itself, it refuses deeply
+  # nested code that can run.
   compile: &python_check
     - "{tool}"
     - -I
@@ -88,7 +89,10 @@
       import sys
       try: compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')
       except (RecursionError, MemoryError): pass
-      except (SyntaxError, ValueError): __import__('runpy').run_module('py_compile', run_name='__main__')
+      except (SyntaxError, ValueError):
+        import runpy, warnings
+        warnings.simplefilter('ignore')
+        runpy.run_module('py_compile', run_name='__main__')
     - "{main}"
   run_checks_syntax: true
   # A run may skip what follows a NUL, and decodes the lines before an encoding's name in another way.
@@ -322,7 +326,15 @@
   # Prolog has the same extension.
   never_holds: [":- ", ":-\n", ":-\r"]
   tools: [perl]
-  compile: ["{tool}", -I., -c, "{main}"]
+  # The check runs `use` and BEGIN without the input. If their code dies, only a run can tell why.
+  compile:
+    - "{tool}"
+    - -I.
+    - >-
+      -M5; BEGIN { $SIG{'__DIE__'} = sub { exit 0 if $_[0] =~ /^BEGIN failed/m
+      && $_[0] !~ /Can't (locate|continue)|syntax error|Global symbol/ } }
+    - -c
+    - "{main}"
   run_checks_syntax: true
   # These run code while the script is parsed, or after that has failed.
   checks_syntax_first_for: [BEGIN, CHECK, END, ATTRIBUTES, use, "no"]

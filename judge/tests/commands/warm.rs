@@ -184,6 +184,36 @@ fn python_that_can_run_is_never_refused_for_its_depth() {
 }
 
 #[test]
+fn pythons_compile_error_gives_each_warning_once() {
+    let scratch = Scratch::new();
+    if have(&["python3"]) {
+        let refused = same_warm_and_cold(scratch.batch(), "s.py", "x = 1 is 1\nreturn", "CE");
+        let words = refused.report["compiler_output"].as_str().unwrap();
+        assert_eq!(words.matches("SyntaxWarning").count(), 1, "{words}");
+    }
+}
+
+#[test]
+fn perl_may_read_its_input_while_it_is_parsed() {
+    let scratch = Scratch::new();
+    if !have(&["perl"]) {
+        return;
+    }
+    scratch.batch().write("Input.pm", "package Input; our $n = <STDIN>;");
+    for (source, verdict) in [
+        ("use Input;\nprint 'ok';", "AC"),
+        ("use constant N => 1 / <STDIN>; print 'ok';", "AC"),
+        ("BEGIN { read STDIN, $n, 1 or die } print 'ok';", "AC"),
+        ("BEGIN { die } print 'ok';", "RTE"),
+        ("BEGIN { <STDIN> } if (", "CE"),
+        ("use Missing;", "CE"),
+        ("use List::Util 'missing';", "CE"),
+    ] {
+        same_warm_and_cold(&scratch, "s.pl", source, verdict);
+    }
+}
+
+#[test]
 fn perls_compile_error_is_named_by_its_cause() {
     if have(&["perl"]) {
         let scratch = Scratch::new();
