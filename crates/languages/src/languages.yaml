@@ -80,12 +80,13 @@
   tools: [python3]
   locate: &python_paths [-I, -c, "import site, sys; print(sys.executable, sys.base_prefix, *site.getsitepackages(), sep=chr(10))"]
   # py_compile only words the error, and must not repeat the warnings. By itself, it refuses deeply
-  # nested code that can run.
+  # nested code that can run. Warm Python knows this check by its first line.
   compile: &python_check
     - "{tool}"
     - -I
     - -c
     - |
+      # judge's syntax check
       import sys
       try: compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')
       except (RecursionError, MemoryError): pass

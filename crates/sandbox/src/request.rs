@@ -64,7 +64,7 @@ pub struct Launch {
     pub dialogue: Option<Vec<String>>,
     /// Whether to hand back the working folder.
     pub keep_folder: bool,
-    /// Whether the executable is CPython. A script, or a check by `-I -c CODE FILE`, then runs in a
+    /// Whether the executable is CPython. A script, or the built-in syntax check, then runs in a
     /// fork of an interpreter that stays in the cell, if the layers keep that one out of its reach.
     pub may_fork: bool,
     /// Whether [`Usage::memory_kib`](crate::Usage::memory_kib) must be right even where it is surely

@@ -104,6 +104,21 @@ fn an_interpreter_that_cannot_be_warmed_runs_cold() {
 }
 
 #[test]
+fn ones_own_check_in_python_may_exit_by_itself() {
+    let scratch = Scratch::new();
+    if !can_run() {
+        return;
+    }
+    let entry = "- {id: other, extensions: [other], tools: [python3], warm: cpython, \
+        locate: [-c, 'import sys; print(sys.executable); print(sys.base_prefix)'], \
+        compile: ['{tool}', -I, -c, 'raise SystemExit(0)', '{main}'], \
+        run: ['{tool}', '{program}/{main}']}";
+    scratch.batch().write("languages.yaml", entry).write("s.other", "print('ok')");
+    let mut command = scratch.command(&["run", "p", "s.other", "--json", "--time-limit", "30"]);
+    Judged::of(command.env("JUDGE_LANGUAGES", scratch.path("languages.yaml"))).is("AC", "");
+}
+
+#[test]
 fn a_scripts_syntax_is_checked_only_if_it_fails() {
     let scratch = Scratch::with_own_cache();
     if !have(&["perl"]) {

@@ -23,6 +23,8 @@ use crate::wire::{self, Run};
 /// The kernel leaves room for the stack at `execve`, so the server gets as much as any run.
 const STACK: u64 = 2 << 30;
 const MAX_ORDER: usize = 64 << 10;
+/// How the built-in syntax check starts. A fork does not end as `-c` does, so other code starts cold.
+const SYNTAX_CHECK: &str = "# judge's syntax check\n";
 const PATIENCE: Duration = Duration::from_secs(30);
 
 pub(super) struct ForkServer {
@@ -50,7 +52,7 @@ impl ForkServer {
 
     pub(super) fn can_serve(run: &Run) -> bool {
         let is_known = match &*Vec::from_iter(run.args.iter().map(String::as_str)) {
-            [_, "-I", "-c", _, _] => true,
+            [_, "-I", "-c", code, _] => code.starts_with(SYNTAX_CHECK),
             [_, script, ..] if script.starts_with('/') => {
                 // The working folder's files are not yet in place.
                 let script = Path::new(script);
